@@ -1,0 +1,1 @@
+"""Histogram trees and the cost-sensitive boosting loop."""

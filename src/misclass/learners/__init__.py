@@ -1,0 +1,1 @@
+"""Probability models that are stored as plain arrays, and their blending."""

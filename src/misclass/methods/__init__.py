@@ -1,0 +1,1 @@
+"""The estimators, their registry, and saving and loading."""

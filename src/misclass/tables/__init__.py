@@ -1,0 +1,1 @@
+"""Users' tables: reading files, column types and encoding."""

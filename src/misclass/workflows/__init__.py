@@ -1,0 +1,1 @@
+"""The steps that the command line, the flows and `misclass.compare` call."""
