@@ -10,7 +10,6 @@ import json
 import sys
 import time
 import warnings
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -44,14 +43,14 @@ def run_set(name: str, methods: list[str] | None, again: bool) -> None:
     folds = list(splits(name))
     for method, contestant in contestants(folds[0].costs.shape[1] == 2).items():
         path = CACHE / name / f"{method}.json"
+        if name in PER_ROW_SETS and "mlp" in method:
+            continue
         if (methods and method not in methods) or (path.exists() and not again):
             continue
         start = time.perf_counter()
         costs = [split.cost(contestant(split)) for split in folds]
         write_bytes(path, json.dumps(costs).encode())
-        print(
-            f"{name}, {method}: {np.mean(costs):.4f} ({time.perf_counter() - start:.0f} s)", file=sys.stderr
-        )
+        print(f"{name}, {method}: {np.mean(costs):.4f} ({time.perf_counter() - start:.0f} s)", file=sys.stderr)
 
 
 def main() -> None:

@@ -82,7 +82,7 @@ def _table(name: str) -> tuple[pd.DataFrame, np.ndarray, list, np.ndarray | None
     from empulse.metrics import Cost, Metric
 
     data = getattr(empulse.datasets, PER_ROW_SETS[name])(backend=pd)
-    X = data.data.astype({column: "category" for column in data.data.select_dtypes("str")})
+    X = data.data.astype(dict.fromkeys(data.data.select_dtypes("str"), "category"))
     values = data.cost_matrix._defaults | data.instance_costs
     costs = np.empty((len(X), 2, 2))
     for cell, (actual, predicted) in _CELLS.items():

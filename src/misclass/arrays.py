@@ -42,3 +42,9 @@ def stratified_folds(labels: Array, count: int, rng: np.random.Generator) -> Arr
     folds = np.empty(len(labels), dtype=np.int64)
     folds[shuffled[np.argsort(labels[shuffled], kind="stable")]] = np.arange(len(labels)) % count
     return folds
+
+
+def stratified_bootstrap(labels: Array, rng: np.random.Generator) -> Array:
+    """Row numbers drawn with replacement within each class, so that no class is lost."""
+    members = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+    return np.concatenate([rng.choice(own, len(own)) for own in members])

@@ -3,6 +3,7 @@
 import math
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from misclass.datasets.catalogue import Entry, Recipe, entry

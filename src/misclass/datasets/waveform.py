@@ -13,6 +13,4 @@ def waveform(rows: int, rng: np.random.Generator) -> tuple[pd.DataFrame, pd.Seri
     mix = rng.random((rows, 1))
     first, second = _WAVES[_PAIRS[classes].T]
     values = mix * first + (1 - mix) * second + rng.standard_normal((rows, 21))
-    return pd.DataFrame(values, columns=[f"x{i}" for i in range(1, 22)]), pd.Series(
-        classes.astype(str), name="class"
-    )
+    return pd.DataFrame(values, columns=[f"x{i}" for i in range(1, 22)]), pd.Series(classes.astype(str), name="class")

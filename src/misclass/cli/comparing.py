@@ -1,0 +1,42 @@
+"""`misclass compare`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from misclass.cli import options
+
+
+def compare(
+    data: options.Table,
+    target: Annotated[str, Option(metavar="COLUMN", help="The column that holds the class.")],
+    costs: Annotated[Path, Option(metavar="FILE", help="A matrix with the actual class in rows, or a list.")],
+    out: options.Out,
+    methods: Annotated[str | None, Option(metavar="A,B", help="See `misclass methods`; or: all.")] = None,
+    folds: options.Folds = None,
+    repeats: options.Repeats = None,
+    group: Annotated[str | None, Option(metavar="COLUMN", help="Keep rows with one value in one fold.")] = None,
+    time: Annotated[str | None, Option(metavar="COLUMN", help="Train on earlier rows, test on later ones.")] = None,
+    drop: Annotated[str | None, Option(metavar="A,B", help="Columns not to learn from.")] = None,
+    effort: Annotated[Literal["low", "normal", "high"], Option(help="Of auto and min-risk-*.")] = "normal",
+    decimal: options.Decimal = None,
+    dates: options.Dates = None,
+    register: Annotated[str | None, Option(metavar="NAME", help="Put the winner in MLflow's registry.")] = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    device: options.Device = "cpu",
+    cluster: options.Cluster = None,
+    track: options.Track = True,
+) -> None:
+    """Find the cheapest method for your table, and save it with a report."""
+    from misclass.experiments.settings import Execution, TableContest
+    from misclass.workflows.comparing import compare_files
+
+    settings = TableContest.checked(
+        table=str(data), target=target, costs=str(costs), methods=methods, folds=folds, repeats=repeats,
+        group=group, time=time, drop=drop, effort=effort, decimal=decimal, dates=dates, register_as=register,
+    )  # fmt: skip
+    execution = Execution.checked(jobs=jobs, device=device, cluster=cluster, track=track)
+    print(compare_files(settings, execution, seed, out))
+    print(f"Report: {out / 'report.html'}\nModel: {out / 'model'}")

@@ -1,0 +1,100 @@
+"""The one table from a method's name to its estimator. An entry here puts a method everywhere."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from misclass.errors import require_known
+from misclass.methods import networks
+from misclass.methods.auto import AutoClassifier
+from misclass.methods.base import CostClassifier, Rule
+from misclass.methods.baselines import ConstantClassifier, CostBlindClassifier
+from misclass.methods.boosting import AdaMECClassifier, CostBoostClassifier
+from misclass.methods.cost_loss import CostLossNetworkClassifier
+from misclass.methods.min_risk import MinimumRiskClassifier
+from misclass.methods.reductions import GBSEClassifier, MetaCostClassifier, RescaleClassifier
+
+NETWORKS, BOOSTING, BASELINE, MINIMUM_RISK, RELATED = (
+    "Zhou & Liu",
+    "boosting",
+    "baseline",
+    "minimum risk",
+    "related",
+)
+
+
+@dataclass(frozen=True)
+class Method:
+    """An estimator class, and the parameters that make it this method."""
+
+    family: str
+    estimator: type[CostClassifier]
+    summary: str
+    params: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def rule(self) -> Rule:
+        """When its costs enter."""
+        return self.estimator(**self.params)._rule
+
+    @property
+    def two_classes_only(self) -> bool:
+        """Whether more classes are refused."""
+        return self.estimator._two_classes_only
+
+    @property
+    def uses_class_means(self) -> bool:
+        """Whether per-row costs reach it only as their mean for each class."""
+        return self.rule not in (Rule.MINIMUM_RISK, Rule.BLIND) and not self.estimator._trains_on_row_costs
+
+    def accepted(self, params: dict[str, Any]) -> dict[str, Any]:
+        """Those of the parameters that the estimator has."""
+        known = self.estimator().get_params()
+        return {name: value for name, value in params.items() if name in known}
+
+
+def _boosting(rule: str, summary: str) -> Method:
+    return Method(BOOSTING, CostBoostClassifier, summary, {"rule": rule})
+
+
+def _minimum_risk(learner: str, summary: str) -> Method:
+    params = {"estimator": learner, "calibration": "sigmoid"}
+    return Method(MINIMUM_RISK, MinimumRiskClassifier, f"minimum risk on {summary}", params)
+
+
+METHODS = {
+    "auto": Method(MINIMUM_RISK, AutoClassifier, "minimum risk on a calibrated blend of five learners"),
+    "min-risk-gbdt": _minimum_risk("gbdt", "gradient boosting"),
+    "min-risk-forest": _minimum_risk("forest", "extra trees"),
+    "min-risk-network": _minimum_risk("network", "a weight-decayed network"),
+    "min-risk-logistic": _minimum_risk("logistic", "logistic regression"),
+    "constant": Method(BASELINE, ConstantClassifier, "the cheapest single answer"),
+    "cost-blind": Method(BASELINE, CostBlindClassifier, "gradient boosting that answers the likeliest class"),
+    "bp": Method(NETWORKS, networks.BPClassifier, "the cost-blind network"),
+    "over-sampling": Method(NETWORKS, networks.OverSamplingClassifier, "a network on duplicated costly rows"),
+    "under-sampling": Method(NETWORKS, networks.UnderSamplingClassifier, "a network on thinned cheap rows"),
+    "smote": Method(NETWORKS, networks.SMOTEClassifier, "a network on synthetic costly rows"),
+    "threshold-moving": Method(NETWORKS, networks.ThresholdMovingClassifier, "a network's outputs times the costs"),
+    "hard-ensemble": Method(NETWORKS, networks.HardEnsembleClassifier, "the vote of three cost-sensitive networks"),
+    "soft-ensemble": Method(NETWORKS, networks.SoftEnsembleClassifier, "the mean of three cost-sensitive networks"),
+    "adaboost": _boosting("adaboost", "cost-blind boosting"),
+    "adacost": _boosting("adacost", "boosting with a cost adjustment in the exponent"),
+    "csb1": _boosting("csb1", "boosting with a cost factor and a fixed step"),
+    "csb2": _boosting("csb2", "boosting with a cost factor on AdaBoost's step"),
+    "adac1": _boosting("adac1", "boosting with the cost inside the exponent"),
+    "adac2": _boosting("adac2", "boosting with the cost outside the exponent"),
+    "adac3": _boosting("adac3", "boosting with the cost inside and outside the exponent"),
+    "metacost": Method(RELATED, MetaCostClassifier, "one model on rows relabelled by minimum risk"),
+    "rescale": Method(RELATED, RescaleClassifier, "class weights from the costs, pairwise if need be"),
+    "gbse": Method(RELATED, GBSEClassifier, "boosting on pairs of a row and a label"),
+    "cost-loss-network": Method(RELATED, CostLossNetworkClassifier, "a network that minimises expected cost"),
+    "adamec": Method(RELATED, AdaMECClassifier, "calibrated AdaBoost, then minimum risk"),
+    "bagged-ensemble": Method(RELATED, networks.BaggedEnsembleClassifier, "the soft ensemble on bootstrap samples"),
+}
+
+
+def make_classifier(name: str, costs: Any = None, random_state: Any = None, **params: Any) -> CostClassifier:
+    """An unfitted scikit-learn classifier for a method's name; `misclass methods` lists the names."""
+    require_known("method", [name], METHODS)
+    method = METHODS[name]
+    require_known(f"parameter of {name}", params, method.estimator().get_params())
+    return method.estimator(costs=costs, random_state=random_state, **method.params | params)

@@ -1,0 +1,1 @@
+"""Scores, cost curves and the Q statistic: pure functions of arrays."""

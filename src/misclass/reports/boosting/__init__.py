@@ -1,0 +1,1 @@
+"""Yin et al.'s tables, figures and claims."""

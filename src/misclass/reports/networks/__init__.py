@@ -1,0 +1,1 @@
+"""Zhou & Liu's tables, figures and claims."""

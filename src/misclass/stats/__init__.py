@@ -1,0 +1,1 @@
+"""Tests, ranks and scaling: pure functions of arrays and frames."""

@@ -1,0 +1,166 @@
+"""From a user's table to one matrix of floats: numbers, days since 1970, and codes of categories."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from misclass.arrays import Array
+from misclass.errors import MisclassError, WrongTypeError, listing
+from misclass.tables import limits
+from misclass.tables.meaning import Interpreter, as_text
+from misclass.tables.names import find_columns, positions, text_of
+
+_FEW_CATEGORIES = 100  # a column with more keeps only those seen twice
+_KINDS = {
+    **dict.fromkeys(["integer", "floating", "mixed-integer-float", "decimal", "empty"], "numeric"),
+    **dict.fromkeys(["date", "datetime", "datetime64"], "date"),
+}
+
+
+def as_frame(X: Any) -> pd.DataFrame:
+    """Any two-dimensional input as a DataFrame."""
+    if sparse.issparse(X):
+        raise WrongTypeError("Sparse input is not supported. Pass X.toarray() or a DataFrame.")
+    if hasattr(X, "to_pandas"):
+        X = X.to_pandas()
+    if not isinstance(X, pd.DataFrame):
+        values = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
+        if values.ndim != 2:
+            raise MisclassError(
+                f"X must be a table of rows and columns, but its shape is {values.shape}. Reshape your data."
+            )
+        X = pd.DataFrame(values, copy=False)
+    if X.columns.has_duplicates:
+        raise MisclassError(f"Columns share a name: {listing(X.columns[X.columns.duplicated()])}. Rename them.")
+    return X
+
+
+def is_named(frame: pd.DataFrame) -> bool:
+    """Whether columns are told apart by name rather than by position."""
+    return all(isinstance(name, str) for name in frame.columns)
+
+
+def kind_of(column: pd.Series) -> str:
+    """`numeric`, `date` or `categorical`."""
+    if column.dtype.kind == "c":
+        raise MisclassError(f"Complex data not supported: column {column.name!r}.")
+    if column.dtype == object:
+        return _KINDS.get(pd.api.types.infer_dtype(column.dropna()), "categorical")
+    return "numeric" if column.dtype.kind in "iufm" else "date" if column.dtype.kind == "M" else "categorical"
+
+
+def as_numbers(column: pd.Series, kind: str = "numeric") -> Array:
+    """A numeric or date column as floats; text is parsed as a file's would be."""
+    found, name = kind_of(column), str(column.name)
+    if found == "categorical" and column.dtype.kind != "b":
+        column = Interpreter(delimiter=",", kinds={name: kind}).typed(as_text(column).to_frame(name))[name]
+    elif found == "date":
+        column = pd.to_datetime(column, utc=True).dt.tz_localize(None)
+    if (column.dtype.kind == "M") != (kind == "date") and column.notna().any():
+        raise MisclassError(f"Column {name!r} must hold {'dates' if kind == 'date' else 'numbers'}.")
+    if column.dtype.kind in "Mm":
+        span = column - pd.Timestamp(0, unit="s") if column.dtype.kind == "M" else column
+        column = span / pd.Timedelta(days=1)
+    plain = isinstance(column.dtype, np.dtype) and column.dtype != object
+    values = column.to_numpy(float) if plain else column.to_numpy(float, na_value=np.nan)
+    if np.isinf(values).any():
+        raise MisclassError(f"Column {name!r} holds infinity. Replace it with a number or a missing value.")
+    return values
+
+
+def _categories(column: pd.Series) -> tuple[Array, list[str]]:
+    try:
+        codes, values = pd.factorize(column.array)
+    except TypeError:
+        raise WrongTypeError(
+            f"Column {column.name!r} holds lists or other containers: each argument must be a string or a "
+            "number, a date or a missing value."
+        ) from None
+    return codes, [text_of(value) for value in values.tolist()]
+
+
+@dataclass
+class Column:
+    """One column as it was in training."""
+
+    name: str
+    kind: str  # numeric, date, categorical or dropped
+    categories: list[str]  # commonest first; any other value has the code after the last
+
+    @classmethod
+    def learn(cls, column: pd.Series) -> "Column":
+        """Find the column's kind and its categories."""
+        kind, counts = kind_of(column), dict[str, int]()
+        if kind == "categorical":
+            codes, texts = _categories(column)
+            for text, count in zip(texts, np.bincount(codes[codes >= 0]).tolist(), strict=True):
+                counts[text] = counts.get(text, 0) + count
+        kept = [text for text, count in counts.items() if count > 1 or len(counts) <= _FEW_CATEGORIES]
+        return cls(str(column.name), kind, sorted(kept, key=lambda t: (-counts[t], t))[: limits.CATEGORIES])
+
+    def encode(self, column: pd.Series) -> Array:
+        """The values as floats, NaN where missing."""
+        if self.kind != "categorical":
+            return as_numbers(column, self.kind)
+        codes, texts = _categories(column)
+        places = [len(self.categories) if p < 0 else p for p in positions(texts, self.categories)]
+        return np.array([*places, np.nan])[codes]
+
+
+@dataclass
+class Encoder:
+    """The columns of a training table."""
+
+    columns: list[Column]
+    named: bool
+
+    @classmethod
+    def learn(cls, frame: pd.DataFrame, drop: Collection[object] = ()) -> "Encoder":
+        """Learn from the training rows. Dropped columns are not needed later."""
+        limits.require_at_most(frame.shape[1], limits.COLUMNS, "columns", "Keep those that matter.")
+        dropped = set(find_columns(drop, frame.columns, "by drop"))
+        columns = [
+            Column(str(name), "dropped", []) if place in dropped else Column.learn(column)
+            for place, (name, column) in enumerate(frame.items())
+        ]
+        if len(dropped) == len(columns):
+            raise MisclassError(
+                f"Found 0 feature(s) (shape={frame.shape}) while a minimum of 1 is required. Keep a column "
+                "to learn from."
+            )
+        return cls(columns, is_named(frame))
+
+    @property
+    def used(self) -> list[Column]:
+        """The columns of the matrix."""
+        return [column for column in self.columns if column.kind != "dropped"]
+
+    @property
+    def levels(self) -> Array:
+        """For each column of the matrix, the number of codes; 0 for numbers and dates."""
+        return np.array([len(c.categories) + 1 if c.kind == "categorical" else 0 for c in self.used])
+
+    def aligned(self, X: Any, owner: str = "the model") -> pd.DataFrame:
+        """New rows as a frame whose columns can be found by the training names."""
+        frame = as_frame(X)
+        names = [column.name for column in self.columns]
+        if is_named(frame) and (self.named or set(frame.columns) >= {column.name for column in self.used}):
+            return frame
+        if frame.shape[1] != len(names):
+            raise MisclassError(
+                f"X has {frame.shape[1]} features, but {owner} is expecting {len(names)} features as input."
+            )
+        return frame.set_axis(names, axis=1)
+
+    def encode(self, frame: pd.DataFrame) -> Array:
+        """The matrix of an aligned frame."""
+        used, columns = self.used, [column for _, column in frame.items()]
+        places = find_columns([column.name for column in used], frame.columns, "by the model")
+        matrix = np.empty((len(frame), len(used)), order="F")
+        for target, (column, place) in enumerate(zip(used, places, strict=True)):
+            matrix[:, target] = column.encode(columns[place])
+        return matrix
