@@ -117,7 +117,7 @@ def _confusion(page: Page, evidence: Evidence) -> None:
         [f"{amount(m)} ({n:,.0f} rows)" for m, n in zip(*pair, strict=True)] for pair in zip(money, rows, strict=True)
     ]
     shown = pd.DataFrame(cells, pd.Index(names, name="actual"), [f"answered {name}" for name in names])
-    caption = f"What {evidence.winner}'s answers cost on {rows.sum():,.0f} rows that it had not seen: {amount(money.sum())} in all."
+    caption = f"{evidence.winner}'s answers on {rows.sum():,.0f} unseen rows cost {amount(money.sum())} in all."
     page.table("confusion", pd.DataFrame(money), caption, shown.reset_index())
 
 
@@ -127,7 +127,7 @@ def _sensitivity(page: Page, evidence: Evidence) -> None:
     page.heading("If the costs are different")
     stays = "only at the stated costs" if low == high else f"from {low:.3g} to {high:.3g} times the stated costs"
     page.text(
-        f"Suppose that mistakes on {costly!r} cost more or less than stated; we tried {FACTORS[0]:.3g} to {FACTORS[-1]:.3g} "
+        f"Suppose mistakes on {costly!r} cost more or less, from {FACTORS[0]:.3g} to {FACTORS[-1]:.3g} "
         f"times as much. {evidence.winner} stays the winner {stays}, and within {_NEARLY:.0%} of the cheapest from "
         f"{near[0]:.3g} to {near[1]:.3g} times."
     )

@@ -43,7 +43,7 @@ def _part(page: Page, group: Group, wins_name: str, figure_name: str, distances_
     for measure, title in TESTED.items() if len(group.methods) > 1 else ():
         wins = group.wins(measure)
         paper, corrected = (_wide(wins[test]).pipe(lambda t: t.assign(total=t.sum(axis=1))) for test in wins)
-        caption = f"{wins_name}: {title}. Wins minus losses by the paper's t-test at 5%, and in brackets by the corrected one."
+        caption = f"{wins_name}: {title}. Wins minus losses at 5% by the paper's t-test (and the corrected one)."
         shown = paper.astype(str) + " (" + corrected.astype(str) + ")"
         page.table(f"wins_{group.name}_{measure}", wins.reset_index(), caption, shown.reset_index())
         by_set = group.means(measure).groupby("method", sort=False).mean().T

@@ -1,0 +1,57 @@
+# `make` runs the pipeline and `make test` the tests. Both set up what they need in .venv.
+PYTHON ?= python3
+# The build of PyTorch: cpu, or for a GPU auto. Wheels in a folder named by PIP_FIND_LINKS come first.
+TORCH ?= cpu
+PREFECT_PORT ?= 4200
+MLFLOW_PORT ?= 5000
+
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+export DO_NOT_TRACK := true
+UV_FIND_LINKS ?= $(PIP_FIND_LINKS)
+ifneq ($(UV_FIND_LINKS),)
+export UV_FIND_LINKS
+endif
+ENV := .venv/.installed
+INSTALL := .venv/bin/uv pip install --quiet --python .venv/bin/python --compile-bytecode -c requirements.txt
+PROJECT := -e ".[pipeline,cluster,torch,dev]"
+
+.PHONY: repro env test lint quick paper up benchmarks lock
+
+repro: $(ENV)
+	@test -e .git || .venv/bin/dvc config --local core.no_scm true
+	.venv/bin/dvc repro
+
+env: $(ENV)
+
+$(ENV): pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --disable-pip-version-check -c requirements.txt uv
+	$(if $(UV_FIND_LINKS),,$(INSTALL) --torch-backend $(TORCH) $(PROJECT) ||) $(INSTALL) $(PROJECT)
+	touch $@
+
+test: $(ENV)
+	.venv/bin/pytest -n 2 --dist loadfile
+
+lint: $(ENV)
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+# Set the profile in params.yaml, then run the pipeline.
+quick paper: $(ENV)
+	sed -i.bak 's/^profile: *[a-z]*/profile: $@/' params.yaml && rm params.yaml.bak
+	$(MAKE) repro
+
+up: $(ENV)
+	@exec .venv/bin/python -m flows.up $(PREFECT_PORT) $(MLFLOW_PORT)
+
+benchmarks: $(ENV)
+	$(INSTALL) -r benchmarks/requirements.txt
+	.venv/bin/python -m benchmarks.speed
+	.venv/bin/python -m benchmarks.cost
+
+# Pin every dependency. The lock holds no address, and leaves the build of torch open.
+lock: $(ENV)
+	.venv/bin/uv pip compile --quiet --all-extras --no-annotate --no-header pyproject.toml -o requirements.txt
+	sed -i.bak 's/^\(torch==[0-9.]*\)+.*/\1/' requirements.txt && rm requirements.txt.bak

@@ -1,0 +1,44 @@
+"""Comparing methods on a table of your own."""
+
+import json
+from pathlib import Path
+
+from prefect import flow
+
+from flows import OUTPUTS
+from flows.common import as_tasks, quieten, show, threads
+from flows.stage import run_stage
+from misclass.errors import MisclassError
+from misclass.experiments.settings import Execution, Params, TableContest
+from misclass.files import write_bytes
+from misclass.reports.comparison import verdict
+from misclass.workflows.comparing import compare_files
+
+
+@flow(task_runner=threads())
+def compare(settings: TableContest, run: Execution, seed: int = 0, out: str = "outputs/scheduled/compare") -> dict:
+    """Find the cheapest method for a table.
+
+    Args:
+        settings: The table, its costs and the methods. With register_as, the winner challenges the champion.
+        run: Where the work runs.
+        seed: The same seed gives the same results.
+        out: The folder for the report and the model.
+    """
+    quieten()
+    result = compare_files(settings, run, seed, Path(out), as_tasks)
+    lines = (verdict(result._evidence), result.summary.get("registry", ""), f"Report: {Path(out, 'report.html')}")
+    show(f"Comparison on {settings.table}", result.leaderboard, result._tracked, lines)
+    print(result, lines[-1], sep="\n")
+    return {"winner": result.winner, "winner_cost": result.winner_cost, "savings": result.leaderboard.savings[0]}
+
+
+def _stage(params: Params) -> None:
+    if params.compare is None:
+        raise MisclassError("params.yaml has no section compare. Add one with table, target and costs.")
+    metrics = compare(params.compare, params.run, params.seed, str(OUTPUTS / "compare"))
+    write_bytes(OUTPUTS / "compare.json", json.dumps(metrics, indent=1).encode())
+
+
+if __name__ == "__main__":
+    run_stage(_stage)

@@ -1,0 +1,15 @@
+"""The data stages `uci` and `kdd99`. They run every time, so they are plain steps that start no server."""
+
+from flows import OUTPUTS
+from flows.stage import run_stage
+from misclass.experiments.settings import Params
+from misclass.workflows.data import fetch_stage
+
+
+def fetch(params: Params, stage: str) -> None:
+    """Fetch the sets that the studies ask for, and list those that are available."""
+    print(f"Available: {', '.join(fetch_stage(params, stage, OUTPUTS / 'raw' / stage)) or 'none'}")
+
+
+if __name__ == "__main__":
+    run_stage(fetch)

@@ -1,0 +1,21 @@
+"""Preprocessing: from the original files to one table for each data set of each study."""
+
+from prefect import flow
+
+from flows import OUTPUTS
+from flows.common import quieten
+from flows.stage import run_stage
+from misclass.experiments.settings import Params
+from misclass.workflows import data
+
+
+@flow
+def prepare(params: Params) -> None:
+    """Apply the catalogue's recipes."""
+    quieten()
+    for study in ("networks", "boosting"):
+        data.prepare(study, params, OUTPUTS / "raw").write(OUTPUTS / study / "data")
+
+
+if __name__ == "__main__":
+    run_stage(prepare)
