@@ -166,12 +166,12 @@ def _output_deltas(z: Array, targets: Array, weight: Array, loss: int, rows: int
 
 @_kernel
 def _add_gradient(
-    gradient: Array, weights: Array, network: tuple, data: tuple, tiles: range, count: int, space: Array
+    gradient: Array, weights: Array, network: tuple, data: tuple, tiles: tuple, count: int, space: Array
 ) -> None:
-    """Add the gradient of the summed loss of some tiles."""
+    """Add the gradient of the summed loss of a span of tiles."""
     (sizes, relu, loss), (x, targets, weight) = network, data
     values, deltas, depth = space[0], space[1], len(sizes) - 1
-    for t in tiles:
+    for t in range(tiles[0], tiles[1]):
         rows = min(x.shape[2], (count - t * x.shape[2] + 15) // 16 * 16)
         source, offset = x[t], 0
         for layer in range(depth):
@@ -214,7 +214,7 @@ def _train(
     share = f((tiles if adam else 1) / count)
     for step in range(steps):
         gradient[:] = 0
-        chosen = range(visits[step], visits[step] + 1) if adam else range(tiles)
+        chosen = (visits[step], visits[step] + 1) if adam else (0, tiles)
         _add_gradient(gradient, weights, network, data, chosen, count, space)
         if adam:
             pace = f(rate * (1 - step / steps) / (1 - model.ADAM_MEAN ** (step + 1)))

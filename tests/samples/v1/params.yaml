@@ -1,0 +1,47 @@
+# The settings of `dvc repro`. docs/pipeline.md explains each; null takes the default.
+version: 1
+profile: quick  # quick needs no network; paper is both studies in full
+seed: 0
+
+run:  # changing these reruns nothing
+  jobs: null
+  device: cpu
+  cluster: null
+  track: true
+
+networks:
+  datasets: null
+  kdd99: false
+  methods: null
+  repeats: null
+  folds: 10
+  cost_types: [a, b, c]
+  curve_points: 11
+  hidden_units: 10
+  epochs: 200
+  weight_decay: 0.0
+
+boosting:
+  datasets: null
+  methods: null
+  repeats: null
+  folds: 10
+  negative_costs: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]
+  rounds: 20
+  max_depth: null
+  resample: true
+
+compare:
+  table: data/example_loans.csv  # generated, not real loans
+  target: outcome
+  costs: data/example_costs.csv
+  methods: [min-risk-logistic, min-risk-gbdt, threshold-moving]
+  folds: null
+  repeats: null
+  group: null
+  time: null
+  drop: [loan_id]
+  effort: normal
+  decimal: null
+  dates: null
+  register_as: null

@@ -1,0 +1,48 @@
+import os
+import signal
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+import pytest
+import requests
+
+from tests.helpers import all_gone, eventually, free_port, started
+
+pytestmark = pytest.mark.system
+
+
+@contextmanager
+def up(port):
+    with started(sys.executable, "-m", "flows.up", port, free_port()) as process:
+        eventually(lambda: "Ctrl-C stops" in Path("process.log").read_text() or process.poll() is not None, 300)
+        assert process.poll() is None, Path("process.log").read_text()
+        yield
+        family = psutil.Process(process.pid).children(recursive=True)
+        listening = [c for own in family for c in own.net_connections() if c.status == psutil.CONN_LISTEN]
+        assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.wait(60) in (0, 130)
+        assert all_gone(family)
+
+
+def test_a_run_and_a_schedule_from_the_ui_lead_into_mlflow_and_the_schedule_survives_a_restart(project, page):
+    port = free_port()
+    ui, api = f"http://127.0.0.1:{port}", f"http://127.0.0.1:{port}/api"
+
+    def deployment(flow):
+        return requests.get(f"{api}/deployments/name/{flow}/misclass", timeout=30).json()
+
+    def completed(flow):
+        own = {"deployments": {"id": {"any_": [deployment(flow)["id"]]}}}
+        runs = requests.post(f"{api}/flow_runs/filter", json=own, timeout=30).json()
+        assert not [run for run in runs if run["state_type"] == "FAILED"], Path("process.log").read_text()
+        time.sleep(0.5)
+        return [run for run in runs if run["state_type"] == "COMPLETED"]
+
+    with up(port):
+        eventually(lambda: "id" in deployment("compare"))
+        assert deployment("boosting")["parameter_openapi_schema"]["properties"]["profile"]["enum"] == ["quick", "paper"]
+        # UI

@@ -1,0 +1,83 @@
+import http.server
+import os
+import threading
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from misclass import MisclassError, load_dataset
+from misclass.datasets import fetching
+from misclass.datasets.catalogue import catalogue
+from tests.helpers import refusal, succeeds
+
+AVAILABLE = {name: entry for name, entry in catalogue().items() if entry.source != "absent"}
+
+
+def test_the_catalogue_has_both_papers_sets():
+    assert len(AVAILABLE) == 34
+    assert [sum(study in e.studies for e in AVAILABLE.values()) for study in ("networks", "boosting")] == [21, 16]
+
+
+@pytest.mark.parametrize("name", AVAILABLE)
+def test_each_set_has_its_expected_counts(name, monkeypatch):
+    if AVAILABLE[name].quick:
+        monkeypatch.delenv("MISCLASS_MIRROR", raising=False)
+    elif not os.environ.get("MISCLASS_MIRROR"):
+        pytest.skip("needs MISCLASS_MIRROR")
+    (X, y), expected = load_dataset(name), AVAILABLE[name].expected
+    assert X.shape == (expected.rows, expected.attributes)
+    assert expected.classes.items() <= y.value_counts().to_dict().items()
+    assert all(isinstance(label, str) for label in y.unique())
+
+
+def test_variants():
+    assert load_dataset("german", "symbolic")[0].select_dtypes("category").shape == (1000, 13)
+    assert load_dataset("satellite", "binary")[1].value_counts().tolist() == [5809, 626]
+    with pytest.raises(MisclassError, match="did you mean 'symbolic'"):
+        load_dataset("german", "symbolc")
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    """A mirror on loopback as the only source of glass. Its `send` decides what a download gets."""
+    content = fetching.fetch("glass")["glass.data"].read_bytes()
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        send = content
+
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(content)))
+            self.end_headers()
+            self.wfile.write(self.send)
+
+    server = http.server.HTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    monkeypatch.setenv("MISCLASS_MIRROR", f"http://127.0.0.1:{server.server_port}")
+    monkeypatch.setenv("MISCLASS_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(fetching, "find_spec", lambda _: None)
+    yield Handler
+    server.shutdown()
+
+
+def test_a_download_is_checked_and_cached(mirror):
+    succeeds("data", "fetch", "glass")
+    assert Path("cache/glass/glass.data").read_bytes() == mirror.send
+
+
+@pytest.mark.parametrize(("spoil", "message"), [(lambda b: b[:100], "cut short"), (lambda b: b[::-1], "sha256")])
+def test_a_bad_download_leaves_no_file(mirror, spoil, message):
+    mirror.send = spoil(mirror.send)
+    assert message in refusal("data", "fetch", "glass")
+    assert not [path for path in Path("cache").rglob("*") if path.is_file()]
+
+
+def test_the_data_commands():
+    assert "kdd99" in succeeds("data", "list").out
+    assert "did you mean 'glass'" in refusal("data", "fetch", "glas")
+    assert "No copy of coding" in refusal("data", "fetch", "coding")
+    succeeds("data", "export", "german", "german.csv", "--variant", "symbolic")
+    assert pd.read_csv("german.csv")["class"].value_counts().to_dict() == {"good": 700, "bad": 300}
+    succeeds("data", "export", "glass", "glass.xlsx")
+    assert pd.read_excel("glass.xlsx").shape == (214, 10)
