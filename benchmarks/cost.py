@@ -18,8 +18,9 @@ from joblib import Parallel, delayed
 from benchmarks.cost_peers import PEERS, TWO_CLASS_PEERS
 from benchmarks.problems import PER_ROW_SETS, Split, halves, splits
 from misclass import make_classifier
+from misclass.experiments.contest import BASELINES
 from misclass.files import write_bytes
-from misclass.methods.base import fit_many
+from misclass.methods.base import Rule, fit_many
 from misclass.methods.problem import Training
 from misclass.methods.registry import METHODS
 
@@ -33,7 +34,7 @@ def contestants(name: str, two_classes: bool) -> list[str]:
     peers = [*PEERS, *(TWO_CLASS_PEERS if two_classes else [])]
     if name not in PER_ROW_SETS:
         return ours + peers
-    ours = [label for label in ours if not METHODS[OURS[label][0]].uses_class_means or label == "constant"]
+    ours = [label for label in ours if label in BASELINES or METHODS[OURS[label][0]].rule is Rule.MINIMUM_RISK]
     return ours + [peer for peer in peers if "mlp" not in peer]
 
 

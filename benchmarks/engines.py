@@ -104,7 +104,8 @@ def peak_share() -> str:
                 "share of the peak": f"{rate / peak:.0%}",
             }
         )
-    return f"The peak, a 2,000 × 2,000 product of 32-bit floats, is {peak / 1e9:.0f} GFLOP/s.\n\n{markdown(pd.DataFrame(rows), '.0f')}"
+    lead = f"The peak, a 2,000 × 2,000 product of 32-bit floats, is {peak / 1e9:.0f} GFLOP/s."
+    return f"{lead}\n\n{markdown(pd.DataFrame(rows), '.0f')}"
 
 
 def _boosting_row(name: str, folds: int, depth: int | None) -> dict:

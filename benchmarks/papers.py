@@ -55,7 +55,8 @@ def main() -> None:
     for study in ("networks", "boosting"):
         record = Record.read(ROOT / "outputs" / study / "results")
         assert record.settings["profile"] == "paper", "Run make paper first."
-        size = f"{len(record.datasets)} data sets, {record.settings['repeats']} repeats; absent: {', '.join(record.absent)}."
+        absent = ", ".join(record.absent)
+        size = f"{len(record.datasets)} data sets, {record.settings['repeats']} repeats; absent: {absent}."
         fill(PAGE, f"{study}-claims", f"{size}\n\n{markdown(_table(study, 'claims'))}")
     errors = _table("networks", "bp_errors")
     mean = f"The geometric mean of the ratios is {np.exp(np.log(errors.ratio).mean()):.2f}."

@@ -37,7 +37,8 @@ def workers() -> str:
     study = ["-m", "misclass", "study", "boosting", "--datasets", "satellite,phoneme", "--repeats", "2", "--no-track"]
     with tempfile.TemporaryDirectory() as folder:
         one, two = (measured(folder, *study, "--jobs", jobs, "--out", jobs)[0] for jobs in "12")
-    return f"`misclass {' '.join(study[2:])}` takes {one:.0f} s with `--jobs 1` and {two:.0f} s with `--jobs 2`: {one / two:.2f} times as fast."
+    times = f"{one:.0f} s with `--jobs 1` and {two:.0f} s with `--jobs 2`"
+    return f"`misclass {' '.join(study[2:])}` takes {times}: {one / two:.2f} times as fast."
 
 
 def _write_table(folder: str, rows: int) -> str:

@@ -1,6 +1,7 @@
 import contextlib
 import io
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -119,6 +120,7 @@ def started(*command, log="process.log", **options):
     from misclass.tracking.servers import stop
 
     options.setdefault("env", activated())
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell's `&` ignores it
     with open(log, "w") as output:
         process = subprocess.Popen(
             list(map(str, command)), stdout=output, stderr=output, start_new_session=True, **options

@@ -14,7 +14,7 @@ from misclass.boosting.rounds import draw
 from misclass.boosting.rules import RULES
 from tests.helpers import COSTS, payments, rows_of, three_classes
 
-TREE = DecisionTreeClassifier(max_depth=2, random_state=0)
+TREE = DecisionTreeClassifier(max_depth=2, min_samples_leaf=15, random_state=0)
 
 
 def problem(seed=0, rows=300):
@@ -31,7 +31,7 @@ def plain_loop(rule, x, y, negative_cost, rounds):
     """The table of rules, row by row."""
     D, c, alphas, score = np.full(len(y), 1 / len(y)), np.where(y == 1, 1, negative_cost), [], 0
     for _ in range(rounds):
-        h = DecisionTreeClassifier(max_depth=2, random_state=0).fit(x, y, D / D.mean()).predict(x)
+        h = DecisionTreeClassifier(max_depth=2, min_samples_leaf=15, random_state=0).fit(x, y, D).predict(x)
         m = y * h
         beta, k = np.where(m > 0, (1 - c) / 2, (1 + c) / 2), np.where((y == 1) & (m < 0), 1, negative_cost)
         r = {
@@ -171,6 +171,7 @@ def test_a_tied_vote_goes_to_the_costlier_class():
 
 def test_any_classifier_can_be_the_learner_even_when_a_sample_has_one_class():
     X, y = payments()
+    X = X[["risk", "channel"]]
     extreme = {"legit": {"fraud": 1}, "fraud": {"legit": 1e6}}
     model = CostBoostClassifier(costs=extreme, estimator=KNeighborsClassifier(3), random_state=0).fit(X, y)
     assert 1 in model.estimators_

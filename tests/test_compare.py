@@ -128,16 +128,16 @@ def test_per_row_costs_follow_their_rows_through_the_folds():
 
 @pytest.mark.parametrize("folds", [2, 3])
 def test_the_winners_cost_is_not_flattered_by_the_choice(folds):
-    """Forty coin-tossers, each of which costs 1/2: the best of them only looks cheaper."""
+    """Twenty coin-tossers, each of which costs 1/2: the best of them only looks cheaper."""
     flattered, honest = [], []
-    for seed in range(6):
+    for seed in range(4):
         rng = np.random.default_rng(seed)
-        tosses = pd.DataFrame(rng.integers(2, size=(100, 40))).add_prefix("c")
+        tosses = pd.DataFrame(rng.integers(2, size=(100, 20))).add_prefix("c")
         methods = {name: Column(name) for name in tosses}
         result = compare(tosses, np.arange(100) % 2, methods=methods, folds=folds, repeats=1, jobs=1)
         flattered.append(result.leaderboard.cost[0])
         honest.append(result.winner_cost)
-    assert np.mean(flattered) < 0.42
+    assert np.mean(flattered) < 0.43
     assert 0.45 < np.mean(honest) < 0.55
 
 

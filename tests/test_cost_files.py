@@ -8,6 +8,7 @@ from misclass import CostMatrix, MisclassError
 FORMS = {
     "matrix.csv": "actual,legit,fraud\nlegit,0,1.5\nfraud,1200,0\n",
     "other order.csv": "actual,fraud,legit\nlegit,1.5,\nfraud,,1200\n",
+    "names last.csv": "fraud,legit,actual\n1.5,0,legit\n0,1200,fraud\n",
     "no corner.csv": ",legit,fraud\nlegit,-,1.5\nfraud,1200,-\n",
     "turned.csv": "predicted,legit,fraud\nlegit,0,1200\nfraud,1.5,0\n",
     "list.csv": "Cost,Predicted,Actual\n1.5,fraud,legit\n1200,legit,fraud\n",

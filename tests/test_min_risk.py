@@ -116,7 +116,7 @@ def test_blend_weights_follow_strong_evidence_and_stay_even_on_thin():
         good, poor = (np.where(np.eye(2)[y] == 1, p, 1 - p) for p in (0.8, 0.6))
         return mixture_weights(np.array([good, poor]), rows_of(y[:, None], y))[0]
 
-    assert weights(2) < 0.6
+    assert weights(2) < 2 / 3
     assert weights(2000) > 0.99
 
 

@@ -59,6 +59,15 @@ def test_distances_and_neighbours_equal_the_formulas_with_duplicate_rows():
     assert all(len(set(own)) == 5 for own in found)
 
 
+def test_a_very_large_search_still_finds_most_nearest_neighbours(monkeypatch):
+    x = np.random.default_rng(0).normal(size=(2000, 3))
+    space, everyone = Space.of(rows_of(x, np.arange(2000) % 2)), np.arange(2000)
+    exact = space.neighbours(everyone, 1)
+    monkeypatch.setattr("misclass.sampling.distance._EXACT_PAIRS", 0)
+    monkeypatch.setattr("misclass.sampling.distance._CELL_POINTS", 300)
+    assert 0.8 < np.mean(space.neighbours(everyone, 1) == exact) < 1
+
+
 @pytest.mark.parametrize(("seed", "costs"), [(0, [2, 2, 1.0]), (1, [1, 2, 3.0]), (2, [1, 1, 9.0]), (3, [3, 1, 2.0])])
 def test_under_sampling_equals_a_plain_loop(seed, costs):
     (X, y), costs = mixed(seed), np.array(costs)

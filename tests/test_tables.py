@@ -25,6 +25,12 @@ TRUTH = pd.DataFrame(
         "label": ["a", "b", "a"],
     }
 )
+
+
+def dated(first, second, third):
+    return CLEAN.replace("2024-01-31", first).replace("2024-02-01", second).replace("2023-12-05", third)
+
+
 SAVED = {
     "clean": CLEAN,
     "tabs": CLEAN.replace(",", "\t"),
@@ -35,6 +41,7 @@ SAVED = {
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "thousands": CLEAN.replace("1234.5", '"1,234.50"'),
     "spaced thousands": CLEAN.replace(",", ";").replace(".", ",").replace("1234", "1\u00a0234"),
+    "full-width digits": CLEAN.replace("1234.5", "１２３４．５"),
     "currency": CLEAN.replace("1234.5", "$1234.50").replace("-0.25", "($0.25)"),
     "percent": CLEAN.replace("1234.5", "123450%").replace("-0.25", "-25 %"),
     "title": "Loans, all branches\n\n" + CLEAN,
@@ -44,10 +51,10 @@ SAVED = {
     "spaces": CLEAN.replace(",", " , "),
     "markers": CLEAN.replace("\n,", "\n?,").replace(",,", ",n/a,"),
     "NA": CLEAN.replace("\n,", "\nNA,").replace(",,", ",NA,"),
-    "day first": CLEAN.replace("2024-01-31", "31/01/2024").replace("2024-02-01", "1/2/24").replace("2023-12-05", "05/12/2023"),
-    "month first": CLEAN.replace("2024-01-31", "1/31/2024").replace("2024-02-01", "2/1/2024").replace("2023-12-05", "12/5/2023"),
-    "named months": CLEAN.replace("2024-01-31", "31 Jan 2024").replace("2024-02-01", '"February 1, 2024"'),
-    "times": CLEAN.replace("2024-01-31", "2024-01-31T01:00:00+01:00").replace("2024-02-01", "2024/02/01 00:00"),
+    "day first": dated("31/01/2024", "1/2/24", "05/12/2023"),
+    "month first": dated("1/31/2024", "2/1/2024", "12/5/2023"),
+    "named months": dated("31 Jan 2024", '"February 1, 2024"', "5-Dec-23"),
+    "times": dated("2024-01-31T01:00:00+01:00", "2024/02/01 00:00", "05.12.2023 0:00"),
 }  # fmt: skip
 
 

@@ -45,4 +45,32 @@ def test_a_run_and_a_schedule_from_the_ui_lead_into_mlflow_and_the_schedule_surv
     with up(port):
         eventually(lambda: "id" in deployment("compare"))
         assert deployment("boosting")["parameter_openapi_schema"]["properties"]["profile"]["enum"] == ["quick", "paper"]
-        # UI
+        page.goto(f"{ui}/deployments/deployment/{deployment('compare')['id']}")
+        page.get_by_role("button", name="Run", exact=True).click()
+        page.get_by_text("Custom run").click()
+        page.get_by_role("button", name="Submit").click()
+        [finished] = eventually(lambda: completed("compare"), 300)
+
+        page.goto(f"{ui}/runs/flow-run/{finished['id']}")
+        page.get_by_role("tablist").get_by_text("Artifacts").click()
+        page.get_by_text("Comparison on data/example_loans.csv").first.click()
+        page.get_by_role("cell", name="cost-blind").first.wait_for()
+        page.get_by_text("It is now the champion").wait_for()
+        page.screenshot(path="artifact.png")
+        page.goto(page.get_by_role("link", name="min-risk-logistic").get_attribute("href"))
+        page.get_by_text("savings_vs_blind").first.wait_for()
+        page.screenshot(path="mlflow.png")
+
+        page.goto(f"{ui}/deployments/deployment/{deployment('networks')['id']}")
+        page.get_by_role("button", name="Schedule", exact=True).click()
+        page.get_by_role("dialog").get_by_role("spinbutton").fill("1")  # minute
+        page.get_by_role("button", name="Save").click()
+        [schedule] = eventually(lambda: deployment("networks")["schedules"])
+        page.goto("about:blank")
+
+    with up(port):
+        assert eventually(lambda: completed("networks"), 300)[0]["auto_scheduled"]
+        assert [(own["schedule"], own["active"]) for own in deployment("networks")["schedules"]] == [
+            (schedule["schedule"], True)
+        ]
+    assert len(mlflow_runs("networks")) == 2

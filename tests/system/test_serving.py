@@ -30,6 +30,7 @@ def test_served_answers_equal_local_ones():
         eventually(lambda: answers(f"http://127.0.0.1:{port}/ping"))
         as_csv = post(data=new.to_csv(index=False), headers={"Content-Type": "text/csv"})
         for reply in (post(json={"dataframe_records": records}), post(json={"inputs": records}), as_csv):
+            assert reply.ok, reply.text
             served = pd.DataFrame(reply.json()["predictions"])
             assert list(served.prediction) == list(model.predict(new)) == ["legit", "fraud", "legit"]
             np.testing.assert_allclose(served.probability_fraud, model.predict_proba(new)[:, 0])

@@ -32,8 +32,9 @@ def boost(
     """Boost by resampling with `rng`, or without it by passing the weights."""
     from misclass.boosting.rounds import draw, reweigh
 
-    weights, members, alphas = weight / weight.sum(), [], []
-    stop = "completed"
+    weights, stop = weight / weight.sum(), "completed"
+    members: list[Any] = []
+    alphas = []
     for _ in range(rounds):
         member, votes = learner(draw(weights, rng) if rng else weights)
         alpha, faultless = reweigh(weights, y, votes, terms)

@@ -73,7 +73,7 @@ def votes(tree: Array, bins: Array) -> Array:
                 node = _step(tree, nodes[i], bins, row)
                 out[row], rows[count], nodes[count] = tree[node, VOTE], row, node
                 count += _u(_u(tree[node, CHILD]) != node)
-            active = np.int64(count)
+            active = int(np.int64(count))
     return out
 
 
@@ -119,7 +119,7 @@ def _grow(data: tuple, weights: Array, histogram: Array, max_depth: int, least: 
     y, cell, sizes = data[1], data[2], data[3]
     rows, count, both, positive = np.empty(len(y), np.uint32), 0, 0, 0
     for row in range(len(y)):
-        whole = np.int64(weights[row]) if counted else np.int64(weights[row] * _WEIGHT_SCALE + 0.5)
+        whole = int(weights[row] if counted else weights[row] * _WEIGHT_SCALE + 0.5)
         cell[row] = value = (whole << COUNT_BITS) + (whole if counted else 1) if counted or weights[row] else 0
         rows[_u(count)] = row
         count, both, positive = count + (value != 0), both + value, positive + value * y[row]

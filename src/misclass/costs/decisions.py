@@ -21,9 +21,10 @@ def of_rows(table: Array, index: Array) -> Array:
     return table if len(table) == 1 else table[index]
 
 
-def given_truth(table: Array, actual: Array) -> Array:
-    """The cost of each answer for each row, knowing its class."""
-    return table[0][actual] if len(table) == 1 else table[np.arange(len(actual)), actual]
+def extra_costs(table: Array, actual: Array) -> Array:
+    """For each row, knowing its class, what each answer costs beyond the cheapest; relative to the largest."""
+    costs = table[0][actual] if len(table) == 1 else table[np.arange(len(actual)), actual]
+    return unit_free(costs - costs.min(axis=1, keepdims=True))
 
 
 def realised(table: Array, actual: Array, answers: Array) -> Array:

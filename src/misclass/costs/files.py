@@ -38,6 +38,7 @@ def _table_entries(table: pd.DataFrame) -> list[_Entry]:
         return list(table.iloc[:, places].itertuples(index=False, name=None))
     if table.shape[1] < 3:
         raise MisclassError(_FORMS)
+    table = table[sorted(table.columns, key=lambda name: loose(name) != "actual")]
     # The corner cell may say that the rows are the predictions.
     turned = loose(table.columns[0]).startswith("predict") and "actual" not in loose(table.columns[0])
     if loose(table.columns[0]).startswith("predict") and not turned:

@@ -1,11 +1,10 @@
 """`CostMatrix`: what each answer costs, by class name."""
 
-import math
 import os
 from collections.abc import Mapping, Sequence
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -176,7 +175,7 @@ def _cell(value: Any, where: str) -> float | Formula:
         if formula.columns:
             return formula
         number = float(formula({}))
-    if isinstance(number, bool) or not isinstance(number, Real) or not abs(number) < math.pow(10, 100):
+    if isinstance(number, bool) or not isinstance(number, Real) or not -1e100 < cast(float, number) < 1e100:
         raise MisclassError(f"The cost of {where} is {value!r}. Give a finite number or a formula.")
     return float(number)
 

@@ -57,16 +57,15 @@ def _network_units(params: Params, data: Data, methods: list[str], repeat: int) 
     shape = study.model_dump(include={"hidden_units", "epochs", "weight_decay"}) | {"device": params.run.device}
     tasks = []
     for kind in ["real"] if own_costs else ["c"] if len(classes) == 2 else dict.fromkeys(study.cost_types):
-        costs, given = own_costs, shape
-        if not own_costs:
+        if own_costs:
+            costs, given = CostMatrix(own_costs), shape
+        else:
             matrix, sums = random_costs(kind, len(classes), generator(params.seed, data.name, repeat, kind))
-            costs, given = (
-                CostMatrix(matrix, classes).to_dict(),
-                shape | {"class_costs": dict(zip(classes, sums.tolist(), strict=True))},
-            )  # type: ignore[assignment]
+            costs = CostMatrix(matrix, classes)
+            given = shape | {"class_costs": dict(zip(classes, sums.tolist(), strict=True))}
         for method in methods:
             kept = len(splits) if METHODS[method].family == NETWORKS else int(repeat == 0)
-            tasks.append(Task(method, kind, CostMatrix(costs), METHODS[method].accepted(given), kept))
+            tasks.append(Task(method, kind, costs, METHODS[method].accepted(given), kept))
     work = _work(params, data, repeat, splits, tasks)
     yield Unit(f"{data.name} repeat {repeat}", data, repeat, work)
     if repeat == 0 and len(classes) == 2 and study.curve_points:

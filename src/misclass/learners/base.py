@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Protocol, TypeVar
 
 import numpy as np
@@ -30,7 +31,7 @@ class Average:
 
     def probabilities(self, x: Array) -> Array:
         """A row of probabilities for each row."""
-        return sum(member.probabilities(x) for member in self.members) / np.float64(len(self.members))
+        return reduce(np.add, (member.probabilities(x) for member in self.members)) / len(self.members)
 
 
 @dataclass

@@ -42,8 +42,9 @@ class Blend:
 
     def probabilities(self, x: Array) -> Array:
         """A row of probabilities for each row."""
-        parts = zip(self.members, self.calibrators, self.weights, strict=True)
-        return self.final(sum(weight * calibrator(member.probabilities(x)) for member, calibrator, weight in parts))
+        pairs = zip(self.members, self.calibrators, strict=True)
+        calibrated = [calibrator(member.probabilities(x)) for member, calibrator in pairs]
+        return self.final(np.average(calibrated, axis=0, weights=self.weights))
 
 
 def mixture_weights(probabilities: Array, rows: Rows) -> Array:

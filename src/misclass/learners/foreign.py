@@ -35,13 +35,18 @@ def fit_copy(estimator: Any, X: Any, y: Array, weight: Array | None, seed: int) 
     copy = clone(estimator)
     unseeded = [name for name, value in copy.get_params().items() if name.endswith("random_state") and value is None]
     copy.set_params(**dict.fromkeys(unseeded, seed))
-    if weight is None or np.ptp(weight) == 0:
+    if weight is None:
         return copy.fit(X, y)
     if argument := weight_argument(copy):
-        return copy.fit(X, y, **{argument: weight / weight.mean()})
+        return copy.fit(X, y, **{argument: weight})
     drawn = np.random.default_rng(seed).choice(len(y), len(y), p=weight / weight.sum())
     drawn = np.append(drawn, np.unique(y, return_index=True)[1])  # so that no class is lost
     return copy.fit(X.take(drawn, axis=0), y[drawn])
+
+
+def relative(weight: Array) -> Array | None:
+    """Weights whose mean is 1, so that a penalty keeps its strength; None if they are all equal."""
+    return weight / weight.mean() if np.ptp(weight) else None
 
 
 def unscaled(design: Design, x: Array, estimator: Any) -> Array:
@@ -81,5 +86,5 @@ def fit_learner(estimator: Any, rows: Rows, seed: int, **gbdt_settings: Any) -> 
         return fit_gbdt(rows, seed, **gbdt_settings)[0]
     require_classifier(estimator)
     design = Design.of(rows)
-    fitted = fit_copy(estimator, unscaled(design, rows.x, estimator), rows.y, rows.weight, seed)
+    fitted = fit_copy(estimator, unscaled(design, rows.x, estimator), rows.y, relative(rows.weight), seed)
     return Foreign(design, fitted, rows.classes)

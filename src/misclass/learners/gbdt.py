@@ -55,7 +55,7 @@ def fit_gbdt(rows: Rows, seed: int, rounds: int = 100, watched: Rows | None = No
         return lightgbm.Dataset(part.x, part.y, reference, weight, categorical_feature=nominal, params=settings)
 
     data = dataset(rows)
-    watching = {}
+    watching: dict[str, Any] = {}
     if watched is not None:
         stop = lightgbm.early_stopping(25, verbose=False, min_delta=1e-4 if rows.classes > 2 else 1e-5)
         watching = {"valid_sets": [dataset(watched, data)], "callbacks": [stop]}

@@ -26,7 +26,7 @@ T = TypeVar("T", bound=type)
 @dataclass_transform(kw_only_default=True, field_specifiers=(field,))
 def parameters(cls: T) -> T:
     """Make a class's annotated fields its scikit-learn parameters."""
-    return dataclass(cls, kw_only=True, eq=False, repr=False)  # type: ignore[call-overload]
+    return dataclass(cls, kw_only=True, eq=False, repr=False)  # type: ignore[return-value]
 
 
 class UnfittedError(MisclassError, NotFittedError):
@@ -148,7 +148,7 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
             matrix = costs.to_array(self.classes_)[0]
             if self._rule is Rule.MOVED:
                 decisions.require_positive(decisions.class_costs(matrix), self.classes_, "Threshold-moving")
-            same = np.allclose(*map(decisions.unit_free, (matrix, self.mean_costs_)), rtol=1e-9, atol=0)
+            same = np.allclose(decisions.unit_free(matrix), decisions.unit_free(self.mean_costs_), rtol=1e-9, atol=0)
             if self._rule is not Rule.TRAINED or (same and not self.costs_.columns):
                 return matrix
         raise MisclassError(

@@ -78,7 +78,7 @@ class CostBoostClassifier(_Booster):
     def _learn(self, problem: Problem) -> Model:
         require_known("rule", [self.rule], RULES)
         blind = self._rule is Rule.BLIND
-        costs = decisions.class_costs(problem.matrix) if blind else problem.class_costs(self.rule)
+        costs = np.ones(2) if blind else problem.class_costs(self.rule)
         positive, negative = map(int, decisions.preference(costs, problem.rows.priors()))
         chosen = 1.0 if blind else costs[negative] if self.negative_cost is None else self.negative_cost
         if chosen == "cv":
@@ -118,7 +118,7 @@ class CostBoostClassifier(_Booster):
 
     @property
     def positive_class_(self) -> Any:
-        """The costlier class; with equal costs, the rarer."""
+        """The costlier class; with equal costs, and for AdaBoost, the rarer."""
         return self.classes_[self._votes.positive]
 
     @property
@@ -136,8 +136,9 @@ class CostBoostClassifier(_Booster):
 
     def staged_predict(self, X: Any) -> Iterator[Array]:
         """`predict` after each round."""
-        order = np.array([self._votes.positive, 1 - self._votes.positive])
-        for mass, score in zip(self.estimator_weights_.cumsum(), self.staged_decision_function(X), strict=True):
+        masses = self.estimator_weights_.cumsum()
+        order = decisions.preference(decisions.class_costs(self.mean_costs_), self.priors_)
+        for mass, score in zip(masses, self.staged_decision_function(X), strict=True):
             yield self.classes_[decisions.highest(np.column_stack([mass - score, mass + score]), order)]
 
 

@@ -12,7 +12,7 @@ from misclass.errors import require_known
 from misclass.learners.base import EFFORTS, Model, Validation
 from misclass.learners.blend import LEARNERS, candidate
 from misclass.learners.calibration import CALIBRATIONS, Isotonic, Sigmoid
-from misclass.learners.foreign import fit_copy, require_classifier, unscaled
+from misclass.learners.foreign import fit_copy, relative, require_classifier, unscaled
 from misclass.methods.base import CostClassifier, Query, Rule, parameters
 from misclass.methods.problem import Problem
 from misclass.seeds import generator
@@ -95,7 +95,7 @@ class MinimumRiskClassifier(CostClassifier):
             design = None if as_given else Design.of(rows.take(index))
             wrapped = _Wrapped(self.estimator, columns, design, training.encoder.named, training.classes)
             X, y = wrapped.inputs(query(index)), training.classes[rows.y[index]]
-            wrapped.estimator = fit_copy(self.estimator, X, y, rows.weight[index], problem.seed)
+            wrapped.estimator = fit_copy(self.estimator, X, y, relative(rows.weight[index]), problem.seed)
             return wrapped
 
         if self.calibration:

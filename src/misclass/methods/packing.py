@@ -139,6 +139,7 @@ def unpack(packed: Any, arrays: Mapping[str, Array]) -> Any:
             return PARTS[tag](**each(fields))
         case {"estimator": name, "params": params, "fitted": fitted}:
             model = _ESTIMATORS[name](**each(params))
-            vars(model).update(each(fitted))
+            for attribute, value in each(fitted).items():
+                setattr(model, attribute, value)
             return model
     return packed

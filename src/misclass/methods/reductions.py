@@ -110,7 +110,9 @@ class Expansion:
 
         def block(part: Array) -> Array:
             pairs = _with_each_label(part, self.classes)
-            return normalised(sum(_choice(m, pairs, self.classes) for m in self.members) + np.float64(1 / self.classes))
+            return normalised(
+                np.sum([_choice(m, pairs, self.classes) for m in self.members], axis=0) + 1 / self.classes
+            )
 
         return in_blocks(block, x, 2048)
 
@@ -129,14 +131,14 @@ class GBSEClassifier(CostClassifier):
         rows, classes = problem.rows, problem.rows.classes
         limits.require_at_most(rows.x.size * classes, limits.CELLS, "cells for GBSE", "Use a sample, or auto.")
         pairs, levels = _with_each_label(rows.x, classes), np.append(rows.levels, classes + 1)
-        costs = decisions.given_truth(problem.table, rows.y)
-        costs = decisions.unit_free(costs - costs.min(axis=1, keepdims=True))
+        costs = decisions.extra_costs(problem.table, rows.y)
+        # Each row comes with a good and a bad label, so without sampling no first split gains anything.
+        settings = {"rounds": 10, "learning_rate": 0.3, "bagging_fraction": 0.6, "bagging_freq": 1}
         chosen, members = np.full(costs.shape, 1 / classes), []
         for number in range(self.n_estimators):
             saving = (normalised(chosen) * costs).sum(axis=1, keepdims=True) - costs
             weight = (np.abs(saving) * rows.weight[:, None]).ravel() + 1e-12
             expanded = Rows(pairs, (saving > 0).ravel().astype(int), weight, levels, 2)
-            settings = {"rounds": 10, "learning_rate": 0.3, "feature_fraction_bynode": 0.7}
             members.append(fit_learner(self.estimator, expanded, derive(problem.seed, number), **settings))
             chosen += _choice(members[-1], pairs, classes)
         return Expansion(members, classes)

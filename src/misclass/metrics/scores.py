@@ -30,7 +30,7 @@ def two_class_scores(positive: Array, flagged: Array, score: Array) -> dict[str,
     tn, fp, fn, tp = np.bincount(2 * positive + flagged, minlength=4).tolist()
     tpr, tnr = _share(tp, tp + fn), _share(tn, tn + fp)
     negatives = np.sort(score[~positive])
-    beaten = sum(np.searchsorted(negatives, score[positive], side).sum() for side in ("left", "right"))  # type: ignore[call-overload]
+    beaten = sum(np.searchsorted(negatives, score[positive], side).sum() for side in ("left", "right"))
     return {
         "tpr": tpr,
         "tnr": tnr,

@@ -8,6 +8,8 @@ from misclass.arrays import Array, distinct_rows, normalised
 from misclass.tables.rows import Rows
 
 _BLOCK_CELLS = 100_000
+_EXACT_PAIRS = 2_000_000_000  # a larger search is approximate, so that its time grows only with the rows
+_CELL_POINTS = 8_000
 
 
 @dataclass
@@ -69,7 +71,7 @@ def embed(rows: Rows, chosen: Array) -> Array:
             table = np.bincount(codes * rows.classes + rows.y, minlength=levels * rows.classes)
             # With few categories they span fewer dimensions than there are classes: rotate into those.
             vectors = normalised(table.reshape(levels, rows.classes))[: codes.max() + 1]
-            turned = np.linalg.qr((vectors - vectors[0])[1:].T, mode="r").T[:, : rows.classes]
+            turned = np.linalg.qr((vectors - vectors[0])[1:].T).R.T
             parts.append(np.vstack([np.zeros(turned.shape[1]), turned])[codes[chosen]])
         else:
             parts.append((filled[chosen, None] - known.min()) / np.ptp(known))
@@ -78,6 +80,24 @@ def embed(rows: Rows, chosen: Array) -> Array:
 
 def _closest(queries: Array, points: Array, count: int) -> Array:
     """The places of each query's `count` nearest points, nearest first."""
+    large = len(queries) * len(points) > _EXACT_PAIRS
+    return _in_cells(queries, points, count) if large else _exhaustive(queries, points, count)
+
+
+def _in_cells(queries: Array, points: Array, count: int) -> Array:
+    """Halve the points along their main axis until they are few, and search only a query's own cell."""
+    if len(points) <= max(_CELL_POINTS, 2 * count):
+        return _exhaustive(queries, points, count)
+    axis = np.linalg.eigh(np.cov(points[:: len(points) // _CELL_POINTS].T))[1][:, -1]
+    heights, found = points @ axis, np.empty((len(queries), count), np.int64)
+    halves = np.array_split(np.argsort(heights), 2)
+    upper = queries @ axis > (heights[halves[0][-1]] + heights[halves[1][0]]) / 2
+    for half, own in zip(halves, (~upper, upper), strict=True):
+        found[own] = half[_in_cells(queries[own], points[half], count)]
+    return found
+
+
+def _exhaustive(queries: Array, points: Array, count: int) -> Array:
     from misclass.sampling.search import keep_least
 
     lengths, doubled = np.einsum("ij,ij->i", points, points), -2 * points.T

@@ -16,7 +16,7 @@ def smote(rows: Rows, costs: Array, rng: np.random.Generator, neighbours: int = 
     quotas = target_sizes(counts, costs, grow=True) - counts
     most = most or min(1_000_000, MOST_CELLS // rows.x.shape[1])
     made = quotas if quotas.sum() <= most else np.ceil(quotas * (most / quotas.sum())).astype(np.int64)
-    parts = [_grow(rows, k, made[k], neighbours, rng) for k in np.flatnonzero(made)]
+    parts = [_grow(rows, k, made[k], neighbours, rng) for k in np.flatnonzero(made).tolist()]
     if not parts:
         return Sample(np.ones(len(rows), np.int64))
     x, parents, donors = map(np.concatenate, zip(*parts, strict=True))

@@ -57,6 +57,8 @@ def read_numbers(texts: pd.Series) -> Readings:
     """Both readings of each text. A percentage becomes a fraction."""
     if (plain := _plain(texts)) is not None:
         return plain
+    if texts.str.contains("[\uff01-\uff5e]").any():  # full-width digits and signs
+        texts = texts.str.normalize("NFKC")
     scale = np.where(texts.str.contains("%", regex=False), 100.0, 1.0)
     for pattern, replacement in _TIDYING:
         texts = texts.str.replace(pattern, replacement, regex=True)

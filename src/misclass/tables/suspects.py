@@ -5,7 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from misclass.arrays import Array
+from misclass.arrays import Array, stratified_folds
+from misclass.seeds import generator
 from misclass.tables.encoding import Column
 from misclass.tables.grid import UNNAMED
 
@@ -43,10 +44,10 @@ def _gives_away(values: Array, kind: str, y: Array) -> bool:
     """Whether a rule on this column, learned from half of the rows, gets 97% of each class in the others."""
     from sklearn.tree import DecisionTreeClassifier
 
-    half = np.random.default_rng(0).random(len(y)) < 0.5
+    half = stratified_folds(y, 2, generator("leaks")) == 0
     if len(y) < 30 or len(np.unique(y[~half])) < 2:
         return False
-    ranks = pd.Series(values).rank(method="dense").fillna(0).to_numpy()[:, None]
+    ranks = pd.Series(values).rank(method="dense").fillna(-len(y)).to_numpy()[:, None]
     leaves = None if kind == "categorical" else 2 * len(np.unique(y))
     tree = DecisionTreeClassifier(max_leaf_nodes=leaves, class_weight="balanced", random_state=0)
     right = tree.fit(ranks[half], y[half]).predict(ranks[~half]) == y[~half]

@@ -23,7 +23,7 @@ def report(record: Record, _: Store, scores: pd.DataFrame) -> tuple[Page, pd.Dat
     membership = scores.dataset.map(lambda name: record.datasets[name]["group"])
     groups = {name: Group(name, scores[membership == name], overlaps) for name in _PARTS if name in set(membership)}
     page = open_page("Cost-sensitive boosting (Yin et al. 2013)", record, claims(groups))
-    summary = {}
+    summary: dict[str, pd.Series] = {}
     for name, group in groups.items():
         _part(page, group, *_PARTS[name])
         summary |= {f"{name}_{m}": group.scores.groupby("method", sort=False)[m].mean() for m in TESTED}
@@ -50,7 +50,7 @@ def _part(page: Page, group: Group, wins_name: str, figure_name: str, distances_
         add_ranking(page, f"{group.name}_{measure}", -by_set, f"{title} (averaged over C_N)")
     maps = {measure: group.distances(measure) for measure in MAPPED}
     caption = f"{figure_name}. The models in the MDS plane. Lines join rising C_N, whose ends are labelled."
-    page.figure(f"mds_{group.name}", _maps(maps), caption)
+    page.figure(f"mds_{group.name}", _maps(maps, group.methods), caption)
     distances = pd.concat(maps, names=["measure"])
     shown = pd.concat({MAPPED[m]: _wide(own.distance.iloc[:-1]) for m, own in maps.items()}, names=["measure"])
     caption = f"{distances_name}. Distances to the optimal point in the MDS plane."
@@ -74,10 +74,11 @@ def _lines(group: Group) -> Figure:
 
 
 @styled()
-def _maps(maps: dict[str, pd.DataFrame]) -> Figure:
+def _maps(maps: dict[str, pd.DataFrame], methods: list[str]) -> Figure:
     figure, grid = panels(len(maps), 2, 4.8, 3.2)
     for axes, (measure, points) in zip(grid, maps.items(), strict=True):
-        for place, (method, own) in enumerate(points.iloc[:-1].groupby("method", sort=False)):
+        for method, own in points.iloc[:-1].groupby("method", sort=False):
+            place = methods.index(method)
             line, style = own.droplevel("method").rename(float).sort_index(), look(place)
             axes.plot(line.x, line.y, label=method, linewidth=0.7, markersize=4, **style)
             for cost in line.index[[0, -1]]:
