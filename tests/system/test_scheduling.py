@@ -9,7 +9,7 @@ import psutil
 import pytest
 import requests
 
-from tests.helpers import all_gone, eventually, free_port, started
+from tests.helpers import all_gone, eventually, free_port, mlflow_runs, started
 
 pytestmark = pytest.mark.system
 

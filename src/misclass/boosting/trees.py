@@ -81,11 +81,16 @@ def votes(tree: Array, bins: Array) -> Array:
 def _add(histogram: Array, data: tuple, rows: Array, sign: int) -> None:
     bins, y, cell = data[0], data[1], data[2]
     flat = histogram.reshape(-1)
+    columns, step = bins.shape[1], _u(2 * _SLOT)
     for row in rows:
         value, at = sign * cell[row], _u(y[row])
-        for column in range(bins.shape[1]):
+        for first in range(0, columns - 3, 4):  # the compiler unrolls only a loop of fixed length
+            for k in range(4):
+                flat[at + _u(k) * step + _u(2) * _u(bins[row, _u(first + k)])] += value
+            at += _u(4) * step
+        for column in range(columns - columns % 4, columns):
             flat[at + _u(2) * _u(bins[row, _u(column)])] += value
-            at += _u(2 * _SLOT)
+            at += step
 
 
 @njit(cache=True, nogil=True)

@@ -1,5 +1,6 @@
 """A boosted ensemble as a model."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -33,9 +34,7 @@ class Votes:
 
     def score(self, x: Array) -> Array:
         """The last of `staged`."""
-        for score in self.staged(x):  # noqa: B007
-            pass
-        return score
+        return deque(self.staged(x), maxlen=1)[0]
 
     def probabilities(self, x: Array) -> Array:
         """Each class's share of the weighted vote."""

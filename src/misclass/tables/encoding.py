@@ -41,7 +41,12 @@ def as_frame(X: Any) -> pd.DataFrame:
 
 def is_named(frame: pd.DataFrame) -> bool:
     """Whether columns are told apart by name rather than by position."""
-    return all(isinstance(name, str) for name in frame.columns)
+    return all(isinstance(name, str) for name in frame.columns.tolist())
+
+
+def _plain_numbers(frame: pd.DataFrame) -> bool:
+    """Whether the frame can be taken as one array, which spares the work for each column."""
+    return all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in set(frame.dtypes.tolist()))
 
 
 def kind_of(column: pd.Series) -> str:
@@ -122,11 +127,15 @@ class Encoder:
     def learn(cls, frame: pd.DataFrame, drop: Collection[object] = ()) -> "Encoder":
         """Learn from the training rows. Dropped columns are not needed later."""
         limits.require_at_most(frame.shape[1], limits.COLUMNS, "columns", "Keep those that matter.")
-        dropped = set(find_columns(drop, frame.columns, "by drop"))
-        columns = [
-            Column(str(name), "dropped", []) if place in dropped else Column.learn(column)
-            for place, (name, column) in enumerate(frame.items())
-        ]
+        names, plain = [str(name) for name in frame.columns.tolist()], _plain_numbers(frame)
+        dropped = set(find_columns(drop, names, "by drop"))
+
+        def learned(place: int, name: str) -> Column:
+            if plain or place in dropped:
+                return Column(name, "dropped" if place in dropped else "numeric", [])
+            return Column.learn(frame[frame.columns[place]])
+
+        columns = [learned(place, name) for place, name in enumerate(names)]
         if len(dropped) == len(columns):
             raise MisclassError(
                 f"Found 0 feature(s) (shape={frame.shape}) while a minimum of 1 is required. Keep a column "
@@ -154,12 +163,17 @@ class Encoder:
             raise MisclassError(
                 f"X has {frame.shape[1]} features, but {owner} is expecting {len(names)} features as input."
             )
-        return frame.set_axis(names, axis=1)
+        return frame.set_axis(pd.Index(names, dtype=object), axis=1)
 
     def encode(self, frame: pd.DataFrame) -> Array:
         """The matrix of an aligned frame."""
-        used, columns = self.used, [column for _, column in frame.items()]
-        places = find_columns([column.name for column in used], frame.columns, "by the model")
+        used = self.used
+        places = find_columns([column.name for column in used], frame.columns.tolist(), "by the model")
+        if all(column.kind == "numeric" for column in used) and _plain_numbers(frame):
+            matrix = frame.to_numpy(float).T[places].T
+            if not np.isinf(matrix).any():
+                return matrix
+        columns = [column for _, column in frame.items()]
         matrix = np.empty((len(frame), len(used)), order="F")
         for target, (column, place) in enumerate(zip(used, places, strict=True)):
             matrix[:, target] = column.encode(columns[place])

@@ -34,7 +34,7 @@ def _as_table(data: Any) -> Any:
         if isinstance(data, dict):
             return pd.DataFrame({name: np.atleast_1d(values).tolist() for name, values in data.items()})
         if isinstance(data, list | np.ndarray) and len(data) and isinstance(data[0], dict):
-            return pd.DataFrame(list(data))
+            return pd.DataFrame([{name: np.asarray(value).tolist() for name, value in row.items()} for row in data])
     except ValueError as error:
         raise MisclassError(f"The input is not a table: {error}") from error
     return data
