@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
 
-from misclass import MisclassWarning, compare, load
+from misclass import MisclassWarning, compare, load, make_classifier
 from misclass.arrays import stratified_folds
 from misclass.experiments.folds import grouped_folds, in_time_order, inner_splits
 from tests.helpers import COSTS, payments, refusal, snapshot, succeeds, three_classes, write_problem
@@ -237,3 +238,9 @@ def test_a_command_killed_while_it_publishes_is_completed_by_the_next(monkeypatc
     assert Path("out/leaderboard.csv").read_text() == old
     with files.locked(Path("out")):
         assert "bp" in set(pd.read_csv("out/leaderboard.csv").method)
+
+
+def test_the_costs_reach_an_estimator_inside_a_pipeline():
+    mine = make_classifier("threshold-moving")
+    board = compare(X, y, COSTS, methods={"bare": mine, "piped": make_pipeline(mine)}, repeats=1, jobs=1).leaderboard
+    assert board.cost[board.method == "bare"].item() == board.cost[board.method == "piped"].item()

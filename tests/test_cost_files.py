@@ -56,3 +56,19 @@ def test_a_bad_file_gets_its_name_and_the_cause(name, content, message):
     Path(name).write_text(content)
     with pytest.raises(MisclassError, match=f"{name}.*{message}"):
         CostMatrix.read(name)
+
+
+@pytest.mark.parametrize(
+    ("formula", "other", "expected"),
+    [("max(10, amount*0,5)", "1,5", 3500), ("1.000 + 0,5*amount", "2", 4500), ('"min(amount; 1.500)"', "1,5", 1500)],
+)
+def test_formulas_have_the_decimal_mark_of_their_file(formula, other, expected):
+    Path("c.csv").write_text(f"actual;a;b\na;0;{formula}\nb;{other};0\n")
+    assert CostMatrix.read("c.csv").to_array(["a", "b"], pd.DataFrame({"amount": [7000]}))[0, 0, 1] == expected
+
+
+@pytest.mark.parametrize("content", ["actual;a;b\na;0;1.000*x\nb;1;0\n", 'actual,a,b\na,0,"min(x, 1,500)"\nb,1,0\n'])
+def test_an_ambiguous_number_in_a_formula_is_refused(content):
+    Path("c.csv").write_text(content)
+    with pytest.raises(MisclassError, match=r"--decimal|Write 1500"):
+        CostMatrix.read("c.csv")

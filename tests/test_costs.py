@@ -29,6 +29,7 @@ def test_every_form_gives_the_same_matrix():
     frame = pd.DataFrame([[0, 1], [5, None]], index=["legit", "fraud"], columns=["legit", "fraud"])
     expected = CostMatrix(COSTS)
     assert CostMatrix(frame) == CostMatrix([[0, 1], [5, 0]], ["legit", "fraud"]) == expected
+    assert CostMatrix(frame.T.rename_axis("Predicted")) == CostMatrix(frame.reset_index(names="actual")) == expected
     assert expected["fraud"]["legit"] == 5
 
 

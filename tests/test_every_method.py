@@ -129,6 +129,8 @@ def test_methods_that_need_positive_costs_say_so(name):
         (lambda: make_classifier("bp").fit(X, y[:5]), "one label for each row"),
         (lambda: make_classifier("bp").fit(X.assign(risk=np.inf), y), "'risk' holds infinity"),
         (lambda: make_classifier("bp", COSTS).fit(*three_classes()), "classes that the costs lack"),
+        (lambda: make_classifier("bp").fit([[1], [2], [3]], [np.nan, "a", "b"]), "y contains NaN"),
+        (lambda: make_classifier("bp", COSTS).fit(X, (y == "fraud").astype(int)), "number the classes before"),
         (lambda: make_classifier("bp").predict(X), "not fitted"),
         (lambda: make_classifier("bp").fit(X, y).predict(X.drop(columns="age")), "no column 'age'"),
         (lambda: make_classifier("bp").fit(X, y).predict(X.assign(age="old")), r"'age' has 200 values .*\('old'\)"),
@@ -142,3 +144,18 @@ def test_bad_input_names_its_cause(attempt, message):
 def test_every_method_is_listed_and_its_class_is_public():
     assert [line.split()[0] for line in succeeds("methods").out.splitlines()] == list(METHODS)
     assert {method.estimator for method in METHODS.values()} <= {getattr(misclass, n) for n in misclass.__all__}
+
+
+def test_columns_are_matched_by_name_even_when_the_names_are_numbers():
+    table = X[["risk", "age", "amount"]].set_axis([2024, "age", 0], axis=1)
+    model = light("min-risk-logistic", drop=0).set_params(random_state=-1).fit(table, y)
+    assert (model.predict_proba(table[["age", 2024]]) == model.predict_proba(table)).all()
+
+
+def test_arrow_decimals_periods_and_zoned_times_are_ordered_values():
+    import pyarrow as pa
+
+    table = pd.DataFrame({"price": X.risk.astype(pd.ArrowDtype(pa.decimal128(9, 3))), "month": X.day.dt.to_period("M")})
+    table["when"] = [day.tz_localize(zone) for day, zone in zip(X.day, ["UTC", "CET"] * 100, strict=True)]
+    assert [column.kind for column in light("bp").fit(table, y).encoder_.columns] == ["numeric", "date", "date"]
+    assert (misclass.CostSMOTE(costs=COSTS).fit_resample(table.iloc[:, 1:], y)[0].dtypes == table.dtypes[1:]).all()

@@ -65,3 +65,12 @@ def test_missing_columns_are_named_and_the_input_is_never_overwritten(model):
     NEW.drop(columns=["age", "amount"]).to_csv("new.csv", index=False)
     assert "no column 'age', 'amount'" in refusal("predict", "model", "new.csv")
     assert "no saved model" in refusal("predict", "nowhere", "new.csv")
+
+
+def test_a_category_called_na_and_a_boolean_in_a_formula_mean_what_they_meant_in_training():
+    table = pd.DataFrame({"region": ["NA", "EU", None] * 30, "vip": [True, False] * 45})
+    costs = {"legit": {"fraud": "1 + 9 * vip"}, "fraud": {"legit": 5}}
+    fitted = light("min-risk-logistic", costs, drop="vip").fit(table, ["fraud", "legit", "legit"] * 30)
+    save(fitted, "model")
+    table.to_csv("new.csv", index=False)
+    np.testing.assert_allclose(predicted().expected_cost, fitted.expected_costs(table).min(axis=1))

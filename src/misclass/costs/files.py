@@ -1,6 +1,7 @@
 """Cost files: a matrix or a list, as a table, YAML or JSON."""
 
 import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from misclass.tables.text import decoded
 VERSION = 1  # YAML and JSON may state it: {version: 1, costs: ...}
 _LIST_HEADER = ["actual", "predicted", "cost"]
 _FORMS = "Write a matrix whose rows are the actual classes, or a list with the header actual,predicted,cost."
+_THOUSANDS = re.compile(r"(?<![\w.,])[1-9]\d{0,2}(\.\d{3})+(?!\d)")
 _Entry = tuple[Any, Any, Any]
 
 
@@ -40,8 +42,8 @@ def _table_entries(table: pd.DataFrame) -> list[_Entry]:
         raise MisclassError(_FORMS)
     table = table[sorted(table.columns, key=lambda name: loose(name) != "actual")]
     # The corner cell may say that the rows are the predictions.
-    turned = loose(table.columns[0]).startswith("predict") and "actual" not in loose(table.columns[0])
-    if loose(table.columns[0]).startswith("predict") and not turned:
+    turned = loose(table.columns[0]).startswith("pred") and "actual" not in loose(table.columns[0])
+    if loose(table.columns[0]).startswith("pred") and not turned:
         raise MisclassError(f"The corner {table.columns[0]!r} leaves open what the rows are. {_FORMS}")
     return [
         (name, row[0], cell) if turned else (row[0], name, cell)
@@ -102,7 +104,13 @@ def _cells(entries: list[_Entry], notation: Notation, delimiter: str | None) -> 
         raise MisclassError(f"A row has no class name. {_FORMS}")
     texts = table.cost.mask(is_missing(table.cost) | table.cost.isin(["-", "\u2013", "\u2014"]))
     numeric = read_numbers(texts.fillna("")).readable()
-    numbers = Interpreter(notation, delimiter, {"cost": "numeric"}).typed(texts[numeric].to_frame()).cost
+    plain, formulas = texts[numeric], texts[~numeric].dropna()
+    marks = read_numbers(plain).marks() | (
+        {","} if delimiter == ";" and formulas.str.contains(r"\d,\d").any() else set()
+    )
+    decimal = notation.decimal or (marks.pop() if len(marks) == 1 else None)
+    numbers = Interpreter(Notation(decimal), delimiter, {"cost": "numeric"}).typed(plain.to_frame()).cost
+    texts[formulas.index] = [_with_points(formula, decimal, delimiter) for formula in formulas]
     costs = texts.astype(object).mask(numeric, numbers).where(texts.notna(), None)
     cells: dict[str, dict[str, Any]] = {}
     for actual, predicted, cost in zip(_one_spelling(table), table.predicted, costs, strict=True):
@@ -110,6 +118,16 @@ def _cells(entries: list[_Entry], notation: Notation, delimiter: str | None) -> 
             raise MisclassError(f"Answering {predicted!r} when it is {actual!r} has two costs. Keep one.")
         cells[actual][predicted] = cost
     return cells
+
+
+def _with_points(formula: str, decimal: str | None, delimiter: str | None) -> str:
+    """A formula of a file with decimal commas, as everyone else writes it."""
+    if decimal == ",":
+        formula = _THOUSANDS.sub(lambda found: found[0].replace(".", ""), formula)
+        return re.sub(r"(?<![\w.])(\d+),(?=\d)", r"\1.", formula).replace(";", ",")
+    if decimal is None and delimiter == ";" and (found := _THOUSANDS.search(formula)):
+        raise MisclassError(f"In {formula!r}, {found[0]} is ambiguous. Say --decimal . or --decimal ,")
+    return formula
 
 
 def _one_spelling(table: pd.DataFrame) -> pd.Series:

@@ -26,7 +26,7 @@ _OF_MANY: dict[str, Callable[..., Any]] = {"min": np.minimum, "max": np.maximum}
 _NAME = re.compile(r"`([^`]+)`|\[([^\]]+)\]|(?<![\w.])([^\W\d]\w*)(?!\w|\s*\()")
 _RULES = (
     "A cost is a number, or arithmetic on columns with + - * / ^ ( ), min, max, abs, sqrt, log and exp. "
-    "Put a column name that has spaces in `backticks`."
+    "Write 1500, not 1,500, and put a column name that has spaces in `backticks`."
 )
 _Step = Callable[[Mapping[str, Array]], Any]
 
@@ -45,7 +45,7 @@ class Formula:
             source = re.sub(r"(?<![\w.,])(0,\d+|\d+,(?!\d{3}\b)\d+)", lambda m: m[0].replace(",", "."), source)
         source = re.sub(r"(?<![\w.])(\d+\.?\d*)\s*%(?!\s*[\w(])", r"(\1/100)", source)
         try:
-            if "#" in source:
+            if re.search(r"#|(?<![\w.])\d+,\d{3}\b", source):  # or min(a, 1,500) would have three arguments
                 raise SyntaxError
             self._step = self._compile(ast.parse(source, mode="eval").body)
         except (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError):

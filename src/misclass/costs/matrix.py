@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from numbers import Real
 from pathlib import Path
 from typing import Any, cast
@@ -16,9 +17,13 @@ from misclass.errors import MisclassError, listing, suggestion
 from misclass.tables import limits
 from misclass.tables.encoding import as_numbers
 from misclass.tables.meaning import Notation
-from misclass.tables.names import find_columns, positions, text_of
+from misclass.tables.names import find_columns, loose, positions, text_of
 
 _EXAMPLE = '{"good": {"bad": 1}, "bad": {"good": 5}}'
+_RENUMBERED = (
+    " Some scikit-learn tools, such as stacking and cross_val_predict, number the classes before they fit: "
+    "there, number y yourself and key the costs by those numbers."
+)
 
 
 class CostMatrix:
@@ -127,6 +132,7 @@ class CostMatrix:
                 f"The data has classes that the costs lack: {listing(absent)}."
                 + (f" The costs have classes that the data lacks: {hints}." if spare else "")
                 + " Use the same names in both."
+                + _RENUMBERED * ([text_of(name) for name in classes] == [str(k) for k in range(len(self._names))])
             )
         if twins := [name for name, place in zip(classes, places, strict=True) if places.count(place) > 1]:
             raise MisclassError(f"The data spells one class in several ways: {listing(twins)}. Choose one.")
@@ -153,10 +159,15 @@ def as_costs(costs: Any, classes: Sequence[Any] | Array) -> CostMatrix:
 def _as_mapping(costs: Any, classes: Sequence[Any] | None) -> Mapping[Any, Mapping[Any, Any]]:
     if isinstance(costs, CostMatrix):
         return costs.to_dict()
-    if isinstance(costs, pd.DataFrame) and costs.index.is_unique and costs.columns.is_unique:
-        return costs.astype(object).where(costs.notna(), None).to_dict("index")
+    if isinstance(costs, str | os.PathLike):
+        raise MisclassError("To read a cost file, use CostMatrix.read(path).")
+    if isinstance(costs, pd.DataFrame) and classes is None:
+        costs = costs.set_index("actual") if "actual" in costs else costs
+        costs = costs.T if loose(costs.index.name).startswith("pred") else costs
+        if costs.index.is_unique and costs.columns.is_unique:
+            return costs.astype(object).where(costs.notna(), None).to_dict("index")
     if classes is not None:
-        cells = np.asarray(costs, dtype=object)
+        cells, classes = np.asarray(costs, dtype=object), np.atleast_1d(np.asarray(classes, dtype=object)).tolist()
         if cells.shape != (len(classes),) * 2 or len(set(classes)) < len(classes):
             raise MisclassError(f"The costs need a row and a column for each of {listing(classes)}, once.")
         return {name: dict(zip(classes, row, strict=True)) for name, row in zip(classes, cells, strict=True)}
@@ -169,7 +180,7 @@ def _as_mapping(costs: Any, classes: Sequence[Any] | None) -> Mapping[Any, Mappi
 
 
 def _cell(value: Any, where: str) -> float | Formula:
-    number = value
+    number = float(value) if isinstance(value, Decimal) else value
     if isinstance(value, str) and value.strip().lstrip("+-.").lower() not in ("inf", "infinity", "nan"):
         formula = Formula(value)
         if formula.columns:

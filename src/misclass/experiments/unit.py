@@ -11,6 +11,7 @@ from misclass.costs.decisions import of_rows
 from misclass.errors import MisclassError
 from misclass.experiments.plan import Data, Task, Work, code_hash
 from misclass.experiments.results import Result
+from misclass.learners.foreign import seeded
 from misclass.methods.base import CostClassifier, Query, fit_many
 from misclass.methods.problem import Training, as_names, numbered
 from misclass.methods.registry import make_classifier
@@ -45,12 +46,12 @@ def build(task: Task, seed: int, drop: list[str]) -> Any:
     if task.estimator is None:
         return make_classifier(task.method, task.costs, seed, drop=drop or None, **task.params)
     model = clone(task.estimator)
+    for part in [model, *model.get_params().values()]:
+        if isinstance(part, CostClassifier) and part.costs is None:
+            part.costs = task.costs
     if isinstance(model, CostClassifier):
-        model.costs = task.costs if model.costs is None else model.costs
         model.drop = [*as_names(model.drop), *drop] or None
-    if model.get_params(deep=False).get("random_state", 0) is None:
-        model.set_params(random_state=seed)
-    return model
+    return seeded(model, seed)
 
 
 def fit_alone(model: Any, data: Data, rows: Array | slice, drop: list[str]) -> Any:

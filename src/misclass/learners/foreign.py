@@ -30,11 +30,16 @@ def weight_argument(estimator: Any) -> str | None:
     return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None
 
 
+def seeded(estimator: Any, seed: int) -> Any:
+    """Give the estimator, and those inside it, this seed where they have none."""
+    params = estimator.get_params()
+    unseeded = [name for name, value in params.items() if name.endswith("random_state") and value is None]
+    return estimator.set_params(**dict.fromkeys(unseeded, seed % 2**31))
+
+
 def fit_copy(estimator: Any, X: Any, y: Array, weight: Array | None, seed: int) -> Any:
     """Fit a clone, seeded where it has no seed. One that takes no weights gets a sample drawn by them."""
-    copy = clone(estimator)
-    unseeded = [name for name, value in copy.get_params().items() if name.endswith("random_state") and value is None]
-    copy.set_params(**dict.fromkeys(unseeded, seed))
+    copy = seeded(clone(estimator), seed)
     if weight is None:
         return copy.fit(X, y)
     if argument := weight_argument(copy):

@@ -8,6 +8,7 @@ import pandas as pd
 from misclass.costs import decisions
 from misclass.costs.matrix import CostMatrix
 from misclass.methods.base import CostClassifier
+from misclass.tables.encoding import Column
 from misclass.tables.names import positions, text_of
 
 
@@ -24,8 +25,8 @@ def answer_table(model: CostClassifier, X: Any, costs: CostMatrix | None = None)
     return pd.DataFrame(columns, index=query.frame.index)
 
 
-def needed_columns(model: CostClassifier, costs: CostMatrix | None = None) -> dict[str, str]:
-    """The columns that new rows must have, with their kinds."""
-    kinds = {column.name: column.kind for column in model.encoder_.used}
-    priced = (costs or model.costs_).columns
-    return kinds | {name: "numeric" for name, place in zip(priced, positions(priced, kinds), strict=True) if place < 0}
+def needed_columns(model: CostClassifier, costs: CostMatrix | None = None) -> list[Column]:
+    """The columns that new rows must have."""
+    used, priced = model.encoder_.used, (costs or model.costs_).columns
+    places = positions(priced, [column.name for column in used])
+    return used + [Column(name, "numeric", []) for name, place in zip(priced, places, strict=True) if place < 0]

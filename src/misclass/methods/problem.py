@@ -81,13 +81,15 @@ class Problem:
 
 def as_names(names: Any) -> list[Any]:
     """None, one name or several, as a list."""
-    return [] if names is None else [names] if isinstance(names, str | Integral) else list(names)
+    return [] if names is None else list(names) if pd.api.types.is_list_like(names) else [names]
 
 
 def as_labels(y: Any, rows: int) -> Array:
     """The labels as a flat array with one for each row."""
     if y is None:
         raise MisclassError("This estimator requires y to be passed, but the target y is None.")
+    if isinstance(y, list | tuple) and (pd.Series(y, dtype=object).isna().any() or len(set(map(np.shape, y))) > 1):
+        raise MisclassError("y contains NaN or rows of different lengths. Give each row one label.")
     labels = np.asarray(y)
     if labels.ndim == 2 and labels.shape[1] == 1:
         labels = column_or_1d(labels, warn=True)
@@ -129,7 +131,7 @@ def _seed(random_state: Any) -> int:
     if random_state is None:
         return secrets.randbits(31)
     if isinstance(random_state, np.random.RandomState | np.random.Generator):
-        return int.from_bytes(random_state.bytes(4))
+        return int.from_bytes(random_state.bytes(4)) >> 1
     if not isinstance(random_state, Integral):
         raise MisclassError(f"random_state must be a whole number, a generator or None, not {random_state!r}.")
-    return int(random_state)
+    return int(random_state) % 2**31

@@ -108,8 +108,10 @@ def _new_rows(training: Training, new: Synthetic) -> pd.DataFrame:
             rows[column.name] = own.iloc[next(donors)].reset_index(drop=True)
         elif column.kind == "date" or own.dtype.kind == "m":
             shift = pd.to_timedelta(np.round(np.nan_to_num(values - before) * 86_400), unit="s")
-            start = pd.to_datetime(rows[column.name]) if own.dtype == object else rows[column.name]
-            rows[column.name] = (start + shift).astype(own.dtype)
+            if isinstance(own.dtype, pd.PeriodDtype):
+                continue  # a period has nothing in between, so it stays the parent's
+            steps = pd.Series(shift.to_pytimedelta(), dtype=object) if own.dtype == object else shift
+            rows[column.name] = (rows[column.name] + steps).astype(own.dtype)
         else:
             rows[column.name] = pd.Series(values.round() if own.dtype.kind in "iu" else values).astype(own.dtype)
     return rows

@@ -27,7 +27,7 @@ _MLMODEL = "flavors:\n  python_function:\n    loader_module: misclass.tracking.l
 
 def save(model: CostClassifier, path: str | os.PathLike[str]) -> None:
     """Write a fitted model to a folder. An older model there is replaced whole; anything else is refused."""
-    folder, files = Path(path), _files([model]) | {"MLmodel": _MLMODEL.encode()}
+    files, folder = _files([model]) | {"MLmodel": _MLMODEL.encode()}, Path(path)
     require_replaceable(folder)
     with replacing(folder) as draft:
         draft.mkdir()
@@ -81,7 +81,7 @@ def _checksum(models: Any, arrays: bytes) -> str:
 
 def _files(models: Sequence[CostClassifier]) -> dict[str, bytes]:
     if not all(isinstance(model, CostClassifier) for model in models):
-        raise UnsavableError("Only misclass's own estimators can be saved. Store others with joblib or skops.")
+        raise UnsavableError("save(model, path) takes misclass's own estimators. Store others with joblib or skops.")
     packer, buffer = Packer(), io.BytesIO()
     packed = packer.pack(list(models))
     np.savez_compressed(buffer, allow_pickle=False, **packer.arrays())

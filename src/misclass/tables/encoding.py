@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -53,8 +54,10 @@ def kind_of(column: pd.Series) -> str:
     """`numeric`, `date` or `categorical`."""
     if column.dtype.kind == "c":
         raise MisclassError(f"Complex data not supported: column {column.name!r}.")
-    if column.dtype == object:
-        return _KINDS.get(pd.api.types.infer_dtype(column.dropna()), "categorical")
+    if isinstance(column.dtype, pd.PeriodDtype):
+        return "date"
+    if column.dtype == object or column.dtype.type is Decimal:
+        return _KINDS.get(pd.api.types.infer_dtype(column.dropna().astype(object)), "categorical")
     return "numeric" if column.dtype.kind in "iufm" else "date" if column.dtype.kind == "M" else "categorical"
 
 
@@ -64,6 +67,7 @@ def as_numbers(column: pd.Series, kind: str = "numeric") -> Array:
     if found == "categorical" and column.dtype.kind != "b":
         column = Interpreter(delimiter=",", kinds={name: kind}).typed(as_text(column).to_frame(name))[name]
     elif found == "date":
+        column = column.dt.to_timestamp() if isinstance(column.dtype, pd.PeriodDtype) else column
         column = pd.to_datetime(column, utc=True).dt.tz_localize(None)
     if (column.dtype.kind == "M") != (kind == "date") and column.notna().any():
         raise MisclassError(f"Column {name!r} must hold {'dates' if kind == 'date' else 'numbers'}.")
@@ -80,7 +84,7 @@ def as_numbers(column: pd.Series, kind: str = "numeric") -> Array:
 def _categories(column: pd.Series) -> tuple[Array, list[str]]:
     try:
         codes, values = pd.factorize(column.array)
-    except TypeError:
+    except (TypeError, NotImplementedError):
         raise WrongTypeError(
             f"Column {column.name!r} holds lists or other containers: each argument must be a string or a "
             "number, a date or a missing value."
@@ -157,8 +161,10 @@ class Encoder:
         """New rows as a frame whose columns can be found by the training names."""
         frame = as_frame(X)
         names = [column.name for column in self.columns]
-        if is_named(frame) and (self.named or set(frame.columns) >= {column.name for column in self.used}):
-            return frame
+        labels = frame.columns.tolist()
+        by_name = self.named and any(isinstance(label, str) for label in labels)
+        if by_name or (frame is X and set(map(str, labels)) >= {column.name for column in self.used}):
+            return frame if is_named(frame) else frame.set_axis(pd.Index(map(str, labels), dtype=object), axis=1)
         if frame.shape[1] != len(names):
             raise MisclassError(
                 f"X has {frame.shape[1]} features, but {owner} is expecting {len(names)} features as input."

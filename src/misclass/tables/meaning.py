@@ -14,6 +14,7 @@ from misclass.tables.numbers import Readings, read_numbers
 
 MISSING = ["", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "\\n", "nat"]
 _PLACEHOLDERS = ["-", "--", "\u2013", "\u2014", ".", "none"]  # missing among numbers and dates only
+_TRUTHS = {"True": "1", "TRUE": "1", "true": "1", "False": "0", "FALSE": "0", "false": "0"}
 _STRAY_SHARE = 0.05
 _SPACE = " \t\r\n\u00a0\u202f\u200b\ufeff"
 
@@ -71,6 +72,7 @@ class Interpreter:
     notation: Notation = field(default_factory=Notation)
     delimiter: str | None = None
     kinds: dict[str, str] = field(default_factory=dict)
+    categories: dict[str, list[str]] = field(default_factory=dict)  # known ones: `NA` may be North America
     _notes: dict[tuple[str, str], str] = field(default_factory=dict)
     _marks: set[str] = field(default_factory=set)
     _orders: set[str] = field(default_factory=set)
@@ -97,7 +99,9 @@ class Interpreter:
                 elif kind != "categorical" and (cells := self._survey(name, text, kind)):
                     pending[name] = cells
                 else:
-                    columns[name] = text.mask(is_missing(text)).astype("category")
+                    columns[name] = text.mask(is_missing(text) & ~text.isin(self.categories.get(name, []))).astype(
+                        "category"
+                    )
         for name, cells in pending.items():
             values = self._numbers(name, cells, cells.numbers) if cells.numbers else self._dates(name, cells)
             self._count_strays(name, cells, pd.isna(values))
@@ -111,7 +115,7 @@ class Interpreter:
             self._notes[name, "kind"] = f"Column {name!r} has leading zeros, so it is read as categories."
             return None
         if kind != "date":
-            numbers = read_numbers(cells.texts)
+            numbers = read_numbers(cells.texts.replace(_TRUTHS) if kind else cells.texts)
             if kind == "numeric" or cells.mostly(numbers.readable()):
                 cells.numbers = numbers
                 self._marks |= numbers.marks() if self.delimiter else set()
@@ -144,6 +148,8 @@ class Interpreter:
                     f"In column {name!r}, {unclear.iloc[0]!r} could have a decimal mark or a thousands "
                     "separator. Say which with --decimal . or --decimal ,"
                 )
+            if self.delimiter in ("\t", "|"):
+                self._notes[name, "."] = f"{unclear.iloc[0]!r} in column {name!r} is read with a decimal point."
         if mark == "," or (len(unclear) and unclear.str.contains(",").any()):
             how = "a decimal comma" if mark == "," else "commas between thousands"
             self._notes["", how] = f"Numbers are read with {how}."

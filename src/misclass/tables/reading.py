@@ -1,6 +1,6 @@
 """Reading a user's table, whole or as a stream."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,9 +8,10 @@ import pandas as pd
 
 from misclass.errors import MisclassError
 from misclass.tables import limits
+from misclass.tables.encoding import Column
 from misclass.tables.formats import Source, opened, reading
 from misclass.tables.grid import UNNAMED
-from misclass.tables.meaning import Interpreter, Notation, as_text
+from misclass.tables.meaning import MISSING, Interpreter, Notation, as_text
 from misclass.tables.names import find_columns
 
 
@@ -51,11 +52,13 @@ def read_table(path: Path, as_written: Sequence[str] = (), notation: Notation | 
 
 
 def stream_table(
-    path: Path, kinds: Mapping[str, str], keep: Sequence[str], notation: Notation, notes: list[str]
+    path: Path, columns: Sequence[Column], keep: Sequence[str], notation: Notation, notes: list[str]
 ) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
-    """Chunks of the columns in `kinds`, typed as it says, each beside the `keep` columns as written."""
+    """Chunks of a model's columns, typed as in training, each beside the `keep` columns as written."""
+    kinds = {column.name: column.kind for column in columns}
+    markers = {c.name: [text for text in c.categories if text.lower() in MISSING] for c in columns}
     with reading(path), opened(path, list(kinds)) as source:
-        interpreter = Interpreter(notation, source.delimiter, dict(kinds))
+        interpreter = Interpreter(notation, source.delimiter, kinds, markers)
         for raw in source.chunks:
             needed = raw.iloc[:, find_columns(kinds, raw.columns, "by the model")]
             kept = raw.iloc[:, find_columns(keep, raw.columns, "by --keep")]

@@ -57,6 +57,7 @@ def from_files(settings: TableContest) -> Intake:
 def from_arrays(X: Any, y: Any, costs: Any, drop: list[str], groups: Any, time: Any, name: str) -> Intake:
     """Check the table against the costs. `groups` and `time` are column names or arrays."""
     frame = as_frame(X).rename(columns=str)
+    groups, time = (str(given) if isinstance(given, int) else given for given in (groups, time))
     labels = as_labels(y, len(frame))
     codes, classes = numbered(labels)
     priced = as_costs(costs, classes)
@@ -85,7 +86,7 @@ def _per_row(frame: pd.DataFrame, given: Any, role: str) -> pd.Series:
         values = pd.Series(given, name=role)
     else:
         raise MisclassError(f"{role} must name a column, or have one value for each of the {len(frame):,} rows.")
-    if missing := int((values.isna() | (values == "")).sum()):
+    if missing := int((is_missing(values) if values.dtype == "str" else values.isna()).sum()):
         raise MisclassError(f"{values.name!r} is missing in {missing:,} rows. Fill it in, or remove those rows.")
     return values
 

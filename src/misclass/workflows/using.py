@@ -57,7 +57,9 @@ def predict_file(
         done = 0
         for place, (rows, kept) in enumerate(stream_table(data, needed_columns(model, prices), keep, notation, notes)):
             rows.index = kept.index = pd.RangeIndex(done + 1, (done := done + len(rows)) + 1)
-            file.write(csv_text(pd.concat([kept, answer_table(model, rows, prices)], axis=1), place == 0, raw))
+            answers = answer_table(model, rows, prices)
+            kept = kept.rename(columns={name: f"{name} (input)" for name in answers})
+            file.write(csv_text(pd.concat([kept, answers], axis=1), place == 0, raw))
     return [*notes, f"Predicted {done:,} rows."]
 
 
