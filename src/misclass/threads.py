@@ -3,18 +3,20 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 from typing import TypeVar
 
 T = TypeVar("T")
 U = TypeVar("U")
+_share: ContextVar[int] = ContextVar("cores", default=0)
 
 
 def cores() -> int:
-    """OMP_NUM_THREADS, which the worker processes are given, or else all the usable cores."""
+    """This thread's share of OMP_NUM_THREADS, which the worker processes are given, or of all usable cores."""
     from loky import cpu_count
 
     limit = os.environ.get("OMP_NUM_THREADS", "")
-    return int(limit) if limit.isdigit() and int(limit) else cpu_count()
+    return _share.get() or (limit.isdigit() and int(limit)) or cpu_count()
 
 
 def threaded(function: Callable[[T], U], items: Sequence[T]) -> list[U]:
@@ -22,5 +24,5 @@ def threaded(function: Callable[[T], U], items: Sequence[T]) -> list[U]:
     workers = min(len(items), cores())
     if workers <= 1:
         return [function(item) for item in items]
-    with ThreadPoolExecutor(workers) as pool:
+    with ThreadPoolExecutor(workers, initializer=_share.set, initargs=(cores() // workers,)) as pool:
         return list(pool.map(function, items))

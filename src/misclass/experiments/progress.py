@@ -14,11 +14,16 @@ log = logging.getLogger("misclass")
 _LINE_EVERY = 15  # seconds
 
 
+class _ToStandardError(logging.Handler):
+    """Looks the stream up each time, because the bar redirects it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr, flush=True)
+
+
 def show_messages() -> None:
     """Send the package's messages, which are silent in a program, to standard error."""
-    handler = logging.StreamHandler()
-    handler.addFilter(lambda _: setattr(handler, "stream", sys.stderr) or True)  # type: ignore[func-returns-value]  # a bar redirects it
-    log.handlers, log.propagate = [handler], False
+    log.handlers, log.propagate = [_ToStandardError()], False
     log.setLevel(logging.INFO)
 
 
