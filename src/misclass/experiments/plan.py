@@ -121,8 +121,8 @@ class Unit:
     @property
     def size(self) -> float:
         """A rough measure of the work, for the progress bar."""
-        rows = sum(len(split.train) + 100 for split in self.work.splits)
-        return rows * (self.data.X.shape[1] + 10) * len(self.work.tasks)
+        rows = sum(len(split.train) + 2000 for split in self.work.splits)
+        return rows * (self.data.X.shape[1] + 40) * len(self.work.tasks)
 
 
 class Entry(NamedTuple):
