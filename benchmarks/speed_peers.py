@@ -52,6 +52,7 @@ def network_fold(
     grown, shrunk = (dict(enumerate(target_sizes(counts, costs, grow).tolist())) for grow in (True, False))
     cleaned = OneSidedSelection(sampling_strategy=[k for k in shrunk if shrunk[k] < counts[k]], random_state=0)
     kept = cleaned.fit_resample(x, y)
+    kept = kept if len(set(kept[1])) == len(counts) else (x, y)  # cleaning can lose a small class
     sizes = {k: min(size, int((kept[1] == k).sum())) for k, size in shrunk.items()}
     samples = [
         (x, y),

@@ -23,6 +23,8 @@ def _adac2_best(group: Group) -> _Findings:
         distance = group.distances(measure).distance.drop(OPTIMAL, level="method")
         (method, setting), own = distance.idxmin(), distance["adac2"].idxmin()
         evidence = f"{title}: {method} at {setting} is nearest the optimal point; AdaC2 is nearest at {own}."
+        by_set = group.means(measure).loc["adac2"].idxmax()
+        evidence += f" On each set it is best at: {listed(by_set, 's')}."
         yield [method == "adac2", 0.6 <= float(own) <= 0.8], evidence
 
 

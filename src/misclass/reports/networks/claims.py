@@ -39,7 +39,7 @@ class _Group:
 
     def tally(self, methods: list[str]) -> str:
         counts = [f"{m} {(self.effect[m] < 0).sum()} and {(self.effect[m] > 0).sum()}" for m in methods]
-        return f"Effective and harmful, of {len(self)} cases: {', '.join(counts)}."
+        return f"Effective and harmful, out of {len(self)}: {', '.join(counts)}."
 
     def rises_with(self, fact: str, methods: list[str]) -> _Finding:
         from scipy.stats import spearmanr
