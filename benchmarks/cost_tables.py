@@ -110,7 +110,7 @@ def _picture(summary: pd.DataFrame, sets: int) -> Figure:
     bars = axes.barh(relative.index, relative, color=[GREY if _is_peer(label) else BLUE for label in relative.index])
     axes.bar_label(bars, fmt="%.2f", padding=3)
     axes.invert_yaxis()
-    axes.set_xlabel(f"cost relative to auto, geometric mean over {sets} sets (grey: peers, with minimum risk)")
+    axes.set_xlabel(f"cost over auto's, geometric mean of {sets} sets (grey: peers)")
     return figure
 
 
