@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any
 
 import pandas as pd
+from loky.process_executor import ShutdownExecutorError
 from prefect import task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
@@ -20,6 +21,7 @@ from misclass.workflows.studying import Tracked
 
 UI_VARIABLE = "MISCLASS_MLFLOW_UI"
 _MOST_LINKS = 60
+_EXPECTED = (MisclassError, KeyboardInterrupt, ShutdownExecutorError)
 
 
 def threads() -> Any:
@@ -71,7 +73,9 @@ def quieten() -> None:
     """Keep Prefect from printing a traceback for a user's mistake, and two lines for every unit."""
 
     def without_traceback(record: logging.LogRecord) -> bool:
-        if record.exc_info and isinstance(record.exc_info[1], MisclassError | KeyboardInterrupt):
+        if record.exc_info and isinstance(
+            record.exc_info[1], MisclassError | KeyboardInterrupt | ShutdownExecutorError
+        ):
             record.exc_info = None
         return True
 

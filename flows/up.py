@@ -73,4 +73,4 @@ def _stop_flow_runs(spared: list[psutil.Process]) -> None:
 
 
 if __name__ == "__main__":
-    run_stage(up)
+    run_stage(up, grace=45)

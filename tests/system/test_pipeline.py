@@ -1,12 +1,17 @@
 import json
+import os
 import re
+import signal
 import sys
 from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
 
-from tests.helpers import mlflow_runs, run, snapshot
+from misclass.experiments.settings import Params
+from misclass.workflows.data import prepare
+from tests.helpers import all_gone, eventually, mlflow_runs, run, snapshot, started
 
 pytestmark = pytest.mark.system
 
@@ -45,6 +50,17 @@ def test_the_pipeline_runs_once_reruns_only_what_changed_and_is_shared_through_a
     run("dvc", "pull")
     assert repro() == set()
     assert snapshot("outputs") == snapshot(project / "outputs")
+
+
+def test_ctrl_c_ends_a_flow_and_its_temporary_server(project):
+    edit("repeats: 2", "repeats: 100")
+    prepare("networks", Params.read(Path("params.yaml"))).write(Path("outputs/networks/data"))
+    with started(sys.executable, "-m", "flows.train", "networks") as process:
+        eventually(lambda: any(Path("outputs/networks/results").glob("*.npz")))
+        family = psutil.Process(process.pid).children(recursive=True)
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.wait(30) == 130
+        assert all_gone(family)
 
 
 def test_all_mistakes_in_params_are_named_in_one_error(project):
