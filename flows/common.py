@@ -73,9 +73,7 @@ def quieten() -> None:
     """Keep Prefect from printing a traceback for a user's mistake, and two lines for every unit."""
 
     def without_traceback(record: logging.LogRecord) -> bool:
-        if record.exc_info and isinstance(
-            record.exc_info[1], MisclassError | KeyboardInterrupt | ShutdownExecutorError
-        ):
+        if record.exc_info and isinstance(record.exc_info[1], _EXPECTED):
             record.exc_info = None
         return True
 

@@ -35,20 +35,41 @@ def test_a_run_and_a_schedule_from_the_ui_lead_into_mlflow_and_the_schedule_surv
     def deployment(flow):
         return requests.get(f"{api}/deployments/name/{flow}/misclass", timeout=30).json()
 
-    def completed(flow):
+    def runs(flow):
         own = {"deployments": {"id": {"any_": [deployment(flow)["id"]]}}}
-        runs = requests.post(f"{api}/flow_runs/filter", json=own, timeout=30).json()
-        assert not [run for run in runs if run["state_type"] == "FAILED"], Path("process.log").read_text()
+        return requests.post(f"{api}/flow_runs/filter", json=own, timeout=30).json()
+
+    def completed(flow):
         time.sleep(0.5)
-        return [run for run in runs if run["state_type"] == "COMPLETED"]
+        found = runs(flow)
+        assert not [run for run in found if run["state_type"] == "FAILED"], Path("process.log").read_text()
+        return [run for run in found if run["state_type"] == "COMPLETED"]
+
+    def start_run():
+        page.get_by_role("button", name="Run", exact=True).click()
+        page.get_by_text("Custom run").click()
+        page.get_by_role("button", name="Submit").click()
+
+    def add_schedule():
+        page.get_by_role("button", name="Schedule", exact=True).click()
+        page.get_by_role("dialog").get_by_role("spinbutton").fill("1")  # minute
+        page.get_by_role("button", name="Save").click()
+
+    def submit(form, flow, outcome):
+        """On a busy machine Prefect's page can lose a submission, so try again as a person would."""
+        for _ in range(4):
+            page.goto(f"{ui}/deployments/deployment/{deployment(flow)['id']}")
+            form()
+            for _ in range(30):
+                page.wait_for_timeout(500)
+                if found := outcome():
+                    return found
+        pytest.fail(f"{form.__name__} had no effect")
 
     with up(port):
         eventually(lambda: "id" in deployment("compare"))
         assert deployment("boosting")["parameter_openapi_schema"]["properties"]["profile"]["enum"] == ["quick", "paper"]
-        page.goto(f"{ui}/deployments/deployment/{deployment('compare')['id']}")
-        page.get_by_role("button", name="Run", exact=True).click()
-        page.get_by_text("Custom run").click()
-        page.get_by_role("button", name="Submit").click()
+        submit(start_run, "compare", lambda: runs("compare"))
         [finished] = eventually(lambda: completed("compare"), 300)
 
         page.goto(f"{ui}/runs/flow-run/{finished['id']}")
@@ -61,11 +82,7 @@ def test_a_run_and_a_schedule_from_the_ui_lead_into_mlflow_and_the_schedule_surv
         page.get_by_text("savings_vs_blind").first.wait_for()
         page.screenshot(path="mlflow.png")
 
-        page.goto(f"{ui}/deployments/deployment/{deployment('networks')['id']}")
-        page.get_by_role("button", name="Schedule", exact=True).click()
-        page.get_by_role("dialog").get_by_role("spinbutton").fill("1")  # minute
-        page.get_by_role("button", name="Save").click()
-        [schedule] = eventually(lambda: deployment("networks")["schedules"])
+        [schedule] = submit(add_schedule, "networks", lambda: deployment("networks")["schedules"])
         page.goto("about:blank")
 
     with up(port):
