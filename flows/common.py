@@ -1,4 +1,4 @@
-"""What the flows share: units as tasks, results as artifacts, and being run as a stage."""
+"""What the flows share: units as tasks, results as artifacts, and quieter logs."""
 
 import logging
 import os
