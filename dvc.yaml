@@ -16,7 +16,7 @@ stages:
     deps:
       - flows/prepare.py
       - src/misclass/datasets
-      - src/misclass/workflows/data.py
+      - src/misclass/studies/data.py
       - outputs/raw/uci
       - outputs/raw/kdd99
     params: [profile, networks.datasets, networks.kdd99, boosting.datasets]
@@ -35,15 +35,15 @@ stages:
         - src/misclass/boosting
         - src/misclass/costs
         - src/misclass/datasets
-        - src/misclass/experiments
+        - src/misclass/runner
         - src/misclass/learners
         - src/misclass/methods
         - src/misclass/metrics
         - src/misclass/networks
         - src/misclass/sampling
         - src/misclass/seeds.py
-        - src/misclass/tables
-        - src/misclass/workflows/studying.py
+        - src/misclass/reading
+        - src/misclass/studies/workflow.py
         - outputs/${item}/data
       params:
         - profile

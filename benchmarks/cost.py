@@ -18,11 +18,11 @@ from joblib import Parallel, delayed
 from benchmarks.cost_peers import PEERS, TWO_CLASS_PEERS
 from benchmarks.problems import PER_ROW_SETS, Split, halves, splits
 from misclass import make_classifier
-from misclass.experiments.contest import BASELINES
+from misclass.comparison.plan import BASELINES
 from misclass.files import write_bytes
 from misclass.methods.base import Rule, fit_many
-from misclass.methods.problem import Training
 from misclass.methods.registry import METHODS
+from misclass.methods.training_data import TrainingData
 
 CACHE = Path(__file__).with_name(".cache") / "cost"
 OURS = {name: (name, {}) for name in METHODS} | {"adac2 (C_N by cv)": ("adac2", {"negative_cost": "cv"})}
@@ -40,7 +40,7 @@ def contestants(name: str, two_classes: bool) -> list[str]:
 
 def our_costs(labels: list[str], split: Split) -> dict[str, float]:
     """Our methods with their defaults on the raw table. One batch gives what single fits give, and shares work."""
-    training = Training.of(split.X.iloc[split.train], split.y[split.train])
+    training = TrainingData.of(split.X.iloc[split.train], split.y[split.train])
     models = {label: make_classifier(OURS[label][0], split.named_costs, 0, **OURS[label][1]) for label in labels}
     fit_many([(model, training) for model in models.values()])
     return {label: split.cost(model.predict(split.X.iloc[split.test])) for label, model in models.items()}

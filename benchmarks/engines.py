@@ -13,15 +13,15 @@ from sklearn.tree import DecisionTreeClassifier
 from benchmarks import speed_peers
 from benchmarks.docs import markdown
 from misclass import CostBoostClassifier, load_dataset
-from misclass.arrays import stratified_folds
-from misclass.experiments.plan import Split, code_hash, cross
-from misclass.experiments.settings import Params
-from misclass.experiments.studies import STUDIES
-from misclass.experiments.unit import run_work
-from misclass.methods.problem import numbered
+from misclass.features.rows import Rows, Split
+from misclass.methods.training_data import numbered
 from misclass.networks.engine import train
 from misclass.networks.model import Examples, Job, Settings
-from misclass.workflows.data import prepare
+from misclass.params import Params
+from misclass.runner.fingerprints import code_hash
+from misclass.runner.worker import run_work
+from misclass.studies.data import prepare
+from misclass.studies.protocol import STUDIES
 
 NETWORK_SETS = {"hepatitis": 10, "glass": 10, "german": 3, "hypothyroid": 1, "satellite": 1}  # folds run
 BOOSTING_SETS = {"diabetes": 10, "vehicle": 10, "mfeat-zer": 2, "spambase": 3, "pendigits": 2, "letter": 2}
@@ -111,7 +111,7 @@ def peak_share() -> str:
 def _boosting_row(name: str, folds: int, depth: int | None) -> dict:
     X, labels = load_dataset(name)
     x, y = X.to_numpy(float), (labels == labels.value_counts().idxmin()).to_numpy(int)
-    splits = cross(stratified_folds(y, 10, np.random.default_rng(0)))[:folds]
+    splits = Rows.of_labels(y).splits(10, np.random.default_rng(0))[:folds]
     if depth is None:
         model = CostBoostClassifier("adac2", costs={1: {0: 1}, 0: {1: 0.7}}, random_state=0)
         peer = partial(speed_peers.adac2_loop, negative_cost=0.7)

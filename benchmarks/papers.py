@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.docs import ROOT, fill, markdown
-from misclass.experiments.progress import show_messages
-from misclass.experiments.record import Record
-from misclass.experiments.settings import Params
-from misclass.workflows.studying import run_study
+from misclass.params import Params
+from misclass.runner.progress import show_messages
+from misclass.studies.manifest import Manifest
+from misclass.studies.workflow import run_study
 
 PAGE = "docs/findings.md"
 TREES = {
@@ -53,10 +53,10 @@ def main() -> None:
     """Fill each block of the page."""
     show_messages()
     for study in ("networks", "boosting"):
-        record = Record.read(ROOT / "outputs" / study / "results")
-        assert record.settings["profile"] == "paper", "Run make paper first."
-        absent = ", ".join(record.absent)
-        size = f"{len(record.datasets)} data sets, {record.settings['repeats']} repeats; absent: {absent}."
+        manifest = Manifest.read(ROOT / "outputs" / study / "results")
+        assert manifest.settings["profile"] == "paper", "Run make paper first."
+        absent = ", ".join(manifest.absent)
+        size = f"{len(manifest.datasets)} data sets, {manifest.settings['repeats']} repeats; absent: {absent}."
         fill(PAGE, f"{study}-claims", f"{size}\n\n{markdown(_table(study, 'claims'))}")
     errors = _table("networks", "bp_errors")
     mean = f"The geometric mean of the ratios is {np.exp(np.log(errors.ratio).mean()):.2f}."

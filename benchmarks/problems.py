@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from misclass import load_dataset
-from misclass.arrays import stratified_folds
-from misclass.costs.random import random_costs
 from misclass.datasets.catalogue import catalogue
+from misclass.features.folds import stratified_folds
 from misclass.seeds import generator
+from misclass.studies.networks.random_costs import random_costs
 
 FOLDS = 5
 MOST_TRAINING_ROWS = 20_000

@@ -16,8 +16,8 @@ from prefect.cache_policies import NO_CACHE
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from misclass.errors import MisclassError
+from misclass.tracking.runs import Tracked
 from misclass.tracking.servers import HOST, runs_link
-from misclass.workflows.studying import Tracked
 
 UI_VARIABLE = "MISCLASS_MLFLOW_UI"
 _MOST_LINKS = 60

@@ -8,15 +8,17 @@ from prefect import flow
 from flows import OUTPUTS
 from flows.common import as_tasks, quieten, show, threads
 from flows.stage import run_stage
+from misclass.comparison.report import verdict
+from misclass.comparison.settings import TableComparison
+from misclass.comparison.workflow import compare_files
 from misclass.errors import MisclassError
-from misclass.experiments.settings import Execution, Params, TableContest
 from misclass.files import write_bytes
-from misclass.reports.comparison import verdict
-from misclass.workflows.comparing import compare_files
+from misclass.params import Params
+from misclass.settings import Execution
 
 
 @flow(task_runner=threads())
-def compare(settings: TableContest, run: Execution, seed: int = 0, out: str = "outputs/scheduled/compare") -> dict:
+def compare(settings: TableComparison, run: Execution, seed: int = 0, out: str = "outputs/scheduled/compare") -> dict:
     """Find the cheapest method for a table.
 
     Args:

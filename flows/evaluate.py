@@ -6,7 +6,7 @@ from flows import OUTPUTS
 from flows.common import quieten, show
 from flows.stage import run_stage
 from misclass.files import write_bytes
-from misclass.workflows import studying
+from misclass.studies import workflow as studying
 
 
 @flow(flow_run_name="evaluate {study}")

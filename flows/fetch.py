@@ -2,8 +2,8 @@
 
 from flows import OUTPUTS
 from flows.stage import run_stage
-from misclass.experiments.settings import Params
-from misclass.workflows.data import fetch_stage
+from misclass.params import Params
+from misclass.studies.data import fetch_stage
 
 
 def fetch(params: Params, stage: str) -> None:

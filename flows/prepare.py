@@ -5,8 +5,8 @@ from prefect import flow
 from flows import OUTPUTS
 from flows.common import quieten
 from flows.stage import run_stage
-from misclass.experiments.settings import Params
-from misclass.workflows import data
+from misclass.params import Params
+from misclass.studies import data
 
 
 @flow

@@ -11,7 +11,7 @@ import psutil
 
 from flows import PARAMS
 from misclass.errors import MisclassError
-from misclass.experiments.settings import Params
+from misclass.params import Params
 
 _GRACE = 2.0  # seconds
 

@@ -4,8 +4,12 @@ from prefect import flow
 
 from flows import OUTPUTS
 from flows.common import as_tasks, quieten, show, threads
-from misclass.experiments.settings import BoostingStudy, Execution, NetworkStudy, Params, Profile
-from misclass.workflows.studying import run_study
+from misclass.params import Params
+from misclass.settings import Execution
+from misclass.studies.boosting.settings import BoostingStudy
+from misclass.studies.networks.settings import NetworkStudy
+from misclass.studies.settings import Profile
+from misclass.studies.workflow import run_study
 
 
 def _run(study: str, params: Params) -> None:

@@ -5,9 +5,9 @@ from prefect import flow
 from flows import OUTPUTS
 from flows.common import as_tasks, quieten, show, threads
 from flows.stage import run_stage
-from misclass.experiments.settings import Params
-from misclass.workflows import studying
-from misclass.workflows.data import Prepared
+from misclass.params import Params
+from misclass.studies import workflow as studying
+from misclass.studies.data import Prepared
 
 
 @flow(flow_run_name="train {study}", task_runner=threads())

@@ -17,10 +17,10 @@ from flows.common import UI_VARIABLE
 from flows.compare import compare
 from flows.stage import run_stage
 from flows.study import boosting, networks
-from misclass.experiments.settings import Params
 from misclass.files import locked
+from misclass.params import Params
+from misclass.serving.using import ui
 from misclass.tracking import servers
-from misclass.workflows.using import ui
 
 NAME = "misclass"
 

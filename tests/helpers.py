@@ -53,9 +53,9 @@ def three_classes(rows=150, seed=0):
 
 
 def rows_of(X, y, weight=None):
-    from misclass.methods.problem import Training
+    from misclass.methods.training_data import TrainingData
 
-    return Training.of(X, y, weight).rows
+    return TrainingData.of(X, y, weight).rows
 
 
 def light(name, costs=None, **params):
@@ -74,7 +74,7 @@ def write_problem(folder=".", rows=200, **options):
 def cli(*arguments):
     """The command, in this process."""
     from misclass.cli import main
-    from misclass.experiments.progress import log
+    from misclass.runner.progress import log
 
     out, err, code = io.StringIO(), io.StringIO(), 0
     with contextlib.ExitStack() as stack:

@@ -36,14 +36,6 @@ def distinct_rows(rows: Array) -> tuple[Array, Array]:
     return first[order], np.argsort(order)[inverse]
 
 
-def stratified_folds(labels: Array, count: int, rng: np.random.Generator) -> Array:
-    """A fold number for each row. Rows are dealt out class by class, so tiny classes are fine."""
-    shuffled = rng.permutation(len(labels))
-    folds = np.empty(len(labels), dtype=np.int64)
-    folds[shuffled[np.argsort(labels[shuffled], kind="stable")]] = np.arange(len(labels)) % count
-    return folds
-
-
 def stratified_bootstrap(labels: Array, rng: np.random.Generator) -> Array:
     """Row numbers drawn with replacement within each class, so that no class is lost."""
     members = [np.flatnonzero(labels == label) for label in np.unique(labels)]

@@ -14,10 +14,10 @@ from pathlib import Path
 import numpy as np
 
 from misclass import save
-from misclass.experiments.settings import Params
 from misclass.methods.registry import METHODS
 from misclass.methods.storage import pack_folds
-from misclass.workflows.studying import run_study
+from misclass.params import Params
+from misclass.studies.workflow import run_study
 from tests.helpers import ROOT, light, payments
 
 folder = Path(sys.argv[1]).absolute()

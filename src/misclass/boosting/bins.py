@@ -6,12 +6,14 @@ import numpy as np
 from numba import njit
 
 from misclass.arrays import Array
-from misclass.tables.rows import Rows
+from misclass.features.rows import Rows
+from misclass.storable import storable
 
 MISSING = 255
 _SAMPLE = 200_000  # rows from which the edges are taken
 
 
+@storable("bins")
 @dataclass
 class Bins:
     """The edges of each column's bins. A category's bin is its code; rare ones share the last bin."""

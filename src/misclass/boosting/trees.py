@@ -13,8 +13,8 @@ from scipy.special import xlogy
 from misclass.arrays import Array
 from misclass.boosting.bins import MISSING, Bins
 from misclass.boosting.splits import COUNT_BITS, COUNT_MASK, best_split
-from misclass.tables.limits import require_at_most
-from misclass.tables.rows import Rows
+from misclass.features.rows import Rows
+from misclass.size_limits import require_at_most
 
 COLUMN, CHILD, VOTE, BITS = range(4)
 _WEIGHT_SCALE = 2.0**38  # weights that sum to 1 become integers

@@ -26,7 +26,7 @@ def _root(version: bool = typer.Option(False, "--version", help="Show the versio
     if version:
         print(__version__)
         raise typer.Exit
-    from misclass.experiments.progress import show_messages
+    from misclass.runner.progress import show_messages
 
     show_messages()
 

@@ -30,10 +30,11 @@ def compare(
     track: options.Track = True,
 ) -> None:
     """Find the cheapest method for your table, and save it with a report."""
-    from misclass.experiments.settings import Execution, TableContest
-    from misclass.workflows.comparing import compare_files
+    from misclass.comparison.settings import TableComparison
+    from misclass.comparison.workflow import compare_files
+    from misclass.settings import Execution
 
-    settings = TableContest.checked(
+    settings = TableComparison.checked(
         table=str(data), target=target, costs=str(costs), methods=methods, folds=folds, repeats=repeats,
         group=group, time=time, drop=drop, effort=effort, decimal=decimal, dates=dates, register_as=register,
     )  # fmt: skip

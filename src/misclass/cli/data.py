@@ -38,6 +38,6 @@ def export(
     variant: Annotated[str | None, Option(help="See `misclass data list`.")] = None,
 ) -> None:
     """Write a data set as one table, with its labels in the column `class`."""
-    from misclass.workflows import data
+    from misclass.studies import data
 
     print(f"Wrote {data.export(name, variant, file):,} rows to {file}; the target is `class`.")

@@ -26,8 +26,8 @@ def study(
     track: options.Track = True,
 ) -> None:
     """Run a paper's study, and write its scores, tables, figures and report."""
-    from misclass.experiments.settings import Params
-    from misclass.workflows.studying import run_study
+    from misclass.params import Params
+    from misclass.studies.workflow import run_study
 
     given = {
         "datasets": datasets,

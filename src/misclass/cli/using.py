@@ -22,8 +22,8 @@ def predict(
     raw: Annotated[bool, Option("--raw", help="Do not guard text like =1+1 against spreadsheets.")] = False,
 ) -> None:
     """Write each row's prediction, expected cost and probabilities as CSV."""
-    from misclass.tables.meaning import Notation
-    from misclass.workflows.using import predict_file
+    from misclass.reading.type_inference import Notation
+    from misclass.serving.using import predict_file
 
     kept = [name.strip() for name in keep.split(",") if name.strip()]
     print(*predict_file(model, data, costs, out, kept, Notation(decimal, dates), raw), sep="\n", file=sys.stderr)
@@ -31,7 +31,7 @@ def predict(
 
 def serve(model: options.Model, port: options.Port = 5001) -> None:
     """Serve a model over HTTP with MLflow's scoring server."""
-    from misclass.workflows import using
+    from misclass.serving import using
 
     using.serve(model, port)
 
@@ -46,7 +46,7 @@ def methods() -> None:
 
 def ui(port: options.Port = 5000, browser: Annotated[bool, Option(help="Open the page.")] = True) -> None:
     """Open MLflow's run table on this folder's store."""
-    from misclass.workflows import using
+    from misclass.serving import using
 
     with using.ui(port) as (address, links):
         print(f"MLflow: {address}", *(f"{name}: {link}" for name, link in links.items()), sep="\n", flush=True)

@@ -9,14 +9,14 @@ from typing import Any
 import pandas as pd
 import yaml
 
+from misclass import size_limits
 from misclass.errors import MisclassError
-from misclass.tables import limits
-from misclass.tables.formats import opened, reading
-from misclass.tables.meaning import Interpreter, Notation, as_text, is_missing
-from misclass.tables.names import loose, positions
-from misclass.tables.numbers import read_numbers
-from misclass.tables.reading import whole
-from misclass.tables.text import decoded
+from misclass.names import loose, positions
+from misclass.reading.formats import opened, reading
+from misclass.reading.numbers import read_numbers
+from misclass.reading.tables import whole
+from misclass.reading.text import decoded
+from misclass.reading.type_inference import Interpreter, Notation, as_text, is_missing
 
 VERSION = 1  # YAML and JSON may state it: {version: 1, costs: ...}
 _LIST_HEADER = ["actual", "predicted", "cost"]
@@ -30,7 +30,7 @@ def read_cells(path: Path, notation: Notation) -> dict[str, dict[str, Any]]:
     with reading(path):
         if path.suffix.lower() in (".yaml", ".yml", ".json"):
             return _cells(_document_entries(_document(path)), notation, ",")
-        with opened(path, ["actual"], limits.COST_FILE_BYTES) as source:
+        with opened(path, ["actual"], size_limits.COST_FILE_BYTES) as source:
             return _cells(_table_entries(whole(source)), notation, source.delimiter)
 
 
@@ -69,7 +69,7 @@ class _TextLoader(yaml.BaseLoader):
 
 
 def _document(path: Path) -> Any:
-    limits.require_at_most(path.stat().st_size, limits.COST_FILE_BYTES, "bytes", "Is it a cost file?")
+    size_limits.require_at_most(path.stat().st_size, size_limits.COST_FILE_BYTES, "bytes", "Is it a cost file?")
     with path.open("rb") as file, decoded(file) as text:
         try:
             if path.suffix.lower() == ".json":
@@ -86,7 +86,7 @@ def _document_entries(document: Any) -> list[_Entry]:
         document = document["costs"]
     entries: list[_Entry] = []
     if isinstance(document, dict) and all(isinstance(row, dict) for row in document.values()):
-        limits.require_at_most(len(document), limits.CLASSES, "classes", "Merge some.")
+        size_limits.require_at_most(len(document), size_limits.CLASSES, "classes", "Merge some.")
         entries = [(actual, *cell) for actual, row in document.items() for cell in row.items()]
     elif isinstance(document, list) and all(isinstance(item, dict) for item in document):
         for item in document:

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from misclass import size_limits
 from misclass.arrays import Array
 from misclass.errors import MisclassError
-from misclass.tables import limits
 
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: np.add,
@@ -35,7 +35,9 @@ class Formula:
     """One cell's arithmetic. `columns` are the names that it uses."""
 
     def __init__(self, text: str) -> None:
-        limits.require_at_most(len(text), limits.FORMULA, "characters in a formula", "Compute it as a column.")
+        size_limits.require_at_most(
+            len(text), size_limits.FORMULA, "characters in a formula", "Compute it as a column."
+        )
         self.text = text.strip()
         self.columns: list[str] = []
         source = _NAME.sub(self._placeholder, self.text.removeprefix("=").strip())

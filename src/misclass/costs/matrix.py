@@ -10,14 +10,14 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
+from misclass import size_limits
 from misclass.arrays import Array
 from misclass.costs.files import read_cells
 from misclass.costs.formula import Formula
 from misclass.errors import MisclassError, listing, suggestion
-from misclass.tables import limits
-from misclass.tables.encoding import as_numbers
-from misclass.tables.meaning import Notation
-from misclass.tables.names import find_columns, loose, positions, text_of
+from misclass.names import find_columns, loose, positions, text_of
+from misclass.reading.frames import as_numbers
+from misclass.reading.type_inference import Notation
 
 _EXAMPLE = '{"good": {"bad": 1}, "bad": {"good": 5}}'
 _RENUMBERED = (
@@ -36,7 +36,7 @@ class CostMatrix:
     def __init__(self, costs: Any, classes: Sequence[Any] | None = None) -> None:
         rows = _as_mapping(costs, classes)
         self._names = [text_of(name) for name in rows]
-        limits.require_at_most(len(rows), limits.CLASSES, "classes in the costs", "Merge some.")
+        size_limits.require_at_most(len(rows), size_limits.CLASSES, "classes in the costs", "Merge some.")
         self._cells: dict[tuple[int, int], float | Formula] = {}
         problems = [f"{name!r} has two rows" for name in set(self._names) if self._names.count(name) > 1]
         for actual, row in enumerate(rows.values()):
@@ -86,7 +86,7 @@ class CostMatrix:
         """Costs as `[row, actual, predicted]`, in the order of `classes`; one row if there is no formula."""
         order, values = self._places(classes), self._values(X)
         count = len(X) if values and X is not None else 1
-        limits.require_at_most(count * len(order) ** 2, limits.CELLS, "per-row costs", "Use fewer rows.")
+        size_limits.require_at_most(count * len(order) ** 2, size_limits.CELLS, "per-row costs", "Use fewer rows.")
         table = np.empty((count, len(order), len(order)))
         for i, j in np.ndindex(len(order), len(order)):
             cell = self._cells[order[i], order[j]]

@@ -7,9 +7,10 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from misclass.arrays import Array, stratified_folds
+from misclass.arrays import Array
+from misclass.features.folds import stratified_folds
+from misclass.features.rows import Rows
 from misclass.seeds import generator
-from misclass.tables.rows import Rows
 from misclass.threads import threaded
 
 T = TypeVar("T")

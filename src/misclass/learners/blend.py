@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from misclass.arrays import Array
+from misclass.features.rows import Rows
 from misclass.learners.base import Candidate, Model, Validation
 from misclass.learners.calibration import Sigmoid
 from misclass.learners.forest import forest
 from misclass.learners.gbdt import gbdt
 from misclass.learners.kernel import kernel
 from misclass.learners.neural import logistic, network
-from misclass.tables.rows import Rows
 
 LEARNERS: dict[str, Callable[..., Candidate]] = {
     "logistic": logistic,

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from misclass.arrays import Array, normalised, softmax
-from misclass.tables.rows import Rows
+from misclass.features.rows import Rows
 
 
 def fit_scores(scores: Array, rows: Rows, pull: float, bias_pull: float) -> tuple[float, Array]:
@@ -16,7 +16,7 @@ def fit_scores(scores: Array, rows: Rows, pull: float, bias_pull: float) -> tupl
     outweigh them as they grow in number.
     """
     weight, truth = rows.weight / rows.weight.mean(), (np.arange(len(rows)), rows.y)
-    start, pulls = np.append(1.0, np.zeros(rows.classes)), np.append(pull, np.full(rows.classes, bias_pull))
+    start, pulls = np.append(1.0, np.zeros(rows.n_classes)), np.append(pull, np.full(rows.n_classes, bias_pull))
 
     def objective(values: Array) -> tuple[float, Array]:
         error = softmax(values[0] * scores + values[1:])
@@ -25,7 +25,7 @@ def fit_scores(scores: Array, rows: Rows, pull: float, bias_pull: float) -> tupl
         error *= weight[:, None]
         return loss, np.append((scores * error).sum(), error.sum(axis=0)) + pulls * (values - start)
 
-    bounds = [(0, None), *[(None, None)] * rows.classes]
+    bounds = [(0, None), *[(None, None)] * rows.n_classes]
     found = minimize(objective, start, jac=True, bounds=bounds, method="L-BFGS-B", options={"ftol": 1e-7}).x
     return float(found[0]), found[1:]
 
@@ -41,7 +41,7 @@ class Sigmoid:
     @classmethod
     def learn(cls, probabilities: Array, rows: Rows, pull: float = 5.0, floor: float = 1e-3) -> "Sigmoid":
         """Fit to validation probabilities. With few rows, little is changed."""
-        floor = min(floor, 3 / len(rows)) / rows.classes
+        floor = min(floor, 3 / len(rows)) / rows.n_classes
         return cls(*fit_scores(np.log(probabilities + floor), rows, pull, pull), floor)
 
     def __call__(self, probabilities: Array) -> Array:

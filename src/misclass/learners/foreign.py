@@ -11,9 +11,9 @@ from sklearn.utils.validation import has_fit_parameter
 
 from misclass.arrays import Array
 from misclass.errors import MisclassError
+from misclass.features.design import Design
+from misclass.features.rows import Rows
 from misclass.learners.base import Constant, Model
-from misclass.tables.design import Design
-from misclass.tables.rows import Rows
 
 
 def require_classifier(estimator: Any, method: str = "predict") -> None:
@@ -92,4 +92,4 @@ def fit_learner(estimator: Any, rows: Rows, seed: int, **gbdt_settings: Any) -> 
     require_classifier(estimator)
     design = Design.of(rows)
     fitted = fit_copy(estimator, unscaled(design, rows.x, estimator), rows.y, relative(rows.weight), seed)
-    return Foreign(design, fitted, rows.classes)
+    return Foreign(design, fitted, rows.n_classes)

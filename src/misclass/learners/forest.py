@@ -7,11 +7,11 @@ import numpy as np
 from numba import njit
 
 from misclass.arrays import Array, in_blocks, normalised
+from misclass.features.design import Design
+from misclass.features.rows import Rows
 from misclass.learners.base import Candidate, Validation
 from misclass.learners.neural import design_matrix
 from misclass.seeds import derive
-from misclass.tables.design import Design
-from misclass.tables.rows import Rows
 from misclass.threads import cores
 
 
@@ -77,7 +77,7 @@ def forest(validation: Validation) -> Candidate:
         x, final = design_matrix(rows, True), fold == len(validation.folds)
         model = ExtraTreesClassifier(
             int((150 if final and size < 20_000 else 60) * effort**0.7),
-            criterion="entropy" if rows.classes <= 10 else "gini",
+            criterion="entropy" if rows.n_classes <= 10 else "gini",
             min_samples_leaf=leaf,
             max_features=min(x.shape[1], int(np.ceil(min(0.4 * x.shape[1], 2 * x.shape[1] ** 0.5)))),
             bootstrap=size > most_rows,
@@ -85,6 +85,6 @@ def forest(validation: Validation) -> Candidate:
             random_state=derive(validation.seed, "forest", fold),
             n_jobs=cores() if x.size > 100_000 else 1,
         )
-        return Forest.export(Design.of(rows, True), model.fit(x, rows.y, rows.weight), rows.classes)
+        return Forest.export(Design.of(rows, True), model.fit(x, rows.y, rows.weight), rows.n_classes)
 
     return validation.search(fit, [1, 4, 16] if size < 20_000 else [2, 10], refit=True)

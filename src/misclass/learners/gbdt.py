@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from misclass.arrays import Array
+from misclass.features.rows import Rows
 from misclass.learners.base import Candidate, Validation
 from misclass.seeds import derive
-from misclass.tables.rows import Rows
 from misclass.threads import cores
 
 
@@ -36,7 +36,9 @@ def fit_gbdt(rows: Rows, seed: int, rounds: int = 100, watched: Rows | None = No
     import lightgbm
 
     settings = {
-        **({"objective": "binary"} if rows.classes == 2 else {"objective": "multiclass", "num_class": rows.classes}),
+        **(
+            {"objective": "binary"} if rows.n_classes == 2 else {"objective": "multiclass", "num_class": rows.n_classes}
+        ),
         "min_data_in_leaf": int(np.clip(len(rows) // 20, 1, 20)),
         "min_data_in_bin": 1 if len(rows) < 1000 else 3,
         "min_data_per_group": int(np.clip(len(rows) // 40, 2, 100)),
@@ -57,7 +59,7 @@ def fit_gbdt(rows: Rows, seed: int, rounds: int = 100, watched: Rows | None = No
     data = dataset(rows)
     watching: dict[str, Any] = {}
     if watched is not None:
-        stop = lightgbm.early_stopping(25, verbose=False, min_delta=1e-4 if rows.classes > 2 else 1e-5)
+        stop = lightgbm.early_stopping(25, verbose=False, min_delta=1e-4 if rows.n_classes > 2 else 1e-5)
         watching = {"valid_sets": [dataset(watched, data)], "callbacks": [stop]}
     booster = lightgbm.train(settings, data, rounds, keep_training_booster=True, **watching)
     return Gbdt(booster.model_to_string()), booster.best_iteration or rounds
@@ -65,7 +67,7 @@ def fit_gbdt(rows: Rows, seed: int, rounds: int = 100, watched: Rows | None = No
 
 def gbdt(validation: Validation) -> Candidate:
     """Boosted trees, with the number of rounds found on the validation rows."""
-    (size, columns), classes = validation.rows.x.shape, validation.rows.classes
+    (size, columns), classes = validation.rows.x.shape, validation.rows.n_classes
     rate = 0.06 if classes == 2 and size < 50_000 else 0.1 if classes < 6 else 0.15
     wide = columns * classes > 120  # each class has its own trees, so these need coarser and fewer histograms
     changes = {

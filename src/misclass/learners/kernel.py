@@ -6,12 +6,12 @@ import numpy as np
 from scipy.linalg import lapack
 
 from misclass.arrays import Array, in_blocks, softmax
+from misclass.features.design import Design
+from misclass.features.rows import Rows
 from misclass.learners.base import Candidate, Validation, log_loss
 from misclass.learners.calibration import fit_scores
 from misclass.learners.neural import design_matrix
 from misclass.seeds import generator
-from misclass.tables.design import Design
-from misclass.tables.rows import Rows
 
 
 @dataclass
@@ -72,7 +72,7 @@ def _solve(x: Array, rows: Rows, relevance: Array, choice: _Choice) -> _Fit:
     if failed:  # rounding made the matrix indefinite
         return _solve(x, rows, relevance, replace(choice, ridge=choice.ridge * 10))
     root = lapack.strtri(factor, lower=True, overwrite_c=True)[0]
-    targets = (np.eye(rows.classes)[rows.y] - rows.counts() / len(rows)).astype(np.float32)
+    targets = (np.eye(rows.n_classes)[rows.y] - rows.counts() / len(rows)).astype(np.float32)
     coefficients = root.T @ (root @ targets)
     left_out = (targets - coefficients / np.einsum("ij,ij->j", root, root)[:, None]).astype(np.float64)
     slope, bias = fit_scores(left_out * 5, rows, pull=0.02, bias_pull=0.1)
@@ -125,7 +125,7 @@ def kernel(validation: Validation) -> Candidate:
         best.bias,
     )
     kept = np.isin(validation.index, many)
-    validated = np.empty((len(kept), rows.classes))
+    validated = np.empty((len(kept), rows.n_classes))
     validated[kept] = best.validated[np.searchsorted(many, validation.index[kept])]
     validated[~kept] = model.probabilities(validation.held.x[~kept])
     return Candidate(model, validated)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from misclass.arrays import Array, in_blocks
+from misclass.features.design import Design
+from misclass.features.rows import Rows
 from misclass.learners.base import Candidate, Validation
 from misclass.networks.engine import train
 from misclass.networks.model import Examples, Job, Network, Settings
 from misclass.seeds import derive
-from misclass.tables.design import Design
-from misclass.tables.rows import Rows
 
 
 @dataclass
@@ -39,7 +39,7 @@ def fit_network(
     start: Neural | None = None,
 ) -> Neural:
     """One network on the robust design; by default its targets are the classes."""
-    wanted = np.eye(rows.classes, dtype=np.float32)[rows.y] if targets is None else targets
+    wanted = np.eye(rows.n_classes, dtype=np.float32)[rows.y] if targets is None else targets
     job = Job(
         lambda: Examples(design_matrix(rows, True), wanted, rows.weight),
         settings,

@@ -10,10 +10,10 @@ import numpy as np
 from misclass.arrays import Array, softmax
 from misclass.boosting import trees
 from misclass.boosting.bins import Bins
+from misclass.features.design import Design
+from misclass.features.rows import Rows
 from misclass.learners.foreign import fit_copy, unscaled
 from misclass.seeds import derive
-from misclass.tables.design import Design
-from misclass.tables.rows import Rows
 
 
 @dataclass

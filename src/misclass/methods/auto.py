@@ -6,7 +6,7 @@ from misclass.errors import MisclassError, require_known
 from misclass.learners.base import EFFORTS, Model, Validation
 from misclass.learners.blend import LEARNERS, blend
 from misclass.methods.base import CostClassifier, Rule, parameters
-from misclass.methods.problem import Problem, as_names
+from misclass.methods.training_data import Problem, as_names
 
 
 @parameters

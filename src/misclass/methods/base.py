@@ -12,11 +12,11 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from misclass.arrays import Array
-from misclass.costs import decisions
+from misclass.costs import arithmetic
 from misclass.costs.matrix import as_costs
 from misclass.errors import MisclassError
 from misclass.learners.base import Model
-from misclass.methods.problem import Problem, Training
+from misclass.methods.training_data import Problem, TrainingData
 from misclass.networks.engine import train
 from misclass.networks.model import Job
 
@@ -44,11 +44,11 @@ class Rule(Enum):
 
     def answers(self, probabilities: Array, table: Array, matrix: Array, priors: Array) -> Array:
         """Each row's class, given the rows' costs and their class means."""
-        costs = decisions.class_costs(matrix)
-        order = decisions.preference(costs, priors)
+        costs = arithmetic.class_costs(matrix)
+        order = arithmetic.preference(costs, priors)
         if self in (Rule.MINIMUM_RISK, Rule.MEAN_RISK):
-            return decisions.minimum_risk(probabilities, table if self is Rule.MINIMUM_RISK else matrix[None], order)
-        return decisions.highest(probabilities * costs if self is Rule.MOVED else probabilities, order)
+            return arithmetic.minimum_risk(probabilities, table if self is Rule.MINIMUM_RISK else matrix[None], order)
+        return arithmetic.highest(probabilities * costs if self is Rule.MOVED else probabilities, order)
 
 
 class Query(NamedTuple):
@@ -76,7 +76,7 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from a DataFrame or an array, which may hold text, dates and missing values."""
-        fit_many([(self, Training.of(X, y, sample_weight, self.drop))])
+        fit_many([(self, TrainingData.of(X, y, sample_weight, self.drop))])
         return self
 
     def predict(self, X: Any, costs: Any = None) -> Array:
@@ -91,7 +91,7 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
     def expected_costs(self, X: Any, costs: Any = None) -> Array:
         """The expected cost of each answer for each row, in the order of `classes_`."""
         query = self._query(X)
-        return decisions.expected(self._probabilities(query), self._table(query.frame, costs))
+        return arithmetic.expected(self._probabilities(query), self._table(query.frame, costs))
 
     def _jobs(self, problem: Problem) -> list[Job]:
         """Networks to have trained before `_learn`. Asking twice gives the same jobs."""
@@ -147,8 +147,8 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         if not costs.columns:
             matrix = costs.to_array(self.classes_)[0]
             if self._rule is Rule.MOVED:
-                decisions.require_positive(decisions.class_costs(matrix), self.classes_, "Threshold-moving")
-            same = np.allclose(decisions.unit_free(matrix), decisions.unit_free(self.mean_costs_), rtol=1e-9, atol=0)
+                arithmetic.require_positive(arithmetic.class_costs(matrix), self.classes_, "Threshold-moving")
+            same = np.allclose(arithmetic.unit_free(matrix), arithmetic.unit_free(self.mean_costs_), rtol=1e-9, atol=0)
             if self._rule is not Rule.TRAINED or (same and not self.costs_.columns):
                 return matrix
         raise MisclassError(
@@ -163,7 +163,7 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def fit_many(pairs: Sequence[tuple[CostClassifier, Training]]) -> None:
+def fit_many(pairs: Sequence[tuple[CostClassifier, TrainingData]]) -> None:
     """Fit several estimators. Their networks are trained in one batch, and what they share is computed once."""
     problems = [Problem.of(training, model.costs, model.random_state) for model, training in pairs]
     jobs: dict[str, list[Job]] = {}

@@ -5,7 +5,7 @@ from sklearn.utils import Tags
 from misclass.learners.base import Constant, Model
 from misclass.learners.foreign import fit_learner
 from misclass.methods.base import CostClassifier, Rule
-from misclass.methods.problem import Problem
+from misclass.methods.training_data import Problem
 
 
 class ConstantClassifier(CostClassifier):

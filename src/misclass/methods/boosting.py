@@ -6,20 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from misclass.arrays import Array, stratified_folds
+from misclass.arrays import Array
 from misclass.boosting.loop import STOPS, boost
 from misclass.boosting.rules import RULES, terms
 from misclass.boosting.trees import TreeLearner
-from misclass.costs import decisions
+from misclass.costs import arithmetic
 from misclass.errors import MisclassError, require_between, require_count, require_known
+from misclass.features.folds import stratified_folds
+from misclass.features.rows import Rows
 from misclass.learners.base import Model
 from misclass.learners.calibration import fit_scores
 from misclass.learners.foreign import require_classifier, weight_argument
 from misclass.learners.voting import ForeignLearner, Platt, Votes
 from misclass.methods.base import CostClassifier, Rule, parameters
-from misclass.methods.problem import Problem
+from misclass.methods.training_data import Problem
 from misclass.seeds import derive, generator
-from misclass.tables.rows import Rows
 
 NEGATIVE_COSTS = tuple(tenths / 10 for tenths in range(1, 11))
 
@@ -79,7 +80,7 @@ class CostBoostClassifier(_Booster):
         require_known("rule", [self.rule], RULES)
         blind = self._rule is Rule.BLIND
         costs = np.ones(2) if blind else problem.class_costs(self.rule)
-        positive, negative = map(int, decisions.preference(costs, problem.rows.priors()))
+        positive, negative = map(int, arithmetic.preference(costs, problem.rows.priors()))
         chosen = 1.0 if blind else costs[negative] if self.negative_cost is None else self.negative_cost
         if chosen == "cv":
             chosen = self._cheapest(problem, positive, sorted({*NEGATIVE_COSTS, round(costs[negative], 12) or 1}))
@@ -95,10 +96,10 @@ class CostBoostClassifier(_Booster):
             train, test = rows.take(np.flatnonzero(folds != fold)), np.flatnonzero(folds == fold)
             for place, option in enumerate(options):
                 votes, _ = self._boost(train, positive, self.rule, option, derive(problem.seed, fold))
-                answers = decisions.highest(votes.probabilities(rows.x[test]), np.array([positive, 1 - positive]))
-                paid = decisions.realised(decisions.of_rows(problem.table, test), rows.y[test], answers)
+                answers = arithmetic.highest(votes.probabilities(rows.x[test]), np.array([positive, 1 - positive]))
+                paid = arithmetic.realised(arithmetic.of_rows(problem.table, test), rows.y[test], answers)
                 totals[place] += paid @ rows.weight[test]
-        return options[decisions.highest(-totals[None], np.arange(len(options))[::-1])[0]]
+        return options[arithmetic.highest(-totals[None], np.arange(len(options))[::-1])[0]]
 
     @property
     def _votes(self) -> Votes:
@@ -137,9 +138,9 @@ class CostBoostClassifier(_Booster):
     def staged_predict(self, X: Any) -> Iterator[Array]:
         """`predict` after each round."""
         masses = self.estimator_weights_.cumsum()
-        order = decisions.preference(decisions.class_costs(self.mean_costs_), self.priors_)
+        order = arithmetic.preference(arithmetic.class_costs(self.mean_costs_), self.priors_)
         for mass, score in zip(masses, self.staged_decision_function(X), strict=True):
-            yield self.classes_[decisions.highest(np.column_stack([mass - score, mass + score]), order)]
+            yield self.classes_[arithmetic.highest(np.column_stack([mass - score, mass + score]), order)]
 
 
 @parameters

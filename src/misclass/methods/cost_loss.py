@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from misclass.costs import decisions
+from misclass.costs import arithmetic
 from misclass.errors import require_between
+from misclass.features.rows import Rows
 from misclass.learners.base import Model
 from misclass.learners.neural import fit_network, network_settings
 from misclass.methods.base import CostClassifier, parameters
-from misclass.methods.problem import Problem
-from misclass.tables.rows import Rows
+from misclass.methods.training_data import Problem
 
 
 @parameters
@@ -28,9 +28,9 @@ class CostLossNetworkClassifier(CostClassifier):
     def _learn(self, problem: Problem) -> Model:
         require_between("penalty", self.penalty, 0)
         rows, settings = problem.rows, network_settings(len(problem.rows), 1.0, self.penalty)
-        costs = decisions.extra_costs(problem.table, rows.y)
+        costs = arithmetic.extra_costs(problem.table, rows.y)
         stakes = costs.max(axis=1) + 1e-9
-        weighted = Rows(rows.x, rows.y, rows.weight * stakes, rows.levels, rows.classes)
+        weighted = Rows(rows.x, rows.y, rows.weight * stakes, rows.levels, rows.n_classes)
         start = fit_network(weighted, settings, problem.seed, self.device)
         settings = replace(settings, loss="expected-cost", step=settings.step / 3)
         return fit_network(weighted, settings, problem.seed, self.device, costs / stakes[:, None], start)

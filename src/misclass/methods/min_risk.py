@@ -7,17 +7,18 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from misclass.arrays import Array, stratified_folds
+from misclass.arrays import Array
 from misclass.errors import require_known
+from misclass.features.design import Design
+from misclass.features.folds import stratified_folds
 from misclass.learners.base import EFFORTS, Model, Validation
 from misclass.learners.blend import LEARNERS, candidate
 from misclass.learners.calibration import CALIBRATIONS, Isotonic, Sigmoid
 from misclass.learners.foreign import fit_copy, relative, require_classifier, unscaled
 from misclass.methods.base import CostClassifier, Query, Rule, parameters
-from misclass.methods.problem import Problem
+from misclass.methods.training_data import Problem
+from misclass.names import find_columns, positions
 from misclass.seeds import generator
-from misclass.tables.design import Design
-from misclass.tables.names import find_columns, positions
 
 
 @dataclass
@@ -101,7 +102,7 @@ class MinimumRiskClassifier(CostClassifier):
         if self.calibration:
             folds = stratified_folds(rows.y, 5, generator(problem.seed, "calibration"))
             folds[rows.counts()[rows.y] == 1] = -1  # the only row of a class always trains
-            validated = np.eye(rows.classes)[rows.y]
+            validated = np.eye(rows.n_classes)[rows.y]
             for fold in np.unique(folds[folds >= 0]):
                 validated[folds == fold] = fit(np.flatnonzero(folds != fold))(query(np.flatnonzero(folds == fold)))
             self.calibrator_ = CALIBRATIONS[self.calibration].learn(validated, rows)

@@ -7,19 +7,19 @@ from typing import Any, ClassVar
 import numpy as np
 
 from misclass.arrays import Array, distinct_rows, stratified_bootstrap
-from misclass.costs import decisions
+from misclass.costs import arithmetic
 from misclass.errors import require_count, require_known
+from misclass.features.design import Design
+from misclass.features.rows import Rows
 from misclass.learners.base import Average, Model
 from misclass.learners.neural import Neural, design_matrix
 from misclass.methods.base import CostClassifier, Query, Rule, parameters
-from misclass.methods.problem import Problem, as_names
+from misclass.methods.training_data import Problem, as_names
 from misclass.networks.model import Examples, Job, Settings
 from misclass.sampling.sample import Sample, over_sample
 from misclass.sampling.smote import smote
 from misclass.sampling.under import under_sample
 from misclass.seeds import derive, generator
-from misclass.tables.design import Design
-from misclass.tables.rows import Rows
 
 _SAMPLERS: dict[str, Callable[..., Sample]] = {"over": over_sample, "under": under_sample, "smote": smote}
 
@@ -33,7 +33,7 @@ def _examples(rows: Rows, sample: Sample) -> Examples:
     if new := sample.synthetic:
         x, y = np.vstack([x, Design.of(rows).matrix(new.x)]), np.append(y, rows.y[new.parents])
         weight = np.append(weight, new.copies * rows.weight[new.parents])
-    return Examples(x, np.eye(rows.classes, dtype=np.float32)[y], weight)
+    return Examples(x, np.eye(rows.n_classes, dtype=np.float32)[y], weight)
 
 
 @parameters
@@ -164,15 +164,15 @@ class SoftEnsembleClassifier(_SamplingClassifier):
         return np.mean(outputs, axis=0)
 
     def _highest(self, scores: Array) -> Array:
-        return decisions.highest(scores, decisions.preference(self.class_costs_, self.priors_))
+        return arithmetic.highest(scores, arithmetic.preference(self.class_costs_, self.priors_))
 
     def _probabilities(self, query: Query) -> Array:
         return self._combined(self._outputs(query))
 
     def _decide(self, query: Query, costs: Any = None) -> tuple[Array, Array]:
-        row_sums, outputs = decisions.class_costs(self._matrix(costs)), self._outputs(query)
+        row_sums, outputs = arithmetic.class_costs(self._matrix(costs)), self._outputs(query)
         probabilities = self._combined(outputs)
-        outputs[2::3] = [decisions.moved(blind, row_sums) for blind in outputs[2::3]]
+        outputs[2::3] = [arithmetic.moved(blind, row_sums) for blind in outputs[2::3]]
         return self._highest(self._combined(outputs)), probabilities
 
 

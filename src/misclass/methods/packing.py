@@ -17,6 +17,8 @@ from misclass.arrays import Array
 from misclass.boosting.bins import Bins
 from misclass.costs.matrix import CostMatrix
 from misclass.errors import MisclassError
+from misclass.features.design import Design
+from misclass.features.encoder import Column, Encoder
 from misclass.learners.base import Average, Constant
 from misclass.learners.blend import Blend
 from misclass.learners.calibration import Isotonic, Sigmoid
@@ -29,8 +31,6 @@ from misclass.methods.base import CostClassifier
 from misclass.methods.reductions import Expansion, Pairwise
 from misclass.methods.registry import METHODS
 from misclass.networks.model import Network
-from misclass.tables.design import Design
-from misclass.tables.encoding import Column, Encoder
 
 PARTS: dict[str, type] = {
     "average": Average, "bins": Bins, "blend": Blend, "column": Column, "constant": Constant, "design": Design,

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from misclass import size_limits
 from misclass.arrays import Array, in_blocks, normalised, stratified_bootstrap
-from misclass.costs import decisions
+from misclass.costs import arithmetic
 from misclass.errors import MisclassError, require_count
+from misclass.features.rows import Rows
 from misclass.learners.base import Average, Model
 from misclass.learners.foreign import fit_learner
 from misclass.methods.base import CostClassifier, Rule, parameters
-from misclass.methods.problem import Problem
+from misclass.methods.training_data import Problem
 from misclass.seeds import derive, generator
-from misclass.tables import limits
-from misclass.tables.rows import Rows
 
 
 @parameters
@@ -38,7 +38,7 @@ class MetaCostClassifier(CostClassifier):
             [fit_learner(self.estimator, bag, seed, rounds=40) for bag, seed in zip(bags, seeds, strict=True)]
         )
         labels = Rule.MINIMUM_RISK.answers(bagged.probabilities(rows.x), problem.table, problem.matrix, rows.priors())
-        return fit_learner(self.estimator, Rows(rows.x, labels, rows.weight, rows.levels, rows.classes), problem.seed)
+        return fit_learner(self.estimator, Rows(rows.x, labels, rows.weight, rows.levels, rows.n_classes), problem.seed)
 
 
 @dataclass
@@ -67,7 +67,7 @@ class RescaleClassifier(CostClassifier):
 
     def _learn(self, problem: Problem) -> Model:
         rows = problem.rows
-        costs = decisions.unit_free(decisions.regrets(problem.matrix)) + np.eye(rows.classes)
+        costs = arithmetic.unit_free(arithmetic.regrets(problem.matrix)) + np.eye(rows.n_classes)
         if (costs <= 0).any():
             raise MisclassError(
                 "Rescale needs a positive cost for each mistake, beyond that of the right answer. Change the "
@@ -77,15 +77,15 @@ class RescaleClassifier(CostClassifier):
         weights = ratios[:, 0] / ratios[:, 0].max()
         self.class_weights_ = weights if np.allclose(weights[:, None] / weights, ratios, 1e-9, 0) else None
         if self.class_weights_ is not None:
-            rescaled = Rows(rows.x, rows.y, rows.weight * weights[rows.y], rows.levels, rows.classes)
+            rescaled = Rows(rows.x, rows.y, rows.weight * weights[rows.y], rows.levels, rows.n_classes)
             return fit_learner(self.estimator, rescaled, problem.seed)
         members = []
-        for i, j in combinations(range(rows.classes), 2):
+        for i, j in combinations(range(rows.n_classes), 2):
             pair = rows.take(np.flatnonzero((rows.y == i) | (rows.y == j)))
             weight = pair.weight * np.where(pair.y == j, costs[j, i], costs[i, j])
             rescaled = Rows(pair.x, (pair.y == j).astype(int), weight, rows.levels, 2)
             members.append(fit_learner(self.estimator, rescaled, problem.seed))
-        return Pairwise(members, rows.classes)
+        return Pairwise(members, rows.n_classes)
 
 
 def _with_each_label(x: Array, classes: int) -> Array:
@@ -128,10 +128,12 @@ class GBSEClassifier(CostClassifier):
 
     def _learn(self, problem: Problem) -> Model:
         require_count("n_estimators", self.n_estimators)
-        rows, classes = problem.rows, problem.rows.classes
-        limits.require_at_most(rows.x.size * classes, limits.CELLS, "cells for GBSE", "Use a sample, or auto.")
+        rows, classes = problem.rows, problem.rows.n_classes
+        size_limits.require_at_most(
+            rows.x.size * classes, size_limits.CELLS, "cells for GBSE", "Use a sample, or auto."
+        )
         pairs, levels = _with_each_label(rows.x, classes), np.append(rows.levels, classes + 1)
-        costs = decisions.extra_costs(problem.table, rows.y)
+        costs = arithmetic.extra_costs(problem.table, rows.y)
         # Each row comes with a good and a bad label, so without sampling no first split gains anything.
         settings = {"rounds": 10, "learning_rate": 0.3, "bagging_fraction": 0.6, "bagging_freq": 1}
         chosen, members = np.full(costs.shape, 1 / classes), []

@@ -7,15 +7,15 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
+from misclass import size_limits
 from misclass.arrays import Array
 from misclass.errors import MisclassError, require_count
 from misclass.methods.base import parameters
-from misclass.methods.problem import Problem, Training
+from misclass.methods.training_data import Problem, TrainingData
 from misclass.sampling.sample import Sample, Synthetic, over_sample, target_sizes
 from misclass.sampling.smote import smote
 from misclass.sampling.under import under_sample
 from misclass.seeds import generator
-from misclass.tables import limits
 
 
 @parameters
@@ -35,7 +35,7 @@ class _Sampler(BaseEstimator):
 
         `sample_indices_` then holds the row that each came from, so that weights can follow.
         """
-        training = Training.of(X, y, drop=self.drop)
+        training = TrainingData.of(X, y, drop=self.drop)
         problem = Problem.of(training, self.costs, self.random_state)
         sample = self._sample(problem, problem.class_costs(type(self).__name__, self.class_costs))
         index = np.append(
@@ -61,7 +61,7 @@ class _Sampler(BaseEstimator):
 
 def _require_room(problem: Problem, costs: Array) -> int:
     rows = int(target_sizes(problem.rows.counts(), costs, grow=True).sum())
-    if rows > min(limits.ROWS, limits.CELLS // problem.training.frame.shape[1]):
+    if rows > min(size_limits.ROWS, size_limits.CELLS // problem.training.frame.shape[1]):
         raise MisclassError(
             f"These costs ask for {rows:,} rows, which is too many to hold. Use CostUnderSampler, or the "
             "methods over-sampling and smote, which weight rows instead."
@@ -100,7 +100,7 @@ class CostSMOTE(_Sampler):
         return smote(problem.rows, costs, generator(problem.seed, "smote"), self.k_neighbors, most)
 
 
-def _new_rows(training: Training, new: Synthetic) -> pd.DataFrame:
+def _new_rows(training: TrainingData, new: Synthetic) -> pd.DataFrame:
     rows, donors = training.frame.iloc[new.parents].reset_index(drop=True), iter(new.donors.T)
     for column, values, before in zip(training.encoder.used, new.x.T, training.rows.x[new.parents].T, strict=True):
         own = training.frame[column.name]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from misclass.arrays import Array
-from misclass.costs.decisions import class_means, realised
+from misclass.costs.arithmetic import class_means, realised
 
 _DOMINANCE_WEIGHT = 0.1
 

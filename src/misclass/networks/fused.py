@@ -11,8 +11,8 @@ from numba import njit
 
 from misclass.arrays import Array
 from misclass.networks import model
-from misclass.networks.lanes import LANES, above, every, exp, fma, load, load_one, store, total
 from misclass.networks.model import Settings, Start
+from misclass.networks.simd import LANES, above, every, exp, fma, load, load_one, store, total
 
 _TILE = 240
 _kernel = njit(cache=True, nogil=True, error_model="numpy")

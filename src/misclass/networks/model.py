@@ -10,6 +10,7 @@ from scipy.special import expit, log_expit
 
 from misclass.arrays import Array, in_blocks, softmax
 from misclass.errors import require_between, require_count, require_known
+from misclass.storable import storable
 
 ACTIVATIONS = ("logistic", "relu")
 LOSSES = ("squared", "cross-entropy", "expected-cost")
@@ -48,6 +49,7 @@ class Settings:
         require_between("weight_decay", self.weight_decay, 0)
 
 
+@storable("network")
 @dataclass
 class Network:
     """Trained weights. A layer has a row for each unit, whose last entry is the bias."""

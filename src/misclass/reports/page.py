@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from misclass import __version__
 from misclass.reports.style import styled
-from misclass.tables.writing import csv_text
+from misclass.writing import csv_text
 
 
 @dataclass

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from misclass.arrays import Array, distinct_rows, normalised
-from misclass.tables.rows import Rows
+from misclass.features.rows import Rows
 
 _BLOCK_CELLS = 100_000
 _EXACT_PAIRS = 2_000_000_000  # a larger search is approximate, so that its time grows only with the rows
@@ -68,9 +68,9 @@ def embed(rows: Rows, chosen: Array) -> Array:
         filled = np.where(np.isnan(column), 0 if levels else known.mean(), column)
         if levels:
             codes = filled.astype(np.int64)
-            table = np.bincount(codes * rows.classes + rows.y, minlength=levels * rows.classes)
+            table = np.bincount(codes * rows.n_classes + rows.y, minlength=levels * rows.n_classes)
             # With few categories they span fewer dimensions than there are classes: rotate into those.
-            vectors = normalised(table.reshape(levels, rows.classes))[: codes.max() + 1]
+            vectors = normalised(table.reshape(levels, rows.n_classes))[: codes.max() + 1]
             turned = np.linalg.qr((vectors - vectors[0])[1:].T).R.T
             parts.append(np.vstack([np.zeros(turned.shape[1]), turned])[codes[chosen]])
         else:

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from misclass.arrays import Array
-from misclass.tables.rows import Rows
+from misclass.features.rows import Rows
 
 _SLACK = 1 + Fraction(1, 10**12)  # 0.3 / 0.1 must be 3, as 30 / 10 is
 _MOST = 2**53

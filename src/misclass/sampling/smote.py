@@ -3,9 +3,9 @@
 import numpy as np
 
 from misclass.arrays import Array
+from misclass.features.rows import Rows
 from misclass.sampling.distance import Space
 from misclass.sampling.sample import Sample, Synthetic, target_sizes
-from misclass.tables.rows import Rows
 
 MOST_CELLS = 50_000_000  # of new rows, by default
 

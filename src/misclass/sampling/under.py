@@ -3,9 +3,9 @@
 import numpy as np
 
 from misclass.arrays import Array
+from misclass.features.rows import Rows
 from misclass.sampling.distance import Space
 from misclass.sampling.sample import Sample, target_sizes
-from misclass.tables.rows import Rows
 
 
 def under_sample(rows: Rows, costs: Array, rng: np.random.Generator) -> Sample:

@@ -5,14 +5,15 @@ from functools import partial
 
 import pandas as pd
 
-from misclass.experiments.plan import Entry, Unit, cells, code_hash, digest
-from misclass.experiments.results import Store
-from misclass.experiments.unit import build
-from misclass.methods.problem import numbered
 from misclass.methods.storage import load_folds
-from misclass.tables.writing import csv_text
+from misclass.methods.training_data import numbered
+from misclass.runner.fingerprints import code_hash, digest
+from misclass.runner.results import Store
+from misclass.runner.units import Entry, Unit, cells
+from misclass.runner.worker import build
 from misclass.tracking.runs import Run, Tracker
 from misclass.tracking.store import TrackingError
+from misclass.writing import csv_text
 
 _SHOWN_ROWS = 100  # of the first test fold, logged with the model's predictions
 _NOT_PARAMETERS = ("costs", "class_costs", "random_state")

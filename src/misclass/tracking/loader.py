@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from misclass.errors import MisclassError
-from misclass.methods.answers import answer_table
+from misclass.methods.prediction_table import prediction_table
 from misclass.methods.storage import load
 
 
@@ -23,7 +23,7 @@ class _Served:
         from mlflow.exceptions import MlflowException
 
         try:
-            return answer_table(self._model, _as_table(data))
+            return prediction_table(self._model, _as_table(data))
         except MisclassError as error:
             raise MlflowException.invalid_parameter_value(str(error)) from error
 

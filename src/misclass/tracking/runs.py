@@ -29,6 +29,14 @@ class Run:
     model: CostClassifier | None = None
 
 
+@dataclass
+class Tracked:
+    """Where the runs are in MLflow; empty if they were not logged."""
+
+    experiment: str | None = None
+    run_ids: dict[str, str] = field(default_factory=dict)  # by run name
+
+
 class Tracker:
     """One experiment of a store."""
 

@@ -1,0 +1,1 @@
+"""Finding the cheapest method for a user's table, with the evidence."""

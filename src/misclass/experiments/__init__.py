@@ -1,1 +1,0 @@
-"""Plan, run, store and resume."""

@@ -1,0 +1,1 @@
+"""Running units of work on processes or a cluster, and keeping their results."""

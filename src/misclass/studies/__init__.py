@@ -1,0 +1,1 @@
+"""The two papers' studies, and what they share."""

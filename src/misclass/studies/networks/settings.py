@@ -1,0 +1,19 @@
+"""The settings of the network study."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from misclass.settings import Count
+from misclass.studies.settings import Study
+
+
+class NetworkStudy(Study):
+    """Zhou & Liu's study."""
+
+    kdd99: bool = Field(False, description="Add KDD-99, which the paper profile always has.")
+    cost_types: list[Literal["a", "b", "c"]] = Field(["a", "b", "c"], min_length=1)
+    curve_points: int = Field(11, ge=0, le=99, description="Cost ratios at which the cost curves refit.")
+    hidden_units: Count = 10
+    epochs: Count = 200
+    weight_decay: float = Field(0.0, ge=0)

@@ -1,1 +1,0 @@
-"""Users' tables: reading files, column types and encoding."""

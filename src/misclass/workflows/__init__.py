@@ -1,1 +1,0 @@
-"""The steps that the command line, the flows and `misclass.compare` call."""

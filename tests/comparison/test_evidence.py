@@ -1,0 +1,49 @@
+"""How often `compare` names a clear winner, in simulation."""
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from misclass.comparison.evidence import Evidence
+from misclass.comparison.plan import plan_comparison
+from misclass.comparison.settings import ComparisonSettings
+from misclass.costs.matrix import CostMatrix
+from misclass.reading.frames import as_frame
+from misclass.runner.fingerprints import code_hash
+from misclass.runner.units import Data
+from misclass.runner.worker import run_work
+
+
+class NearestMean(ClassifierMixin, BaseEstimator):
+    def __init__(self, columns):
+        self.columns = columns
+
+    def fit(self, X, y):
+        self.means_ = np.array([X.to_numpy()[y == k][:, self.columns].mean(axis=0) for k in (0, 1)])
+        return self
+
+    def predict(self, X):
+        return np.linalg.norm(X.to_numpy()[:, None, self.columns] - self.means_, axis=2).argmin(axis=1)
+
+
+def clear_winner(seed, strengths):
+    """Two learners alone, each on two columns of its own. Baselines would only make the adjustment stricter."""
+    rng, y = np.random.default_rng(seed), np.arange(200) % 2
+    X = as_frame(rng.normal(size=(200, 4)) + np.outer(y, np.repeat(strengths, 2))).rename(columns=str)
+    own = {"constant": NearestMean([0, 1]), "cost-blind": NearestMean([2, 3])}
+    costs = CostMatrix([[0, 1], [2, 0]], [0, 1])
+    plan = plan_comparison(Data("simulated", X, y), costs, ComparisonSettings.checked(methods=["constant"]), seed)
+    plan.inner = []
+    for name, task in plan.tasks.items():
+        task.estimator = own[name]
+    units = plan.units()
+    store = {unit.keys[0]: run_work(unit.work, unit.data, code_hash())[0] for unit in units}
+    evidence = Evidence(plan, units, store)
+    return None if evidence.tied else list(own).index(evidence.winner)
+
+
+def test_between_equals_a_clear_winner_is_named_in_at_most_five_percent_of_runs():
+    assert np.mean([clear_winner(seed, [1, 1]) is not None for seed in range(200)]) <= 0.05
+
+
+def test_a_clearly_better_learner_is_found():
+    assert np.mean([clear_winner(seed, [0.6, 2]) == 1 for seed in range(20)]) >= 0.9

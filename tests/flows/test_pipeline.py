@@ -1,0 +1,74 @@
+import json
+import os
+import re
+import signal
+import sys
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+
+from misclass.params import Params
+from misclass.studies.data import prepare
+from tests.helpers import all_gone, eventually, mlflow_runs, run, snapshot, started
+
+pytestmark = pytest.mark.system
+
+
+def repro():
+    """The stages that ran, apart from the data stages, which always do."""
+    return {stage for stage in re.findall(r"Running stage '(.*)'", run("dvc", "repro")) if "fetch" not in stage}
+
+
+def edit(old, new):
+    text = Path("params.yaml").read_text()
+    assert old in text
+    Path("params.yaml").write_text(text.replace(old, new))
+
+
+def test_the_pipeline_runs_once_reruns_only_what_changed_and_is_shared_through_a_remote(project, monkeypatch):
+    studies = {f"{step}@{study}" for step in ("train", "evaluate") for study in ("networks", "boosting")}
+    assert repro() == {"prepare", "compare", *studies}
+    assert [len(mlflow_runs(name)) for name in ("networks", "boosting", "compare")] == [2, 2, 3]
+    assert "smote.two_class_c" in run("dvc", "metrics", "show")
+    winner = pd.read_csv("outputs/compare/leaderboard.csv").method[0]
+    assert json.loads(Path("outputs/compare.json").read_text())["winner"] == winner
+    assert repro() == set()
+
+    edit("rounds: 20", "rounds: 3")
+    edit("jobs: 1", "jobs: 2")
+    assert repro() == {"train@boosting", "evaluate@boosting"}
+    assert pd.read_csv("outputs/boosting/report/scores.csv").rounds.max() == 3
+
+    run("dvc", "remote", "add", "--default", "team", project.parent / "remote")
+    run("dvc", "push")
+    run("git", "add", ".")
+    run("git", "commit", "--quiet", "-m", "Results")
+    run("git", "clone", "--quiet", project, project.parent / "clone")
+    monkeypatch.chdir(project.parent / "clone")
+    run("dvc", "pull")
+    assert repro() == set()
+    assert snapshot("outputs") == snapshot(project / "outputs")
+
+
+def test_ctrl_c_ends_a_flow_and_its_temporary_server(project):
+    edit("repeats: 2", "repeats: 100")
+    prepare("networks", Params.read(Path("params.yaml"))).write(Path("outputs/networks/data"))
+    with started(sys.executable, "-m", "flows.train", "networks") as process:
+        eventually(lambda: any(Path("outputs/networks/results").glob("*.npz")))
+        family = psutil.Process(process.pid).children(recursive=True)
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.wait(30) == 130
+        assert all_gone(family)
+
+
+def test_all_mistakes_in_params_are_named_in_one_error(project):
+    edit("epochs: 200", "epoch: 200")
+    edit("weight_decay: 0.0", "weight_decay: 1e-3")  # YAML reads this as text, and it is no mistake
+    edit("profile: quick", "profile: fast")
+    output = run(sys.executable, "-m", "flows.fetch", "uci", code=2)
+    assert "networks.epoch is not a setting (did you mean 'epochs'?)" in output
+    assert "profile is 'fast'" in output
+    assert "weight_decay" not in output
+    assert not Path("outputs").exists()
