@@ -1,0 +1,106 @@
+import json
+import os
+import sys
+
+import numpy as np
+import pytest
+
+from misclass.compiling import kernel
+from tests.helpers import run
+
+# The kernel calls into another folder, and what it calls reads a constant from a third file.
+PACKAGE = {
+    "__init__.py": "",
+    "unrelated.py": "",
+    "constants.py": "FACTOR = 2\n",
+    "tools/__init__.py": "",
+    "tools/scaling.py": """
+from misclass.compiling import kernel
+from .. import constants
+
+@kernel
+def scale(x):
+    return constants.FACTOR * x
+""",
+    "main.py": """
+from typing import NamedTuple
+from misclass.compiling import kernel
+from tiny.tools.scaling import scale
+
+class Point(NamedTuple):
+    x: int
+
+@kernel(boundscheck=True)
+def compute(point):
+    return scale(point.x) + 1
+
+ARGUMENT = Point(10)
+""",
+}
+CALL = """
+import json
+from tiny.main import ARGUMENT, compute
+print(json.dumps({"result": compute(ARGUMENT), "cached": bool(compute.stats.cache_hits)}))
+"""
+
+
+@pytest.fixture
+def package(tmp_path):
+    for name, source in PACKAGE.items():
+        file = tmp_path / "tiny" / name
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(source)
+    return tmp_path / "tiny"
+
+
+def call_in_a_new_process(package):
+    # Python's own cache overlooks an edit that keeps a file's size and falls in the same second.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    return json.loads(run(sys.executable, "-c", CALL, cwd=package.parent, env=environment))
+
+
+def edit(file, old, new):
+    assert old in file.read_text()
+    file.write_text(file.read_text().replace(old, new))
+
+
+def test_a_kernel_comes_from_the_cache_until_something_that_it_imports_is_edited(package):
+    assert call_in_a_new_process(package) == {"result": 21, "cached": False}
+
+    (package / "unrelated.py").write_text("EDITED = True\n")
+    assert call_in_a_new_process(package) == {"result": 21, "cached": True}
+
+    edit(package / "tools/scaling.py", "FACTOR * x", "FACTOR + x")
+    assert call_in_a_new_process(package) == {"result": 13, "cached": False}
+
+    edit(package / "constants.py", "2", "5")
+    assert call_in_a_new_process(package) == {"result": 16, "cached": False}
+
+
+def test_cache_files_that_plain_numba_left_behind_are_ignored(package):
+    # The decorator is swapped from outside, so numba sees the very same source files both times.
+    plain_numba = """
+import functools, numba, misclass.compiling
+misclass.compiling.kernel = functools.partial(numba.njit, cache=True)
+"""
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    run(sys.executable, "-c", plain_numba + CALL, cwd=package.parent, env=environment)
+
+    edit(package / "constants.py", "2", "5")
+    assert call_in_a_new_process(package) == {"result": 51, "cached": False}
+
+
+def test_a_cache_that_mentions_a_renamed_class_does_no_harm(package):
+    call_in_a_new_process(package)
+    edit(package / "main.py", "Point", "Position")
+    assert call_in_a_new_process(package) == {"result": 21, "cached": False}
+
+
+def test_options_reach_numba():
+    @kernel(boundscheck=True)
+    def tenth(values):
+        return values[9]
+
+    with pytest.raises(IndexError):
+        tenth(np.zeros(3))
+    assert tenth.targetoptions["nogil"]
