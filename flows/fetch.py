@@ -8,7 +8,8 @@ from misclass.studies.data import fetch_stage
 
 def fetch(params: Params, stage: str) -> None:
     """Fetch the sets that the studies ask for, and list those that are available."""
-    print(f"Available: {', '.join(fetch_stage(params, stage, OUTPUTS / 'raw' / stage)) or 'none'}")
+    available = fetch_stage(params.requests(), stage, OUTPUTS / "raw" / stage)
+    print(f"Available: {', '.join(available) or 'none'}")
 
 
 if __name__ == "__main__":

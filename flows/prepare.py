@@ -13,8 +13,9 @@ from misclass.studies import data
 def prepare(params: Params) -> None:
     """Apply the catalogue's recipes."""
     quieten()
-    for study in ("networks", "boosting"):
-        data.prepare(study, params, OUTPUTS / "raw").write(OUTPUTS / study / "data")
+    for request in params.requests():
+        prepared = data.prepare(request, OUTPUTS / "raw")
+        prepared.write(OUTPUTS / request.study / "data")
 
 
 if __name__ == "__main__":

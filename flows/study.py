@@ -4,19 +4,20 @@ from prefect import flow
 
 from flows import OUTPUTS
 from flows.common import as_tasks, quieten, show, threads
-from misclass.params import Params
 from misclass.settings import Execution
 from misclass.studies.boosting.settings import BoostingStudy
 from misclass.studies.networks.settings import NetworkStudy
-from misclass.studies.settings import Profile
+from misclass.studies.settings import Profile, Request
 from misclass.studies.workflow import run_study
 
 
-def _run(study: str, params: Params) -> None:
+def _run(request: Request) -> None:
     quieten()
-    out = OUTPUTS / "scheduled" / study
-    summary, tracked = run_study(study, params, out, as_tasks)
-    show(f"The {study} study", summary.reset_index(), tracked, (f"Report: {out / 'report.html'}",))
+    out = OUTPUTS / "scheduled" / request.study
+    outcome = run_study(request, out, as_tasks)
+
+    table = outcome.summary.table.reset_index()
+    show(f"The {request.study} study", table, outcome.tracked, (f"Report: {out / 'report.html'}",))
 
 
 @flow(task_runner=threads())
@@ -29,7 +30,7 @@ def networks(profile: Profile, settings: NetworkStudy, run: Execution, seed: int
         run: Where the work runs.
         seed: The same seed gives the same results.
     """
-    _run("networks", Params.checked(profile=profile, networks=settings, run=run, seed=seed))
+    _run(Request(settings, profile, seed, run))
 
 
 @flow(task_runner=threads())
@@ -42,4 +43,4 @@ def boosting(profile: Profile, settings: BoostingStudy, run: Execution, seed: in
         run: Where the work runs.
         seed: The same seed gives the same results.
     """
-    _run("boosting", Params.checked(profile=profile, boosting=settings, run=run, seed=seed))
+    _run(Request(settings, profile, seed, run))

@@ -6,7 +6,7 @@ from flows import OUTPUTS
 from flows.common import as_tasks, quieten, show, threads
 from flows.stage import run_stage
 from misclass.params import Params
-from misclass.studies import workflow as studying
+from misclass.studies import training
 from misclass.studies.data import Prepared
 
 
@@ -14,8 +14,9 @@ from misclass.studies.data import Prepared
 def train(params: Params, study: str) -> None:
     """Compute the missing results, and log them to MLflow."""
     quieten()
-    folder = OUTPUTS / study
-    tracked = studying.train(study, params, Prepared.read(folder / "data"), folder / "results", as_tasks)
+    request = params.request(study)
+    prepared = Prepared.read(OUTPUTS / study / "data")
+    tracked = training.train(request, prepared, OUTPUTS / study / "results", as_tasks)
     show(f"Runs of the {study} study", None, tracked)
 
 

@@ -1,22 +1,22 @@
 """`params.yaml`: the settings of the whole pipeline."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 import yaml
 
 from misclass.comparison.settings import TableComparison
-from misclass.errors import MisclassError
+from misclass.errors import MisclassError, require_known
 from misclass.settings import Execution, Settings
 from misclass.studies.boosting.settings import BoostingStudy
 from misclass.studies.networks.settings import NetworkStudy
-from misclass.studies.settings import Profile, Study
+from misclass.studies.settings import Profile, Request
 
 VERSION = 1
 
 
 class Params(Settings):
-    """`params.yaml`."""
+    """The contents of `params.yaml`, with a default for all that it leaves out."""
 
     version: Literal[1] = 1
     profile: Profile = "quick"
@@ -27,18 +27,26 @@ class Params(Settings):
     compare: TableComparison | None = None
 
     @classmethod
-    def read(cls, path: Path) -> "Params":
-        """Read and validate the file."""
+    def read(cls, path: Path) -> Self:
+        """Read and validate the file, and name all its mistakes in one error."""
         try:
             values = yaml.safe_load(path.read_bytes()) or {}
         except (OSError, yaml.YAMLError) as error:
             raise MisclassError(f"Cannot read {path}: {error}") from error
         if not isinstance(values, dict):
             raise MisclassError(f"{path} must hold settings as `name: value`.")
-        if isinstance(values.get("version"), int) and values["version"] > VERSION:
-            raise MisclassError(f"{path} has version {values['version']}, which is too new. Upgrade misclass.")
-        return cls.checked(str(path), **{str(key): value for key, value in values.items()})
 
-    def study(self, name: str) -> Study:
-        """One study's section."""
-        return getattr(self, name)
+        version = values.get("version")
+        if isinstance(version, int) and version > VERSION:
+            raise MisclassError(f"{path} has version {version}, which is too new. Upgrade misclass.")
+        return cls.checked(str(path), **{str(name): value for name, value in values.items()})
+
+    def requests(self) -> list[Request]:
+        """Say what is asked of each study."""
+        return [Request(settings, self.profile, self.seed, self.run) for settings in (self.networks, self.boosting)]
+
+    def request(self, study: str) -> Request:
+        """Say what is asked of the study with this name."""
+        requests = {request.study: request for request in self.requests()}
+        require_known("study", [study], requests)
+        return requests[study]

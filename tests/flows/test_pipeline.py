@@ -54,7 +54,7 @@ def test_the_pipeline_runs_once_reruns_only_what_changed_and_is_shared_through_a
 
 def test_ctrl_c_ends_a_flow_and_its_temporary_server(project):
     edit("repeats: 2", "repeats: 100")
-    prepare("networks", Params.read(Path("params.yaml"))).write(Path("outputs/networks/data"))
+    prepare(Params.read(Path("params.yaml")).request("networks")).write(Path("outputs/networks/data"))
     with started(sys.executable, "-m", "flows.train", "networks") as process:
         eventually(lambda: any(Path("outputs/networks/results").glob("*.npz")))
         family = psutil.Process(process.pid).children(recursive=True)

@@ -10,7 +10,7 @@ from sklearn.naive_bayes import GaussianNB
 from misclass import CostMatrix, MinimumRiskClassifier, MisclassError, load, load_folds, save
 from misclass.methods.packing import PARTS
 from misclass.params import Params
-from misclass.studies.workflow import evaluate
+from misclass.studies.evaluating import evaluate
 from tests.helpers import COSTS, ROOT, light, mlflow_runs, payments, snapshot
 
 SAMPLES = ROOT / "tests" / "samples" / "v1"

@@ -43,7 +43,7 @@ shutil.copy(ROOT / "params.yaml", folder)
 
 os.chdir(tempfile.mkdtemp(prefix="sample-"))
 study = {"datasets": ["waveform"], "methods": ["bp"], "repeats": 1, "folds": 2, "cost_types": ["c"]}
-run_study("networks", Params.checked(networks=study, run={"jobs": 1}), Path("out"))
+run_study(Params.checked(networks=study, run={"jobs": 1}).request("networks"), Path("out"))
 shutil.copytree("out/results", folder / "results", ignore=shutil.ignore_patterns(".lock"))
 shutil.copy("out/scores.csv", folder)
 with tarfile.open(folder / "mlruns.tar.xz", "w:xz") as archive:

@@ -12,8 +12,8 @@ from misclass.params import Params
 from misclass.runner.results import Store
 from misclass.runner.units import cells
 from misclass.studies.data import prepare
-from misclass.studies.networks.analysis import PUBLISHED_ERRORS
-from misclass.studies.protocol import STUDIES
+from misclass.studies.networks.published import BP_ERRORS as PUBLISHED_ERRORS
+from misclass.studies.registry.plans import planner_for
 from tests.helpers import refusal, succeeds
 
 QUIET = ["--jobs", 1, "--no-track"]
@@ -49,7 +49,7 @@ def test_scores_have_a_row_for_each_cell_and_fold(networks, boosting):
 
 def test_a_studys_estimator_is_the_one_that_users_get(networks):
     params = Params.checked(networks={"datasets": ["glass"], "repeats": 2})
-    unit, task, key = cells(STUDIES["networks"].plan(params, prepare("networks", params).tables))[
+    unit, task, key = cells(planner_for(params.request("networks")).plan(prepare(params.request("networks")).datasets))[
         "glass", "smote", "a"
     ][1]
     (train, test), (X, y) = unit.work.splits[4], load_dataset("glass")

@@ -15,9 +15,11 @@ def list_sets() -> None:
 
     print(f"{'name':16}{'rows':>8}{'columns':>9}  {'studies':20}{'profile':9}variants")
     for name, entry in catalogue().items():
-        size = f"{entry.expected.rows:>8,}{entry.expected.attributes:>9}" if entry.expected else f"{'absent':>17}"
+        size = f"{entry.expected.rows:,}{entry.expected.attributes:>9}" if entry.expected else "absent"
+        studies = ", ".join(entry.studies)
         profile = "quick" if entry.quick else "paper"
-        print(f"{name:16}{size}  {', '.join(entry.studies):20}{profile:9}{', '.join(entry.variants)}".rstrip())
+        variants = ", ".join(entry.variants)
+        print(f"{name:16}{size:>17}  {studies:20}{profile:9}{variants}".rstrip())
 
 
 @app.command()
@@ -28,7 +30,8 @@ def fetch(names: Annotated[list[str], Argument(metavar="NAME...")]) -> None:
 
     require_known("data set", names, catalogue.catalogue())
     for name in names:
-        print(f"{name}: {', '.join(map(str, fetching.fetch(name).values())) or 'generated when it is needed'}")
+        paths = [str(path) for path in fetching.fetch(name).values()]
+        print(f"{name}: {', '.join(paths) or 'generated when it is needed'}")
 
 
 @app.command()
@@ -38,6 +41,7 @@ def export(
     variant: Annotated[str | None, Option(help="See `misclass data list`.")] = None,
 ) -> None:
     """Write a data set as one table, with its labels in the column `class`."""
-    from misclass.studies import data
+    from misclass.studies.export import export_dataset
 
-    print(f"Wrote {data.export(name, variant, file):,} rows to {file}; the target is `class`.")
+    n_rows = export_dataset(name, variant, file)
+    print(f"Wrote {n_rows:,} rows to {file}; the target is `class`.")

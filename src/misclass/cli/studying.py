@@ -29,16 +29,23 @@ def study(
     from misclass.params import Params
     from misclass.studies.workflow import run_study
 
-    given = {
+    options_of_study = {
         "datasets": datasets,
         "methods": methods,
         "repeats": repeats,
         "folds": folds,
-        "kdd99": kdd99 or None,
+        "curve_points": curve_points,
+        "rounds": rounds,
+        "max_depth": max_depth,
     }
-    given |= {"curve_points": curve_points, "rounds": rounds, "max_depth": max_depth}
-    section = {key: value for key, value in given.items() if value is not None}
+    # Only what the user gave is passed on, so that an option of the other study is refused.
+    settings: dict[str, object] = {key: value for key, value in options_of_study.items() if value is not None}
+    if kdd99:
+        settings["kdd99"] = True
     run = {"jobs": jobs, "device": device, "cluster": cluster, "track": track}
-    summary, _ = run_study(name, Params.checked(profile=profile, seed=seed, run=run, **{name: section}), out)
-    print("Mean cost ratio:" if name == "networks" else "Mean scores over the data sets and C_N:")
-    print(summary.rename_axis(None).round(3).to_string(), f"Report: {out / 'report.html'}", sep="\n")
+    params = Params.checked(profile=profile, seed=seed, run=run, **{name: settings})
+
+    summary = run_study(params.request(name), out).summary
+    print(f"{summary.caption}:")
+    print(summary.table.rename_axis(None).round(3).to_string())
+    print(f"Report: {out / 'report.html'}")

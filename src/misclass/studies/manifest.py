@@ -1,90 +1,121 @@
 """`plan.json`: what a study consists of. Evaluation reads it and the results that it names, and nothing else."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self, TypedDict
 
-import numpy as np
 import pandas as pd
 
-from misclass.datasets.catalogue import entry
 from misclass.errors import MisclassError
 from misclass.files import write_bytes
-from misclass.params import Params
-from misclass.runner.results import Result, Store
-from misclass.runner.units import Unit, cells
+from misclass.runner.results import Store
 
 VERSION = 1
-KEY_COLUMNS = ["dataset", "method", "setting", "repeat", "fold"]
-_SEVERE_IMBALANCE = 4
+# What a result is for: the tables of scores, or only the cost curves.
+PURPOSES = ("scores", "curves")
+_FILE = "plan.json"
+
+
+class DatasetFacts(TypedDict):
+    """What the evaluation knows of a data set."""
+
+    group: str  # the sets of a group are reported together
+    rows: int
+    attributes: int
+    classes: int
+    imbalance: float  # the largest class over the smallest
+    overlap: float  # test rows over training rows, for the corrected t-test
+    credit: str
+
+
+class ResultEntry(NamedTuple):
+    """Which result lies in the store under `key`."""
+
+    dataset: str
+    method: str
+    setting: str
+    repeat: int
+    key: str
 
 
 @dataclass
 class Manifest:
-    """A study's plan."""
+    """A study's plan, as it is stored beside the results.
+
+    Attributes
+    ----------
+    study : str
+        The study's name.
+    settings : dict
+        The profile, the seed and the study's own settings.
+    datasets : dict
+        From the name of each set that was run to its facts.
+    absent : dict
+        From the name of each set that could not be run to the reason.
+    results : dict
+        From each of `PURPOSES` to its results, in the order of the plan.
+    """
 
     study: str
     settings: dict[str, Any]
-    datasets: dict[str, dict[str, Any]]  # group, overlap (test rows over training rows) and size of each
-    absent: dict[str, str]  # why
-    results: dict[str, list[list[Any]]]  # by purpose: data set, method, setting, repeat, key
-
-    @classmethod
-    def of(cls, study: str, params: Params, units: list[Unit], absent: dict[str, str]) -> "Manifest":
-        """Describe a plan."""
-        settings = params.model_dump(include={"profile", "seed"}) | params.study(study).model_dump()
-        settings["repeats"] = 1 + max(unit.repeat for unit in units)
-        results = {
-            purpose: [[*cell, e.unit.repeat, e.key] for cell, own in cells(units, purpose).items() for e in own]
-            for purpose in ("scores", "curves")
-        }
-        return cls(study, settings, {u.data.name: _facts(study, u) for u in units if u.repeat == 0}, absent, results)
+    datasets: dict[str, DatasetFacts]
+    absent: dict[str, str]
+    results: dict[str, list[ResultEntry]]
 
     def write(self, folder: Path) -> None:
-        """Put it beside the results."""
-        write_bytes(folder / "plan.json", json.dumps({"version": VERSION} | asdict(self)).encode())
+        """Put it into the folder of results."""
+        write_bytes(folder / _FILE, json.dumps({"version": VERSION, **asdict(self)}).encode())
 
     @classmethod
-    def read(cls, folder: Path) -> "Manifest":
-        """Read it back."""
+    def read(cls, folder: Path) -> Self:
+        """Read it from a folder of results."""
         try:
-            fields = json.loads((folder / "plan.json").read_bytes())
+            fields = json.loads((folder / _FILE).read_bytes())
         except (OSError, ValueError) as error:
             raise MisclassError(f"There is no finished study in {folder}. Train it first.") from error
         if fields.pop("version") > VERSION:
             raise MisclassError(f"The study in {folder} is from a newer release. Upgrade misclass.")
+
+        for purpose, entries in fields["results"].items():
+            fields["results"][purpose] = [ResultEntry(*entry) for entry in entries]
         return cls(**fields)
 
-    def each(self, store: Store, purpose: str = "scores") -> Iterator[tuple[dict[str, Any], Result]]:
-        """Each result, with its data set, method, setting and repeat."""
-        for *labels, key in self.results[purpose]:
-            yield dict(zip(KEY_COLUMNS, labels, strict=False)), store[key]
-
-    def scores(self, store: Store, purpose: str = "scores") -> pd.DataFrame:
-        """A row for each data set, method, setting, repeat and fold."""
-        return pd.DataFrame(
-            labels | {"fold": fold} | scores
-            for labels, result in self.each(store, purpose)
-            for fold, scores in enumerate(result.scores)
-        )
+    def facts_table(self) -> pd.DataFrame:
+        """Give the facts with a row for each data set."""
+        return pd.DataFrame.from_dict(self.datasets, orient="index").rename_axis("dataset")
 
 
-def _facts(study: str, unit: Unit) -> dict[str, Any]:
-    found, counts = entry(unit.data.name), pd.Series(unit.data.y).value_counts()
-    usual = {
-        "networks": "two-class" if len(counts) == 2 else "multi-class",
-        "boosting": "severe" if counts.max() > _SEVERE_IMBALANCE * counts.min() else "low",
-    }
-    train, test = np.mean([[len(part) for part in split] for split in unit.work.splits], axis=0)
-    return {
-        "group": found.studies.get(study, usual[study]),
-        "rows": round(train + test),
-        "attributes": unit.data.X.shape[1],
-        "classes": len(counts),
-        "imbalance": float(counts.max() / counts.min()),
-        # Generated trials share no rows, so their scores are independent.
-        "overlap": 0.0 if found.source == "waveform" else test / train,
-        "credit": found.credit,
-    }
+class Results:
+    """A finished study, read from its folder of results.
+
+    Attributes
+    ----------
+    manifest : Manifest
+        What was run.
+    store : Store
+        Holds the results that the manifest names.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.manifest = Manifest.read(folder)
+        self.store = Store(folder)
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """A row for each data set, method, setting, repeat and fold: what `scores.csv` holds."""
+        return self._fold_scores("scores")
+
+    @cached_property
+    def curve_scores(self) -> pd.DataFrame:
+        """The same for the fits of the cost curves. It is empty if there were none."""
+        return self._fold_scores("curves")
+
+    def _fold_scores(self, purpose: str) -> pd.DataFrame:
+        rows = []
+        for entry in self.manifest.results[purpose]:
+            labels = {"dataset": entry.dataset, "method": entry.method, "setting": entry.setting}
+            for fold, scores in enumerate(self.store[entry.key].scores):
+                rows.append({**labels, "repeat": entry.repeat, "fold": fold, **scores})
+        return pd.DataFrame(rows)

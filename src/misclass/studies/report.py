@@ -1,40 +1,56 @@
-"""What the reports of both studies share."""
+"""What the reports of both studies share: their first and last sections, and their summary."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
-from matplotlib.figure import Figure
 
-from misclass.reports.page import Page, p_text
-from misclass.reports.style import BLUE, panels, styled
-from misclass.stats.ranks import Ranking, friedman
-from misclass.studies.manifest import Manifest
+from misclass.reports.page import Page
+from misclass.studies.claims import Claim
+from misclass.studies.manifest import Manifest, Results
 
-
-@dataclass
-class Claim:
-    """A paper's claim, the checks that it implies, and the figures behind them. No checks: not tested."""
-
-    text: str
-    checks: Iterable[bool] = ()
-    evidence: str = "This run lacks the data sets or the methods."
-
-    @property
-    def verdict(self) -> str:
-        """`holds` if all checks pass, `fails` if none does, else `partly`."""
-        passed = [bool(check) for check in self.checks]
-        return "not tested" if not passed else "holds" if all(passed) else "partly" if any(passed) else "fails"
+_TWO_CLASS_RATES = ["tpr", "tnr", "f_measure", "g_mean", "auc", "iba"]
 
 
-def listed(values: pd.Series, form: str = ".2f") -> str:
-    """Named figures in a line."""
-    return ", ".join(f"{name} {value:{form}}" for name, value in values.items())
+class Summary(NamedTuple):
+    """A study's main figures, for the terminal and for DVC's metrics.
+
+    Attributes
+    ----------
+    caption : str
+        What the figures are.
+    table : DataFrame
+        A row for each method.
+    """
+
+    caption: str
+    table: pd.DataFrame
+
+
+class Report(NamedTuple):
+    """All that is made of a study's results."""
+
+    page: Page
+    summary: Summary
 
 
 def open_page(title: str, manifest: Manifest, claims: list[Claim]) -> Page:
-    """A page that says what was run and what is missing, and then judges the claims."""
-    page, settings = Page(title), manifest.settings
+    """Start a page that says what was run and what is missing, and then judges the claims."""
+    page = Page(title)
+    _add_scope(page, manifest)
+    _add_claims(page, claims)
+    return page
+
+
+def close_page(page: Page, results: Results) -> None:
+    """End a page with the two-class rates, the data sets and the settings."""
+    has_two_class_sets = "auc" in results.scores
+    if has_two_class_sets:
+        _add_two_class_rates(page, results.scores)
+    _add_data_and_settings(page, results.manifest)
+
+
+def _add_scope(page: Page, manifest: Manifest) -> None:
+    settings = manifest.settings
     page.text(
         f"Profile {settings['profile']}: {len(manifest.datasets)} data sets, {settings['repeats']} times "
         f"{settings['folds']}-fold cross-validation, seed {settings['seed']}.",
@@ -44,56 +60,30 @@ def open_page(title: str, manifest: Manifest, claims: list[Claim]) -> Page:
         page.text("This is a part of the paper's study, so its verdicts are only a first look.", "warning")
     for name, reason in manifest.absent.items():
         page.text(f"{name} is absent, and nothing stands in for it. {reason}", "warning")
-    page.heading("The paper's claims")
-    table = pd.DataFrame([{"claim": c.text, "verdict": c.verdict, "evidence": c.evidence} for c in claims])
-    page.table("claims", table, "A claim holds if all its checks pass, fails if none does, and else holds partly.")
-    return page
 
 
-def close_page(page: Page, manifest: Manifest, scores: pd.DataFrame) -> None:
-    """The two-class rates, the data sets and the settings."""
-    if "auc" in scores:
-        page.heading("Two-class rates")
-        names = ["tpr", "tnr", "f_measure", "g_mean", "auc", "iba"]
-        rates = scores.dropna(subset="auc").groupby(["dataset", "method", "setting"], sort=False)[names].mean()
-        shown = rates.groupby("method", sort=False).mean().reset_index()
-        caption = "Means over the two-class sets and cost settings. iba is the index of balanced accuracy."
-        page.table("two_class_rates", rates.reset_index(), caption, shown)
-    page.heading("Data and settings")
-    facts = pd.DataFrame.from_dict(manifest.datasets, orient="index").drop(columns="overlap").rename_axis("dataset")
-    page.table("datasets", facts.reset_index(), "Imbalance is the largest class over the smallest.")
-    page.text("; ".join(f"{name}: {value}" for name, value in manifest.settings.items() if value is not None) + ".")
-
-
-def add_ranking(page: Page, name: str, losses: pd.DataFrame, what: str) -> None:
-    """Friedman's test across the data sets in the rows, and its critical-difference diagram."""
-    if min((losses := losses.dropna(axis=1)).shape) < 2:
-        return
-    ranking = friedman(losses)
-    caption = (
-        f"Mean rank by {what} over {ranking.datasets} data sets; Friedman's p: {p_text(ranking.p_value)}. Bars join "
-        f"methods that differ by less than the critical difference, {ranking.critical_difference:.2f} (Nemenyi, 5%)."
+def _add_claims(page: Page, claims: list[Claim]) -> None:
+    table = pd.DataFrame(
+        {"claim": claim.text, "verdict": claim.finding.verdict, "evidence": claim.finding.evidence} for claim in claims
     )
-    page.figure(f"ranks_{name}", _critical_differences(ranking), caption)
-    facts = {"friedman_p": ranking.p_value, "critical_difference": ranking.critical_difference}
-    page.tables[f"ranks_{name}"] = ranking.ranks.rename_axis("method").reset_index(name="mean_rank").assign(**facts)
+    page.heading("The paper's claims")
+    page.table("claims", table, "A claim holds if all its checks pass, fails if none does, and else holds partly.")
 
 
-@styled()
-def _critical_differences(ranking: Ranking) -> Figure:
-    count, cliques, ranks = len(ranking.ranks), ranking.cliques(), ranking.ranks
-    top, half = 0.5 * len(cliques) + 0.8, (count + 1) // 2
-    figure, [axes] = panels(1, 1, 8, 0.22 * (top + half) + 0.3)
-    for place, (method, rank) in enumerate(ranks.items()):
-        left = place < half
-        depth, edge = top + (place if left else count - 1 - place), 0.8 if left else count + 0.2
-        axes.plot([rank, rank, edge], [0, depth, depth], color="#333333", linewidth=0.8, clip_on=False)
-        axes.text(edge, depth, f" {method} ({rank:.2f}) ", ha="right" if left else "left", va="center")
-    for level, (first, last) in enumerate(cliques):
-        span = [ranks.iloc[first] - 0.03, ranks.iloc[last] + 0.03]
-        axes.plot(span, [0.5 * level + 0.5] * 2, color=BLUE, linewidth=3, clip_on=False)
-    axes.set(xlim=(1, count), ylim=(top + half - 0.5, 0), xticks=range(1, count + 1), yticks=[])
-    axes.xaxis.tick_top()
-    axes.spines[["left", "bottom"]].set_visible(False)
-    axes.spines["top"].set_visible(True)
-    return figure
+def _add_two_class_rates(page: Page, scores: pd.DataFrame) -> None:
+    two_class_scores = scores.dropna(subset="auc")
+    rates = two_class_scores.groupby(["dataset", "method", "setting"], sort=False)[_TWO_CLASS_RATES].mean()
+    method_means = rates.groupby("method", sort=False).mean()
+
+    page.heading("Two-class rates")
+    caption = "Means over the two-class sets and cost settings. iba is the index of balanced accuracy."
+    page.table("two_class_rates", rates.reset_index(), caption, shown=method_means.reset_index())
+
+
+def _add_data_and_settings(page: Page, manifest: Manifest) -> None:
+    facts = manifest.facts_table().drop(columns="overlap")
+    settings = [f"{name}: {value}" for name, value in manifest.settings.items() if value is not None]
+
+    page.heading("Data and settings")
+    page.table("datasets", facts.reset_index(), "Imbalance is the largest class over the smallest.")
+    page.text("; ".join(settings) + ".")

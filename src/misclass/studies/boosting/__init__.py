@@ -1,1 +1,1 @@
-"""Yin et al.'s tables, figures and claims."""
+"""Yin et al.'s study of cost-sensitive boosting: its settings, plan, analysis, claims and report."""

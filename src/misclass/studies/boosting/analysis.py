@@ -1,4 +1,7 @@
-"""The numbers of the boosting study, for one group of data sets."""
+"""The numbers of the boosting study, for one group of data sets.
+
+As in the paper, a *model* is a method at one C_N. In the tables C_N is the `setting`, as text.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,66 +10,117 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from misclass.arrays import Array
 from misclass.stats.scaling import plane
 from misclass.stats.significance import verdict
+from misclass.studies.manifest import DatasetFacts
 
 ADAC = ["adac1", "adac2", "adac3"]
-TESTED = {"f_measure": "F-measure", "g_mean": "G-mean"}
-MAPPED = {"tpr": "TPR", "tnr": "TNR"} | TESTED
-OPTIMAL = "optimal"
+# From a column of the scores to its title: the measures that the paper tests, and those that it maps by MDS.
+TESTED_MEASURES = {"f_measure": "F-measure", "g_mean": "G-mean"}
+MAPPED_MEASURES = {"tpr": "TPR", "tnr": "TNR", **TESTED_MEASURES}
+# The optimal point, as a method and a setting.
+OPTIMAL = ("optimal", "")
 
 
 @dataclass
 class Group:
-    """The scores of the data sets of one degree of imbalance."""
+    """The data sets of one degree of imbalance.
+
+    Attributes
+    ----------
+    name : {"severe", "low"}
+        The degree of imbalance.
+    scores : DataFrame
+        A row for each of the group's data sets, and each method, setting, repeat and fold.
+    facts : dict
+        The facts of each data set.
+    """
 
     name: str
     scores: pd.DataFrame
-    overlaps: dict[str, float]
+    facts: dict[str, DatasetFacts]
 
     @property
     def methods(self) -> list[str]:
-        """In the order of the plan."""
+        """The methods, in the order of the plan."""
         return list(self.scores.method.unique())
 
     def means(self, measure: str) -> pd.DataFrame:
-        """A row for each model (a method at one C_N) and a column for each data set."""
-        return self.scores.groupby(["method", "setting", "dataset"], sort=False)[measure].mean().unstack(sort=False)
+        """Average over the folds: a row for each model, and a column for each data set."""
+        means = self.scores.groupby(["method", "setting", "dataset"], sort=False)[measure].mean()
+        return means.unstack(sort=False)
+
+    def overall_means(self, measure: str) -> pd.Series:
+        """Average over the folds and then the data sets: a value for each model."""
+        return self.means(measure).mean(axis=1)
 
     @cached_property
     def duels(self) -> pd.DataFrame:
-        """Each pair of methods at each C_N on each set: +1, 0 or -1 by the paper's and the corrected t-test."""
+        """The t-tests of each `method` against each `rival`, on each data set at each C_N, by each tested measure.
+
+        The columns `paper` and `corrected` hold, for either t-test, +1 for a win, -1 for a loss and 0 for a draw.
+        """
         rows = []
-        for (dataset, setting), own in self.scores.groupby(["dataset", "setting"], sort=False):
-            for measure in TESTED:
-                folds = {method: values.to_numpy() for method, values in own.groupby("method", sort=False)[measure]}
-                for first, second in combinations(folds, 2):
-                    paper, corrected = (verdict(folds[first], folds[second], o) for o in (0, self.overlaps[dataset]))
-                    rows.append((measure, setting, first, second, paper, corrected))
-                    rows.append((measure, setting, second, first, -paper, -corrected))
+        for (dataset, setting), scores in self.scores.groupby(["dataset", "setting"], sort=False):
+            overlap = self.facts[dataset]["overlap"]
+            for measure in TESTED_MEASURES:
+                folds = {method: values.to_numpy() for method, values in scores.groupby("method", sort=False)[measure]}
+                for method, rival in combinations(folds, 2):
+                    paper = verdict(folds[method], folds[rival])
+                    corrected = verdict(folds[method], folds[rival], overlap)
+                    rows.append((measure, setting, method, rival, paper, corrected))
+                    rows.append((measure, setting, rival, method, -paper, -corrected))
         return pd.DataFrame(rows, columns=["measure", "setting", "method", "rival", "paper", "corrected"])
 
     def wins(self, measure: str) -> pd.DataFrame:
-        """Wins minus losses by method and C_N, summed over rivals and data sets, under both tests."""
-        own = self.duels[self.duels.measure == measure]
-        return own.groupby(["method", "setting"], sort=False)[["paper", "corrected"]].sum()
+        """Sum each model's wins minus losses over its rivals and the data sets, under both tests."""
+        duels = self.duels[self.duels.measure == measure]
+        return duels.groupby(["method", "setting"], sort=False)[["paper", "corrected"]].sum()
 
     def distances(self, measure: str) -> pd.DataFrame:
-        """The AdaC models and the optimal point in the MDS plane, with their distances to that point.
+        """Map the AdaC models and the optimal point, which has the best score of all models on each data set.
 
-        The optimal point is the best score of all models on each data set. A run without an AdaC rule maps
-        the methods that it has.
+        A run without an AdaC rule maps the methods that it has.
+
+        Returns
+        -------
+        DataFrame
+            A row for each model, and last the row `OPTIMAL`. `x` and `y` are the place in the MDS plane and
+            `distance` is that to the optimal point there. `full_distance` is measured before the projection.
         """
         means = self.means(measure).dropna(axis=1)
-        mapped = means[means.index.get_level_values("method").isin(ADAC)]
-        points = (mapped if len(mapped) else means).copy()
-        points.loc[(OPTIMAL, ""), :] = means.max()
-        exact, flat = points.to_numpy(), plane(points.to_numpy())
-        columns = {"x": flat[:, 0], "y": flat[:, 1], "distance": np.linalg.norm(flat - flat[-1], axis=1)}
-        return pd.DataFrame(columns | {"full_distance": np.linalg.norm(exact - exact[-1], axis=1)}, points.index)
+        is_adac = means.index.isin(ADAC, level="method")
+        points = means[is_adac].copy() if is_adac.any() else means.copy()
+        points.loc[OPTIMAL, :] = means.max()
+
+        projected = plane(points.to_numpy())
+        table = pd.DataFrame(projected, index=points.index, columns=["x", "y"])
+        table["distance"] = _distances_to_last(projected)
+        table["full_distance"] = _distances_to_last(points.to_numpy())
+        return table
 
     def stops(self) -> pd.DataFrame:
-        """By rule and C_N: the mean number of rounds, and the shares that stopped at r <= 0, and did so at once."""
-        own = self.scores.dropna(subset="stop")
-        shares = own.assign(stopped=own.stop.str.startswith("no-edge"), first_round=own.stop == "no-edge-first")
-        return shares.groupby(["method", "setting"], sort=False)[["rounds", "stopped", "first_round"]].mean()
+        """Say how each boosted model's ensembles ended.
+
+        Returns
+        -------
+        DataFrame
+            The mean number of `rounds`, the share that `stopped` because a tree had no edge (r <= 0), and the share
+            that did so in the `first_round`.
+        """
+        boosted = self.scores.dropna(subset="stop")
+        endings = boosted.assign(
+            stopped=boosted.stop.str.startswith("no-edge"),
+            first_round=boosted.stop == "no-edge-first",
+        )
+        return endings.groupby(["method", "setting"], sort=False)[["rounds", "stopped", "first_round"]].mean()
+
+
+def by_negative_cost(values: pd.Series) -> pd.DataFrame:
+    """Spread a value of each model: a row for each method and a column for each C_N, in the order of the plan."""
+    return values.unstack().loc[values.index.unique("method"), values.index.unique("setting")]
+
+
+def _distances_to_last(points: Array) -> Array:
+    return np.linalg.norm(points - points[-1], axis=1)

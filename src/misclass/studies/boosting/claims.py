@@ -1,68 +1,102 @@
 """The paper's conclusions, each turned into checks on our numbers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from itertools import product
 
-from misclass.studies.boosting.analysis import ADAC, OPTIMAL, TESTED, Group
-from misclass.studies.report import Claim, listed
+from misclass.studies.boosting.analysis import ADAC, OPTIMAL, TESTED_MEASURES, Group
+from misclass.studies.claims import Claim, Finding, listed
 
 CSB = ["csb1", "csb2"]
-_Findings = Iterator[tuple[list[bool], str]]
+_PAPER_METHODS = {*ADAC, *CSB, "adacost"}
+
+# "Near 0.7".
+_LOWEST_BEST_COST = 0.6
+_HIGHEST_BEST_COST = 0.8
+# "Hardly differ": the share of t-tests that are significant, and the gap between the rules at their best.
+_FEW_TESTS = 0.25
+_SMALL_GAP = 0.01
 
 
-def _beats(group: Group, better: list[str], worse: list[str]) -> _Findings:
-    for measure, title in TESTED.items():
-        total = group.wins(measure).paper.groupby("method").sum()[better + worse]
-        yield (
-            [total[a] > total[b] for a in better for b in worse],
-            f"{title}, wins minus losses: {listed(total, '+d')}.",
-        )
+def judge_claims(groups: dict[str, Group]) -> list[Claim]:
+    """Judge each claim, where its group was run with the paper's six rules and at least two values of C_N."""
 
+    def claim(group_name: str, text: str, check: Callable[[Group], Finding]) -> Claim:
+        title = f"{group_name.capitalize()} imbalance: {text}"
+        if group_name in groups and _is_testable(groups[group_name]):
+            return Claim(title, check(groups[group_name]))
+        return Claim(title, Finding.untested())
 
-def _adac2_best(group: Group) -> _Findings:
-    for measure, title in TESTED.items():
-        distance = group.distances(measure).distance.drop(OPTIMAL, level="method")
-        (method, setting), own = distance.idxmin(), distance["adac2"].idxmin()
-        evidence = f"{title}: {method} at {setting} is nearest the optimal point; AdaC2 is nearest at {own}."
-        by_set = group.means(measure).loc["adac2"].idxmax()
-        evidence += f" On each set it is best at: {listed(by_set, 's')}."
-        yield [method == "adac2", 0.6 <= float(own) <= 0.8], evidence
-
-
-def _hardly_differ(group: Group) -> _Findings:
-    for measure, title in TESTED.items():
-        duels = group.duels
-        share = (duels[(duels.measure == measure) & duels.method.isin(ADAC) & duels.rival.isin(ADAC)].paper != 0).mean()
-        best = group.means(measure).mean(axis=1).groupby("method").max()[ADAC]
-        evidence = (
-            f"{title}: {share:.0%} of their t-tests are significant; each at its best C_N: {listed(best, '.3f')}."
-        )
-        yield [share < 0.25, best.max() - best.min() < 0.01], evidence
-
-
-def _insensitive(group: Group) -> _Findings:
-    tpr = group.means("tpr").mean(axis=1).groupby("method")
-    span = (tpr.max() - tpr.min())[ADAC]
-    yield [span["adac1"] < span[other] for other in ADAC[1:]], f"Range of mean TPR over C_N: {listed(span)}."
-
-
-def claims(groups: dict[str, Group]) -> list[Claim]:
-    """Each claim, judged where the run has the six rules and the data that it is about."""
-
-    def claim(name: str, text: str, find: Callable[[Group], _Findings]) -> Claim:
-        title, group = f"{name.capitalize()} imbalance: {text}", groups.get(name)
-        if group is None or not {*ADAC, *CSB, "adacost"} <= set(group.methods) or group.scores.setting.nunique() < 2:
-            return Claim(title)
-        checks, sentences = zip(*find(group), strict=True)
-        return Claim(title, [check for some in checks for check in some], " ".join(sentences))
-
-    both = {
-        "the AdaC rules beat CSB": lambda group: _beats(group, ADAC, CSB),
-        "CSB beats AdaCost": lambda group: _beats(group, CSB, ["adacost"]),
-        "AdaC1 is the least sensitive to the costs": _insensitive,
-    }
     return [
-        *(claim("severe", text, find) for text, find in both.items()),
-        claim("severe", "AdaC2 near C_N = 0.7 (0.6 to 0.8) is best", _adac2_best),
-        *(claim("low", text, find) for text, find in both.items()),
-        claim("low", "the AdaC rules hardly differ (under 25% of tests, and 0.01 at their best)", _hardly_differ),
+        claim("severe", "the AdaC rules beat CSB", _adac_beats_csb),
+        claim("severe", "CSB beats AdaCost", _csb_beats_adacost),
+        claim("severe", "AdaC1 is the least sensitive to the costs", _adac1_is_least_sensitive),
+        claim("severe", "AdaC2 near C_N = 0.7 (0.6 to 0.8) is best", _adac2_is_best),
+        claim("low", "the AdaC rules beat CSB", _adac_beats_csb),
+        claim("low", "CSB beats AdaCost", _csb_beats_adacost),
+        claim("low", "AdaC1 is the least sensitive to the costs", _adac1_is_least_sensitive),
+        claim("low", "the AdaC rules hardly differ (under 25% of tests, and 0.01 at their best)", _adac_hardly_differ),
     ]
+
+
+def _is_testable(group: Group) -> bool:
+    return _PAPER_METHODS.issubset(group.methods) and group.scores.setting.nunique() > 1
+
+
+def _adac_beats_csb(group: Group) -> Finding:
+    return _beats(group, better=ADAC, worse=CSB)
+
+
+def _csb_beats_adacost(group: Group) -> Finding:
+    return _beats(group, better=CSB, worse=["adacost"])
+
+
+def _beats(group: Group, better: list[str], worse: list[str]) -> Finding:
+    """Check that each of the better rules has more wins minus losses than each of the worse, by both measures."""
+    findings = []
+    for measure, title in TESTED_MEASURES.items():
+        wins = group.wins(measure).paper.groupby("method").sum()[better + worse]
+        checks = [wins[winner] > wins[loser] for winner, loser in product(better, worse)]
+        findings.append(Finding(checks, f"{title}, wins minus losses: {listed(wins, '+d')}."))
+    return Finding.joined(findings)
+
+
+def _adac1_is_least_sensitive(group: Group) -> Finding:
+    tpr_of_method = group.overall_means("tpr").groupby("method")
+    tpr_range = (tpr_of_method.max() - tpr_of_method.min())[ADAC]
+    checks = [tpr_range["adac1"] < tpr_range["adac2"], tpr_range["adac1"] < tpr_range["adac3"]]
+    return Finding(checks, f"Range of mean TPR over C_N: {listed(tpr_range)}.")
+
+
+def _adac2_is_best(group: Group) -> Finding:
+    findings = []
+    for measure, title in TESTED_MEASURES.items():
+        distances = group.distances(measure).distance.drop(OPTIMAL)
+        best_method, its_cost = distances.idxmin()
+        best_adac2_cost = distances["adac2"].idxmin()
+        best_adac2_cost_of_set = group.means(measure).loc["adac2"].idxmax()
+
+        checks = [best_method == "adac2", _LOWEST_BEST_COST <= float(best_adac2_cost) <= _HIGHEST_BEST_COST]
+        evidence = (
+            f"{title}: {best_method} at {its_cost} is nearest the optimal point; AdaC2 is nearest at "
+            f"{best_adac2_cost}. On each set it is best at: {listed(best_adac2_cost_of_set, 's')}."
+        )
+        findings.append(Finding(checks, evidence))
+    return Finding.joined(findings)
+
+
+def _adac_hardly_differ(group: Group) -> Finding:
+    adac_duels = group.duels[group.duels.method.isin(ADAC) & group.duels.rival.isin(ADAC)]
+
+    findings = []
+    for measure, title in TESTED_MEASURES.items():
+        outcomes = adac_duels.paper[adac_duels.measure == measure]
+        significant_share = (outcomes != 0).mean()
+        best_scores = group.overall_means(measure).groupby("method").max()[ADAC]
+
+        checks = [significant_share < _FEW_TESTS, best_scores.max() - best_scores.min() < _SMALL_GAP]
+        evidence = (
+            f"{title}: {significant_share:.0%} of their t-tests are significant; each at its best C_N: "
+            f"{listed(best_scores, '.3f')}."
+        )
+        findings.append(Finding(checks, evidence))
+    return Finding.joined(findings)

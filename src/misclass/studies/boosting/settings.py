@@ -1,17 +1,23 @@
 """The settings of the boosting study."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
 from misclass.settings import Count
-from misclass.studies.settings import Study
+from misclass.studies.settings import StudySettings
+
+# The paper's C_N: the cost of a false alarm, where a missed positive costs 1.
+NegativeCost = Annotated[float, Field(gt=0, le=1)]
 
 
-class BoostingStudy(Study):
+class BoostingStudy(StudySettings):
     """Yin et al.'s study."""
 
-    negative_costs: list[Annotated[float, Field(gt=0, le=1)]] = Field([k / 10 for k in range(1, 11)], min_length=1)
+    study: ClassVar[str] = "boosting"
+    dataset_variant: ClassVar[str | None] = "binary"
+
+    negative_costs: list[NegativeCost] = Field([tenths / 10 for tenths in range(1, 11)], min_length=1)
     rounds: Count = 20
     max_depth: Count | None = Field(None, description="By default no limit.")
     resample: bool = True

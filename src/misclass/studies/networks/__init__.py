@@ -1,1 +1,1 @@
-"""Zhou & Liu's tables, figures and claims."""
+"""Zhou & Liu's study of cost-sensitive neural networks: its settings, plan, analysis, claims and report."""

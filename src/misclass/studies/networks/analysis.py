@@ -6,108 +6,152 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from misclass.arrays import Array
 from misclass.metrics.curves import normalised_cost
 from misclass.metrics.scores import q_statistic
-from misclass.runner.results import Store
+from misclass.runner.results import Result
 from misclass.stats.significance import LEVEL, paired_p
-from misclass.studies.manifest import Manifest
+from misclass.studies.manifest import DatasetFacts, Results
+from misclass.studies.networks import published
 
 MEASURES = ["cost", "high_cost_errors", "errors"]
+# The three networks that each ensemble consists of.
 COMPONENTS = ["over-sampling", "under-sampling", "threshold-moving"]
 
-# What survives of the paper's own figures: BP's errors per test fold, and Table XIII (multi-class: type a).
-PUBLISHED_ERRORS = {
-    "echocardiogram": 4.36, "hepatitis": 2.94, "heart_s": 5.53, "heart": 6.18, "horse": 7.03, "breast-w": 3.06,
-    "euthyroid": 9.79, "hypothyroid": 4.07, "lymphography": 2.88, "glass": 7.12, "soybean": 7.31,
-}  # fmt: skip
-PUBLISHED_Q = {
-    "c": {
-        "echocardiogram": 0.779, "hepatitis": 0.552, "heart_s": 0.774, "heart": 0.790, "horse": 0.826,
-        "credit": 0.884, "breast-w": 0.805, "diabetes": 0.948, "german": 0.774, "euthyroid": 0.902,
-        "hypothyroid": 0.925,
-    },
-    "a": {
-        "lymphography": 0.365, "glass": 0.615, "waveform": 0.815, "soybean": 0.518, "annealing": 0.019,
-        "vowel": 0.706, "splice": 0.884, "abalone": 0.974, "satellite": 0.936,
-    },
-}  # fmt: skip
+
+def baseline(table: pd.DataFrame) -> str:
+    """Name the method that the ratios are taken to: BP, or the first method of a table without it."""
+    return "bp" if "bp" in set(table.method) else table.method.iloc[0]
 
 
-def baseline(scores: pd.DataFrame) -> str:
-    """What the ratios are taken to: BP, or the first method of a run without it."""
-    return "bp" if "bp" in set(scores.method) else scores.method.iloc[0]
+def ratio_table(scores: pd.DataFrame, facts: dict[str, DatasetFacts]) -> pd.DataFrame:
+    """Compare each method with the baseline, as the paper's Tables VIII to XII do.
 
+    Parameters
+    ----------
+    scores : DataFrame
+        A row for each data set, method, setting, repeat and fold.
+    facts : dict
+        The facts of each data set.
 
-def ratios(scores: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
-    """For each set, setting, measure and method: its mean, its ratio to the baseline, and both tests.
+    Returns
+    -------
+    DataFrame
+        A row for each data set, setting, measure and method, with the set's `group` and these columns:
 
-    Ratios are taken for each repeat, leaving out a zero denominator. The paper's test pairs the repeats'
-    means; the corrected one pairs the folds. `effect` is -1 or +1 where the paper's finds it lower or higher.
+        - `mean`, `deviation`: of the repeats' means per test fold.
+        - `ratio`, `ratio_deviation`: of the repeats' ratios to the baseline, leaving out a zero denominator.
+        - `p_paper`: by the paper's t-test, which pairs the repeats' means.
+        - `p_corrected`: by the corrected t-test, which pairs the folds.
+        - `effect`: -1 or +1 where the paper's test finds the method lower or higher, and else 0.
     """
     rows = []
-    for (dataset, setting), own in scores.groupby(["dataset", "setting"], sort=False):
-        facts = manifest.datasets[dataset]
+    for (dataset, setting), case_scores in scores.groupby(["dataset", "setting"], sort=False):
+        case = {"group": facts[dataset]["group"], "setting": setting, "dataset": dataset}
+        overlap = facts[dataset]["overlap"]
+        baseline_method = baseline(case_scores)
+
         for measure in MEASURES:
-            folds = own.pivot(index=["repeat", "fold"], columns="method", values=measure).astype(float)
-            repeats, base = folds.groupby("repeat").mean(), baseline(own)
-            for method in own.method.unique():
-                ratio = repeats[method] / repeats[base].where(repeats[base] != 0)
-                p_paper = paired_p(repeats[method].to_numpy(), repeats[base].to_numpy())
-                rows.append(
-                    {"group": facts["group"], "setting": setting, "dataset": dataset, "measure": measure}
-                    | {"method": method, "mean": repeats[method].mean(), "deviation": repeats[method].std()}
-                    | {"ratio": ratio.mean(), "ratio_deviation": ratio.std(), "p_paper": p_paper}
-                    | {"p_corrected": paired_p(folds[method].to_numpy(), folds[base].to_numpy(), facts["overlap"])}
-                    | {"effect": int(np.sign((repeats[method] - repeats[base]).mean())) * (p_paper < LEVEL)}
-                )
+            folds = case_scores.pivot(index=["repeat", "fold"], columns="method", values=measure).astype(float)
+            for method in case_scores.method.unique():
+                comparison = _compare(folds[method], folds[baseline_method], overlap)
+                rows.append({**case, "measure": measure, "method": method, **comparison})
     return pd.DataFrame(rows)
 
 
-def by_method(table: pd.DataFrame, values: str) -> pd.DataFrame:
-    """One measure's rows of `ratios`, with a column for each method."""
-    wide = table.pivot(index=["dataset", "setting"], columns="method", values=values)
-    return wide.loc[list(dict.fromkeys(zip(table.dataset, table.setting, strict=True))), table.method.unique()]
+def _compare(folds: pd.Series, baseline_folds: pd.Series, overlap: float) -> dict[str, float]:
+    repeats = folds.groupby("repeat").mean()
+    baseline_repeats = baseline_folds.groupby("repeat").mean()
+    ratios = repeats / baseline_repeats.where(baseline_repeats != 0)
+
+    p_paper = paired_p(repeats.to_numpy(), baseline_repeats.to_numpy())
+    direction = int(np.sign((repeats - baseline_repeats).mean()))
+    return {
+        "mean": repeats.mean(),
+        "deviation": repeats.std(),
+        "ratio": ratios.mean(),
+        "ratio_deviation": ratios.std(),
+        "p_paper": p_paper,
+        "p_corrected": paired_p(folds.to_numpy(), baseline_folds.to_numpy(), overlap),
+        "effect": direction if p_paper < LEVEL else 0,
+    }
 
 
-def robustness(costs: pd.DataFrame) -> pd.DataFrame:
-    """Each method's cost over the worst method's; 1 where no method costs anything."""
-    means = by_method(costs, "mean")
-    return means.div(means.max(axis=1), axis=0).mask(means.max(axis=1) == 0, 1.0, axis=0)
+def by_method(ratios: pd.DataFrame, column: str) -> pd.DataFrame:
+    """Spread a column of one measure's `ratio_table`: a row for each set and setting, a column for each method."""
+    wide = ratios.pivot(index=["dataset", "setting"], columns="method", values=column)
+    cases_in_order = list(dict.fromkeys(zip(ratios.dataset, ratios.setting, strict=True)))
+    return wide.loc[cases_in_order, ratios.method.unique()]
 
 
-def cost_curves(manifest: Manifest, store: Store) -> pd.DataFrame:
-    """Normalised expected cost by data set, method and PCF(+)."""
-    points = (
-        manifest.scores(store, "curves").groupby(["dataset", "method", "setting"], sort=False)[["tpr", "tnr"]].mean()
-    )
-    points = points.reset_index().rename(columns={"setting": "pcf"}).astype({"pcf": float})
+def robustness(cost_ratios: pd.DataFrame) -> pd.DataFrame:
+    """Give the paper's r: each method's cost over the worst method's, or 1 where no method costs anything."""
+    costs = by_method(cost_ratios, "mean")
+    worst = costs.max(axis=1)
+    return costs.div(worst, axis=0).mask(worst == 0, 1.0, axis=0)
+
+
+def cost_curves(curve_scores: pd.DataFrame) -> pd.DataFrame:
+    """Give the rates and the normalised expected cost of each data set and method at each PCF(+)."""
+    rates = curve_scores.groupby(["dataset", "method", "setting"], sort=False)[["tpr", "tnr"]].mean()
+    points = rates.reset_index().rename(columns={"setting": "pcf"}).astype({"pcf": float})
     return points.assign(normalised_cost=normalised_cost(points.pcf, points.tpr, points.tnr))
 
 
-def diversity(manifest: Manifest, store: Store) -> pd.DataFrame:
-    """The mean pairwise Q of the three components: per test fold, leaving out 0/0, and pooled over a repeat."""
-    right: dict[tuple, dict[str, list]] = defaultdict(dict)
-    for dataset, method, setting, repeat, key in manifest.results["scores"]:
-        if method in COMPONENTS:
-            result = store[key]
-            pairs = zip(result.by_split("actual"), result.by_split("answers"), strict=True)
-            right[dataset, setting, repeat][method] = [actual == answers for actual, answers in pairs]
-    rows = [
-        (dataset, setting, q_statistic(*fold), pooled)
-        for (dataset, setting, _), own in right.items()
-        if len(own) == len(COMPONENTS)
-        for first, second in combinations(own.values(), 2)
-        for pooled in [q_statistic(np.concatenate(first), np.concatenate(second))]
-        for fold in zip(first, second, strict=True)
-    ]
-    table = pd.DataFrame(rows, columns=["dataset", "setting", "q", "q_pooled"])
-    table = table.assign(undefined=table.q.isna()).groupby(["dataset", "setting"], sort=False).mean().reset_index()
-    published = [PUBLISHED_Q.get(row.setting, {}).get(row.dataset, np.nan) for row in table.itertuples()]
-    return table.assign(group=[manifest.datasets[name]["group"] for name in table.dataset], published=published)
+def diversity(results: Results) -> pd.DataFrame:
+    """Measure how alike the ensembles' components are, as the paper's Table XIII does.
+
+    Returns
+    -------
+    DataFrame
+        A row for each data set and setting that has all three components, with the set's `group` and these columns:
+
+        - `q`: the mean Q statistic of a pair of components on a test fold, leaving out folds where it is 0/0.
+        - `q_pooled`: the same, with the folds of each repeat taken as one.
+        - `undefined`: the share of folds that `q` leaves out.
+        - `published`: the paper's figure, where it has one.
+    """
+    hits_of_components = defaultdict(list)
+    for entry in results.manifest.results["scores"]:
+        if entry.method in COMPONENTS:
+            hits_of_components[entry.dataset, entry.setting, entry.repeat].append(_hits(results.store[entry.key]))
+
+    rows = []
+    for (dataset, setting, _), components in hits_of_components.items():
+        if len(components) == len(COMPONENTS):
+            rows += [(dataset, setting, q, q_pooled) for q, q_pooled in _pairwise_q(components)]
+    folds = pd.DataFrame(rows, columns=["dataset", "setting", "q", "q_pooled"])
+    folds["undefined"] = folds.q.isna()
+
+    table = folds.groupby(["dataset", "setting"], sort=False).mean().reset_index()
+    table["group"] = [results.manifest.datasets[dataset]["group"] for dataset in table.dataset]
+    table["published"] = [_published_q(row.dataset, row.setting) for row in table.itertuples()]
+    return table
+
+
+def _hits(result: Result) -> list[Array]:
+    """For each test fold, which rows were answered rightly."""
+    folds = zip(result.by_split("actual"), result.by_split("answers"), strict=True)
+    return [actual == answers for actual, answers in folds]
+
+
+def _pairwise_q(hits_of_components: list[list[Array]]) -> list[tuple[float, float]]:
+    """For each pair of components and each fold: the pair's Q on that fold, and on all folds pooled."""
+    statistics = []
+    for first, second in combinations(hits_of_components, 2):
+        q_pooled = q_statistic(np.concatenate(first), np.concatenate(second))
+        for first_hits, second_hits in zip(first, second, strict=True):
+            statistics.append((q_statistic(first_hits, second_hits), q_pooled))
+    return statistics
+
+
+def _published_q(dataset: str, cost_type: str) -> float:
+    return published.Q_STATISTICS.get(cost_type, {}).get(dataset, np.nan)
 
 
 def bp_errors(scores: pd.DataFrame) -> pd.DataFrame:
-    """BP's errors per test fold beside the published ones."""
-    ours = scores[scores.method == "bp"].groupby("dataset", sort=False).errors.mean()
-    table = pd.DataFrame({"errors": ours, "published": pd.Series(PUBLISHED_ERRORS)}).dropna()
-    return table.assign(ratio=table.errors / table.published).rename_axis("dataset").reset_index()
+    """Set BP's errors per test fold beside the published ones, for the data sets that have both."""
+    errors = scores[scores.method == "bp"].groupby("dataset", sort=False).errors.mean()
+    table = pd.DataFrame({"errors": errors, "published": pd.Series(published.BP_ERRORS)}).dropna()
+    table["ratio"] = table.errors / table.published
+    return table.rename_axis("dataset").reset_index()

@@ -1,31 +1,80 @@
 """Zhou & Liu's three types of random cost matrix, with whole costs from 1 to 10."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from misclass.arrays import Array
 from misclass.errors import require_count, require_known
 
-COST_TYPES = ("a", "b", "c")
+_HIGHEST_COST = 10
 
 
-def random_costs(kind: str, classes: int, rng: np.random.Generator) -> tuple[Array, Array]:
-    """A matrix and each class's cost.
+class RandomCosts(NamedTuple):
+    """Costs that were drawn.
 
-    a: one column holds costs from 2 to 10, and every other mistake costs 1.
-    b: each row is constant, and at least one row is 1.
-    c: any costs, and at least one is 1.
+    Attributes
+    ----------
+    matrix : ndarray of shape (n_classes, n_classes)
+        The cost of each actual class (row) and answer (column).
+    class_costs : ndarray of shape (n_classes,)
+        The paper's one cost for each class, by which its methods sample and move thresholds.
     """
-    require_known("cost type", [kind], COST_TYPES)
-    require_count("The number of classes", classes, 2)
-    mistakes = 1.0 - np.eye(classes)
-    chosen = rng.integers(classes)
-    if kind == "c":
-        matrix = mistakes * rng.integers(1, 11, (classes, classes))
-        matrix[chosen, (chosen + rng.integers(1, classes)) % classes] = 1
-        return matrix, matrix.sum(axis=1)
-    class_costs = rng.integers(2 if kind == "a" else 1, 11, classes).astype(float)
-    class_costs[chosen] = 1
-    if kind == "b":
-        return mistakes * class_costs[:, None], class_costs
-    mistakes[:, chosen] *= class_costs
-    return mistakes, class_costs
+
+    matrix: Array
+    class_costs: Array
+
+
+def random_costs(cost_type: str, n_classes: int, rng: np.random.Generator) -> RandomCosts:
+    """Draw a cost matrix.
+
+    Parameters
+    ----------
+    cost_type : {"a", "b", "c"}
+        a: one column holds costs from 2 to 10, and every other mistake costs 1.
+        b: each row is constant, and at least one row is 1.
+        c: any costs, and at least one is 1.
+    n_classes : int
+        At least 2.
+    rng : numpy.random.Generator
+        The source of the costs.
+
+    Returns
+    -------
+    RandomCosts
+        The matrix and each class's cost.
+    """
+    draw_of_type = {"a": _one_dear_answer, "b": _constant_rows, "c": _any_costs}
+    require_known("cost type", [cost_type], draw_of_type)
+    require_count("The number of classes", n_classes, 2)
+    return draw_of_type[cost_type](n_classes, rng)
+
+
+def _one_dear_answer(n_classes: int, rng: np.random.Generator) -> RandomCosts:
+    dear_answer = rng.integers(n_classes)
+    class_costs = rng.integers(2, _HIGHEST_COST + 1, n_classes).astype(float)
+    class_costs[dear_answer] = 1
+
+    matrix = _unit_costs(n_classes)
+    matrix[:, dear_answer] *= class_costs
+    return RandomCosts(matrix, class_costs)
+
+
+def _constant_rows(n_classes: int, rng: np.random.Generator) -> RandomCosts:
+    cheapest_class = rng.integers(n_classes)
+    class_costs = rng.integers(1, _HIGHEST_COST + 1, n_classes).astype(float)
+    class_costs[cheapest_class] = 1
+    return RandomCosts(_unit_costs(n_classes) * class_costs[:, None], class_costs)
+
+
+def _any_costs(n_classes: int, rng: np.random.Generator) -> RandomCosts:
+    cheapest_actual = rng.integers(n_classes)
+    matrix = _unit_costs(n_classes) * rng.integers(1, _HIGHEST_COST + 1, (n_classes, n_classes))
+
+    cheapest_answer = (cheapest_actual + rng.integers(1, n_classes)) % n_classes
+    matrix[cheapest_actual, cheapest_answer] = 1
+    return RandomCosts(matrix, class_costs=matrix.sum(axis=1))
+
+
+def _unit_costs(n_classes: int) -> Array:
+    return 1.0 - np.eye(n_classes)

@@ -1,15 +1,17 @@
 """The settings of the network study."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
 from misclass.settings import Count
-from misclass.studies.settings import Study
+from misclass.studies.settings import StudySettings
 
 
-class NetworkStudy(Study):
+class NetworkStudy(StudySettings):
     """Zhou & Liu's study."""
+
+    study: ClassVar[str] = "networks"
 
     kdd99: bool = Field(False, description="Add KDD-99, which the paper profile always has.")
     cost_types: list[Literal["a", "b", "c"]] = Field(["a", "b", "c"], min_length=1)
@@ -17,3 +19,7 @@ class NetworkStudy(Study):
     hidden_units: Count = 10
     epochs: Count = 200
     weight_decay: float = Field(0.0, ge=0)
+
+    def extra_datasets(self) -> list[str]:
+        """Name KDD-99, if it was asked for."""
+        return ["kdd99"] if self.kdd99 else []

@@ -1,0 +1,65 @@
+"""The figures of the boosting study."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from misclass.reports.style import look, panels, shared_legend, styled
+from misclass.studies.boosting.analysis import MAPPED_MEASURES, OPTIMAL, Group, by_negative_cost
+
+# In points. The rules' labels lie at three heights, because their models often coincide.
+_LABEL_OFFSETS = [(5, 8), (5, -1), (5, -10)]
+
+
+@styled()
+def draw_scores(group: Group) -> Figure:
+    """Draw a panel for each measure, with each method's mean score against C_N."""
+    figure, grid = panels(len(MAPPED_MEASURES), columns=4, width=2.6, height=2.6)
+
+    for axes, (measure, title) in zip(grid, MAPPED_MEASURES.items(), strict=True):
+        means = by_negative_cost(group.overall_means(measure))
+        for number, (method, scores) in enumerate(means.iterrows()):
+            line = scores.rename(float).sort_index()
+            axes.plot(line, label=method, linewidth=1, markersize=3, **look(number))
+        axes.set(title=title, xlabel="C_N")
+
+    shared_legend(figure, grid[0])
+    return figure
+
+
+@styled()
+def draw_maps(maps: dict[str, pd.DataFrame], methods: list[str]) -> Figure:
+    """Draw the MDS planes.
+
+    Parameters
+    ----------
+    maps : dict
+        From each measure to its `Group.distances`.
+    methods : list of str
+        All the methods of the run, so that each has the same look as in `draw_scores`.
+    """
+    figure, grid = panels(len(maps), columns=2, width=4.8, height=3.2)
+
+    for axes, (measure, points) in zip(grid, maps.items(), strict=True):
+        for method, models in points.drop(OPTIMAL).groupby("method", sort=False):
+            _draw_path(axes, method, models.droplevel("method"), methods.index(method))
+
+        optimal = points.iloc[-1]
+        axes.plot(optimal.x, optimal.y, "*", color="black", markersize=12, label="optimal")
+        axes.set_title(MAPPED_MEASURES[measure])
+        axes.margins(0.1)
+
+    shared_legend(figure, grid[0])
+    return figure
+
+
+def _draw_path(axes: Axes, method: str, models: pd.DataFrame, series_number: int) -> None:
+    """Join a method's models by rising C_N, and label both ends."""
+    path = models.rename(float).sort_index()
+    style = look(series_number)
+    axes.plot(path.x, path.y, label=method, linewidth=0.7, markersize=4, **style)
+
+    offset = _LABEL_OFFSETS[series_number % len(_LABEL_OFFSETS)]
+    for negative_cost, end in path.iloc[[0, -1]].iterrows():
+        label = f"{negative_cost:g}"
+        axes.annotate(label, (end.x, end.y), offset, textcoords="offset points", color=style["color"], fontsize=8)

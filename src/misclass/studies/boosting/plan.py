@@ -1,0 +1,56 @@
+"""Yin et al.'s protocol: repeated cross-validation of each rule at each cost C_N of a false alarm."""
+
+from typing import Any, ClassVar
+
+from misclass.errors import MisclassError
+from misclass.methods.registry import BOOSTING, METHODS
+from misclass.runner.units import Task, Unit
+from misclass.studies.boosting.settings import BoostingStudy
+from misclass.studies.dataset import Dataset
+from misclass.studies.planner import Planner, first_model_only, methods_of_family, two_class_costs
+from misclass.studies.settings import Profile
+
+# The larger class over the smaller.
+_HIGHEST_LOW_IMBALANCE = 4
+
+
+class BoostingPlanner(Planner[BoostingStudy]):
+    """Plans the boosting study."""
+
+    profile_repeats: ClassVar[dict[Profile, int]] = {"quick": 2, "paper": 5}
+
+    def paper_methods(self) -> list[str]:
+        """Name the six cost-sensitive rules."""
+        return [method for method in methods_of_family(BOOSTING) if method != "adaboost"]
+
+    def group_of(self, n_classes: int, imbalance: float) -> str:
+        """Group by the degree of imbalance."""
+        return "severe" if imbalance > _HIGHEST_LOW_IMBALANCE else "low"
+
+    def units(self, dataset: Dataset, methods: list[str], repeat: int) -> list[Unit]:
+        """Make one unit, with a task for each method at each C_N."""
+        if dataset.positive is None:
+            raise MisclassError(f"The boosting study needs two classes, and {dataset.name} has more. Leave it out.")
+
+        costs_of_setting = {
+            repr(negative_cost): two_class_costs(dataset, miss=1, false_alarm=negative_cost)
+            for negative_cost in self.settings.negative_costs
+        }
+        tasks = []
+        for method in methods:
+            params = self._params(method)
+            for setting, costs in costs_of_setting.items():
+                tasks.append(Task(method, setting, costs, params, kept_models=first_model_only(repeat)))
+
+        splits = self.stratified_splits(dataset, repeat, self.settings.folds)
+        work = self.work(dataset, repeat, splits, tasks)
+        return [Unit(f"{dataset.name} repeat {repeat}", dataset.data, repeat, work)]
+
+    def _params(self, method: str) -> dict[str, Any]:
+        if METHODS[method].family != BOOSTING:
+            return METHODS[method].accepted({"device": self.request.run.device})
+        return {
+            "n_estimators": self.settings.rounds,
+            "max_depth": self.settings.max_depth,
+            "resample": self.settings.resample,
+        }
