@@ -1,27 +1,42 @@
 """The Prefect flows. Run them from the project's root, as `python -m flows.train networks`.
 
-Prefect reads its settings when it is imported, so they are made here.
+Prefect reads its settings when it is imported. So they are made here, before any of the flows' modules runs.
 """
 
 import os
 from pathlib import Path
 
-from misclass.tracking.servers import answers
+from misclass.tracking.servers import is_healthy
 
-for _name, _value in {
-    "PREFECT_HOME": str(Path(".prefect").absolute()),
-    "PREFECT_SERVER_ALLOW_EPHEMERAL_MODE": "true",
-    "PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": "180",
-    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
-    "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
-    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
-    "PREFECT_LOGGING_EXTRA_LOGGERS": "misclass",
-    "DO_NOT_TRACK": "true",
-}.items():
-    os.environ.setdefault(_name, _value)
+PARAMS = Path("params.yaml")
+OUTPUTS = Path("outputs")
 
-PARAMS, OUTPUTS = Path("params.yaml"), Path("outputs")
-# `make up` leaves its address here, so that the pipeline's flows use it instead of a temporary server.
-SERVER_NOTE = Path(os.environ["PREFECT_HOME"], "api-url")
-if "PREFECT_API_URL" not in os.environ and SERVER_NOTE.exists() and answers(f"{SERVER_NOTE.read_text()}/health"):
-    os.environ["PREFECT_API_URL"] = SERVER_NOTE.read_text()
+
+def _configure_prefect() -> None:
+    """Keep Prefect's state in the project and its telemetry off, unless the user has said otherwise."""
+    settings = {
+        "PREFECT_HOME": str(Path(".prefect").absolute()),
+        "PREFECT_SERVER_ALLOW_EPHEMERAL_MODE": "true",
+        "PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": "180",
+        "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+        "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+        "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+        "PREFECT_LOGGING_EXTRA_LOGGERS": "misclass",
+        "DO_NOT_TRACK": "true",
+    }
+    for name, value in settings.items():
+        os.environ.setdefault(name, value)
+
+
+def _use_running_server(api_url_file: Path) -> None:
+    """Report to the server of `make up` if it is there, which spares starting a temporary one."""
+    if "PREFECT_API_URL" in os.environ or not api_url_file.exists():
+        return
+    api_url = api_url_file.read_text()
+    if is_healthy(f"{api_url}/health"):
+        os.environ["PREFECT_API_URL"] = api_url
+
+
+_configure_prefect()
+API_URL_FILE = Path(os.environ["PREFECT_HOME"], "api-url")  # `make up` leaves its server's address here
+_use_running_server(API_URL_FILE)

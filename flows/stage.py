@@ -13,35 +13,49 @@ from flows import PARAMS
 from misclass.errors import MisclassError
 from misclass.params import Params
 
-_GRACE = 2.0  # seconds
+_GRACE_SECONDS = 2.0
+_EXIT_USER_ERROR = 2
+_EXIT_INTERRUPTED = 130  # as a shell reports Ctrl-C
 
 
-def _leave() -> None:
-    for child in psutil.Process().children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
-            child.kill()
-    os._exit(130)
+def run_stage(step: Callable[..., object], grace: float = _GRACE_SECONDS) -> None:
+    """Run a step as the whole program. A user's mistake is printed without a traceback, and exits with 2.
 
-
-def run_stage(step: Callable[..., object], grace: float = _GRACE) -> None:
-    """Call `step` with `params.yaml` and the command's arguments. A user's mistake exits with 2.
-
-    Ctrl-C also ends Prefect's temporary server, which Prefect then tries to reach for minutes. So after
-    `grace` seconds the stage leaves by force; all its files are written atomically.
+    Parameters
+    ----------
+    step : callable
+        Is called with the content of `params.yaml`, and then the command's arguments.
+    grace : float
+        The seconds that the step has to clean up after Ctrl-C.
     """
-
-    def interrupt(*_: object) -> None:
-        timer = threading.Timer(grace, _leave)
-        timer.daemon = True
-        timer.start()
-        raise KeyboardInterrupt
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, interrupt)
+    _leave_soon_after_interrupt(grace)
     try:
         step(Params.read(PARAMS), *sys.argv[1:])
     except MisclassError as error:
         print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+        sys.exit(_EXIT_USER_ERROR)
     except KeyboardInterrupt:
-        sys.exit(130)
+        sys.exit(_EXIT_INTERRUPTED)
+
+
+def _leave_soon_after_interrupt(grace: float) -> None:
+    """Ctrl-C also ends Prefect's temporary server, which Prefect then tries to reach for minutes.
+
+    Leaving by force is safe, because all of a stage's files are written atomically.
+    """
+
+    def on_interrupt(*_: object) -> None:
+        timer = threading.Timer(grace, _leave_by_force)
+        timer.daemon = True
+        timer.start()
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, on_interrupt)
+    signal.signal(signal.SIGTERM, on_interrupt)
+
+
+def _leave_by_force() -> None:
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            child.kill()
+    os._exit(_EXIT_INTERRUPTED)

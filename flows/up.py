@@ -2,75 +2,134 @@
 
 import os
 import signal
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import psutil
 from prefect import Flow, get_client, serve
 from prefect.client.schemas.actions import DeploymentScheduleCreate
+from prefect.client.schemas.responses import DeploymentResponse
+from prefect.deployments.runner import RunnerDeployment
 from prefect.exceptions import ObjectNotFound
 from prefect.settings import PREFECT_API_URL, temporary_settings
 from prefect.types.entrypoint import EntrypointType
 
-from flows import SERVER_NOTE
+from flows import API_URL_FILE
 from flows.common import UI_VARIABLE
 from flows.compare import compare
 from flows.stage import run_stage
 from flows.study import boosting, networks
 from misclass.files import locked
 from misclass.params import Params
-from misclass.serving.using import ui
 from misclass.tracking import servers
+from misclass.tracking.ui import running_ui
 
-NAME = "misclass"
+DEPLOYMENT_NAME = "misclass"
+_SECONDS_BETWEEN_POLLS = 3  # for runs that are due
+_GRACE_SECONDS = 45  # to stop the flow runs and both servers
+
+
+def up(params: Params, prefect_port: str = "4200", mlflow_port: str = "5000") -> None:
+    """Serve the deployments, one flow run at a time, until interrupted.
+
+    Parameters
+    ----------
+    params : Params
+        What the deployments' forms start from.
+    prefect_port, mlflow_port : str
+        The ports of the two servers, as the command line gives them.
+    """
+    servers.require_free(int(prefect_port))
+    with locked(API_URL_FILE.parent), running_ui(int(mlflow_port)) as mlflow:
+        os.environ[UI_VARIABLE] = mlflow.address
+        with _prefect_server(int(prefect_port)) as prefect_address, _stopping_flow_runs():
+            deployments = _deployments(params)
+            print(f"Prefect: {prefect_address}/deployments\nMLflow: {mlflow.address}\nCtrl-C stops both.", flush=True)
+            serve(
+                *deployments,
+                limit=1,
+                pause_on_shutdown=False,
+                print_starting_message=False,
+                query_seconds=_SECONDS_BETWEEN_POLLS,
+            )
+
+
+@contextmanager
+def _prefect_server(port: int) -> Iterator[str]:
+    """Run the server, point this process, its children and the pipeline's flows at it, and yield its address."""
+    address = f"http://{servers.HOST}:{port}"
+    api_url = f"{address}/api"
+    os.environ["PREFECT_API_URL"] = api_url
+    os.environ["PREFECT_SERVER_UI_API_URL"] = api_url
+
+    with (
+        servers.running_server("prefect", ["server", "start"], port, health_path="/api/health"),
+        temporary_settings({PREFECT_API_URL: api_url}),  # this process read its environment on importing Prefect
+    ):
+        try:
+            API_URL_FILE.write_text(api_url)
+            yield address
+        finally:
+            API_URL_FILE.unlink(missing_ok=True)
+
+
+@contextmanager
+def _stopping_flow_runs() -> Iterator[None]:
+    """On leaving, stop the processes that were started inside the block."""
+    earlier_children = psutil.Process().children()
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # a second Ctrl-C must not leave the servers behind
+        for child in psutil.Process().children():
+            if child not in earlier_children:
+                servers.stop(child.pid)
+
+
+def _deployments(params: Params) -> list[RunnerDeployment]:
+    sections = params.model_dump(exclude_none=True)
+    common_defaults = {"run": sections["run"], "seed": params.seed}
+    study_defaults = common_defaults | {"profile": params.profile}
+
+    compare_defaults = dict(common_defaults)
+    if params.compare:
+        compare_defaults["settings"] = sections["compare"]
+
+    return [
+        _deployment(networks, study_defaults | {"settings": sections["networks"]}),
+        _deployment(boosting, study_defaults | {"settings": sections["boosting"]}),
+        _deployment(compare, compare_defaults),
+    ]
 
 
 def _deployment(flow: Flow, defaults: dict[str, Any]) -> Any:
     """Serving replaces a deployment's schedules, so those that were added in the UI are read back first."""
+    earlier_deployment = _read_deployment(flow)
+    schedules: list[Any] = []
+    paused = False
+    if earlier_deployment is not None:
+        settable_fields = set(DeploymentScheduleCreate.model_fields)
+        for schedule in earlier_deployment.schedules:
+            schedules.append(DeploymentScheduleCreate(**schedule.model_dump(include=settable_fields)))
+        paused = earlier_deployment.paused
+
+    return flow.to_deployment(
+        DEPLOYMENT_NAME,
+        schedules=schedules,
+        paused=paused,
+        parameters=defaults,
+        entrypoint_type=EntrypointType.MODULE_PATH,
+    )
+
+
+def _read_deployment(flow: Flow) -> DeploymentResponse | None:
     try:
         with get_client(sync_client=True) as client:
-            before = client.read_deployment_by_name(f"{flow.name}/{NAME}")
+            return client.read_deployment_by_name(f"{flow.name}/{DEPLOYMENT_NAME}")
     except ObjectNotFound:
-        before = None
-    kept = set(DeploymentScheduleCreate.model_fields)
-    schedules: Any = (
-        [DeploymentScheduleCreate(**own.model_dump(include=kept)) for own in before.schedules] if before else []
-    )
-    paused = bool(before and before.paused)
-    return flow.to_deployment(
-        NAME, schedules=schedules, paused=paused, parameters=defaults, entrypoint_type=EntrypointType.MODULE_PATH
-    )
-
-
-def up(params: Params, prefect_port: str = "4200", mlflow_port: str = "5000") -> None:
-    """The forms start from `params.yaml`. One flow runs at a time."""
-    address, values = f"http://{servers.HOST}:{prefect_port}", params.model_dump(exclude_none=True)
-    api, shared = f"{address}/api", {"run": values["run"], "seed": params.seed}
-    servers.require_free(int(prefect_port))
-    with ExitStack() as stack:
-        stack.enter_context(locked(SERVER_NOTE.parent))
-        mlflow, _ = stack.enter_context(ui(int(mlflow_port)))
-        os.environ.update({"PREFECT_API_URL": api, "PREFECT_SERVER_UI_API_URL": api, UI_VARIABLE: mlflow})
-        stack.enter_context(servers.serving(["prefect", "server", "start"], int(prefect_port), "/api/health"))
-        stack.enter_context(temporary_settings({PREFECT_API_URL: api}))
-        stack.callback(SERVER_NOTE.unlink, missing_ok=True)
-        stack.callback(_stop_flow_runs, psutil.Process().children())
-        SERVER_NOTE.write_text(api)
-        deployments = [
-            _deployment(networks, shared | {"profile": params.profile, "settings": values["networks"]}),
-            _deployment(boosting, shared | {"profile": params.profile, "settings": values["boosting"]}),
-            _deployment(compare, shared | ({"settings": values["compare"]} if params.compare else {})),
-        ]
-        print(f"Prefect: {address}/deployments\nMLflow: {mlflow}\nCtrl-C stops both.", flush=True)
-        serve(*deployments, limit=1, pause_on_shutdown=False, print_starting_message=False, query_seconds=3)
-
-
-def _stop_flow_runs(spared: list[psutil.Process]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # a second Ctrl-C must not leave the servers behind
-    for child in psutil.Process().children():
-        if child not in spared:
-            servers.stop(child.pid)
+        return None
 
 
 if __name__ == "__main__":
-    run_stage(up, grace=45)
+    run_stage(up, grace=_GRACE_SECONDS)

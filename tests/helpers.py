@@ -1,3 +1,5 @@
+"""Tables, models and ways to run commands, for all the tests."""
+
 import contextlib
 import io
 import os
@@ -7,7 +9,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from types import SimpleNamespace
+from typing import NamedTuple
 from unittest import mock
 
 import numpy as np
@@ -20,12 +22,20 @@ COSTS = {"legit": {"fraud": 1}, "fraud": {"legit": 5}}
 COST_FILE = "actual,legit,fraud\nlegit,0,1\nfraud,5,0\n"
 MISCLASS = [sys.executable, "-m", "misclass"]
 # Parameters that keep the slower methods quick on tiny tables.
-LIGHT = {"auto": {"effort": "low"}, "gbse": {"n_estimators": 5}, "metacost": {"n_estimators": 3}}
-LIGHT |= {"bagged-ensemble": {"n_estimators": 2}, "min-risk-forest": {"effort": "low"}}
+LIGHT = {
+    "auto": {"effort": "low"},
+    "bagged-ensemble": {"n_estimators": 2},
+    "gbse": {"n_estimators": 5},
+    "metacost": {"n_estimators": 3},
+    "min-risk-forest": {"effort": "low"},
+}
 
 
 def lacking(program):
-    (pytest.fail if os.environ.get("MISCLASS_CI") else pytest.skip)(f"{program} is not installed")
+    """Skip a test for lack of a program; in CI, which installs them all, fail it."""
+    if os.environ.get("MISCLASS_CI"):
+        pytest.fail(f"{program} is not installed")
+    pytest.skip(f"{program} is not installed")
 
 
 def payments(rows=200, seed=0, signal=1.5):
@@ -47,6 +57,7 @@ def payments(rows=200, seed=0, signal=1.5):
 
 
 def three_classes(rows=150, seed=0):
+    """Three overlapping clouds of equal size, as an array and its labels."""
     rng = np.random.default_rng(seed)
     codes = np.arange(rows) % 3
     return rng.normal(size=(rows, 3)) + 1.5 * np.eye(3)[codes], np.array(["a", "b", "c"])[codes]
@@ -59,59 +70,76 @@ def rows_of(X, y, weight=None):
 
 
 def light(name, costs=None, **params):
+    """An unfitted, seeded method that is quick to fit."""
     from misclass import make_classifier
 
     return make_classifier(name, costs=costs, random_state=0, **LIGHT.get(name, {}) | params)
 
 
 def write_problem(folder=".", rows=200, **options):
+    """Write `payments` as `table.csv`, with the target `label`, and `COSTS` as `costs.csv`."""
     X, y = payments(rows, **options)
     X.assign(label=y).to_csv(Path(folder, "table.csv"), index=False)
     Path(folder, "costs.csv").write_text(COST_FILE)
     return X, y
 
 
+class Outcome(NamedTuple):
+    """A command's exit code, standard output and standard error."""
+
+    code: int
+    out: str
+    err: str
+
+
 def cli(*arguments):
-    """The command, in this process."""
+    """Run the command in this process, and leave the process as it was."""
     from misclass.cli import main
     from misclass.runner.progress import log
 
-    out, err, code = io.StringIO(), io.StringIO(), 0
-    with contextlib.ExitStack() as stack:
-        stack.enter_context(mock.patch.object(sys, "argv", ["misclass", *map(str, arguments)]))
-        stack.enter_context(mock.patch("signal.signal"))
-        stack.enter_context(mock.patch.object(log, "handlers", []))
-        stack.enter_context(contextlib.redirect_stdout(out))
-        stack.enter_context(contextlib.redirect_stderr(err))
+    out = io.StringIO()
+    err = io.StringIO()
+    code = 0
+    with (
+        mock.patch.object(sys, "argv", ["misclass", *map(str, arguments)]),
+        mock.patch("signal.signal"),
+        mock.patch.object(log, "handlers", []),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+    ):
         try:
             main()
-        except SystemExit as stop:
-            code = stop.code
-    return SimpleNamespace(code=code, out=out.getvalue(), err=err.getvalue())
+        except SystemExit as system_exit:
+            code = system_exit.code
+    return Outcome(code, out.getvalue(), err.getvalue())
 
 
 def succeeds(*arguments):
-    done = cli(*arguments)
-    assert done.code == 0, done.err
-    return done
+    """The outcome of a command that must succeed."""
+    outcome = cli(*arguments)
+    assert outcome.code == 0, outcome.err
+    return outcome
 
 
 def refusal(*arguments):
-    done = cli(*arguments)
-    assert done.code == 2, done
-    return done.err
+    """The message of a command that must be refused."""
+    outcome = cli(*arguments)
+    assert outcome.code == 2, outcome
+    return outcome.err
 
 
-def activated(**more):
-    return os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"} | more
+def activated(**variables):
+    """The environment as it would be with this virtual environment activated."""
+    programs = Path(sys.executable).parent
+    return os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"} | variables
 
 
 def run(*command, code=0, **options):
-    """A real process. Returns all that it printed."""
+    """Run a real process, which must exit with `code`. Returns all that it printed."""
     options.setdefault("env", activated())
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=900, **options)
-    assert done.returncode == code, done.stdout[-3000:] + done.stderr[-3000:]
-    return done.stdout + done.stderr
+    process = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=900, **options)
+    assert process.returncode == code, process.stdout[-3000:] + process.stderr[-3000:]
+    return process.stdout + process.stderr
 
 
 @contextlib.contextmanager
@@ -133,29 +161,41 @@ def started(*command, log="process.log", **options):
 
 
 def eventually(condition, seconds=180):
+    """Wait until `condition()` gives something true, and return that."""
     deadline = time.monotonic() + seconds
-    while not (found := condition()):
+    while True:
+        value = condition()
+        if value:
+            return value
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
-    return found
+
+
+def descendants(process):
+    """The processes that a process has started, directly or not."""
+    return psutil.Process(process.pid).children(recursive=True)
 
 
 def all_gone(processes):
-    def gone(process):
+    """Wait until all these processes have ended."""
+
+    def is_gone(process):
         try:
             return process.status() == psutil.STATUS_ZOMBIE
         except psutil.NoSuchProcess:
             return True
 
-    return eventually(lambda: all(map(gone, processes)), 30)
+    return eventually(lambda: all(map(is_gone, processes)), seconds=30)
 
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+        _, port = server.getsockname()
+        return port
 
 
 def mlflow_runs(experiment):
+    """The runs of the experiment with this name, latest first."""
     from misclass.tracking.store import TrackingStore
 
     client = TrackingStore().client
@@ -163,4 +203,5 @@ def mlflow_runs(experiment):
 
 
 def snapshot(folder):
+    """The content of each file under a folder, hidden ones aside."""
     return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("[!.]*") if path.is_file()}

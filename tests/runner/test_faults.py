@@ -12,7 +12,7 @@ import pytest
 from sklearn.dummy import DummyClassifier
 
 from misclass import compare
-from misclass.tracking.servers import answers
+from misclass.tracking.servers import is_healthy
 from tests.helpers import (
     COSTS,
     MISCLASS,
@@ -146,7 +146,7 @@ def test_a_tracking_server_on_postgresql_that_goes_away(undisturbed, postgresql,
     server += ["--port", port, "--workers", 1, "--artifacts-destination", Path("served").absolute()]
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{port}")
     with started(*server, log="server.log") as mlflow:
-        eventually(lambda: answers(f"http://127.0.0.1:{port}/health"))
+        eventually(lambda: is_healthy(f"http://127.0.0.1:{port}/health"))
         with started(*MISCLASS, *STUDY, "--jobs", 1) as process:
             eventually(results)
             eventually(lambda: any(Path("served").rglob("scores.csv")))
@@ -155,7 +155,7 @@ def test_a_tracking_server_on_postgresql_that_goes_away(undisturbed, postgresql,
     assert "Finished work is kept" in Path("process.log").read_text()
     kept = results()
     with started(*server, log="server.log"):
-        eventually(lambda: answers(f"http://127.0.0.1:{port}/health"))
+        eventually(lambda: is_healthy(f"http://127.0.0.1:{port}/health"))
         assert "16 of 16 units are done" in succeeds(*STUDY).err
         assert_complete(undisturbed, kept)
         write_problem()

@@ -6,7 +6,7 @@ import pytest
 import requests
 
 from misclass import make_classifier, save
-from misclass.tracking.servers import answers
+from misclass.tracking.servers import is_healthy
 from tests.helpers import MISCLASS, eventually, free_port, payments, refusal, started
 
 pytestmark = pytest.mark.system
@@ -27,7 +27,7 @@ def test_served_answers_equal_local_ones():
         return requests.post(f"http://127.0.0.1:{port}/invocations", timeout=30, **body)
 
     with started(*MISCLASS, "serve", "my model", "--port", port):
-        eventually(lambda: answers(f"http://127.0.0.1:{port}/ping"))
+        eventually(lambda: is_healthy(f"http://127.0.0.1:{port}/ping"))
         as_csv = post(data=new.to_csv(index=False), headers={"Content-Type": "text/csv"})
         for reply in (post(json={"dataframe_records": records}), post(json={"inputs": records}), as_csv):
             assert reply.ok, reply.text

@@ -3,12 +3,15 @@
 import os
 import signal
 import sys
+from typing import Annotated, NoReturn
 
 import typer
 
 from misclass import __version__
 from misclass.cli import comparing, data, studying, using
 from misclass.errors import MisclassError
+
+_EXIT_USER_ERROR = 2
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(comparing.compare)
@@ -21,11 +24,12 @@ app.add_typer(data.app, name="data")
 
 
 @app.callback(invoke_without_command=True)
-def _root(version: bool = typer.Option(False, "--version", help="Show the version.")) -> None:
+def _before_any_command(version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False) -> None:
     """Find the classifier that costs least, and show the evidence."""
     if version:
         print(__version__)
         raise typer.Exit
+
     from misclass.runner.progress import show_messages
 
     show_messages()
@@ -33,16 +37,24 @@ def _root(version: bool = typer.Option(False, "--version", help="Show the versio
 
 def main() -> None:
     """Run a command. A user's mistake is printed without a traceback, and exits with 2."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # `kill` then cleans up as Ctrl-C does
     try:
         app(prog_name="misclass")
     except MisclassError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+        _fail(str(error))
     except MemoryError:
-        print("Error: out of memory. Use fewer rows, columns or --jobs.", file=sys.stderr)
-        sys.exit(2)
-    except OSError as error:  # standard output itself may be what failed
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        print(f"Error: {error}. Check the path, its permissions and the free space.", file=sys.stderr)
-        sys.exit(2)
+        _fail("out of memory. Use fewer rows, columns or --jobs.")
+    except OSError as error:
+        _discard_standard_output()
+        _fail(f"{error}. Check the path, its permissions and the free space.")
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(_EXIT_USER_ERROR)
+
+
+def _discard_standard_output() -> None:
+    """Standard output itself may be what failed, and then Python's last flush of it would fail again."""
+    null_device = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(null_device, sys.stdout.fileno())

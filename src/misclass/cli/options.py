@@ -1,27 +1,31 @@
-"""Options that several commands have."""
+"""Arguments and options that several commands have, as types for their parameters."""
 
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-_RUNNING = "Running"
-Out = Annotated[Path, Option(metavar="DIR", help="The folder to write. The same command resumes in it.")]
-Methods = Annotated[str | None, Option(metavar="A,B", help="See `misclass methods`.")]
-Folds = Annotated[int | None, Option(metavar="N", help="Folds of cross-validation.")]
-Repeats = Annotated[int | None, Option(metavar="N", help="Repeats of the cross-validation.")]
-Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same results.", rich_help_panel=_RUNNING)]
-Jobs = Annotated[
-    int | None,
-    Option(metavar="N", help="Worker processes; by default one for each core.", rich_help_panel=_RUNNING),
-]
-Device = Annotated[str, Option(help="For networks: cpu, cuda, or torch (torch on the CPU).", rich_help_panel=_RUNNING)]
-Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.", rich_help_panel=_RUNNING)]
-Track = Annotated[bool, Option(help="Log to MLFLOW_TRACKING_URI, else to ./mlruns.", rich_help_panel=_RUNNING)]
+# What is read and written.
 Table = Annotated[Path, Argument(metavar="DATA", help="CSV, TSV, xlsx, Parquet or ARFF; gzipped too.")]
 Model = Annotated[
     str, Argument(metavar="MODEL", help="A saved model's folder, or an address like models:/NAME@champion.")
 ]
 Decimal = Annotated[str | None, Option(metavar="MARK", help="The decimal mark, . or , where a file leaves it open.")]
 Dates = Annotated[Literal["day-first", "month-first"] | None, Option(help="Where a file leaves it open.")]
+Out = Annotated[Path, Option(metavar="DIR", help="The folder to write. The same command resumes in it.")]
 Port = Annotated[int, Option(metavar="N", help="On 127.0.0.1.")]
+
+# What is tried, and how it is validated.
+Methods = Annotated[str | None, Option(metavar="A,B", help="See `misclass methods`.")]
+Folds = Annotated[int | None, Option(metavar="N", help="Folds of cross-validation.")]
+Repeats = Annotated[int | None, Option(metavar="N", help="Repeats of the cross-validation.")]
+
+# How it runs. `--help` shows these in a panel of their own.
+_PANEL = "Running"
+Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same results.", rich_help_panel=_PANEL)]
+Jobs = Annotated[
+    int | None, Option(metavar="N", help="Worker processes; by default one for each core.", rich_help_panel=_PANEL)
+]
+Device = Annotated[str, Option(help="For networks: cpu, cuda, or torch (torch on the CPU).", rich_help_panel=_PANEL)]
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.", rich_help_panel=_PANEL)]
+Track = Annotated[bool, Option(help="Log to MLFLOW_TRACKING_URI, else to ./mlruns.", rich_help_panel=_PANEL)]

@@ -23,17 +23,19 @@ def predict(
 ) -> None:
     """Write each row's prediction, expected cost and probabilities as CSV."""
     from misclass.reading.type_inference import Notation
-    from misclass.serving.using import predict_file
+    from misclass.serving.batch import predict_file
 
-    kept = [name.strip() for name in keep.split(",") if name.strip()]
-    print(*predict_file(model, data, costs, out, kept, Notation(decimal, dates), raw), sep="\n", file=sys.stderr)
+    kept_columns = [name.strip() for name in keep.split(",") if name.strip()]
+    notes = predict_file(model, data, costs, out, kept_columns, Notation(decimal, dates), raw)
+    for note in notes:
+        print(note, file=sys.stderr)
 
 
 def serve(model: options.Model, port: options.Port = 5001) -> None:
     """Serve a model over HTTP with MLflow's scoring server."""
-    from misclass.serving import using
+    from misclass.serving import server
 
-    using.serve(model, port)
+    server.serve(model, port)
 
 
 def methods() -> None:
@@ -41,16 +43,22 @@ def methods() -> None:
     from misclass.methods.registry import METHODS
 
     for name, method in METHODS.items():
-        print(f"{name:19}{method.family:14}{method.summary}{' (two classes)' * method.two_classes_only}")
+        restriction = " (two classes)" if method.two_classes_only else ""
+        print(f"{name:19}{method.family:14}{method.summary}{restriction}")
 
 
 def ui(port: options.Port = 5000, browser: Annotated[bool, Option(help="Open the page.")] = True) -> None:
     """Open MLflow's run table on this folder's store."""
-    from misclass.serving import using
+    from misclass.tracking.ui import running_ui
 
-    with using.ui(port) as (address, links):
-        print(f"MLflow: {address}", *(f"{name}: {link}" for name, link in links.items()), sep="\n", flush=True)
+    with running_ui(port) as mlflow:
+        print(f"MLflow: {mlflow.address}", flush=True)
+        for experiment, link in mlflow.run_tables.items():
+            print(f"{experiment}: {link}", flush=True)
+
         if browser and sys.stdout.isatty():
-            webbrowser.open(next(iter(links.values()), address))
+            latest_run_table = next(iter(mlflow.run_tables.values()), mlflow.address)
+            webbrowser.open(latest_run_table)
+
         print("Ctrl-C stops.", file=sys.stderr)
-        threading.Event().wait()
+        threading.Event().wait()  # nothing sets it

@@ -5,7 +5,7 @@ import threading
 import uuid
 import warnings
 from concurrent.futures import CancelledError
-from typing import Any
+from typing import TYPE_CHECKING
 
 from threadpoolctl import threadpool_limits
 
@@ -16,52 +16,43 @@ from misclass.runner.results import Result
 from misclass.runner.units import Data, Work
 from misclass.runner.worker import run_work
 
-_PATIENCE = 15  # seconds, for the scheduler and again for its first worker
+if TYPE_CHECKING:
+    from distributed import Client, Future
 
-
-def _run(work: Work, data: Data, code: str) -> list[Result]:
-    with threadpool_limits(1):
-        return run_work(work, data, code)
+_CONNECT_SECONDS = 15  # for the scheduler, and again for its first worker
+_CLOSE_SECONDS = 5
+_UNITS_PER_THREAD = 2  # one runs and one waits, so that no worker waits for us
 
 
 class ClusterPool:
-    """Each table is sent once. The scheduler keeps it, and hands it out again if its workers die."""
+    """The `Pool` of a Dask cluster.
+
+    Each table is sent once. The scheduler keeps it, and hands it out again if its workers die.
+
+    Parameters
+    ----------
+    address : str
+        The address of the scheduler, which must have a worker.
+    """
 
     def __init__(self, address: str) -> None:
-        try:
-            from distributed import Client
-        except ImportError as error:
-            raise MisclassError("A cluster needs Dask. Install misclass with its cluster extra.") from error
-        self._address, self._lock, self._tables = address, threading.Lock(), dict[str, Any]()
-        try:
-            self._client = Client(address, timeout=_PATIENCE, set_as_default=False)
-        except (OSError, ValueError, RuntimeError) as error:
-            raise MisclassError(
-                f"No Dask scheduler answers at {address}. Start one, or leave out the cluster."
-            ) from error
-        try:
-            self._client.wait_for_workers(1, timeout=_PATIENCE)
-        except TimeoutError as error:
-            self.close()
-            raise MisclassError(f"The cluster at {address} has no workers. Start one: dask worker {address}") from error
-        self.width = 2 * sum(self._client.nthreads().values())  # so that no worker waits for us
+        self._address = address
+        self._client = _connect(address)
+        self._lock = threading.Lock()
+        self._sent_tables: dict[str, Future] = {}
+        self.width = _UNITS_PER_THREAD * sum(self._client.nthreads().values())
 
     def run(self, work: Work, data: Data) -> list[Result]:
         """Wait for a unit's results."""
         from distributed import KilledWorker
 
         try:
-            with self._lock, warnings.catch_warnings(action="ignore"):  # Dask warns of large messages
-                if data.key not in self._tables:
-                    key = f"table-{uuid.uuid4().hex}"
-                    self._tables[data.key] = self._client.submit(pickle.loads, pickle.dumps(data), key=key)
-                key = f"unit-{uuid.uuid4().hex}"
-                future = self._client.submit(_run, work, self._tables[data.key], code_hash(), key=key)
-            return future.result()
+            return self._submit(work, data).result()
         except KilledWorker as error:
             raise WorkerDiedError from error
         except Exception as error:
-            if self._client.status == "running" and not isinstance(error, CancelledError | OSError):
+            disconnected = self._client.status != "running" or isinstance(error, CancelledError | OSError)
+            if not disconnected:
                 raise
             raise MisclassError(
                 f"The cluster at {self._address} went away. The same command keeps what is finished."
@@ -69,4 +60,42 @@ class ClusterPool:
 
     def close(self) -> None:
         """Give up our units; the cluster itself stays."""
-        self._client.close(timeout=5)
+        self._client.close(timeout=_CLOSE_SECONDS)
+
+    def _submit(self, work: Work, data: Data) -> "Future":
+        with self._lock, warnings.catch_warnings(action="ignore"):  # Dask warns of large messages
+            if data.key not in self._sent_tables:
+                # As a task, since Dask can repeat a task but loses scattered data with the worker that held it.
+                table = self._client.submit(pickle.loads, pickle.dumps(data), key=_unique_key("table"))
+                self._sent_tables[data.key] = table
+            table = self._sent_tables[data.key]
+            return self._client.submit(_run_on_one_thread, work, table, code_hash(), key=_unique_key("unit"))
+
+
+def _connect(address: str) -> "Client":
+    """A client of a cluster that has at least one worker."""
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise MisclassError("A cluster needs Dask. Install misclass with its cluster extra.") from error
+
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise MisclassError(f"No Dask scheduler answers at {address}. Start one, or leave out the cluster.") from error
+
+    try:
+        client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+    except TimeoutError as error:
+        client.close(timeout=_CLOSE_SECONDS)
+        raise MisclassError(f"The cluster at {address} has no workers. Start one: dask worker {address}") from error
+    return client
+
+
+def _unique_key(prefix: str) -> str:
+    return f"{prefix}-{uuid.uuid4().hex}"
+
+
+def _run_on_one_thread(work: Work, data: Data, expected_code_hash: str) -> list[Result]:
+    with threadpool_limits(1):
+        return run_work(work, data, expected_code_hash)

@@ -3,29 +3,62 @@
 import hashlib
 import json
 from functools import cache
+from importlib import metadata
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-_TRAINING_CODE = (
-    "arrays.py", "seeds.py", "names.py", "reading", "features", "costs", "metrics", "sampling", "networks", "boosting", "learners",
-    "methods", "runner/worker.py",
-)  # fmt: skip
+from misclass.runner.source_code import module_hashes
+
+# The libraries whose upgrade can change a result. A test holds this list to what training imports.
+COMPUTING_LIBRARIES = ("lightgbm", "llvmlite", "numba", "numpy", "pandas", "pyarrow", "scikit-learn", "scipy")
+_WORKER_MODULE = "misclass.runner.worker"
+_SOURCE_FOLDER = Path(__file__).parents[2]
+_DIGEST_LENGTH = 24  # hexadecimal digits
 
 
-def digest(*parts: Any) -> str:
+def digest(*parts: object) -> str:
     """A short hash of arrays and of anything that JSON can hold."""
     hasher = hashlib.sha256()
-    for part in parts:
-        raw = part.tobytes() if isinstance(part, np.ndarray) else json.dumps(part, sort_keys=True).encode()
-        hasher.update(hashlib.sha256(raw).digest())
-    return hasher.hexdigest()[:24]
+    for value in parts:
+        content = value.tobytes() if isinstance(value, np.ndarray) else json.dumps(value, sort_keys=True).encode()
+        hasher.update(hashlib.sha256(content).digest())
+    return hasher.hexdigest()[:_DIGEST_LENGTH]
+
+
+def training_modules() -> dict[str, str]:
+    """The hash of each of our modules that a worker can import, by its dotted name."""
+    return module_hashes(_WORKER_MODULE, _SOURCE_FOLDER)
 
 
 @cache
 def code_hash() -> str:
-    """A hash of the code that results depend on."""
-    paths = [Path(__file__).parents[1] / name for name in _TRAINING_CODE]
-    files = [file for path in paths for file in (sorted(path.glob("*.py")) if path.is_dir() else [path])]
-    return digest([file.read_text(encoding="utf-8") for file in files])
+    """A hash of the code that training runs: our own, and the versions of the libraries that compute.
+
+    Comments, docstrings and formatting do not count.
+    """
+    versions = {library: metadata.version(library) for library in COMPUTING_LIBRARIES}
+    return digest(training_modules(), versions)
+
+
+@cache
+def device_fingerprint(device: str) -> str | None:
+    """What a result depends on beyond `code_hash` when its networks train on this device.
+
+    Parameters
+    ----------
+    device : str
+        "cpu", or a device that trains with torch.
+
+    Returns
+    -------
+    str or None
+        torch's version; None for "cpu", which does not use it. It is None without torch too, which is
+        optional: a machine that only sends work to a cluster may lack it.
+    """
+    if device == "cpu":
+        return None
+    try:
+        return f"torch {metadata.version('torch')}"
+    except metadata.PackageNotFoundError:
+        return None

@@ -18,8 +18,9 @@ from misclass.runner.results import Result
 from misclass.runner.units import Data, Work
 from misclass.runner.worker import run_work
 
-_ATTEMPTS = 3
-_THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_ATTEMPTS = 3  # workers that may die on one unit
+_PARENT_CHECK_SECONDS = 0.5
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 class WorkerDiedError(MisclassError):
@@ -45,70 +46,85 @@ class Pool(Protocol):
 
 
 class InlinePool:
-    """This process."""
+    """The `Pool` of this process alone."""
 
     width = 1
 
     def run(self, work: Work, data: Data) -> list[Result]:
-        """Wait for a unit's results."""
+        """Compute a unit's results."""
         return run_work(work, data, code_hash())
 
     def close(self) -> None:
-        """There is nothing to stop."""
-
-
-def _start_worker(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and never outlive it."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+        """Do nothing, since nothing runs in the background."""
 
 
 class ProcessPool:
-    """Worker processes, each in an executor of its own, so that one's death costs only its own unit."""
+    """The `Pool` of worker processes.
+
+    A worker's death breaks its whole executor. So each worker has an executor, or slot, to itself, and its death
+    costs only the unit that it was running.
+
+    Parameters
+    ----------
+    workers : int
+        The number of processes. Each starts when it is first needed.
+    threads : int
+        The number of threads that each may use.
+    """
 
     def __init__(self, workers: int, threads: int) -> None:
         warnings.filterwarnings("ignore", "A worker stopped while")  # loky renews workers that have grown
-        self.width, self._threads = workers, threads
-        self._lock, self._closed = threading.Lock(), False
-        self._executors: dict[int, loky.ProcessPoolExecutor] = {}
-        self._free: queue.SimpleQueue[int] = queue.SimpleQueue()
+        self.width = workers
+        self._environment = dict.fromkeys(_THREAD_VARIABLES, str(threads))
+
+        self._lock = threading.Lock()  # guards the next two
+        self._closed = False
+        self._executor_of_slot: dict[int, loky.ProcessPoolExecutor] = {}
+
+        self._free_slots: queue.SimpleQueue[int] = queue.SimpleQueue()
         for slot in range(workers):
-            self._free.put(slot)
+            self._free_slots.put(slot)
 
     def run(self, work: Work, data: Data) -> list[Result]:
         """Wait for a unit's results, on a new worker if one dies."""
-        slot = self._free.get()
+        slot = self._free_slots.get()
         try:
             for _ in range(_ATTEMPTS):
                 try:
                     return self._submit(slot, work, data).result()
                 except BrokenProcessPool:
                     with self._lock:
-                        self._executors.pop(slot, None)
+                        self._executor_of_slot.pop(slot, None)
             raise WorkerDiedError
         finally:
-            self._free.put(slot)
+            self._free_slots.put(slot)
+
+    def close(self) -> None:
+        """Stop at once, whatever is running."""
+        with self._lock:
+            self._closed = True
+            executors = list(self._executor_of_slot.values())
+        for executor in executors:
+            executor.shutdown(kill_workers=True)
 
     def _submit(self, slot: int, work: Work, data: Data) -> loky.Future:
         with self._lock:
             if self._closed:
                 raise CancelledError
-            if slot not in self._executors:
-                env = dict.fromkeys(_THREAD_SETTINGS, str(self._threads))
-                self._executors[slot] = loky.ProcessPoolExecutor(
-                    1, initializer=_start_worker, initargs=(os.getpid(),), env=env
+            if slot not in self._executor_of_slot:
+                self._executor_of_slot[slot] = loky.ProcessPoolExecutor(
+                    max_workers=1, initializer=_start_worker, initargs=(os.getpid(),), env=self._environment
                 )
-            return self._executors[slot].submit(run_work, work, data, code_hash())
+            return self._executor_of_slot[slot].submit(run_work, work, data, code_hash())
 
-    def close(self) -> None:
-        """Stop at once, whatever is running."""
-        with self._lock:
-            self._closed, executors = True, list(self._executors.values())
-        for executor in executors:
-            executor.shutdown(kill_workers=True)
+
+def _start_worker(parent_pid: int) -> None:
+    """Leave Ctrl-C to the parent, and never outlive it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_when_orphaned, args=(parent_pid,), daemon=True).start()
+
+
+def _exit_when_orphaned(parent_pid: int) -> None:
+    while os.getppid() == parent_pid:
+        time.sleep(_PARENT_CHECK_SECONDS)
+    os._exit(1)

@@ -5,32 +5,17 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
 from dataclasses import replace
 
+from misclass.runner.cluster import ClusterPool
 from misclass.runner.pools import InlinePool, Pool, ProcessPool, WorkerDiedError
 from misclass.runner.progress import progress_bar
 from misclass.runner.results import Result, Store
-from misclass.runner.units import Unit
+from misclass.runner.units import Task, Unit
 from misclass.settings import Execution
 from misclass.threads import cores
 
-# Calls `compute` on each name, up to `width` at a time, and yields each name when it is done.
+# `spread(compute, names, width)` calls `compute` on each name, up to `width` at a time, and yields each name when it
+# is done. `on_threads` is the plain one; the flows have one that makes each unit a Prefect task.
 Spread = Callable[[Callable[[str], None], list[str], int], Iterator[str]]
-
-
-def on_threads(compute: Callable[[str], None], names: list[str], width: int) -> Iterator[str]:
-    """The plain `Spread`; the flows have one that makes each unit a Prefect task."""
-    if width == 1:
-        for name in names:
-            compute(name)
-            yield name
-        return
-    threads = ThreadPoolExecutor(width)
-    try:
-        futures = {threads.submit(compute, name): name for name in names}
-        for future in as_completed(futures):
-            future.result()
-            yield futures[future]
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
 
 
 def run(
@@ -38,38 +23,89 @@ def run(
     store: Store,
     execution: Execution,
     spread: Spread | None = None,
-    after_unit: Callable[[Unit], None] = lambda _: None,
+    after_unit: Callable[[Unit], None] | None = None,
 ) -> None:
-    """Fill the store. `after_unit` is called in this thread for each unit that had work left."""
-    missing = {unit.name: [place for place, key in enumerate(unit.keys) if key not in store] for unit in units}
-    todo = {unit.name: unit for unit in sorted(units, key=lambda unit: -unit.size) if missing[unit.name]}
+    """Compute the results that the store lacks, and put them in it.
 
-    def compute(name: str) -> None:
-        unit, places = todo[name], missing[name]
-        try:
-            results = pool.run(replace(unit.work, tasks=[unit.work.tasks[place] for place in places]), unit.data)
-        except WorkerDiedError as error:
-            if not unit.work.contest:
-                raise
-            results = [Result(failure=str(error))] * len(places)
-        for place, result in zip(places, results, strict=True):
-            store[unit.keys[place]] = result
+    Parameters
+    ----------
+    units : list of Unit
+        The plan. The units' names must differ.
+    store : Store
+        Where the results go, each as soon as its unit is done.
+    execution : Execution
+        Says whether they are computed in this process, in worker processes or on a cluster.
+    spread : Spread, optional
+        How to wait for several units at once; by default `on_threads`.
+    after_unit : callable, optional
+        Called in this thread with each unit that had work left, once its results are stored.
+    """
+    missing_tasks = {unit.name: _missing_tasks(unit, store) for unit in units}
+    # With the largest first, no worker is left alone with a long unit at the end.
+    largest_first = sorted(units, key=lambda unit: unit.size, reverse=True)
+    unfinished = {unit.name: unit for unit in largest_first if missing_tasks[unit.name]}
 
-    with progress_bar({name: unit.size for name, unit in todo.items()}, len(units)) as advance:
-        if not todo:
+    sizes = {name: unit.size for name, unit in unfinished.items()}
+    with progress_bar(sizes, total=len(units)) as advance:
+        if not unfinished:
             return
-        with closing(_pool(execution, len(todo), may_inline=spread is None)) as pool:
-            for name in (spread or on_threads)(compute, list(todo), pool.width):
+        pool = _open_pool(execution, len(unfinished), may_run_inline=spread is None)
+
+        def compute(name: str) -> None:
+            _compute(unfinished[name], missing_tasks[name], pool, store)
+
+        with closing(pool):
+            for name in (spread or on_threads)(compute, list(unfinished), pool.width):
                 advance(name)
-                after_unit(todo[name])
+                if after_unit is not None:
+                    after_unit(unfinished[name])
 
 
-def _pool(execution: Execution, units: int, may_inline: bool) -> Pool:
+def on_threads(compute: Callable[[str], None], names: list[str], width: int) -> Iterator[str]:
+    """Call `compute` on each name, up to `width` at a time, and yield each name when it is done."""
+    if width == 1:  # in this thread, where Ctrl-C can interrupt it
+        for name in names:
+            compute(name)
+            yield name
+        return
+
+    threads = ThreadPoolExecutor(width)
+    try:
+        name_of_future = {threads.submit(compute, name): name for name in names}
+        for future in as_completed(name_of_future):
+            future.result()  # raises what `compute` raised
+            yield name_of_future[future]
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+
+
+def _missing_tasks(unit: Unit, store: Store) -> dict[str, Task]:
+    """The unit's tasks that have no result yet, by their keys."""
+    return {key: task for key, task in zip(unit.keys, unit.work.tasks, strict=True) if key not in store}
+
+
+def _compute(unit: Unit, tasks: dict[str, Task], pool: Pool, store: Store) -> None:
+    """Run some of a unit's tasks, and store each result under its task's key."""
+    work = replace(unit.work, tasks=list(tasks.values()))
+    try:
+        results = pool.run(work, unit.data)
+    except WorkerDiedError as error:
+        if not work.contest:
+            raise
+        results = [Result(failure=str(error)) for _ in tasks]
+
+    for key, result in zip(tasks, results, strict=True):
+        store[key] = result
+
+
+def _open_pool(execution: Execution, unit_count: int, may_run_inline: bool) -> Pool:
     if execution.cluster:
-        from misclass.runner.cluster import ClusterPool
-
         return ClusterPool(execution.cluster)
+
     jobs = execution.jobs or cores()
-    if jobs == 1 and may_inline:
+    if jobs == 1 and may_run_inline:
         return InlinePool()
-    return ProcessPool(min(jobs, units), threads=max(1, min(jobs, cores()) // units))
+
+    # With fewer units than cores, each worker gets the threads of those that are not started.
+    usable_cores = min(jobs, cores())
+    return ProcessPool(workers=min(jobs, unit_count), threads=max(1, usable_cores // unit_count))

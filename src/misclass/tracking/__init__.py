@@ -1,1 +1,1 @@
-"""MLflow: the store, the runs, the registry and serving."""
+"""MLflow: the store, the runs, the registry, the UI, and the loader of saved models."""

@@ -2,92 +2,178 @@
 
 import json
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
 from misclass.methods.storage import load_folds
 from misclass.methods.training_data import numbered
 from misclass.runner.fingerprints import code_hash, digest
-from misclass.runner.results import Store
+from misclass.runner.results import Result, Store
 from misclass.runner.units import Entry, Unit, cells
 from misclass.runner.worker import build
 from misclass.tracking.runs import Run, Tracker
 from misclass.tracking.store import TrackingError
 from misclass.writing import csv_text
 
-_SHOWN_ROWS = 100  # of the first test fold, logged with the model's predictions
-_NOT_PARAMETERS = ("costs", "class_costs", "random_state")
+Cell = tuple[str, str, str]  # the names of a data set, a method and a cost setting
+
+_PREDICTION_ROWS = 100  # of the first test fold, logged with the model's answers
+# They differ between a cell's repeats or folds. `costs.json` has the costs.
+_VARYING_PARAMETERS = ("costs", "class_costs", "random_state")
 
 
 def cell_key(entries: list[Entry]) -> str:
-    """What identifies a cell's run: the hashes of its results."""
+    """What identifies a cell's run: its setting and the keys of its results."""
     return digest(entries[0].task.setting, [entry.key for entry in entries])
 
 
 def cell_run(entries: list[Entry], store: Store, seed: int) -> Run:
-    """A cell's parameters, scores, costs and any models that were kept."""
-    (unit, task, _), results = entries[0], [store[entry.key] for entry in entries]
-    scores = pd.DataFrame(
-        {"repeat": entry.unit.repeat} | row
-        for entry, result in zip(entries, results, strict=True)
-        for row in result.scores
+    """Gather what is logged of a cell.
+
+    Parameters
+    ----------
+    entries : list of Entry
+        The cell's entries, in the order of the plan.
+    store : Store
+        Holds their results.
+    seed : int
+        The plan's seed.
+
+    Returns
+    -------
+    Run
+        The parameters, scores and costs. If the task keeps models, it also has those, and the first fold's
+        answers to some of its test rows.
+    """
+    first_entry = entries[0]
+    results = [store[entry.key] for entry in entries]
+    scores = _fold_scores(entries, results)
+
+    run = Run(
+        name=f"{first_entry.unit.data.name} {first_entry.task.method} {first_entry.task.setting}",
+        params=_method_parameters(first_entry) | _protocol_parameters(entries, scores, seed),
+        metrics=_metrics(scores),
+        fold_costs=list(scores["cost"]),
+        files={"scores.csv": csv_text(scores).encode(), "costs.json": _costs_json(entries).encode()},
     )
-    scores.insert(1, "fold", scores.groupby("repeat").cumcount())
-    own = build(task, 0, unit.work.drop).get_params(deep=False)
-    params = {name: value for name, value in own.items() if name not in _NOT_PARAMETERS and value is not None}
-    params |= {"dataset": unit.data.name, "method": task.method, "setting": task.setting, "seed": seed}
-    params |= {"repeats": scores.repeat.nunique(), "folds": scores.fold.nunique(), "code_hash": code_hash()}
-    tables = list(dict.fromkeys(entry.unit.data.key for entry in entries))
-    params["data_hash"] = tables[0] if len(tables) == 1 else digest(tables)
-    metrics = scores.drop(columns=["repeat", "fold", "rows"]).mean(numeric_only=True).to_dict()
-    costs = {
-        entry.unit.repeat: {
-            "costs": entry.task.costs.to_dict(),
-            "class_costs": entry.task.params.get("class_costs"),
-        }
-        for entry in entries
-    }
-    files = {"scores.csv": csv_text(scores).encode(), "costs.json": json.dumps(costs, indent=1).encode()}
     for entry, result in zip(entries, results, strict=True):
         if "models" in result.arrays:
-            files[f"folds/repeat-{entry.unit.repeat}.zip"] = result.arrays["models"].tobytes()
-    metrics["cost_per_row"] = scores.cost.sum() / scores.rows.sum()
-    run = Run(f"{unit.data.name} {task.method} {task.setting}", params, metrics, list(scores.cost), files)
-    if task.kept_models:
-        rows = unit.work.splits[0].test[:_SHOWN_ROWS]
-        answers = numbered(unit.data.y)[1][results[0].arrays["answers"][: len(rows)]]
-        shown = unit.data.X.iloc[rows].assign(actual=unit.data.y[rows], prediction=answers)
-        run.files["predictions.csv"] = csv_text(shown).encode()
-        run.model = load_folds(files[f"folds/repeat-{unit.repeat}.zip"])[0]
+            run.files[f"folds/repeat-{entry.unit.repeat}.zip"] = result.arrays["models"].tobytes()
+
+    if first_entry.task.kept_models:
+        first_result = results[0]
+        run.model = load_folds(first_result.arrays["models"].tobytes())[0]
+        run.files["predictions.csv"] = csv_text(_first_predictions(first_entry.unit, first_result)).encode()
     return run
 
 
+def _fold_scores(entries: list[Entry], results: list[Result]) -> pd.DataFrame:
+    """A row for each repeat and fold."""
+    rows = []
+    for entry, result in zip(entries, results, strict=True):
+        rows += [{"repeat": entry.unit.repeat} | scores for scores in result.scores]
+
+    table = pd.DataFrame(rows)
+    table.insert(1, "fold", table.groupby("repeat").cumcount())  # a repeat's folds may be in several units
+    return table
+
+
+def _method_parameters(entry: Entry) -> dict[str, Any]:
+    estimator = build(entry.task, 0, entry.unit.work.drop)
+    parameters = estimator.get_params(deep=False)
+    return {name: value for name, value in parameters.items() if name not in _VARYING_PARAMETERS and value is not None}
+
+
+def _protocol_parameters(entries: list[Entry], scores: pd.DataFrame, seed: int) -> dict[str, Any]:
+    first_entry = entries[0]
+    # A generated data set has another table in each repeat.
+    table_hashes = list(dict.fromkeys(entry.unit.data.key for entry in entries))
+    return {
+        "dataset": first_entry.unit.data.name,
+        "method": first_entry.task.method,
+        "setting": first_entry.task.setting,
+        "seed": seed,
+        "repeats": scores["repeat"].nunique(),
+        "folds": scores["fold"].nunique(),
+        "code_hash": code_hash(),
+        "data_hash": table_hashes[0] if len(table_hashes) == 1 else digest(table_hashes),
+    }
+
+
+def _metrics(scores: pd.DataFrame) -> dict[str, float]:
+    means = scores.drop(columns=["repeat", "fold", "rows"]).mean(numeric_only=True)
+    return means.to_dict() | {"cost_per_row": scores["cost"].sum() / scores["rows"].sum()}
+
+
+def _costs_json(entries: list[Entry]) -> str:
+    costs_of_repeat = {
+        entry.unit.repeat: {"costs": entry.task.costs.to_dict(), "class_costs": entry.task.params.get("class_costs")}
+        for entry in entries
+    }
+    return json.dumps(costs_of_repeat, indent=1)
+
+
+def _first_predictions(unit: Unit, result: Result) -> pd.DataFrame:
+    """The first test rows of the unit's first split, with their classes and the model's answers."""
+    rows = unit.work.splits[0].test[:_PREDICTION_ROWS]
+    _, classes = numbered(unit.data.y)
+    answers = result.arrays["answers"][: len(rows)]
+    return unit.data.X.iloc[rows].assign(actual=unit.data.y[rows], prediction=classes[answers])
+
+
 class CellLog:
-    """Logs each cell of a study when all its repeats are in. Training goes on if MLflow goes away."""
+    """Logs each cell of a plan as soon as all its repeats are in. Training goes on if MLflow goes away.
+
+    Parameters
+    ----------
+    tracker : Tracker
+        The experiment to log to.
+    units : list of Unit
+        The plan.
+    store : Store
+        Where the plan's results arrive.
+    seed : int
+        The plan's seed.
+
+    Attributes
+    ----------
+    run_ids : dict
+        The run of each cell that is logged, by the names of its data set, method and setting.
+    """
 
     def __init__(self, tracker: Tracker, units: list[Unit], store: Store, seed: int) -> None:
-        self._tracker, self._store, self._seed = tracker, store, seed
-        self._cells, self._failed = cells(units), False
-        self.run_ids: dict[tuple[str, str, str], str] = {}
+        self._tracker = tracker
+        self._store = store
+        self._seed = seed
+        self._entries_of_cell = cells(units)
+        self._mlflow_failed = False
+        self.run_ids: dict[Cell, str] = {}
 
     def after(self, unit: Unit) -> None:
-        """Log the cells that this unit has completed."""
-        for cell, entries in self._cells.items():
-            due = not self._failed and cell[0] == unit.data.name
-            if due and all(entry.key in self._store for entry in reversed(entries)):
-                try:
+        """Log the cells that this unit has completed. Once MLflow has failed, all is left to `finish`."""
+        if self._mlflow_failed:
+            return
+        try:
+            for cell, entries in self._entries_of_cell.items():
+                dataset, _, _ = cell
+                if dataset == unit.data.name and self._all_stored(entries):
                     self._log(cell)
-                except TrackingError:
-                    self._failed = True
+        except TrackingError:
+            self._mlflow_failed = True
 
     def finish(self) -> None:
-        """Log all that are left."""
-        for cell in self._cells:
+        """Log all the cells that are left, or raise `TrackingError`."""
+        for cell in self._entries_of_cell:
             self._log(cell)
 
-    def _log(self, cell: tuple[str, str, str]) -> None:
-        if cell not in self.run_ids:
-            entries = self._cells[cell]
-            self.run_ids[cell] = self._tracker.log(
-                cell_key(entries), partial(cell_run, entries, self._store, self._seed)
-            )
+    def _all_stored(self, entries: list[Entry]) -> bool:
+        # Each check opens a file, and the last repeat is the likeliest to be missing.
+        return all(entry.key in self._store for entry in reversed(entries))
+
+    def _log(self, cell: Cell) -> None:
+        if cell in self.run_ids:
+            return
+        entries = self._entries_of_cell[cell]
+        describe_run = partial(cell_run, entries, self._store, self._seed)
+        self.run_ids[cell] = self._tracker.log(cell_key(entries), describe_run)

@@ -1,44 +1,61 @@
 """How MLflow opens a saved model. Stored models name this module, so it must never move."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from misclass.aliases import TableLike
 from misclass.errors import MisclassError
+from misclass.methods.base import CostClassifier
 from misclass.methods.prediction_table import prediction_table
 from misclass.methods.storage import load
 
 
-class _Served:
-    """The model has no MLflow signature, which would turn 1.7 into 1 and refuse nulls; it checks its own input."""
+def _load_pyfunc(path: str) -> "_PyfuncModel":
+    """MLflow calls this, by this name, with the folder of a saved model."""
+    return _PyfuncModel(load(path))
 
-    def __init__(self, path: str) -> None:
-        self._model = load(path)
 
-    def get_raw_model(self) -> Any:
+class _PyfuncModel:
+    """A model with the methods that `mlflow.pyfunc` calls.
+
+    It has no MLflow signature, which would turn 1.7 into 1 and refuse nulls. The model checks its own input.
+    """
+
+    def __init__(self, model: CostClassifier) -> None:
+        self._model = model
+
+    def get_raw_model(self) -> CostClassifier:
         return self._model
 
-    def predict(self, data: Any, params: Any = None) -> pd.DataFrame:
+    def predict(self, data: Any, params: Mapping[str, Any] | None = None) -> pd.DataFrame:
         from mlflow.exceptions import MlflowException
 
         try:
             return prediction_table(self._model, _as_table(data))
         except MisclassError as error:
+            # The server answers this one with status 400 and the message, rather than with a traceback.
             raise MlflowException.invalid_parameter_value(str(error)) from error
 
 
-def _as_table(data: Any) -> Any:
-    """The server's `inputs` and `instances` arrive as columns or records rather than as a frame."""
+def _as_table(data: Any) -> TableLike:
+    """The server's `inputs` and `instances` arrive as columns or records of arrays, rather than as a frame."""
     try:
         if isinstance(data, dict):
             return pd.DataFrame({name: np.atleast_1d(values).tolist() for name, values in data.items()})
-        if isinstance(data, list | np.ndarray) and len(data) and isinstance(data[0], dict):
-            return pd.DataFrame([{name: np.asarray(value).tolist() for name, value in row.items()} for row in data])
+        if _is_records(data):
+            return pd.DataFrame([_with_plain_values(record) for record in data])
     except ValueError as error:
         raise MisclassError(f"The input is not a table: {error}") from error
     return data
 
 
-def _load_pyfunc(path: str) -> _Served:
-    return _Served(path)
+def _is_records(data: object) -> bool:
+    return isinstance(data, list | np.ndarray) and len(data) > 0 and isinstance(data[0], dict)
+
+
+def _with_plain_values(record: dict[str, Any]) -> dict[str, Any]:
+    """The record with Python's own numbers and strings in place of arrays that hold one."""
+    return {name: np.asarray(value).tolist() for name, value in record.items()}

@@ -1,42 +1,67 @@
 """MLflow's model registry."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from misclass.errors import MisclassError
 from misclass.tracking.store import TrackingStore
 
-CHAMPION = "champion"
+if TYPE_CHECKING:
+    from mlflow.entities.model_registry import ModelVersion
+
+CHAMPION = "champion"  # the alias of the version that is in use
+_LONGEST_NAME = 250
+_RESERVED_CHARACTERS = frozenset("/:@'\"?#%\\")  # they mean something in an address or in a search
 
 
 def require_name(name: str) -> None:
     """Refuse a name that could not be used in a `models:/` address."""
-    if not name.strip() or len(name) > 250 or set(name) & set("/:@'\"?#%\\"):
+    if not name.strip() or len(name) > _LONGEST_NAME or _RESERVED_CHARACTERS.intersection(name):
         raise MisclassError(f"{name!r} cannot name a registered model. Use letters, digits, spaces, - and _.")
 
 
 def register(store: TrackingStore, name: str, run_id: str, model_uri: str) -> str:
-    """The version under which a run's model is registered, which is added now if there is none."""
+    """Add a run's model to a registered model, unless it is there already.
+
+    Parameters
+    ----------
+    store : TrackingStore
+        Holds the run and the registry.
+    name : str
+        The registered model, which is created if it is new. It must have passed `require_name`.
+    run_id : str
+        The run.
+    model_uri : str
+        The address of the run's model, from `Tracker.model_uri`.
+
+    Returns
+    -------
+    str
+        The number of the version.
+    """
     client = store.client
     with store.session(), store.as_default():
         if not client.search_registered_models(f"name = '{name}'"):
             client.create_registered_model(name)
-        found = client.search_model_versions(f"name = '{name}' and run_id = '{run_id}'")
-        version = (
-            found[0]
-            if found
-            else client.create_model_version(name, model_uri, run_id, model_id=model_uri.removeprefix("models:/"))
-        )
-        return str(version.version)
+
+        versions_of_run = client.search_model_versions(f"name = '{name}' and run_id = '{run_id}'")
+        if versions_of_run:
+            return str(versions_of_run[0].version)
+
+        model_id = model_uri.removeprefix("models:/")
+        new_version = client.create_model_version(name, model_uri, run_id, model_id=model_id)
+        return str(new_version.version)
 
 
-def champion(store: TrackingStore, name: str) -> Any:
-    """The model version that has the alias, or None."""
+def champion(store: TrackingStore, name: str) -> "ModelVersion | None":
+    """The version of a registered model that has the alias `champion`, if one has."""
     with store.session():
         version = store.client.get_registered_model(name).aliases.get(CHAMPION)
-        return version and store.client.get_model_version(name, str(version))
+        if version is None:
+            return None
+        return store.client.get_model_version(name, str(version))
 
 
 def crown(store: TrackingStore, name: str, version: str) -> None:
-    """Move the alias."""
+    """Give the alias `champion` to this version of a registered model."""
     with store.session():
         store.client.set_registered_model_alias(name, CHAMPION, version)

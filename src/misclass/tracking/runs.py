@@ -1,4 +1,8 @@
-"""Logging a run exactly once, however often and however badly the command was interrupted."""
+"""Logging a run exactly once, however often and however badly the command was interrupted.
+
+A run is tagged with a key when it is created, and marked as finished only when all of it is logged. A later command
+with the same key takes a finished run as it is, and replaces an unfinished one.
+"""
 
 import math
 import tempfile
@@ -13,13 +17,31 @@ from misclass.methods.base import CostClassifier
 from misclass.methods.storage import save
 from misclass.tracking.store import TrackingStore
 
-KEY, MODEL = "misclass.key", "misclass.model_uri"
-_BATCH = 800  # metrics; MLflow takes 1,000 items at a time
+KEY_TAG = "misclass.key"
+MODEL_TAG = "misclass.model_uri"
+VERSION_TAG = "misclass.version"
+_LONGEST_PARAMETER = 6000  # characters that MLflow takes
 
 
 @dataclass
 class Run:
-    """What is logged of one data set, method and cost setting."""
+    """What is logged of one data set, method and cost setting.
+
+    Attributes
+    ----------
+    name : str
+        What the UI calls the run.
+    params : dict
+        Logged as text.
+    metrics : dict of str to float
+        Those that are not finite are left out.
+    fold_costs : list of float
+        Logged as the metric `fold_cost`, with a step for each.
+    files : dict of str to bytes
+        The artifacts, by their paths.
+    model : CostClassifier or None
+        Logged as an MLflow model.
+    """
 
     name: str
     params: dict[str, Any]
@@ -31,29 +53,82 @@ class Run:
 
 @dataclass
 class Tracked:
-    """Where the runs are in MLflow; empty if they were not logged."""
+    """Where a command's runs are in MLflow; empty if they were not logged.
+
+    Attributes
+    ----------
+    experiment : str or None
+        The id of the experiment.
+    run_ids : dict of str to str
+        The id of each run, by a name to show.
+    """
 
     experiment: str | None = None
-    run_ids: dict[str, str] = field(default_factory=dict)  # by run name
+    run_ids: dict[str, str] = field(default_factory=dict)
 
 
 class Tracker:
-    """One experiment of a store."""
+    """Logs runs to one experiment.
+
+    Parameters
+    ----------
+    store : TrackingStore
+        The store to log to.
+    experiment : str
+        The experiment's name. It is created if it is new.
+
+    Attributes
+    ----------
+    store : TrackingStore
+        As given.
+    experiment : str
+        The experiment's id.
+    """
 
     def __init__(self, store: TrackingStore, experiment: str) -> None:
-        self.store, self._client = store, store.client
+        self.store = store
+        self._client = store.client
         with store.session():
             self.experiment = store.experiment(experiment)
 
     def log(self, key: str, build: Callable[[], Run]) -> str:
-        """The id of the finished run with this key, which is logged now if there is none."""
+        """Log a run, unless there is a finished one with this key.
+
+        Parameters
+        ----------
+        key : str
+            A hash of all that the run depends on.
+        build : callable
+            Gives the run. It is only called if the run must be logged.
+
+        Returns
+        -------
+        str
+            The id of the finished run.
+        """
         with self.store.session():
-            found = self._client.search_runs([self.experiment], f"tags.`{KEY}` = '{key}'")
-            for run in found:
-                if run.info.status == "FINISHED":
-                    return run.info.run_id
-                self._discard(run.info.run_id)
+            for earlier_run in self._client.search_runs([self.experiment], f"tags.`{KEY_TAG}` = '{key}'"):
+                if earlier_run.info.status == "FINISHED":
+                    return earlier_run.info.run_id
+                self._discard(earlier_run.info.run_id)
             return self._create(key, build())
+
+    def add_files(self, run_id: str, files: dict[str, bytes]) -> None:
+        """Add artifacts to a run, or replace those that have the same paths."""
+        with self.store.session(), self.store.as_default(), tempfile.TemporaryDirectory() as folder:
+            for name, content in files.items():
+                path = Path(folder, name)
+                path.parent.mkdir(exist_ok=True)
+                path.write_bytes(content)
+            self._client.log_artifacts(run_id, folder)
+
+    def model_uri(self, run_id: str, model: CostClassifier) -> str:
+        """The address of a run's model. If the run has none, `model` is logged now."""
+        with self.store.session():
+            tags = self._client.get_run(run_id).data.tags
+            if MODEL_TAG in tags:
+                return tags[MODEL_TAG]
+            return self._log_model(run_id, model)
 
     def _discard(self, run_id: str) -> None:
         for model in self._client.search_logged_models([self.experiment], f"source_run_id = '{run_id}'"):
@@ -61,42 +136,38 @@ class Tracker:
         self._client.delete_run(run_id)
 
     def _create(self, key: str, run: Run) -> str:
-        from mlflow.entities import Metric, Param
-
-        tags, now = {KEY: key, "misclass.version": __version__}, int(time.time() * 1000)
+        tags = {KEY_TAG: key, VERSION_TAG: __version__}
         run_id = self._client.create_run(self.experiment, tags=tags, run_name=run.name).info.run_id
-        metrics = [Metric(name, value, now, 0) for name, value in run.metrics.items() if math.isfinite(value)]
-        metrics += [Metric("fold_cost", value, now, step) for step, value in enumerate(run.fold_costs)]
-        params = [Param(name, str(value)[:6000]) for name, value in run.params.items()]
-        for start in range(0, len(metrics), _BATCH):
-            self._client.log_batch(run_id, metrics[start : start + _BATCH], [] if start else params)
+
+        self._log_values(run_id, run)
         self.add_files(run_id, run.files)
         if run.model is not None:
             self._log_model(run_id, run.model)
+
         self._client.set_terminated(run_id)
         return run_id
 
-    def add_files(self, run_id: str, files: dict[str, bytes]) -> None:
-        """Add artifacts to a run."""
-        with self.store.session(), self.store.as_default(), tempfile.TemporaryDirectory() as folder:
-            for name, content in files.items():
-                (path := Path(folder, name)).parent.mkdir(exist_ok=True)
-                path.write_bytes(content)
-            self._client.log_artifacts(run_id, folder)
+    def _log_values(self, run_id: str, run: Run) -> None:
+        from mlflow.entities import Metric, Param
 
-    def model_uri(self, run_id: str, model: CostClassifier) -> str:
-        """The address of a run's model, which is logged now if the run has none."""
-        with self.store.session():
-            return self._client.get_run(run_id).data.tags.get(MODEL) or self._log_model(run_id, model)
+        now_ms = int(time.time() * 1000)
+        metrics = [Metric(name, value, now_ms, step=0) for name, value in run.metrics.items() if math.isfinite(value)]
+        metrics += [Metric("fold_cost", cost, now_ms, step=fold) for fold, cost in enumerate(run.fold_costs)]
+        params = [Param(name, str(value)[:_LONGEST_PARAMETER]) for name, value in run.params.items()]
+        self._client.log_batch(run_id, metrics, params)  # the client cuts this into batches that a server takes
 
     def _log_model(self, run_id: str, model: CostClassifier) -> str:
+        """Log a saved model's folder as it is, since that is an MLflow model already. Returns its address."""
         from mlflow.entities import LoggedModelOutput
 
-        model_id = self._client.create_logged_model(self.experiment, "model", run_id).model_id
-        with self.store.as_default(), tempfile.TemporaryDirectory() as folder:
-            save(model, Path(folder, "model"))
-            self._client.log_model_artifacts(model_id, str(Path(folder, "model")))
+        model_id = self._client.create_logged_model(self.experiment, name="model", source_run_id=run_id).model_id
+        with self.store.as_default(), tempfile.TemporaryDirectory() as temporary_folder:
+            model_folder = Path(temporary_folder, "model")
+            save(model, model_folder)
+            self._client.log_model_artifacts(model_id, str(model_folder))
         self._client.finalize_logged_model(model_id, "READY")
-        self._client.log_outputs(run_id, [LoggedModelOutput(model_id, 0)])
-        self._client.set_tag(run_id, MODEL, f"models:/{model_id}")
-        return f"models:/{model_id}"
+
+        uri = f"models:/{model_id}"
+        self._client.log_outputs(run_id, [LoggedModelOutput(model_id, step=0)])
+        self._client.set_tag(run_id, MODEL_TAG, uri)
+        return uri

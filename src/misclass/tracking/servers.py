@@ -1,4 +1,4 @@
-"""Servers on loopback: any command's, MLflow's UI, and MLflow's scoring server."""
+"""Starting, checking and stopping servers on loopback."""
 
 import os
 import socket
@@ -14,10 +14,13 @@ import psutil
 import requests
 
 from misclass.errors import MisclassError
-from misclass.tracking.store import TrackingStore, configure
 
 HOST = "127.0.0.1"
-_STARTUP = 180  # seconds
+_STARTUP_SECONDS = 180
+_SECONDS_BETWEEN_CHECKS = 0.3
+_CHECK_SECONDS = 2
+_STOP_SECONDS = 5
+_QUOTED_CHARACTERS = 1500  # from the end of what a failed server printed
 
 
 def require_free(port: int) -> None:
@@ -28,32 +31,42 @@ def require_free(port: int) -> None:
         raise MisclassError(f"Port {port} is in use or not allowed. Stop what uses it, or choose another.") from error
 
 
-def answers(url: str) -> bool:
-    """Whether a health check on this machine succeeds."""
-    with requests.Session() as session, suppress(requests.RequestException):
+def is_healthy(url: str) -> bool:
+    """Whether a health check of a server on this machine succeeds."""
+    with requests.Session() as session:
         session.trust_env = False  # never through a proxy
-        return session.get(url, timeout=2).ok
-    return False
+        try:
+            return session.get(url, timeout=_CHECK_SECONDS).ok
+        except requests.RequestException:
+            return False
 
 
 @contextmanager
-def serving(arguments: list[str], port: int, health: str) -> Iterator[subprocess.Popen[bytes]]:
-    """Run a Python module that listens on `port`; on leaving, stop it and all that it started."""
+def running_server(module: str, arguments: list[str], port: int, health_path: str) -> Iterator[None]:
+    """Start a server and wait until it answers. On leaving, stop it and all that it started.
+
+    Parameters
+    ----------
+    module : str
+        Is run as `python -m MODULE ARGUMENTS --host 127.0.0.1 --port PORT`.
+    arguments : list of str
+        The module's other arguments.
+    port : int
+        The port to listen on.
+    health_path : str
+        The path of the server's health check, such as "/health".
+    """
     require_free(port)
-    command = [sys.executable, "-m", *arguments, "--host", HOST, "--port", str(port)]
-    env = os.environ | {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])}
+    command = [sys.executable, "-m", module, *arguments, "--host", HOST, "--port", str(port)]
     with tempfile.TemporaryFile() as output:
-        process = subprocess.Popen(command, env=env, stdout=output, stderr=output, start_new_session=True)
+        # In a session of its own it does not get the terminal's Ctrl-C, so we decide when it stops.
+        process = subprocess.Popen(command, env=_environment(), stdout=output, stderr=output, start_new_session=True)
         try:
-            deadline = time.monotonic() + _STARTUP
-            while not answers(f"http://{HOST}:{port}{health}"):
-                if process.poll() is not None or time.monotonic() > deadline:
-                    output.seek(0)
-                    raise MisclassError(
-                        f"{arguments[0]} did not start:\n{output.read().decode(errors='replace')[-1500:]}"
-                    )
-                time.sleep(0.3)
-            yield process
+            if not _becomes_healthy(process, f"http://{HOST}:{port}{health_path}"):
+                output.seek(0)
+                printed = output.read().decode(errors="replace")
+                raise MisclassError(f"{module} did not start:\n{printed[-_QUOTED_CHARACTERS:]}")
+            yield
         finally:
             stop(process.pid)
 
@@ -61,43 +74,26 @@ def serving(arguments: list[str], port: int, health: str) -> Iterator[subprocess
 def stop(pid: int) -> None:
     """End a process and its descendants, politely at first."""
     with suppress(psutil.NoSuchProcess):
-        family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
-        for ending in (psutil.Process.terminate, psutil.Process.kill):
-            for member in family:
+        root = psutil.Process(pid)
+        alive = [root, *root.children(recursive=True)]
+        for end_process in (psutil.Process.terminate, psutil.Process.kill):
+            for process in alive:
                 with suppress(psutil.NoSuchProcess):
-                    ending(member)
-            _, family = psutil.wait_procs(family, timeout=5)
+                    end_process(process)
+            _, alive = psutil.wait_procs(alive, timeout=_STOP_SECONDS)
 
 
-@contextmanager
-def mlflow_ui(store: TrackingStore, port: int) -> Iterator[str]:
-    """Yield the address of a UI on the store. A tracking server is its own UI."""
-    if store.uri.startswith(("http://", "https://")):
-        yield store.uri.rstrip("/")
-        return
-    arguments = [
-        "mlflow",
-        "server",
-        "--backend-store-uri",
-        store.uri,
-        "--workers",
-        "1",
-        "--no-serve-artifacts",
-    ]
-    with serving(arguments, port, "/health"):
-        yield f"http://{HOST}:{port}"
+def _environment() -> dict[str, str]:
+    """Ours, with this Python's programs first on the PATH, because servers start helpers by bare name."""
+    programs = str(Path(sys.executable).parent)
+    return os.environ | {"PATH": os.pathsep.join([programs, os.environ.get("PATH", "")])}
 
 
-def runs_link(ui: str, experiment: str, run_id: str | None = None) -> str:
-    """The page of an experiment's run table, or of one run."""
-    return f"{ui}/#/experiments/{experiment}/runs" + (f"/{run_id}" if run_id else "") + "?workflowType=machine_learning"
-
-
-def score(folder: Path, port: int) -> None:
-    """Answer `POST /invocations` until interrupted."""
-    configure()
-    import uvicorn
-    from mlflow.pyfunc import load_model, scoring_server
-
-    model = load_model(folder.absolute().as_uri(), suppress_warnings=True)
-    uvicorn.run(scoring_server.init(model), host=HOST, port=port, log_level="warning")
+def _becomes_healthy(process: subprocess.Popen[bytes], health_url: str) -> bool:
+    deadline = time.monotonic() + _STARTUP_SECONDS
+    while not is_healthy(health_url):
+        has_ended = process.poll() is not None
+        if has_ended or time.monotonic() > deadline:
+            return False
+        time.sleep(_SECONDS_BETWEEN_CHECKS)
+    return True

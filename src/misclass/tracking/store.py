@@ -6,19 +6,20 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import filelock
 
 from misclass.errors import MisclassError
-from misclass.files import cache_folder, replacing, write_bytes
+from misclass.files import cache_folder
+from misclass.tracking.local_store import artifacts_folder, prepare_database
 
-if TYPE_CHECKING:
-    pass
-
-_DEFAULTS = {
+URI_VARIABLE = "MLFLOW_TRACKING_URI"
+_SQLITE = "sqlite:///"
+_DEFAULT_DATABASE = Path("mlruns/mlflow.db")
+_QUOTED_CHARACTERS = 300  # of MLflow's own message
+_MLFLOW_SETTINGS = {
     "DO_NOT_TRACK": "true",
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_MODEL_CATALOG_URI": "",
@@ -30,13 +31,8 @@ _DEFAULTS = {
     "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "30",
 }
-# Where MLflow's private schema keeps absolute paths. A test moves a store and loads a model from it.
-_PATH_COLUMNS = {
-    "experiments": "artifact_location",
-    "runs": "artifact_uri",
-    "logged_models": "artifact_location",
-    "model_versions": "storage_location",
-}
+# Tells the UI that an experiment holds trained models, not traces of language models.
+_EXPERIMENT_TAGS = {"mlflow.experimentKind": "custom_model_development"}
 
 
 class TrackingError(MisclassError):
@@ -44,33 +40,46 @@ class TrackingError(MisclassError):
 
 
 def configure() -> None:
-    """Switch MLflow's telemetry off. Call it before MLflow is imported."""
-    for name, value in _DEFAULTS.items():
+    """Switch off MLflow's telemetry and chatter, unless the user has set them. Call it before MLflow is imported."""
+    for name, value in _MLFLOW_SETTINGS.items():
         os.environ.setdefault(name, value)
 
 
 class TrackingStore:
-    """A connection. A local store is created if it is new, and repaired if it has moved."""
+    """A connection to the store. A local store is created if it is new, and repaired if it has moved.
+
+    Attributes
+    ----------
+    uri : str
+        The store's address.
+    database : Path or None
+        The SQLite file, if the store is one.
+    client : mlflow.MlflowClient
+        To be used inside `session`.
+    """
 
     def __init__(self) -> None:
         configure()
         from mlflow import MlflowClient
 
         logging.getLogger("mlflow").setLevel(logging.ERROR)
-        self.uri = os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{Path('mlruns/mlflow.db').absolute()}"
-        local = self.uri.startswith("sqlite:///")
-        self.database = Path(self.uri.removeprefix("sqlite:///")).absolute() if local else None
-        name = f"mlflow-{hashlib.sha256(self.uri.encode()).hexdigest()[:16]}.lock"
-        self._lock = filelock.FileLock(self.database.with_suffix(".lock") if self.database else cache_folder() / name)
+
+        self.uri = os.environ.get(URI_VARIABLE) or f"{_SQLITE}{_DEFAULT_DATABASE.absolute()}"
+        self.database = Path(self.uri.removeprefix(_SQLITE)).absolute() if self.uri.startswith(_SQLITE) else None
+        self._lock = filelock.FileLock(self._lock_file())
+
         with self.session():
             if self.database:
-                _prepare(self.database)
-            self.client: MlflowClient = MlflowClient(self.uri, self.uri)
-            self.client.search_experiments(max_results=1)
+                prepare_database(self.database)
+            self.client: MlflowClient = MlflowClient(tracking_uri=self.uri, registry_uri=self.uri)
+            self.client.search_experiments(max_results=1)  # so that a store out of reach fails before any training
 
     @contextmanager
     def session(self) -> Iterator[None]:
-        """Hold the store against other commands on this machine, and explain its failures."""
+        """Hold the store against other commands on this machine, and turn its failures into `TrackingError`.
+
+        Sessions may be nested.
+        """
         from mlflow.exceptions import MlflowException
         from sqlalchemy.exc import SQLAlchemyError
 
@@ -78,62 +87,50 @@ class TrackingStore:
             with self._lock:
                 yield
         except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError, ImportError) as error:
+            cause = _without_password(str(error))[:_QUOTED_CHARACTERS]
             raise TrackingError(
-                f"MLflow at {_without_password(self.uri)} failed: {_without_password(str(error))[:300]}\n"
+                f"MLflow at {_without_password(self.uri)} failed: {cause}\n"
                 "Finished work is kept. Run the same command when MLflow works again, or add --no-track."
             ) from error
 
+    @contextmanager
+    def as_default(self) -> Iterator[None]:
+        """Name this store in the environment, for the parts of MLflow that ignore the client and look there."""
+        if URI_VARIABLE in os.environ:
+            yield
+            return
+
+        os.environ[URI_VARIABLE] = self.uri
+        try:
+            yield
+        finally:
+            del os.environ[URI_VARIABLE]
+
     def experiment(self, name: str) -> str:
         """The id of an experiment, which is created or brought back from the bin if need be."""
-        found = self.client.get_experiment_by_name(name)
-        if found is None:
-            place = (self.database.parent / "artifacts" / name).as_uri() if self.database else None
-            return self.client.create_experiment(name, place, {"mlflow.experimentKind": "custom_model_development"})
-        if found.lifecycle_stage != "active":
-            self.client.restore_experiment(found.experiment_id)
-        return found.experiment_id
+        experiment = self.client.get_experiment_by_name(name)
+        if experiment is None:
+            artifact_location = (artifacts_folder(self.database) / name).as_uri() if self.database else None
+            return self.client.create_experiment(name, artifact_location, _EXPERIMENT_TAGS)
+
+        if experiment.lifecycle_stage != "active":  # a deleted experiment still blocks its name
+            self.client.restore_experiment(experiment.experiment_id)
+        return experiment.experiment_id
 
     def download(self, uri: str, folder: Path) -> Path:
-        """Copy what a `models:/` or `runs:/` address names."""
+        """Copy what a `models:/` or `runs:/` address names into `folder`, and give the path of the copy."""
         from mlflow.artifacts import download_artifacts
 
         with self.session(), self.as_default():
             return Path(download_artifacts(uri, dst_path=str(folder), tracking_uri=self.uri, registry_uri=self.uri))
 
-    @contextmanager
-    def as_default(self) -> Iterator[None]:
-        """Parts of MLflow ignore the client and ask the environment, where they would find an empty store."""
-        given = "MLFLOW_TRACKING_URI" in os.environ
-        os.environ.setdefault("MLFLOW_TRACKING_URI", self.uri)
-        try:
-            yield
-        finally:
-            if not given:
-                del os.environ["MLFLOW_TRACKING_URI"]
+    def _lock_file(self) -> Path:
+        if self.database:
+            return self.database.with_suffix(".lock")
+        uri_hash = hashlib.sha256(self.uri.encode()).hexdigest()
+        return cache_folder() / f"mlflow-{uri_hash[:16]}.lock"
 
 
 def _without_password(text: str) -> str:
+    """The text with `://user:password@` turned into `://user:***@`."""
     return re.sub(r"(://[^:/@\s]*):[^@\s]*@", r"\1:***@", text)
-
-
-def _prepare(database: Path) -> None:
-    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
-
-    if "?" in str(database):
-        raise MisclassError(f"MLflow cannot keep a store under {database.parent}, which has a ?. Work elsewhere.")
-    here, note = database.parent.as_uri() + "/", database.with_suffix(".location")
-    if not database.exists():
-        with replacing(database) as draft:  # a store killed while it is being created would never open again
-            SqlAlchemyStore(f"sqlite:///{draft}", f"{here}artifacts").engine.dispose()
-    before = note.read_text() if note.exists() else None
-    if before == here:
-        return
-    if before:
-        with closing(sqlite3.connect(database)) as connection, connection:
-            for table, column in _PATH_COLUMNS.items():
-                connection.execute(
-                    f"UPDATE {table} SET {column} = :here || substr({column}, length(:before) + 1) "
-                    f"WHERE instr({column}, :before || 'artifacts/') = 1",
-                    {"here": here, "before": before},
-                )
-    write_bytes(note, here.encode())
