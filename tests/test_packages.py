@@ -1,3 +1,5 @@
+"""The ways to install the project: a wheel, a Git URL and the image."""
+
 import os
 import re
 import shlex
@@ -13,56 +15,76 @@ from tests.helpers import ROOT, activated, run, write_problem
 pytestmark = pytest.mark.system
 
 
+@pytest.fixture(autouse=True)
+def _only_what_is_installed(monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+
+
 def installing():
-    links = os.environ.get("UV_FIND_LINKS") or os.environ.get("PIP_FIND_LINKS")
-    return activated(**{"UV_FIND_LINKS": links} if links else {})
+    """An environment in which uv finds the local wheels that pip would."""
+    wheel_folder = os.environ.get("UV_FIND_LINKS") or os.environ.get("PIP_FIND_LINKS")
+    return activated(UV_FIND_LINKS=wheel_folder) if wheel_folder else activated()
 
 
-def test_a_wheel_and_a_git_url_each_work_in_an_empty_folder(project, monkeypatch):
-    venv, wheels = project.parent / "venv", project.parent / "wheels"
-    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", wheels)
+def assert_both_commands_work(program, *options):
+    write_problem()
+    quick = ["--methods", "bp", "--repeats", 1, "--jobs", 1, *options]
+    run(program, "study", "networks", "--datasets", "hepatitis", *quick, "--out", "study")
+    run(program, "compare", "table.csv", "--target", "label", "--costs", "costs.csv", *quick, "--out", "compared")
+    assert len(pd.read_csv("study/scores.csv")) == 10
+    assert Path("compared/report.html").exists()
+
+
+def test_a_wheel_and_a_git_url_each_work_in_an_empty_folder(project, tmp_path, monkeypatch):
+    venv = tmp_path / "venv"
     run("uv", "venv", "--python", sys.executable, venv)
-    install = [
-        "uv",
-        "pip",
-        "install",
-        "--python",
-        venv,
-        "-c",
-        project / "requirements.txt",
-        "--reinstall-package",
-        "misclass",
-    ]
-    for place, source in enumerate([next(wheels.glob("*.whl")), f"git+{project.as_uri()}"]):
-        run(*install, source, env=installing())
-        (project.parent / str(place)).mkdir()
-        monkeypatch.chdir(project.parent / str(place))
-        write_problem()
-        command, quick = (
-            venv / "bin/misclass",
-            ["--methods", "bp", "--repeats", 1, "--jobs", 1, *["--no-track"] * place],
-        )
-        run(command, "study", "networks", "--datasets", "hepatitis", *quick, "--out", "study")
-        run(command, "compare", "table.csv", "--target", "label", "--costs", "costs.csv", *quick, "--out", "compared")
-        assert len(pd.read_csv("study/scores.csv")) == 10
-        assert Path("compared/report.html").exists()
+    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path / "wheels")
+    [wheel] = (tmp_path / "wheels").glob("*.whl")
+
+    def install_and_enter(source, folder):
+        pinned = ["-c", project / "requirements.txt"]
+        run("uv", "pip", "install", "--python", venv, *pinned, "--reinstall-package=misclass", source, env=installing())
+        folder.mkdir()
+        monkeypatch.chdir(folder)
+
+    install_and_enter(wheel, tmp_path / "from-wheel")
+    assert_both_commands_work(venv / "bin/misclass")
+
+    install_and_enter(f"git+{project.as_uri()}", tmp_path / "from-git")
+    assert_both_commands_work(venv / "bin/misclass", "--no-track")
+
     assert not list(venv.glob("lib/*/site-packages/torch"))
+
+
+def replay_copy(arguments):
+    *sources, target = (word for word in shlex.split(arguments) if not word.startswith("--"))
+    Path(target).parent.mkdir(exist_ok=True)
+    for source in sources:
+        if (ROOT / source).is_dir():
+            shutil.copytree(ROOT / source, target)
+        else:
+            shutil.copy(ROOT / source, target)
 
 
 def test_the_dockerfiles_steps_give_a_working_pipeline():
     """There may be no Docker engine, so the steps after the system packages are replayed in this folder."""
-    steps = re.findall(r"^([A-Z]+) (.*)", (ROOT / "Dockerfile").read_text().replace("\\\n", ""), re.MULTILINE)
+    dockerfile = (ROOT / "Dockerfile").read_text().replace("\\\n", "")
+    steps = re.findall(r"^([A-Z]+) (.*)", dockerfile, re.MULTILINE)
+    last_arguments = dict(steps)
+    assert last_arguments["USER"] == "1000"
+    assert last_arguments["CMD"] == '["dvc", "repro"]'
+
     env = installing()
-    env["TORCH_OPTIONS"] = "--quiet" if "UV_FIND_LINKS" in env else dict(steps)["ARG"].split("=", 1)[1]
-    assert (dict(steps)["USER"], dict(steps)["CMD"]) == ("1000", '["dvc", "repro"]')
-    for verb, rest in steps[[verb for verb, _ in steps].index("USER") :]:
-        if verb == "COPY":
-            *sources, target = (word for word in shlex.split(rest) if not word.startswith("--"))
-            Path(target).parent.mkdir(exist_ok=True)
-            for source in sources:
-                (shutil.copytree if (ROOT / source).is_dir() else shutil.copy)(ROOT / source, target)
-        elif verb == "RUN":  # with the installer's cache, and without compiling, to save time
-            run("sh", "-c", rest.replace("--no-cache --compile-bytecode", ""), env=env)
+    _, _, default_torch_options = last_arguments["ARG"].partition("=")
+    env["TORCH_OPTIONS"] = "--quiet" if "UV_FIND_LINKS" in env else default_torch_options
+
+    steps_of_the_user = steps[steps.index(("USER", "1000")) :]
+    for instruction, arguments in steps_of_the_user:
+        if instruction == "COPY":
+            replay_copy(arguments)
+        elif instruction == "RUN":  # with the installer's cache, and without compiling, to save time
+            run("sh", "-c", arguments.replace("--no-cache --compile-bytecode", ""), env=env)
+
     env["PATH"] = f"{Path('.venv/bin').absolute()}{os.pathsep}{env['PATH']}"
     run("dvc", "repro", "fetch@uci", env=env)
     assert "german" in Path("outputs/raw/uci/available.json").read_text()

@@ -6,29 +6,29 @@ import sys
 from pathlib import Path
 
 import pandas as pd
-import psutil
 import pytest
 
 from misclass.params import Params
 from misclass.studies.data import prepare
-from tests.helpers import all_gone, eventually, mlflow_runs, run, snapshot, started
+from tests.helpers import all_gone, descendants, eventually, mlflow_runs, run, snapshot, started
 
 pytestmark = pytest.mark.system
 
 
 def repro():
     """The stages that ran, apart from the data stages, which always do."""
-    return {stage for stage in re.findall(r"Running stage '(.*)'", run("dvc", "repro")) if "fetch" not in stage}
+    stages = re.findall(r"Running stage '(.*)'", run("dvc", "repro"))
+    return {stage for stage in stages if "fetch" not in stage}
 
 
-def edit(old, new):
+def edit_params(old, new):
     text = Path("params.yaml").read_text()
     assert old in text
     Path("params.yaml").write_text(text.replace(old, new))
 
 
 def test_the_pipeline_runs_once_reruns_only_what_changed_and_is_shared_through_a_remote(project, monkeypatch):
-    studies = {f"{step}@{study}" for step in ("train", "evaluate") for study in ("networks", "boosting")}
+    studies = {"train@networks", "evaluate@networks", "train@boosting", "evaluate@boosting"}
     assert repro() == {"prepare", "compare", *studies}
     assert [len(mlflow_runs(name)) for name in ("networks", "boosting", "compare")] == [2, 2, 3]
     assert "smote.two_class_c" in run("dvc", "metrics", "show")
@@ -36,8 +36,8 @@ def test_the_pipeline_runs_once_reruns_only_what_changed_and_is_shared_through_a
     assert json.loads(Path("outputs/compare.json").read_text())["winner"] == winner
     assert repro() == set()
 
-    edit("rounds: 20", "rounds: 3")
-    edit("jobs: 1", "jobs: 2")
+    edit_params("rounds: 20", "rounds: 3")
+    edit_params("jobs: 1", "jobs: 2")
     assert repro() == {"train@boosting", "evaluate@boosting"}
     assert pd.read_csv("outputs/boosting/report/scores.csv").rounds.max() == 3
 
@@ -53,20 +53,20 @@ def test_the_pipeline_runs_once_reruns_only_what_changed_and_is_shared_through_a
 
 
 def test_ctrl_c_ends_a_flow_and_its_temporary_server(project):
-    edit("repeats: 2", "repeats: 100")
+    edit_params("repeats: 2", "repeats: 100")
     prepare(Params.read(Path("params.yaml")).request("networks")).write(Path("outputs/networks/data"))
     with started(sys.executable, "-m", "flows.train", "networks") as process:
         eventually(lambda: any(Path("outputs/networks/results").glob("*.npz")))
-        family = psutil.Process(process.pid).children(recursive=True)
+        family = descendants(process)
         os.killpg(process.pid, signal.SIGINT)
         assert process.wait(30) == 130
         assert all_gone(family)
 
 
 def test_all_mistakes_in_params_are_named_in_one_error(project):
-    edit("epochs: 200", "epoch: 200")
-    edit("weight_decay: 0.0", "weight_decay: 1e-3")  # YAML reads this as text, and it is no mistake
-    edit("profile: quick", "profile: fast")
+    edit_params("epochs: 200", "epoch: 200")
+    edit_params("weight_decay: 0.0", "weight_decay: 1e-3")  # YAML reads this as text, and it is no mistake
+    edit_params("profile: quick", "profile: fast")
     output = run(sys.executable, "-m", "flows.fetch", "uci", code=2)
     assert "networks.epoch is not a setting (did you mean 'epochs'?)" in output
     assert "profile is 'fast'" in output

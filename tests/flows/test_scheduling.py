@@ -9,20 +9,30 @@ import psutil
 import pytest
 import requests
 
-from tests.helpers import all_gone, eventually, free_port, mlflow_runs, started
+from tests.helpers import all_gone, descendants, eventually, free_port, mlflow_runs, started
 
 pytestmark = pytest.mark.system
 
 
+def addresses_listened_on(processes):
+    addresses = set()
+    for process in processes:
+        for connection in process.net_connections():
+            if connection.status == psutil.CONN_LISTEN:
+                addresses.add(connection.laddr.ip)
+    return addresses
+
+
 @contextmanager
 def up(port):
+    """`make up`, which must listen on loopback alone and leave nothing behind after Ctrl-C."""
     with started(sys.executable, "-m", "flows.up", port, free_port()) as process:
         eventually(lambda: "Ctrl-C stops" in Path("process.log").read_text() or process.poll() is not None, 300)
         assert process.poll() is None, Path("process.log").read_text()
         yield
-        family = psutil.Process(process.pid).children(recursive=True)
-        listening = [c for own in family for c in own.net_connections() if c.status == psutil.CONN_LISTEN]
-        assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}
+
+        family = descendants(process)
+        assert addresses_listened_on(family) == {"127.0.0.1"}
         os.killpg(process.pid, signal.SIGINT)
         assert process.wait(60) in (0, 130)
         assert all_gone(family)
@@ -30,20 +40,21 @@ def up(port):
 
 def test_a_run_and_a_schedule_from_the_ui_lead_into_mlflow_and_the_schedule_survives_a_restart(project, page):
     port = free_port()
-    ui, api = f"http://127.0.0.1:{port}", f"http://127.0.0.1:{port}/api"
+    ui = f"http://127.0.0.1:{port}"
+    api = f"{ui}/api"
 
     def deployment(flow):
         return requests.get(f"{api}/deployments/name/{flow}/misclass", timeout=30).json()
 
     def runs(flow):
-        own = {"deployments": {"id": {"any_": [deployment(flow)["id"]]}}}
-        return requests.post(f"{api}/flow_runs/filter", json=own, timeout=30).json()
+        of_deployment = {"deployments": {"id": {"any_": [deployment(flow)["id"]]}}}
+        return requests.post(f"{api}/flow_runs/filter", json=of_deployment, timeout=30).json()
 
     def completed(flow):
         time.sleep(0.5)
-        found = runs(flow)
-        assert not [run for run in found if run["state_type"] == "FAILED"], Path("process.log").read_text()
-        return [run for run in found if run["state_type"] == "COMPLETED"]
+        flow_runs = runs(flow)
+        assert not [run for run in flow_runs if run["state_type"] == "FAILED"], Path("process.log").read_text()
+        return [run for run in flow_runs if run["state_type"] == "COMPLETED"]
 
     def start_run():
         page.get_by_role("button", name="Run", exact=True).click()
@@ -62,8 +73,9 @@ def test_a_run_and_a_schedule_from_the_ui_lead_into_mlflow_and_the_schedule_surv
             form()
             for _ in range(30):
                 page.wait_for_timeout(500)
-                if found := outcome():
-                    return found
+                effect = outcome()
+                if effect:
+                    return effect
         pytest.fail(f"{form.__name__} had no effect")
 
     with up(port):
@@ -87,7 +99,7 @@ def test_a_run_and_a_schedule_from_the_ui_lead_into_mlflow_and_the_schedule_surv
 
     with up(port):
         assert eventually(lambda: completed("networks"), 300)[0]["auto_scheduled"]
-        assert [(own["schedule"], own["active"]) for own in deployment("networks")["schedules"]] == [
-            (schedule["schedule"], True)
-        ]
+        [kept_schedule] = deployment("networks")["schedules"]
+        assert kept_schedule["schedule"] == schedule["schedule"]
+        assert kept_schedule["active"]
     assert len(mlflow_runs("networks")) == 2

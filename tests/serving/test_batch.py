@@ -1,4 +1,5 @@
 import io
+import os
 from pathlib import Path
 
 import numpy as np
@@ -22,25 +23,32 @@ def model():
 
 
 def predicted(*options):
-    return pd.read_csv(io.StringIO(succeeds("predict", "model", "new.csv", *options).out), dtype={"id": str})
+    printed = succeeds("predict", "model", "new.csv", *options).out
+    return pd.read_csv(io.StringIO(printed), dtype={"id": str})
 
 
 def test_a_file_is_streamed_and_gives_the_models_answers(model, monkeypatch):
     monkeypatch.setattr(grid, "CHUNK_CELLS", 100)
-    new = NEW.iloc[:, ::-1].assign(id=[f"{i:03}" for i in range(90)], channel=NEW.channel.replace("shop", "drone"))
-    new.rename(columns=str.upper).rename(columns={"ID": "id"}).to_csv("new.csv", sep=";", decimal=",", index=False)
+    new = NEW.assign(channel=NEW.channel.replace("shop", "drone"))
+    ids = [f"{row:03}" for row in range(90)]
+    reversed_and_shouted = new.iloc[:, ::-1].rename(columns=str.upper)
+    reversed_and_shouted.assign(id=ids).to_csv("new.csv", sep=";", decimal=",", index=False)
+
     table = predicted("--keep", "id", "--decimal", ",")
     assert list(table) == ["id", "prediction", "expected_cost", "probability_fraud", "probability_legit"]
-    assert list(table.id) == list(new.id)
+    assert list(table.id) == ids
     assert list(table.prediction) == list(model.predict(new))
-    np.testing.assert_allclose(table.iloc[:, 3:], model.predict_proba(new))
+    np.testing.assert_allclose(table[["probability_fraud", "probability_legit"]], model.predict_proba(new))
     np.testing.assert_allclose(table.expected_cost, model.expected_costs(new).min(axis=1))
 
 
 def test_new_costs_need_no_refit_where_the_method_allows_it(model):
     Path("other.yaml").write_text("legit: {fraud: 1}\nfraud: {legit: 9}\n")
     NEW.drop(columns="amount").to_csv("new.csv", index=False)
-    assert list(predicted("--costs", "other.yaml").prediction == "fraud") == list(model.predict_proba(NEW)[:, 0] > 0.1)
+    answers = predicted("--costs", "other.yaml").prediction
+    fraud_probability = model.predict_proba(NEW)[:, 0]
+    assert list(answers == "fraud") == list(fraud_probability > 1 / (1 + 9))
+
     save(light("smote", COSTS).fit(*payments()), "model")
     assert "needs a refit" in refusal("predict", "model", "new.csv", "--costs", "other.yaml")
 
@@ -65,6 +73,23 @@ def test_missing_columns_are_named_and_the_input_is_never_overwritten(model):
     NEW.drop(columns=["age", "amount"]).to_csv("new.csv", index=False)
     assert "no column 'age', 'amount'" in refusal("predict", "model", "new.csv")
     assert "no saved model" in refusal("predict", "nowhere", "new.csv")
+
+
+def test_a_kept_column_gives_way_to_an_output_column_and_cannot_run_in_a_spreadsheet(model):
+    NEW.assign(prediction="=1+1").to_csv("new.csv", index=False)
+    table = predicted("--keep", "prediction")
+    assert list(table.prediction) == list(model.predict(NEW))
+    assert set(table["prediction (input)"]) == {"'=1+1"}
+    assert set(predicted("--keep", "prediction", "--raw")["prediction (input)"]) == {"=1+1"}
+
+
+def test_a_pipe_is_written_to_and_not_replaced(model):
+    os.mkfifo("pipe")
+    reader = os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)
+    succeeds("predict", "model", "new.csv", "--out", "pipe")
+    with open(reader) as pipe:
+        assert len(pipe.readlines()) == 1 + len(NEW)
+    assert Path("pipe").is_fifo()
 
 
 def test_a_category_called_na_and_a_boolean_in_a_formula_mean_what_they_meant_in_training():

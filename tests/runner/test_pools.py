@@ -1,0 +1,38 @@
+"""The workers are real processes, but what they run is replaced by something that needs no imports."""
+
+import os
+from concurrent.futures import CancelledError
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from misclass.runner import pools
+from misclass.runner.pools import ProcessPool, WorkerDiedError
+
+
+@pytest.fixture
+def pool(monkeypatch):
+    def die_then_report_threads(deaths, log_file, _code_hash):
+        with log_file.open("a") as log:
+            log.write("x")
+        if len(log_file.read_text()) <= deaths:
+            os._exit(1)
+        return os.environ["OMP_NUM_THREADS"]
+
+    monkeypatch.setattr(pools, "run_work", die_then_report_threads)
+    monkeypatch.setattr(pools, "_start_worker", lambda _parent_pid: None)
+    with closing(ProcessPool(workers=1, threads=5)) as process_pool:
+        yield process_pool
+
+
+def test_a_unit_gets_three_workers_and_the_pool_outlives_them(pool):
+    with pytest.raises(WorkerDiedError):
+        pool.run(3, Path("hopeless").absolute())
+    assert pool.run(2, Path("lucky").absolute()) == "5"
+
+
+def test_a_closed_pool_starts_no_worker(pool):
+    pool.close()
+    with pytest.raises(CancelledError):
+        pool.run(0, Path("log").absolute())

@@ -1,0 +1,76 @@
+import io
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from misclass.runner.results import Store
+from misclass.runner.running import run
+from misclass.runner.units import cells
+from misclass.settings import Execution
+from misclass.tracking.cells import CellLog, cell_run
+from misclass.tracking.store import TrackingError
+from tests.helpers import COSTS
+from tests.runner.plans import small_unit
+
+IN_THIS_PROCESS = Execution.checked(jobs=1)
+
+
+class RecordingTracker:
+    def __init__(self, working=True):
+        self.working = working
+        self.attempts = 0
+
+    def log(self, key, build):
+        self.attempts += 1
+        if not self.working:
+            raise TrackingError("It is gone.")
+        return build().name
+
+
+@pytest.fixture
+def results():
+    return Store(Path("results"))
+
+
+def test_a_cells_run_has_every_fold_and_the_first_folds_model_and_answers(results):
+    units = [small_unit(["min-risk-logistic"], repeat, kept_models=1) for repeat in (0, 1)]
+    run(units, results, IN_THIS_PROCESS)
+    [entries] = cells(units).values()
+    logged = cell_run(entries, results, seed=7)
+
+    assert {"dataset": "payments", "seed": 7, "repeats": 2, "folds": 2}.items() <= logged.params.items()
+    scores = pd.read_csv(io.BytesIO(logged.files["scores.csv"]))
+    assert scores[["repeat", "fold", "rows"]].to_numpy().tolist() == [[0, 0, 20], [0, 1, 40], [1, 0, 20], [1, 1, 40]]
+    assert logged.metrics["cost"] == pytest.approx(sum(logged.fold_costs) / 4)
+    assert logged.metrics["cost_per_row"] == pytest.approx(sum(logged.fold_costs) / 120)
+
+    shown = pd.read_csv(io.BytesIO(logged.files["predictions.csv"]), parse_dates=["day"])
+    assert list(logged.model.predict(shown)) == list(shown.prediction)
+    paid = [COSTS[row.actual].get(row.prediction, 0) for row in shown.itertuples()]
+    assert sum(paid) == logged.fold_costs[0]
+
+
+def test_a_cell_is_logged_once_when_its_last_repeat_is_in(results):
+    first, second = (small_unit(repeat=repeat) for repeat in (0, 1))
+    tracker = RecordingTracker()
+    cell_log = CellLog(tracker, [first, second], results, seed=0)
+
+    run([first], results, IN_THIS_PROCESS, after_unit=cell_log.after)
+    assert cell_log.run_ids == {}
+    run([second], results, IN_THIS_PROCESS, after_unit=cell_log.after)
+    assert list(cell_log.run_ids.values()) == ["payments constant usual"]
+    cell_log.finish()
+    assert tracker.attempts == 1
+
+
+def test_once_mlflow_has_failed_it_is_left_alone_until_the_end(results):
+    unit = small_unit(["constant", "min-risk-logistic"])
+    tracker = RecordingTracker(working=False)
+    cell_log = CellLog(tracker, [unit], results, seed=0)
+
+    run([unit], results, IN_THIS_PROCESS, after_unit=cell_log.after)
+    cell_log.after(unit)
+    assert tracker.attempts == 1
+    with pytest.raises(TrackingError):
+        cell_log.finish()

@@ -1,0 +1,67 @@
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from misclass import MisclassError, compare
+from misclass.tracking import registry
+from misclass.tracking.runs import Run, Tracker
+from tests.helpers import COSTS, light, mlflow_runs, payments, succeeds
+
+
+class Challenge(NamedTuple):
+    message: str
+    champion: str
+
+
+@pytest.mark.parametrize("name", ["", "  ", "a/b", "it's", "a@b", "100%", "x" * 251])
+def test_a_name_that_would_break_an_address_or_a_search_is_refused(name):
+    with pytest.raises(MisclassError, match="cannot name a registered model"):
+        registry.require_name(name)
+
+
+def test_a_run_is_registered_once_and_the_alias_moves_only_when_asked(store):
+    tracker = Tracker(store, "trials")
+    model = light("constant", COSTS).fit(*payments())
+
+    def register(key):
+        run_id = tracker.log(key, lambda: Run(key, params={}, metrics={}, fold_costs=[]))
+        return registry.register(store, "my model", run_id, tracker.model_uri(run_id, model))
+
+    assert [register("first"), register("second"), register("first")] == ["1", "2", "1"]
+    assert registry.champion(store, "my model") is None
+    registry.crown(store, "my model", "1")
+    assert str(registry.champion(store, "my model").version) == "1"
+
+
+@pytest.mark.system
+def test_the_champion_moves_only_for_a_challenger_that_is_cheaper_on_new_rows(store):
+    def challenge(tables, method):
+        """Compare on the tables together, with the rows in reverse, since their order must not matter."""
+        X = pd.concat([X for X, _ in tables], ignore_index=True).iloc[::-1]
+        y = pd.concat([y for _, y in tables], ignore_index=True).iloc[::-1]
+        result = compare(X, y, COSTS, methods=method, repeats=1, jobs=1, register_as="fraud model")
+        aliases = store.client.get_registered_model("fraud model").aliases
+        return Challenge(result.summary["registry"], str(aliases["champion"]))
+
+    old = payments(300, signal=3)
+    assert challenge([old], "min-risk-logistic").champion == "1"
+    assert "champion already" in challenge([old], "min-risk-logistic").message
+
+    with_few_new_rows = challenge([old, payments(20, seed=1, signal=3)], "min-risk-logistic")
+    assert "only 20 tested rows are new" in with_few_new_rows.message
+    assert with_few_new_rows.champion == "1"
+
+    with_a_dearer_method = challenge([payments(200, seed=4, signal=3)], "bp")
+    assert "on 200 new rows" in with_a_dearer_method.message
+    assert with_a_dearer_method.champion == "1"
+
+    X, y = payments(900, seed=2, signal=3)
+    drifted = (X.assign(risk=X.risk + 6), y)
+    assert challenge([old, drifted], "min-risk-gbdt").champion == "4"
+
+    X.to_csv("new.csv", index=False)
+    assert len(succeeds("predict", "models:/fraud model@champion", "new.csv").out.splitlines()) == 1 + 900
+    [gbdt_run] = [run for run in mlflow_runs("compare") if run.data.params["method"] == "min-risk-gbdt"]
+    assert np.isfinite(gbdt_run.data.metrics["savings"])
