@@ -44,9 +44,9 @@ def _as_table(data: Any) -> TableLike:
     """The server's `inputs` and `instances` arrive as columns or records of arrays, rather than as a frame."""
     try:
         if isinstance(data, dict):
-            return pd.DataFrame({name: np.atleast_1d(values).tolist() for name, values in data.items()})
+            return pd.DataFrame({name: _plain_column(values) for name, values in data.items()})
         if _is_records(data):
-            return pd.DataFrame([_with_plain_values(record) for record in data])
+            return pd.DataFrame([_plain_record(record) for record in data])
     except ValueError as error:
         raise MisclassError(f"The input is not a table: {error}") from error
     return data
@@ -56,6 +56,14 @@ def _is_records(data: object) -> bool:
     return isinstance(data, list | np.ndarray) and len(data) > 0 and isinstance(data[0], dict)
 
 
-def _with_plain_values(record: dict[str, Any]) -> dict[str, Any]:
-    """The record with Python's own numbers and strings in place of arrays that hold one."""
-    return {name: np.asarray(value).tolist() for name, value in record.items()}
+def _plain_column(values: Any) -> list[Any]:
+    return [_plain_value(value) for value in np.atleast_1d(values)]
+
+
+def _plain_record(record: dict[str, Any]) -> dict[str, Any]:
+    return {name: _plain_value(value) for name, value in record.items()}
+
+
+def _plain_value(value: Any) -> Any:
+    """Python's own number, string or None, in place of an array that holds one."""
+    return np.asarray(value).tolist()
