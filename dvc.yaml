@@ -1,3 +1,5 @@
+# A stage's deps are its data, the pinned libraries, and the code that its flow imports.
+# tests/flows/test_stage_dependencies.py holds them to the imports, and says what to add or remove.
 stages:
   fetch:
     foreach: [uci, kdd99]
@@ -14,11 +16,43 @@ stages:
     desc: Turn the original files into one table for each data set of each study.
     cmd: python -m flows.prepare
     deps:
-      - flows/prepare.py
-      - src/misclass/datasets
-      - src/misclass/studies/data.py
       - outputs/raw/uci
       - outputs/raw/kdd99
+      - requirements.txt
+      - flows/__init__.py
+      - flows/common.py
+      - flows/prepare.py
+      - flows/stage.py
+      - src/misclass/__init__.py
+      - src/misclass/arrays.py
+      - src/misclass/comparison/settings.py
+      - src/misclass/costs/files.py
+      - src/misclass/costs/formula.py
+      - src/misclass/costs/matrix.py
+      - src/misclass/datasets
+      - src/misclass/errors.py
+      - src/misclass/features/folds.py
+      - src/misclass/features/rows.py
+      - src/misclass/files.py
+      - src/misclass/names.py
+      - src/misclass/params.py
+      - src/misclass/reading
+      - src/misclass/runner/fingerprints.py
+      - src/misclass/runner/progress.py
+      - src/misclass/runner/source_code.py
+      - src/misclass/runner/units.py
+      - src/misclass/seeds.py
+      - src/misclass/settings.py
+      - src/misclass/size_limits.py
+      - src/misclass/studies/boosting/settings.py
+      - src/misclass/studies/data.py
+      - src/misclass/studies/dataset.py
+      - src/misclass/studies/networks/settings.py
+      - src/misclass/studies/settings.py
+      - src/misclass/tracking/local_store.py
+      - src/misclass/tracking/servers.py
+      - src/misclass/tracking/store.py
+      - src/misclass/tracking/ui.py
     params: [profile, networks.datasets, networks.kdd99, boosting.datasets]
     outs:
       - outputs/networks/data
@@ -30,21 +64,49 @@ stages:
       desc: Train each method under each cost setting, and log to MLflow. Finished results are kept.
       cmd: python -m flows.train ${item}
       deps:
+        - outputs/${item}/data
+        - requirements.txt
+        - flows/__init__.py
+        - flows/common.py
+        - flows/stage.py
         - flows/train.py
+        - src/misclass/__init__.py
         - src/misclass/arrays.py
         - src/misclass/boosting
+        - src/misclass/comparison/settings.py
         - src/misclass/costs
         - src/misclass/datasets
-        - src/misclass/runner
+        - src/misclass/errors.py
+        - src/misclass/features
+        - src/misclass/files.py
         - src/misclass/learners
         - src/misclass/methods
         - src/misclass/metrics
+        - src/misclass/names.py
         - src/misclass/networks
+        - src/misclass/params.py
+        - src/misclass/reading
+        - src/misclass/runner
         - src/misclass/sampling
         - src/misclass/seeds.py
-        - src/misclass/reading
-        - src/misclass/studies/workflow.py
-        - outputs/${item}/data
+        - src/misclass/settings.py
+        - src/misclass/size_limits.py
+        - src/misclass/storable.py
+        - src/misclass/studies/boosting/plan.py
+        - src/misclass/studies/boosting/settings.py
+        - src/misclass/studies/data.py
+        - src/misclass/studies/dataset.py
+        - src/misclass/studies/manifest.py
+        - src/misclass/studies/networks/plan.py
+        - src/misclass/studies/networks/random_costs.py
+        - src/misclass/studies/networks/settings.py
+        - src/misclass/studies/planner.py
+        - src/misclass/studies/registry/plans.py
+        - src/misclass/studies/settings.py
+        - src/misclass/studies/training.py
+        - src/misclass/threads.py
+        - src/misclass/tracking
+        - src/misclass/writing.py
       params:
         - profile
         - seed
@@ -59,11 +121,51 @@ stages:
       desc: Write the paper's tables, tests and figures, and the report.
       cmd: python -m flows.evaluate ${item}
       deps:
-        - flows/evaluate.py
-        - src/misclass/metrics
-        - src/misclass/reports
-        - src/misclass/stats
         - outputs/${item}/results
+        - requirements.txt
+        - flows/__init__.py
+        - flows/common.py
+        - flows/evaluate.py
+        - flows/stage.py
+        - src/misclass/__init__.py
+        - src/misclass/arrays.py
+        - src/misclass/boosting
+        - src/misclass/comparison/settings.py
+        - src/misclass/costs
+        - src/misclass/errors.py
+        - src/misclass/features
+        - src/misclass/files.py
+        - src/misclass/learners
+        - src/misclass/methods
+        - src/misclass/metrics
+        - src/misclass/names.py
+        - src/misclass/networks
+        - src/misclass/params.py
+        - src/misclass/reading
+        - src/misclass/reports
+        - src/misclass/runner/results.py
+        - src/misclass/sampling
+        - src/misclass/seeds.py
+        - src/misclass/settings.py
+        - src/misclass/size_limits.py
+        - src/misclass/stats
+        - src/misclass/storable.py
+        - src/misclass/studies/boosting
+        - src/misclass/studies/claims.py
+        - src/misclass/studies/evaluating.py
+        - src/misclass/studies/manifest.py
+        - src/misclass/studies/networks
+        - src/misclass/studies/ranking.py
+        - src/misclass/studies/registry/reports.py
+        - src/misclass/studies/report.py
+        - src/misclass/studies/settings.py
+        - src/misclass/threads.py
+        - src/misclass/tracking/local_store.py
+        - src/misclass/tracking/runs.py
+        - src/misclass/tracking/servers.py
+        - src/misclass/tracking/store.py
+        - src/misclass/tracking/ui.py
+        - src/misclass/writing.py
       outs:
         - outputs/${item}/report
       metrics:
@@ -73,10 +175,43 @@ stages:
     desc: Find the cheapest method for the table that params.yaml names.
     cmd: python -m flows.compare
     deps:
-      - flows/compare.py
-      - src/misclass
       - ${compare.table}
       - ${compare.costs}
+      - requirements.txt
+      - flows/__init__.py
+      - flows/common.py
+      - flows/compare.py
+      - flows/stage.py
+      - src/misclass/__init__.py
+      - src/misclass/arrays.py
+      - src/misclass/boosting
+      - src/misclass/comparison
+      - src/misclass/costs
+      - src/misclass/errors.py
+      - src/misclass/features
+      - src/misclass/files.py
+      - src/misclass/learners
+      - src/misclass/methods
+      - src/misclass/metrics
+      - src/misclass/monitoring
+      - src/misclass/names.py
+      - src/misclass/networks
+      - src/misclass/params.py
+      - src/misclass/reading
+      - src/misclass/reports
+      - src/misclass/runner
+      - src/misclass/sampling
+      - src/misclass/seeds.py
+      - src/misclass/settings.py
+      - src/misclass/size_limits.py
+      - src/misclass/stats/significance.py
+      - src/misclass/storable.py
+      - src/misclass/studies/boosting/settings.py
+      - src/misclass/studies/networks/settings.py
+      - src/misclass/studies/settings.py
+      - src/misclass/threads.py
+      - src/misclass/tracking
+      - src/misclass/writing.py
     params: [seed, compare]
     outs:
       - outputs/compare:

@@ -74,7 +74,7 @@ def as_tasks(compute: Callable[[str], None], names: list[str], width: int) -> It
         yield finished_name
 
 
-def show(title: str, table: pd.DataFrame | None, tracked: "Tracked", lines: tuple[str, ...] = ()) -> None:
+def show(title: str, table: pd.DataFrame | None, tracked: "Tracked | None" = None, lines: tuple[str, ...] = ()) -> None:
     """Put a result on the flow run's page, as an artifact.
 
     Parameters
@@ -83,8 +83,8 @@ def show(title: str, table: pd.DataFrame | None, tracked: "Tracked", lines: tupl
         The heading.
     table : DataFrame or None
         Shown without its index.
-    tracked : Tracked
-        The MLflow runs to link to, if there are any.
+    tracked : Tracked, optional
+        The MLflow runs to link to.
     lines : tuple of str
         Paragraphs to put before the table.
     """
@@ -92,7 +92,7 @@ def show(title: str, table: pd.DataFrame | None, tracked: "Tracked", lines: tupl
     paragraphs += [_escaped(line) for line in lines]
     if table is not None:
         paragraphs.append(_markdown_table(table))
-    if tracked.experiment:
+    if tracked is not None and tracked.experiment:
         paragraphs += _links_to_runs(tracked.experiment, tracked.run_ids)
     create_markdown_artifact("\n\n".join(paragraphs), key="result", description=title)
 
