@@ -1,42 +1,79 @@
 """Small array helpers that several layers share."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+_BLOCK_ROWS = 16_384
+
+
+class DistinctRows(NamedTuple):
+    """The distinct rows of a matrix, in order of appearance.
+
+    Attributes
+    ----------
+    first_indices : ndarray of int
+        Where each distinct row first stands in the matrix.
+    inverse : ndarray of int
+        For each row of the matrix, which distinct row it is: ``rows[first_indices][inverse]`` equals ``rows``.
+    """
+
+    first_indices: Array
+    inverse: Array
+
 
 def normalised(values: Array) -> Array:
-    """Rows divided by their sums; a row of zeros becomes uniform."""
-    sums = values.sum(axis=1, keepdims=True, dtype=np.float64)
-    return np.divide(values, sums, out=np.full(values.shape, 1 / values.shape[1]), where=sums > 0)
+    """Divide each row by its sum. A row of zeros becomes uniform."""
+    row_sums = values.sum(axis=1, keepdims=True, dtype=np.float64)
+    uniform = np.full(values.shape, 1 / values.shape[1])
+    return np.divide(values, row_sums, out=uniform, where=row_sums > 0)
 
 
 def softmax(scores: Array) -> Array:
-    """Probabilities proportional to the exponentials of each row."""
-    powers = np.exp(scores - scores.max(axis=1, keepdims=True), dtype=np.float64)
-    return powers / powers.sum(axis=1, keepdims=True)
+    """Turn each row of scores into probabilities that are proportional to their exponentials.
+
+    Unlike SciPy's, it gives double precision for scores in single precision, so that each row sums to 1 closely.
+    """
+    shifted = scores - scores.max(axis=1, keepdims=True)  # this keeps the exponentials from overflowing
+    exponentials = np.exp(shifted, dtype=np.float64)
+    return exponentials / exponentials.sum(axis=1, keepdims=True)
 
 
-def in_blocks(function: Callable[[Array], Array], rows: Array, size: int = 16_384) -> Array:
-    """Apply a row-wise function a block at a time, which bounds its working memory."""
+def in_blocks(function: Callable[[Array], Array], rows: Array, size: int = _BLOCK_ROWS) -> Array:
+    """Apply a row-wise function to `size` rows at a time, which bounds its working memory."""
     if len(rows) <= size:
         return function(rows)
-    return np.concatenate([function(rows[start : start + size]) for start in range(0, len(rows), size)])
+
+    results = [function(rows[start : start + size]) for start in range(0, len(rows), size)]
+    return np.concatenate(results)
 
 
-def distinct_rows(rows: Array) -> tuple[Array, Array]:
-    """The first index of each distinct row, in order of appearance, and each row's place in that list."""
-    packed = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}").ravel()
-    _, first, inverse = np.unique(packed, return_index=True, return_inverse=True)
-    order = np.argsort(first)
-    return first[order], np.argsort(order)[inverse]
+def distinct_rows(rows: Array) -> DistinctRows:
+    """Find the distinct rows of a matrix. Rows are equal if their bytes are, so NaN equals NaN.
+
+    Examples
+    --------
+    >>> distinct_rows(np.array([[5, 5], [1, 2], [5, 5]]))
+    DistinctRows(first_indices=array([0, 1]), inverse=array([0, 1, 0]))
+    """
+    row_of_bytes = np.dtype((np.void, rows.shape[1] * rows.itemsize))
+    packed_rows = np.ascontiguousarray(rows).view(row_of_bytes).ravel()
+    _, first_indices, inverse = np.unique(packed_rows, return_index=True, return_inverse=True)
+
+    # NumPy numbers the distinct rows in sorted order. Number them in order of appearance instead.
+    by_appearance = np.argsort(first_indices)
+    new_numbers = np.argsort(by_appearance)
+    return DistinctRows(first_indices[by_appearance], new_numbers[inverse])
 
 
 def stratified_bootstrap(labels: Array, rng: np.random.Generator) -> Array:
-    """Row numbers drawn with replacement within each class, so that no class is lost."""
-    members = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-    return np.concatenate([rng.choice(own, len(own)) for own in members])
+    """Draw row numbers with replacement within each class, so that every class keeps its size."""
+    draws = []
+    for label in np.unique(labels):
+        class_rows = np.flatnonzero(labels == label)
+        draws.append(rng.choice(class_rows, size=len(class_rows)))
+    return np.concatenate(draws)

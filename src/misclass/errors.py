@@ -4,50 +4,121 @@ import difflib
 import math
 from collections.abc import Iterable
 from numbers import Integral, Real
-from typing import Any
+
+NAMES_LISTED = 12
+_CHOICES_LISTED = 40
+_CHARACTERS_OF_A_NAME = 80
 
 
 class MisclassError(ValueError):
-    """Something the user can put right. The message names the cause and the fix."""
+    """Something that the user can put right.
+
+    Every error that a table, a cost, a file or an option can cause is one of these. Its message names the cause and
+    the fix. It is a `ValueError`, as scikit-learn's tools expect of an estimator.
+
+    See Also
+    --------
+    MisclassWarning : For what does not stop the work.
+
+    Examples
+    --------
+    >>> from misclass import MisclassError, load_dataset
+    >>> try:
+    ...     load_dataset("german", variant="symbolc")
+    ... except MisclassError as error:
+    ...     print(error)
+    Unknown variant: 'symbolc' (did you mean 'symbolic'?). Choose from 'symbolic'.
+    """
 
 
 class MisclassWarning(UserWarning):
-    """Something was assumed or left out, and the user should know."""
+    """Something was assumed or left out, and the user should know.
+
+    Every warning of this package is one of these, so a single filter silences them all or turns them into errors.
+
+    See Also
+    --------
+    MisclassError : For what stops the work.
+
+    Examples
+    --------
+    Stop at the first warning:
+
+    >>> import warnings
+    >>> from misclass import MisclassWarning
+    >>> with warnings.catch_warnings(action="error", category=MisclassWarning):
+    ...     warnings.warn("Column 'id' looks like an identifier.", MisclassWarning)
+    Traceback (most recent call last):
+        ...
+    misclass.errors.MisclassWarning: Column 'id' looks like an identifier.
+    """
 
 
 class WrongTypeError(MisclassError, TypeError):
     """Input of a kind that cannot be used; scikit-learn expects a `TypeError` here."""
 
 
-def listing(names: Iterable[object], most: int = 12) -> str:
-    """Quoted names, cut short when there are many."""
-    shown = [repr(str(name)[:80]) for name in names]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
+def listing(names: Iterable[object], most: int = NAMES_LISTED) -> str:
+    """Quote names for a message, and count those beyond the first `most`.
+
+    Examples
+    --------
+    >>> listing(["a", "b", "c", "d"], most=2)
+    "'a', 'b' and 2 more"
+    """
+    quoted = [repr(str(name)[:_CHARACTERS_OF_A_NAME]) for name in names]
+    listed = ", ".join(quoted[:most])
+    if len(quoted) <= most:
+        return listed
+    return f"{listed} and {len(quoted) - most:,} more"
 
 
 def suggestion(name: object, known: Iterable[object]) -> str:
-    """A bracketed hint at the closest known name, or nothing."""
-    folded = {str(other).casefold(): str(other) for other in known}
-    close = difflib.get_close_matches(str(name).casefold(), folded, n=1)
-    return f" (did you mean {folded[close[0]]!r}?)" if close else ""
+    """Word a hint at the closest known name, to follow `name` in a message. It is empty if none is close.
+
+    Examples
+    --------
+    >>> suggestion("lable", ["Label", "amount"])
+    " (did you mean 'Label'?)"
+    """
+    spellings = {str(candidate).casefold(): str(candidate) for candidate in known}
+    matches = difflib.get_close_matches(str(name).casefold(), spellings, n=1)
+    if not matches:
+        return ""
+
+    [closest] = matches
+    return f" (did you mean {spellings[closest]!r}?)"
 
 
 def require_known(kind: str, names: Iterable[object], known: Iterable[object]) -> None:
-    """Refuse every unknown name in one error."""
-    known = list(known)
-    wrong = [f"{str(name)!r}{suggestion(name, known)}" for name in names if name not in known]
-    if wrong:
-        raise MisclassError(f"Unknown {kind}: {', '.join(wrong)}. Choose from {listing(known, 40)}.")
+    """Refuse every unknown name in one error, with suggestions and the choices.
+
+    Parameters
+    ----------
+    kind : str
+        What the names stand for, such as ``"method"``.
+    names : iterable
+        The names that the user gave.
+    known : iterable
+        The names that are allowed.
+    """
+    choices = list(known)
+    unknown = [name for name in names if name not in choices]
+    if unknown:
+        mistakes = ", ".join(f"{str(name)!r}{suggestion(name, choices)}" for name in unknown)
+        raise MisclassError(f"Unknown {kind}: {mistakes}. Choose from {listing(choices, _CHOICES_LISTED)}.")
 
 
-def require_count(name: str, value: Any, least: int = 1) -> None:
-    """Refuse anything but a whole number of at least `least`."""
+def require_count(name: str, value: object, least: int = 1) -> None:
+    """Refuse a value of the parameter `name` unless it is a whole number of at least `least`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise MisclassError(f"{name} must be a whole number of at least {least}, not {value!r}.")
 
 
-def require_between(name: str, value: Any, low: float, high: float = math.inf) -> None:
-    """Refuse anything but a finite number from `low` to `high`."""
-    if not (isinstance(value, Real) and math.isfinite(value) and low <= float(value) <= high):
-        span = f"of at least {low:g}" if math.isinf(high) else f"from {low:g} to {high:g}"
-        raise MisclassError(f"{name} must be a number {span}, not {value!r}.")
+def require_between(name: str, value: object, low: float, high: float = math.inf) -> None:
+    """Refuse a value of the parameter `name` unless it is a finite number from `low` to `high`, both included."""
+    if isinstance(value, Real) and math.isfinite(value) and low <= float(value) <= high:
+        return
+
+    allowed = f"of at least {low:g}" if math.isinf(high) else f"from {low:g} to {high:g}"
+    raise MisclassError(f"{name} must be a number {allowed}, not {value!r}.")

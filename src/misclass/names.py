@@ -6,48 +6,108 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from misclass.errors import MisclassError, listing, suggestion
+from misclass.errors import NAMES_LISTED, MisclassError, listing, suggestion
+
+NOT_FOUND = -1
+
+_TRUTH_VALUES = {"true": "1", "false": "0"}
+_EXACT_FLOAT_LIMIT = 2**53  # from here on, different whole numbers can be the same float
 
 
 def text_of(value: object) -> str:
-    """A value as text; 1 and 1.0 are both `1`."""
+    """Write a value as text, so that 1 and 1.0 are both ``"1"``."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     return str(value)
 
 
 def loose(value: object) -> str:
-    """What is left of a name without its letter case, spacing and way of writing a number."""
-    text = " ".join(unicodedata.normalize("NFKC", text_of(value)).split()).casefold()
+    """Reduce a name to what is left without its letter case, its spacing and its way of writing a number.
+
+    Examples
+    --------
+    >>> [loose(name) for name in [" Bad   Loan", "1.0", True]]
+    ['bad loan', '1', '1']
+    """
+    words = unicodedata.normalize("NFKC", text_of(value)).split()
+    text = " ".join(words).casefold()
+
     try:
         number = float(text)
     except ValueError:
-        return {"true": "1", "false": "0"}.get(text, text)
-    return text_of(number) if math.isfinite(number) and abs(number) < 2**53 and "_" not in text else text
+        return _TRUTH_VALUES.get(text, text)
+
+    # Python also reads "inf" and "1_000" as numbers, and it rounds long identifiers.
+    is_plain_number = math.isfinite(number) and abs(number) < _EXACT_FLOAT_LIMIT and "_" not in text
+    return text_of(number) if is_plain_number else text
 
 
 def positions(names: Iterable[object], known: Iterable[object]) -> list[int]:
-    """Each name's place among `known`: the exact match, else the only loose one, else -1."""
-    exact = {text_of(name): place for place, name in enumerate(known)}
+    """Find each name among the known ones.
+
+    Parameters
+    ----------
+    names : iterable
+        The names to look for.
+    known : iterable
+        The names to look among.
+
+    Returns
+    -------
+    list of int
+        For each name, the position of its exact match, or else of its only `loose` match, or else `NOT_FOUND` (-1).
+
+    Examples
+    --------
+    >>> positions(["b", "A", "c"], ["a", "b"])
+    [1, 0, -1]
+    """
+    exact_positions = {text_of(name): position for position, name in enumerate(known)}
     wanted = [text_of(name) for name in names]
-    close: dict[str, int] = {}
-    if not all(name in exact for name in wanted):
-        for name, place in exact.items():
-            key = loose(name)
-            close[key] = -1 if key in close else place
-    return [exact[name] if name in exact else close.get(loose(name), -1) for name in wanted]
+    if all(name in exact_positions for name in wanted):
+        return [exact_positions[name] for name in wanted]
+
+    loose_positions: dict[str, int] = {}
+    for name, position in exact_positions.items():
+        loose_name = loose(name)
+        is_ambiguous = loose_name in loose_positions
+        loose_positions[loose_name] = NOT_FOUND if is_ambiguous else position
+
+    def position_of(name: str) -> int:
+        if name in exact_positions:
+            return exact_positions[name]
+        return loose_positions.get(loose(name), NOT_FOUND)
+
+    return [position_of(name) for name in wanted]
 
 
 def find_columns(names: Iterable[object], columns: Iterable[object], purpose: str) -> list[int]:
-    """The places of the named columns, or one error that lists all that are absent."""
-    names, columns = list(names), list(columns)
-    found = positions(names, columns)
-    spare = [column for place, column in enumerate(columns) if place not in found]
-    absent = [name for name, place in zip(names, found, strict=True) if place < 0]
-    if absent:
-        shown = ", ".join(f"{str(name)!r}{suggestion(name, spare)}" for name in absent[:12])
-        more = f" and {len(absent) - 12} more" if len(absent) > 12 else ""
-        raise MisclassError(
-            f"The table has no column {shown}{more}, needed {purpose}. Its columns are {listing(columns)}."
-        )
-    return found
+    """Find columns by name, as `positions` does, or raise one error that lists all that are absent.
+
+    Parameters
+    ----------
+    names : iterable
+        The columns that are needed.
+    columns : iterable
+        The columns that the table has.
+    purpose : str
+        What follows "needed" in the error, such as ``"by the model"``.
+
+    Returns
+    -------
+    list of int
+        The position of each name among `columns`.
+    """
+    names = list(names)
+    columns = list(columns)
+    column_positions = positions(names, columns)
+    if NOT_FOUND not in column_positions:
+        return column_positions
+
+    absent = [name for name, position in zip(names, column_positions, strict=True) if position == NOT_FOUND]
+    unclaimed = [column for position, column in enumerate(columns) if position not in column_positions]
+
+    listed = ", ".join(f"{str(name)!r}{suggestion(name, unclaimed)}" for name in absent[:NAMES_LISTED])
+    if len(absent) > NAMES_LISTED:
+        listed += f" and {len(absent) - NAMES_LISTED} more"
+    raise MisclassError(f"The table has no column {listed}, needed {purpose}. Its columns are {listing(columns)}.")

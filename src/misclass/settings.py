@@ -1,20 +1,26 @@
-"""Every setting of the studies and of `compare`, as `params.yaml`, the commands and the flows give them."""
+"""What all settings share, whether `params.yaml`, a command or a flow gives them: their checking, and `Execution`."""
 
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from misclass.errors import MisclassError, suggestion
 
+if TYPE_CHECKING:
+    from pydantic_core import ErrorDetails
 
-def _names(value: Any) -> Any:
+
+def _as_distinct_names(value: object) -> object:
+    """Turn `"a, b"` or `["a", "b"]` into a list without blanks and repeats. Anything else is left for pydantic."""
     items = value.split(",") if isinstance(value, str) else value
     if not isinstance(items, list | tuple):
         return items
-    return list(dict.fromkeys(name for item in items if (name := str(item).strip())))
+
+    names = [str(item).strip() for item in items]
+    return [name for name in dict.fromkeys(names) if name]
 
 
-Names = Annotated[list[str], BeforeValidator(_names)]
+Names = Annotated[list[str], BeforeValidator(_as_distinct_names)]
 SomeNames = Annotated[Names, Field(min_length=1)]
 Count = Annotated[int, Field(ge=1)]
 Folds = Annotated[int, Field(ge=2, le=100)]
@@ -26,23 +32,27 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
 
     @classmethod
-    def checked(cls, origin: str = "the options", /, **values: Any) -> Self:
-        """Validate the values; None stands for the default."""
-        try:
-            return cls(**{key: value for key, value in values.items() if value is not None})
-        except ValidationError as error:
-            problems = "; ".join(cls._problem(item) for item in error.errors())
-            raise MisclassError(f"Mistakes in {origin}: {problems}.") from None
+    def checked(cls, origin: str = "the options", /, **values: object) -> Self:
+        """Validate what the user gave.
 
-    @classmethod
-    def _problem(cls, item: Any) -> str:
-        where = ".".join(map(str, item["loc"]))
-        if item["type"] == "extra_forbidden":
-            kinds = Settings.__subclasses__()
-            kinds += [special for kind in kinds for special in kind.__subclasses__()]
-            known = [name for kind in kinds for name in kind.model_fields]
-            return f"{where} is not a setting{suggestion(item['loc'][-1], known)}"
-        return f"{where} is missing" if item["type"] == "missing" else f"{where} is {item['input']!r} ({item['msg']})"
+        Parameters
+        ----------
+        origin : str, default="the options"
+            Where the values come from, for the error message.
+        **values : object
+            The settings by name. None stands for the default.
+
+        Returns
+        -------
+        Settings
+            An instance of this class.
+        """
+        stated_values = {name: value for name, value in values.items() if value is not None}
+        try:
+            return cls(**stated_values)
+        except ValidationError as error:
+            mistakes = "; ".join(_describe(mistake) for mistake in error.errors())
+            raise MisclassError(f"Mistakes in {origin}: {mistakes}.") from None
 
 
 class Execution(Settings):
@@ -52,3 +62,22 @@ class Execution(Settings):
     device: str = Field("cpu", description="Where networks train: cpu, cuda, or torch (torch on the CPU).")
     cluster: str | None = Field(None, description="The address of a Dask scheduler.")
     track: bool = Field(True, description="Log the runs to MLflow.")
+
+
+def _describe(mistake: "ErrorDetails") -> str:
+    keys = mistake["loc"]  # from the outermost section to the setting itself
+    setting = ".".join(str(key) for key in keys)
+
+    if mistake["type"] == "extra_forbidden":
+        return f"{setting} is not a setting{suggestion(keys[-1], _setting_names(Settings))}"
+    if mistake["type"] == "missing":
+        return f"{setting} is missing"
+    return f"{setting} is {mistake['input']!r} ({mistake['msg']})"
+
+
+def _setting_names(section: type[Settings]) -> list[str]:
+    """List the settings of a class and of all that derive from it."""
+    names = list(section.model_fields)
+    for subclass in section.__subclasses__():
+        names += _setting_names(subclass)
+    return names

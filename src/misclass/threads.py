@@ -6,23 +6,50 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from typing import TypeVar
 
-T = TypeVar("T")
-U = TypeVar("U")
-_share: ContextVar[int] = ContextVar("cores", default=0)
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Set in the threads of `threaded`, so that the work inside them does not ask for all the cores again.
+_cores_of_this_thread: ContextVar[int | None] = ContextVar("cores", default=None)
 
 
 def cores() -> int:
-    """This thread's share of OMP_NUM_THREADS, which the worker processes are given, or of all usable cores."""
+    """Count the cores that the caller may use.
+
+    Inside `threaded`, that is the thread's share. Elsewhere it is ``OMP_NUM_THREADS``, which the worker processes are
+    given, or else all the usable cores.
+    """
     from loky import cpu_count
 
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    return _share.get() or (limit.isdigit() and int(limit)) or cpu_count()
+    thread_share = _cores_of_this_thread.get()
+    if thread_share:
+        return thread_share
+
+    process_share = os.environ.get("OMP_NUM_THREADS", "")
+    if process_share.isdigit() and int(process_share) > 0:
+        return int(process_share)
+    return cpu_count()
 
 
-def threaded(function: Callable[[T], U], items: Sequence[T]) -> list[U]:
-    """Map a function that releases the interpreter lock."""
-    workers = min(len(items), cores())
-    if workers <= 1:
+def threaded(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Call a function on each item, in threads that share the caller's cores.
+
+    Parameters
+    ----------
+    function : callable
+        It gains only if it releases the interpreter lock, as NumPy, LightGBM and our kernels do.
+    items : sequence
+        The argument of each call.
+
+    Returns
+    -------
+    list
+        The results, in the order of `items`.
+    """
+    thread_count = min(len(items), cores())
+    if thread_count <= 1:
         return [function(item) for item in items]
-    with ThreadPoolExecutor(workers, initializer=_share.set, initargs=(cores() // workers,)) as pool:
+
+    cores_per_thread = cores() // thread_count
+    with ThreadPoolExecutor(thread_count, initializer=_cores_of_this_thread.set, initargs=(cores_per_thread,)) as pool:
         return list(pool.map(function, items))

@@ -2,20 +2,46 @@
 
 import pandas as pd
 
-_FORMULA = r"(?s)(?:[=@\t\r].*|[-+].+)"
-_NUMBER = r"[-+][0-9.,]+(?:[eE][-+]?[0-9]+)?"
-
-
-def _inert(texts: pd.Series) -> pd.Series:
-    texts = texts.astype("str")
-    return texts.mask(texts.str.fullmatch(_FORMULA) & ~texts.str.fullmatch(_NUMBER), "'" + texts)
+# A spreadsheet runs a cell that starts with =, @, a tab or a carriage return, or with a sign that is not alone.
+_SPREADSHEET_FORMULA = r"(?s)(?:[=@\t\r].*|[-+].+)"
+_SIGNED_NUMBER = r"[-+][0-9.,]+(?:[eE][-+]?[0-9]+)?"
+_HARMLESS_DTYPE_KINDS = "biufM"  # booleans, signed and unsigned integers, floats and dates
 
 
 def csv_text(frame: pd.DataFrame, header: bool = True, raw: bool = False) -> str:
-    """The frame as CSV. Unless `raw`, text that a spreadsheet would run gets an apostrophe in front."""
+    """Write a frame as CSV, without its index.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        The rows.
+    header : bool, default=True
+        Whether to start with the columns' names.
+    raw : bool, default=False
+        Whether to leave all text as it is. By default, text that a spreadsheet would run gets an apostrophe in front.
+
+    Returns
+    -------
+    str
+        The CSV, with the same line ends on every system.
+    """
     if not raw:
-        frame = frame.set_axis(list(_inert(pd.Series(frame.columns))), axis=1)
-        for place, dtype in enumerate(frame.dtypes):
-            if dtype.kind not in "biufM":
-                frame.isetitem(place, _inert(frame.iloc[:, place]))
+        frame = _guarded_frame(frame)
     return frame.to_csv(index=False, header=header, lineterminator="\n")
+
+
+def _guarded_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    guarded_names = _guarded(pd.Series(frame.columns))
+    guarded = frame.set_axis(list(guarded_names), axis="columns")
+
+    # By position, since two columns may share a name.
+    for position, dtype in enumerate(guarded.dtypes):
+        if dtype.kind not in _HARMLESS_DTYPE_KINDS:
+            guarded.isetitem(position, _guarded(guarded.iloc[:, position]))
+    return guarded
+
+
+def _guarded(values: pd.Series) -> pd.Series:
+    texts = values.astype("str")
+    would_run = texts.str.fullmatch(_SPREADSHEET_FORMULA) & ~texts.str.fullmatch(_SIGNED_NUMBER)
+    return texts.mask(would_run, "'" + texts)

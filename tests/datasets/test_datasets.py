@@ -16,7 +16,8 @@ AVAILABLE = {name: entry for name, entry in catalogue().items() if entry.source 
 
 def test_the_catalogue_has_both_papers_sets():
     assert len(AVAILABLE) == 34
-    assert [sum(study in e.studies for e in AVAILABLE.values()) for study in ("networks", "boosting")] == [21, 16]
+    assert sum("networks" in entry.studies for entry in AVAILABLE.values()) == 21
+    assert sum("boosting" in entry.studies for entry in AVAILABLE.values()) == 16
 
 
 @pytest.mark.parametrize("name", AVAILABLE)
@@ -25,15 +26,23 @@ def test_each_set_has_its_expected_counts(name, monkeypatch):
         monkeypatch.delenv("MISCLASS_MIRROR", raising=False)
     elif not os.environ.get("MISCLASS_MIRROR"):
         pytest.skip("needs MISCLASS_MIRROR")
-    (X, y), expected = load_dataset(name), AVAILABLE[name].expected
+
+    X, y = load_dataset(name)
+    expected = AVAILABLE[name].expected
     assert X.shape == (expected.rows, expected.attributes)
     assert expected.classes.items() <= y.value_counts().to_dict().items()
     assert all(isinstance(label, str) for label in y.unique())
 
 
-def test_variants():
-    assert load_dataset("german", "symbolic")[0].select_dtypes("category").shape == (1000, 13)
-    assert load_dataset("satellite", "binary")[1].value_counts().tolist() == [5809, 626]
+def test_a_variant_changes_the_columns_or_the_classes():
+    X, _ = load_dataset("german", "symbolic")
+    assert X.select_dtypes("category").shape == (1000, 13)
+
+    _, y = load_dataset("satellite", "binary")
+    assert y.value_counts().tolist() == [5809, 626]
+
+
+def test_an_unknown_variant_gets_a_suggestion():
     with pytest.raises(MisclassError, match="did you mean 'symbolic'"):
         load_dataset("german", "symbolc")
 
@@ -66,7 +75,9 @@ def test_a_download_is_checked_and_cached(mirror):
     assert Path("cache/glass/glass.data").read_bytes() == mirror.send
 
 
-@pytest.mark.parametrize(("spoil", "message"), [(lambda b: b[:100], "cut short"), (lambda b: b[::-1], "sha256")])
+@pytest.mark.parametrize(
+    ("spoil", "message"), [(lambda content: content[:100], "cut short"), (lambda content: content[::-1], "sha256")]
+)
 def test_a_bad_download_leaves_no_file(mirror, spoil, message):
     mirror.send = spoil(mirror.send)
     assert message in refusal("data", "fetch", "glass")

@@ -1,58 +1,128 @@
-"""Cost files: a matrix or a list, as a table, YAML or JSON."""
+"""Cost files: a matrix or a list, as a table, YAML or JSON.
+
+Every form is first brought to one list of entries, each an actual class, a predicted class and a cost as written.
+The entries' numbers and formulas are then read in the file's notation.
+"""
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
 import yaml
 
 from misclass import size_limits
 from misclass.errors import MisclassError
-from misclass.names import loose, positions
-from misclass.reading.formats import opened, reading
-from misclass.reading.numbers import read_numbers
-from misclass.reading.tables import whole
+from misclass.names import NOT_FOUND, loose, positions
+from misclass.reading.cells import as_text, is_missing
+from misclass.reading.formats import explaining_read_errors, opened
+from misclass.reading.notation import Notation, sole
+from misclass.reading.numbers import COMMA, read_numbers
+from misclass.reading.tables import all_rows
 from misclass.reading.text import decoded
-from misclass.reading.type_inference import Interpreter, Notation, as_text, is_missing
+from misclass.reading.type_inference import Interpreter
 
 VERSION = 1  # YAML and JSON may state it: {version: 1, costs: ...}
+
+# `cells[actual][predicted]` is a number, a formula, or None where the file leaves it empty.
+CostCells: TypeAlias = dict[str, dict[str, float | str | None]]
+
+_DOCUMENT_SUFFIXES = (".yaml", ".yml", ".json")
 _LIST_HEADER = ["actual", "predicted", "cost"]
-_FORMS = "Write a matrix whose rows are the actual classes, or a list with the header actual,predicted,cost."
-_THOUSANDS = re.compile(r"(?<![\w.,])[1-9]\d{0,2}(\.\d{3})+(?!\d)")
-_Entry = tuple[Any, Any, Any]
+_NARROWEST_MATRIX = 3  # columns: the names of the rows, and two classes
+_DASHES = ["-", "\N{EN DASH}", "\N{EM DASH}"]  # as people write on the diagonal
+_TABLE_ADVICE = "Write a matrix whose rows are the actual classes, or a list with the header actual,predicted,cost."
+
+# Numbers inside a formula.
+_COMMA_BETWEEN_DIGITS = r"\d,\d"
+_DECIMAL_COMMA = re.compile(r"(?<![\w.])(?P<whole_number>\d+),(?=\d)")
+_NUMBER_WITH_THOUSANDS_POINTS = re.compile(
+    r"""
+    (?<![\w.,])     # not the end of a name or of a longer number
+    [1-9]\d{0,2}
+    (?:\.\d{3})+    # 1.500 or 12.000.000
+    (?!\d)
+    """,
+    re.VERBOSE,
+)
 
 
-def read_cells(path: Path, notation: Notation) -> dict[str, dict[str, Any]]:
-    """The file's cells by actual and predicted class: numbers, formulas as text, or None where empty."""
-    with reading(path):
-        if path.suffix.lower() in (".yaml", ".yml", ".json"):
-            return _cells(_document_entries(_document(path)), notation, ",")
+class _Entry(NamedTuple):
+    """One cost as the file gives it. Each field is text, a number or a missing value."""
+
+    actual: object
+    predicted: object
+    cost: object
+
+
+def read_cells(path: Path, notation: Notation) -> CostCells:
+    """Read a cost file.
+
+    Parameters
+    ----------
+    path : Path
+        YAML or JSON if its name ends so, and otherwise a table in any format.
+    notation : Notation
+        The user's word on the decimal mark.
+
+    Returns
+    -------
+    dict
+        ``cells[actual][predicted]``: a number, a formula with decimal points, or None where the cell is empty.
+    """
+    with explaining_read_errors(path):
+        if path.suffix.lower() in _DOCUMENT_SUFFIXES:
+            entries = _document_entries(_load_document(path))
+            return _as_cells(entries, notation, delimiter=",")  # their numbers are written as in plain CSV
+
         with opened(path, ["actual"], size_limits.COST_FILE_BYTES) as source:
-            return _cells(_table_entries(whole(source)), notation, source.delimiter)
+            entries = _table_entries(all_rows(source))
+            return _as_cells(entries, notation, source.delimiter)
+
+
+# From a table to entries
 
 
 def _table_entries(table: pd.DataFrame) -> list[_Entry]:
-    places = positions(_LIST_HEADER, table.columns)
-    if min(places) >= 0:
-        return list(table.iloc[:, places].itertuples(index=False, name=None))
-    if table.shape[1] < 3:
-        raise MisclassError(_FORMS)
-    table = table[sorted(table.columns, key=lambda name: loose(name) != "actual")]
-    # The corner cell may say that the rows are the predictions.
-    turned = loose(table.columns[0]).startswith("pred") and "actual" not in loose(table.columns[0])
-    if loose(table.columns[0]).startswith("pred") and not turned:
-        raise MisclassError(f"The corner {table.columns[0]!r} leaves open what the rows are. {_FORMS}")
-    return [
-        (name, row[0], cell) if turned else (row[0], name, cell)
-        for row in table.itertuples(index=False, name=None)
-        for name, cell in zip(table.columns[1:], row[1:], strict=True)
-    ]
+    list_columns = positions(_LIST_HEADER, table.columns)
+    if NOT_FOUND in list_columns:
+        return _matrix_entries(table)
+    return [_Entry(*row) for row in table.iloc[:, list_columns].itertuples(index=False, name=None)]
 
 
-def _unique(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
+def _matrix_entries(table: pd.DataFrame) -> list[_Entry]:
+    if len(table.columns) < _NARROWEST_MATRIX:
+        raise MisclassError(_TABLE_ADVICE)
+
+    # The rows' names are in the column called `actual`, wherever it stands, or else in the first.
+    corner, *column_classes = sorted(table.columns, key=lambda name: loose(name) != "actual")
+    rows_are_predictions = _says_rows_are_predictions(corner)
+
+    entries = []
+    for row_class, *costs in table[[corner, *column_classes]].itertuples(index=False, name=None):
+        for column_class, cost in zip(column_classes, costs, strict=True):
+            if rows_are_predictions:
+                entries.append(_Entry(actual=column_class, predicted=row_class, cost=cost))
+            else:
+                entries.append(_Entry(actual=row_class, predicted=column_class, cost=cost))
+    return entries
+
+
+def _says_rows_are_predictions(corner: str) -> bool:
+    if not loose(corner).startswith("pred"):
+        return False
+    if "actual" in loose(corner):
+        raise MisclassError(f"The corner {corner!r} leaves open what the rows are. {_TABLE_ADVICE}")
+    return True
+
+
+# From YAML or JSON to entries
+
+
+def _dict_without_repeats(pairs: Iterable[tuple[Hashable, Any]]) -> dict[Hashable, Any]:
+    """Build a mapping. Both parsers would let a repeated key replace the earlier one without a word."""
     mapping = {}
     for key, value in pairs:
         if key in mapping:
@@ -64,74 +134,131 @@ def _unique(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
 class _TextLoader(yaml.BaseLoader):
     """Keeps every scalar as text, so that a class called `no` stays `no`."""
 
-    def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
-        return _unique(self.construct_pairs(node, deep))
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        return _dict_without_repeats(self.construct_pairs(node, deep))
 
 
-def _document(path: Path) -> Any:
+def _load_document(path: Path) -> object:
     size_limits.require_at_most(path.stat().st_size, size_limits.COST_FILE_BYTES, "bytes", "Is it a cost file?")
+    language = path.suffix.removeprefix(".").upper()
+
     with path.open("rb") as file, decoded(file) as text:
         try:
-            if path.suffix.lower() == ".json":
-                return json.load(text, object_pairs_hook=_unique)
+            if language == "JSON":
+                return json.load(text, object_pairs_hook=_dict_without_repeats)
             return yaml.load(text, _TextLoader)
         except (json.JSONDecodeError, yaml.YAMLError, RecursionError, TypeError) as error:
-            raise MisclassError(f"It is not valid {path.suffix[1:].upper()}: {error}") from error
+            raise MisclassError(f"It is not valid {language}: {error}") from error
 
 
-def _document_entries(document: Any) -> list[_Entry]:
-    if isinstance(document, dict) and "costs" in document and set(document) <= {"version", "costs"}:
-        if document.get("version", VERSION) not in (VERSION, str(VERSION)):
-            raise MisclassError(f"Its version is not {VERSION}, the newest known here. Upgrade misclass.")
-        document = document["costs"]
-    entries: list[_Entry] = []
-    if isinstance(document, dict) and all(isinstance(row, dict) for row in document.values()):
-        size_limits.require_at_most(len(document), size_limits.CLASSES, "classes", "Merge some.")
-        entries = [(actual, *cell) for actual, row in document.items() for cell in row.items()]
-    elif isinstance(document, list) and all(isinstance(item, dict) for item in document):
-        for item in document:
-            if min(places := positions(_LIST_HEADER, item)) < 0:
-                raise MisclassError("Each item of the list needs the keys actual, predicted and cost.")
-            entries.append(tuple(list(item.values())[place] for place in places))
-    if not entries or any(isinstance(part, list | dict) for entry in entries for part in entry):
+def _document_entries(document: object) -> list[_Entry]:
+    costs = _without_version(document)
+
+    entries = []
+    if isinstance(costs, dict) and all(isinstance(row, dict) for row in costs.values()):
+        entries = _mapping_entries(costs)
+    elif isinstance(costs, list) and all(isinstance(item, dict) for item in costs):
+        entries = [_list_entry(item) for item in costs]
+
+    if not entries or any(_is_nested(entry) for entry in entries):
         raise MisclassError("Write the costs as {actual class: {predicted class: cost}}, or as a list.")
     return entries
 
 
-def _cells(entries: list[_Entry], notation: Notation, delimiter: str | None) -> dict[str, dict[str, Any]]:
+def _without_version(document: object) -> object:
+    """Take the costs out of `{version: 1, costs: ...}`. Any other document is the costs themselves."""
+    if not isinstance(document, dict) or set(document) not in ({"costs"}, {"version", "costs"}):
+        return document
+
+    if document.get("version", VERSION) not in (VERSION, str(VERSION)):
+        raise MisclassError(f"Its version is not {VERSION}, the newest known here. Upgrade misclass.")
+    return document["costs"]
+
+
+def _mapping_entries(rows: dict[str, dict[str, object]]) -> list[_Entry]:
+    size_limits.require_at_most(len(rows), size_limits.CLASSES, "classes", "Merge some.")
+
+    entries = []
+    for actual, row in rows.items():
+        for predicted, cost in row.items():
+            entries.append(_Entry(actual, predicted, cost))
+    return entries
+
+
+def _list_entry(item: dict[str, object]) -> _Entry:
+    key_positions = positions(_LIST_HEADER, item)
+    if NOT_FOUND in key_positions:
+        raise MisclassError("Each item of the list needs the keys actual, predicted and cost.")
+
+    values = list(item.values())
+    return _Entry(*(values[position] for position in key_positions))
+
+
+def _is_nested(entry: _Entry) -> bool:
+    return any(isinstance(value, list | dict) for value in entry)
+
+
+# From entries to cells
+
+
+def _as_cells(entries: list[_Entry], notation: Notation, delimiter: str | None) -> CostCells:
     table = pd.DataFrame(entries, columns=_LIST_HEADER, dtype=object).apply(as_text)
-    if (table[["actual", "predicted"]].fillna("") == "").any(axis=None):
-        raise MisclassError(f"A row has no class name. {_FORMS}")
-    texts = table.cost.mask(is_missing(table.cost) | table.cost.isin(["-", "\u2013", "\u2014"]))
-    numeric = read_numbers(texts.fillna("")).readable()
-    plain, formulas = texts[numeric], texts[~numeric].dropna()
-    marks = read_numbers(plain).marks() | (
-        {","} if delimiter == ";" and formulas.str.contains(r"\d,\d").any() else set()
-    )
-    decimal = notation.decimal or (marks.pop() if len(marks) == 1 else None)
-    numbers = Interpreter(Notation(decimal), delimiter, {"cost": "numeric"}).typed(plain.to_frame()).cost
-    texts[formulas.index] = [_with_points(formula, decimal, delimiter) for formula in formulas]
-    costs = texts.astype(object).mask(numeric, numbers).where(texts.notna(), None)
-    cells: dict[str, dict[str, Any]] = {}
-    for actual, predicted, cost in zip(_one_spelling(table), table.predicted, costs, strict=True):
-        if predicted in cells.setdefault(actual, {}):
+    class_names = table[["actual", "predicted"]].fillna("")
+    if (class_names == "").any(axis=None):
+        raise MisclassError(f"A row has no class name. {_TABLE_ADVICE}")
+
+    costs = _read_costs(table["cost"], notation, delimiter)
+
+    cells: CostCells = {}
+    for actual, predicted, cost in zip(_actual_classes(table), table["predicted"], costs, strict=True):
+        row = cells.setdefault(actual, {})
+        if predicted in row:
             raise MisclassError(f"Answering {predicted!r} when it is {actual!r} has two costs. Keep one.")
-        cells[actual][predicted] = cost
+        row[predicted] = cost
     return cells
 
 
-def _with_points(formula: str, decimal: str | None, delimiter: str | None) -> str:
-    """A formula of a file with decimal commas, as everyone else writes it."""
-    if decimal == ",":
-        formula = _THOUSANDS.sub(lambda found: found[0].replace(".", ""), formula)
-        return re.sub(r"(?<![\w.])(\d+),(?=\d)", r"\1.", formula).replace(";", ",")
-    if decimal is None and delimiter == ";" and (found := _THOUSANDS.search(formula)):
-        raise MisclassError(f"In {formula!r}, {found[0]} is ambiguous. Say --decimal . or --decimal ,")
+def _actual_classes(table: pd.DataFrame) -> pd.Series:
+    """Spell each actual class one way. Names that differ only in case are one class, unless both price one answer."""
+    loose_names = table["actual"].map(loose)
+    merged = pd.DataFrame({"actual": loose_names, "predicted": table["predicted"]})
+    if merged.duplicated().any():
+        return table["actual"]
+    return table["actual"].groupby(loose_names).transform("first")
+
+
+def _read_costs(texts: pd.Series, notation: Notation, delimiter: str | None) -> list[float | str | None]:
+    """Turn each text into a number, a formula with decimal points, or None."""
+    is_empty = is_missing(texts) | texts.isin(_DASHES)
+    is_number = read_numbers(texts.mask(is_empty, "")).readable()
+    number_texts = texts[is_number]
+    formulas = texts[~is_number & ~is_empty]
+
+    decimal = notation.decimal or _evident_decimal_mark(number_texts, formulas, delimiter)
+    interpreter = Interpreter(Notation(decimal), delimiter, kinds={"cost": "numeric"})
+
+    cost_by_row = interpreter.typed(number_texts.to_frame("cost"))["cost"].to_dict()
+    for row, formula in formulas.items():
+        cost_by_row[row] = _with_decimal_points(formula, decimal, delimiter)
+    return [cost_by_row.get(row) for row in texts.index]
+
+
+def _evident_decimal_mark(number_texts: pd.Series, formulas: pd.Series, delimiter: str | None) -> str | None:
+    marks = read_numbers(number_texts).evident_marks()
+    if delimiter == ";" and formulas.str.contains(_COMMA_BETWEEN_DIGITS).any():
+        marks.add(COMMA)
+    return sole(marks)
+
+
+def _with_decimal_points(formula: str, decimal: str | None, delimiter: str | None) -> str:
+    """Rewrite a formula from a file with decimal commas: `min(0,5 * x; 1.500)` becomes `min(0.5 * x, 1500)`."""
+    if decimal == COMMA:
+        formula = _NUMBER_WITH_THOUSANDS_POINTS.sub(lambda number: number.group().replace(".", ""), formula)
+        formula = _DECIMAL_COMMA.sub(r"\g<whole_number>.", formula)
+        return formula.replace(";", ",")
+
+    if decimal is None and delimiter == ";":
+        ambiguous = _NUMBER_WITH_THOUSANDS_POINTS.search(formula)
+        if ambiguous:
+            raise MisclassError(f"In {formula!r}, {ambiguous.group()} is ambiguous. Say --decimal . or --decimal ,")
     return formula
-
-
-def _one_spelling(table: pd.DataFrame) -> pd.Series:
-    """The actual classes. Names that differ only in case are one class, unless both price the same answer."""
-    keys = table.actual.map(loose)
-    distinct = pd.DataFrame({"actual": keys, "predicted": table.predicted}).duplicated().any()
-    return table.actual if distinct else table.actual.groupby(keys).transform("first")

@@ -1,10 +1,14 @@
-"""Arithmetic on a table's columns. A formula is parsed and walked, never run as code."""
+"""Arithmetic on a table's columns. A formula is parsed and walked, never run as code.
+
+The user's text is first rewritten as a Python expression. Python's parser makes a syntax tree of that, and each node
+that is plain arithmetic becomes a small function of the columns. Any other node is refused.
+"""
 
 import ast
 import re
 from collections.abc import Callable, Mapping
-from functools import reduce
-from typing import Any
+from functools import partial, reduce
+from typing import TypeAlias
 
 import numpy as np
 
@@ -12,7 +16,12 @@ from misclass import size_limits
 from misclass.arrays import Array
 from misclass.errors import MisclassError
 
-_OPERATORS: dict[type, Callable[..., Any]] = {
+# A value for each row, or a single number for all of them.
+_Values: TypeAlias = Array | np.float64
+# A formula or a piece of one: it computes values from the columns, which it is given by name.
+_Computation: TypeAlias = Callable[[Mapping[str, Array]], _Values]
+
+_OPERATORS: dict[type, np.ufunc] = {
     ast.Add: np.add,
     ast.Sub: np.subtract,
     ast.Mult: np.multiply,
@@ -21,70 +30,183 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.USub: np.negative,
     ast.UAdd: np.positive,
 }
-_OF_ONE: dict[str, Callable[..., Any]] = {"abs": np.abs, "sqrt": np.sqrt, "log": np.log, "exp": np.exp}
-_OF_MANY: dict[str, Callable[..., Any]] = {"min": np.minimum, "max": np.maximum}
-_NAME = re.compile(r"`([^`]+)`|\[([^\]]+)\]|(?<![\w.])([^\W\d]\w*)(?!\w|\s*\()")
+_FUNCTIONS_OF_ONE: dict[str, np.ufunc] = {"abs": np.abs, "sqrt": np.sqrt, "log": np.log, "exp": np.exp}
+_FUNCTIONS_OF_SEVERAL: dict[str, np.ufunc] = {"min": np.minimum, "max": np.maximum}
+_PYTHON_SYMBOLS = str.maketrans({"^": "**", "\N{MULTIPLICATION SIGN}": "*", "\N{MINUS SIGN}": "-"})
+
+# Column names need not be Python names, so they are replaced by c0, c1, ... before the formula is parsed.
+_PLACEHOLDER_PREFIX = "c"
+_COLUMN_NAME = re.compile(
+    r"""
+    `(?P<in_backticks> [^`]+ )`
+    | \[(?P<in_brackets> [^\]]+ )\]
+    | (?<![\w.])                # not the end of a word or a number, as in 1e5
+      (?P<bare> [^\W\d]\w* )    # a word that starts with no digit
+      (?! \w | \s*\( )          # all of it, and not a function's name
+    """,
+    re.VERBOSE,
+)
+_CURRENCY_BESIDE_NUMBER = re.compile(r"[$€£¥]\s*(?=\d)|(?<=\d)\s*[$€£¥]")
+_FUNCTION_WITH_COMMAS = re.compile("min|max", re.IGNORECASE)
+_NUMBER_WITH_DECIMAL_COMMA = re.compile(
+    r"""
+    (?<![\w.,])
+    (?: 0,\d+                   # 0,125: no number of thousands starts with 0
+      | \d+,(?!\d{3}\b)\d+      # 1,5 or 1,25, but not 1,500
+    )
+    """,
+    re.VERBOSE,
+)
+_PERCENTAGE = re.compile(
+    r"""
+    (?<![\w.]) (?P<number> \d+\.?\d* ) \s* %
+    (?! \s*[\w(] )              # before an operand, % would mean a remainder
+    """,
+    re.VERBOSE,
+)
+_NUMBER_WITH_THOUSANDS_COMMA = re.compile(r"(?<![\w.])\d+,\d{3}\b")
+
+_CHARACTERS_QUOTED = 80
 _RULES = (
     "A cost is a number, or arithmetic on columns with + - * / ^ ( ), min, max, abs, sqrt, log and exp. "
     "Write 1500, not 1,500, and put a column name that has spaces in `backticks`."
 )
-_Step = Callable[[Mapping[str, Array]], Any]
 
 
 class Formula:
-    """One cell's arithmetic. `columns` are the names that it uses."""
+    """The arithmetic in one cell of a cost matrix.
+
+    Parameters
+    ----------
+    text : str
+        The formula as the user wrote it.
+
+    Attributes
+    ----------
+    text : str
+        The same, without the space around it.
+    columns : list of str
+        The names of the columns that it uses, in order of appearance.
+
+    Examples
+    --------
+    >>> formula = Formula("max(10, 50% * `loan amount`)")
+    >>> formula.columns
+    ['loan amount']
+    >>> formula({"loan amount": np.array([8, 100])})
+    array([10., 50.])
+    """
 
     def __init__(self, text: str) -> None:
         size_limits.require_at_most(
             len(text), size_limits.FORMULA, "characters in a formula", "Compute it as a column."
         )
         self.text = text.strip()
-        self.columns: list[str] = []
-        source = _NAME.sub(self._placeholder, self.text.removeprefix("=").strip())
-        source = source.replace("^", "**").replace("\u00d7", "*").replace("\u2212", "-")
-        source = re.sub(r"[$€£¥]\s*(?=\d)|(?<=\d)\s*[$€£¥]", "", source)
-        if not re.search(r"(?i)min|max", source):  # elsewhere a comma can only be a decimal one
-            source = re.sub(r"(?<![\w.,])(0,\d+|\d+,(?!\d{3}\b)\d+)", lambda m: m[0].replace(",", "."), source)
-        source = re.sub(r"(?<![\w.])(\d+\.?\d*)\s*%(?!\s*[\w(])", r"(\1/100)", source)
+
+        arithmetic = self.text.removeprefix("=").strip()  # a spreadsheet's formulas start with =
+        self.columns = _column_names(arithmetic)
+        expression = _in_python_notation(_with_placeholders(arithmetic, self.columns))
+
         try:
-            if re.search(r"#|(?<![\w.])\d+,\d{3}\b", source):  # or min(a, 1,500) would have three arguments
-                raise SyntaxError
-            self._step = self._compile(ast.parse(source, mode="eval").body)
+            self._compute = _compile(_parse(expression), self.columns)
         except (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError):
-            raise MisclassError(f"Cannot read the cost {self.text[:80]!r}. {_RULES}") from None
+            raise MisclassError(f"Cannot read the cost {self.text[:_CHARACTERS_QUOTED]!r}. {_RULES}") from None
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
+        """Pickle the text alone, since the compiled functions cannot be pickled."""
         return Formula, (self.text,)
 
     def __call__(self, values: Mapping[str, Array]) -> Array:
-        """The cost of each row, given the columns' values."""
+        """Compute the cost of each row.
+
+        Parameters
+        ----------
+        values : mapping of str to ndarray
+            The values of each of `columns`.
+
+        Returns
+        -------
+        ndarray of float
+            A cost for each row, or a single one if the formula uses no column. Where the arithmetic fails, as in a
+            division by zero, the cost is NaN or infinite.
+        """
         with np.errstate(all="ignore"):
-            return np.asarray(self._step(values), dtype=float)
+            return np.asarray(self._compute(values), dtype=float)
 
-    def _placeholder(self, match: re.Match[str]) -> str:
-        name = (match[1] or match[2] or match[3]).strip()
-        if name not in self.columns:
-            self.columns.append(name)
-        return f"c{self.columns.index(name)}"
 
-    def _compile(self, node: ast.expr) -> _Step:
-        match node:
-            case ast.Constant(value=int() | float() as value):
-                number = np.float64(value)
-                return lambda _: number
-            case ast.Name(id=placeholder):
-                name = self.columns[int(placeholder[1:])]
-                return lambda values: values[name]
-            case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
-                return self._apply(_OPERATORS[type(op)], [left, right])
-            case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
-                return self._apply(_OPERATORS[type(op)], [operand])
-            case ast.Call(ast.Name(id=name), [argument], []) if name.lower() in _OF_ONE:
-                return self._apply(_OF_ONE[name.lower()], [argument])
-            case ast.Call(ast.Name(id=name), [_, _, *_] as arguments, []) if name.lower() in _OF_MANY:
-                return self._apply(lambda *parts: reduce(_OF_MANY[name.lower()], parts), arguments)
-        raise SyntaxError
+def _matched_name(match: re.Match[str]) -> str:
+    name = match["in_backticks"] or match["in_brackets"] or match["bare"]
+    return name.strip()
 
-    def _apply(self, function: Callable[..., Any], nodes: list[ast.expr]) -> _Step:
-        steps = [self._compile(node) for node in nodes]
-        return lambda values: function(*[step(values) for step in steps])
+
+def _column_names(arithmetic: str) -> list[str]:
+    names = [_matched_name(match) for match in _COLUMN_NAME.finditer(arithmetic)]
+    return list(dict.fromkeys(names))
+
+
+def _with_placeholders(arithmetic: str, columns: list[str]) -> str:
+    def placeholder(match: re.Match[str]) -> str:
+        return f"{_PLACEHOLDER_PREFIX}{columns.index(_matched_name(match))}"
+
+    return _COLUMN_NAME.sub(placeholder, arithmetic)
+
+
+def _in_python_notation(arithmetic: str) -> str:
+    """Rewrite the operators and numbers of everyday notation: `$0,5 × c0^2` becomes `0.5 * c0**2`."""
+    expression = arithmetic.translate(_PYTHON_SYMBOLS)
+    expression = _CURRENCY_BESIDE_NUMBER.sub("", expression)
+
+    # Where no function takes several arguments, a comma cannot be meant to separate them.
+    if not _FUNCTION_WITH_COMMAS.search(expression):
+        expression = _NUMBER_WITH_DECIMAL_COMMA.sub(lambda number: number.group().replace(",", "."), expression)
+
+    return _PERCENTAGE.sub(r"(\g<number>/100)", expression)
+
+
+def _parse(expression: str) -> ast.expr:
+    """Parse an expression, unless Python would silently take it for something that the user did not mean."""
+    if "#" in expression:
+        raise SyntaxError("The rest would be dropped as a comment.")
+    if _NUMBER_WITH_THOUSANDS_COMMA.search(expression):
+        raise SyntaxError("min(a, 1,500) would have three arguments.")
+    return ast.parse(expression, mode="eval").body
+
+
+def _compile(node: ast.expr, columns: list[str]) -> _Computation:
+    """Turn a syntax tree into a function of the columns, or raise a `SyntaxError` if it is not plain arithmetic."""
+    match node:
+        case ast.Constant(value=int() | float() as value):
+            number = np.float64(value)  # a Python integer would let 9 ** 9 ** 9 run for hours
+            return lambda _: number
+
+        case ast.Name(id=placeholder):
+            column = columns[int(placeholder[len(_PLACEHOLDER_PREFIX) :])]
+            return lambda values: values[column]
+
+        case ast.BinOp(left=left, op=operator, right=right) if type(operator) in _OPERATORS:
+            return _compile_call(_OPERATORS[type(operator)], [left, right], columns)
+
+        case ast.UnaryOp(op=operator, operand=operand) if type(operator) in _OPERATORS:
+            return _compile_call(_OPERATORS[type(operator)], [operand], columns)
+
+        case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
+            return _compile_call(_function(name.lower(), len(arguments)), arguments, columns)
+
+    raise SyntaxError("It is not arithmetic.")
+
+
+def _compile_call(function: Callable[..., _Values], arguments: list[ast.expr], columns: list[str]) -> _Computation:
+    computations = [_compile(argument, columns) for argument in arguments]
+    return lambda values: function(*[compute(values) for compute in computations])
+
+
+def _function(name: str, argument_count: int) -> Callable[..., _Values]:
+    if name in _FUNCTIONS_OF_ONE and argument_count == 1:
+        return _FUNCTIONS_OF_ONE[name]
+    if name in _FUNCTIONS_OF_SEVERAL and argument_count > 1:
+        return partial(_apply_pair_by_pair, _FUNCTIONS_OF_SEVERAL[name])
+    raise SyntaxError("There is no such function.")
+
+
+def _apply_pair_by_pair(function: np.ufunc, *arguments: _Values) -> _Values:
+    return reduce(function, arguments)

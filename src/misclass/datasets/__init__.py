@@ -1,1 +1,1 @@
-"""The catalogue of public data."""
+"""The public data sets: `catalogue` describes each, `fetching` finds its files, and `loading` makes a table of them."""

@@ -1,1 +1,12 @@
-"""From users' files and frames to typed columns."""
+"""From users' files and frames to typed columns.
+
+A file passes through these modules, which `tables` joins together:
+
+1. `formats` tells the format from the first bytes, and opens the file as a `Source` of untyped chunks. Each format has
+   a module: `delimited`, `workbook`, `parquet` and `weka`. For the formats that are text, `text` decodes the bytes.
+2. `grid` finds the header and the rows among the cells of delimited text or of a sheet.
+3. `type_inference` decides what each column holds. `cells` knows the missing values, `numbers` and `dates` know the
+   spellings, and `notation` settles what those leave ambiguous.
+
+`frames` does the same for a table that is already in memory, and `schema` is what a model expects of a new file.
+"""

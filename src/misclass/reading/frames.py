@@ -1,71 +1,152 @@
 """Tables that are already in memory: DataFrames, arrays and lists."""
 
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from misclass.aliases import TableLike
 from misclass.arrays import Array
 from misclass.errors import MisclassError, WrongTypeError, listing
-from misclass.reading.type_inference import Interpreter, as_text
+from misclass.reading.cells import as_text
+from misclass.reading.type_inference import Interpreter
 
-_KINDS = {
-    **dict.fromkeys(["integer", "floating", "mixed-integer-float", "decimal", "empty"], "numeric"),
-    **dict.fromkeys(["date", "datetime", "datetime64"], "date"),
-}
+# NumPy's letters for the kinds of dtype, which pandas' own dtypes have too.
+_BOOLEAN = "b"
+_COMPLEX = "c"
+_DATETIME = "M"
+_DURATION = "m"
+_REAL_NUMBERS = ("i", "u", "f")
+
+# What pandas' `infer_dtype` calls a column of Python objects.
+_NUMERIC_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
+_DATE_OBJECTS = ("date", "datetime", "datetime64")
 
 
-def as_frame(X: Any) -> pd.DataFrame:
-    """Any two-dimensional input as a DataFrame."""
+def as_frame(X: TableLike) -> pd.DataFrame:
+    """Turn any two-dimensional input into a DataFrame.
+
+    Parameters
+    ----------
+    X : DataFrame, polars or Arrow table, array or list of rows
+        The table. It may not be sparse, and no two columns may share a name.
+
+    Returns
+    -------
+    DataFrame
+        `X` itself if it is one. The columns of an array or a list are numbered from 0.
+    """
     if sparse.issparse(X):
         raise WrongTypeError("Sparse input is not supported. Pass X.toarray() or a DataFrame.")
+
     if hasattr(X, "to_pandas"):
         X = X.to_pandas()
-    if not isinstance(X, pd.DataFrame):
-        values = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
-        if values.ndim != 2:
-            raise MisclassError(
-                f"X must be a table of rows and columns, but its shape is {values.shape}. Reshape your data."
-            )
-        X = pd.DataFrame(values, copy=False)
-    if X.columns.has_duplicates:
-        raise MisclassError(f"Columns share a name: {listing(X.columns[X.columns.duplicated()])}. Rename them.")
-    return X
+    frame = X if isinstance(X, pd.DataFrame) else _frame_of_rows(X)
+
+    if frame.columns.has_duplicates:
+        repeated = frame.columns[frame.columns.duplicated()]
+        raise MisclassError(f"Columns share a name: {listing(repeated)}. Rename them.")
+    return frame
 
 
 def is_named(frame: pd.DataFrame) -> bool:
-    """Whether columns are told apart by name rather than by position."""
+    """Tell whether the columns are told apart by name rather than by position."""
     return all(isinstance(name, str) for name in frame.columns.tolist())
 
 
 def kind_of(column: pd.Series) -> str:
-    """`numeric`, `date` or `categorical`."""
-    if column.dtype.kind == "c":
+    """Tell by its dtype whether a column is ``"numeric"``, ``"date"`` or ``"categorical"``.
+
+    Durations are numeric. Text and booleans are categorical.
+    """
+    dtype = column.dtype
+    if dtype.kind == _COMPLEX:
         raise MisclassError(f"Complex data not supported: column {column.name!r}.")
-    if isinstance(column.dtype, pd.PeriodDtype):
+
+    if dtype == np.dtype(object) or dtype.type is Decimal:
+        return _kind_of_objects(column)
+    if dtype.kind == _DATETIME or isinstance(dtype, pd.PeriodDtype):
         return "date"
-    if column.dtype == object or column.dtype.type is Decimal:
-        return _KINDS.get(pd.api.types.infer_dtype(column.dropna().astype(object)), "categorical")
-    return "numeric" if column.dtype.kind in "iufm" else "date" if column.dtype.kind == "M" else "categorical"
+    if dtype.kind in _REAL_NUMBERS or dtype.kind == _DURATION:
+        return "numeric"
+    return "categorical"
 
 
 def as_numbers(column: pd.Series, kind: str = "numeric") -> Array:
-    """A numeric or date column as floats; text is parsed as a file's would be."""
-    found, name = kind_of(column), str(column.name)
-    if found == "categorical" and column.dtype.kind != "b":
-        column = Interpreter(delimiter=",", kinds={name: kind}).typed(as_text(column).to_frame(name))[name]
-    elif found == "date":
-        column = column.dt.to_timestamp() if isinstance(column.dtype, pd.PeriodDtype) else column
-        column = pd.to_datetime(column, utc=True).dt.tz_localize(None)
-    if (column.dtype.kind == "M") != (kind == "date") and column.notna().any():
-        raise MisclassError(f"Column {name!r} must hold {'dates' if kind == 'date' else 'numbers'}.")
-    if column.dtype.kind in "Mm":
-        span = column - pd.Timestamp(0, unit="s") if column.dtype.kind == "M" else column
-        column = span / pd.Timedelta(days=1)
-    plain = isinstance(column.dtype, np.dtype) and column.dtype != object
-    values = column.to_numpy(float) if plain else column.to_numpy(float, na_value=np.nan)
+    """Turn a column of numbers or dates into floats.
+
+    Parameters
+    ----------
+    column : Series
+        The values. Text is parsed as it would be in a comma-separated file.
+    kind : {"numeric", "date"}, default="numeric"
+        What the column must hold.
+
+    Returns
+    -------
+    ndarray of float
+        Finite values, or NaN where one is missing. Dates become days since 1970 in UTC, and durations days.
+    """
+    name = str(column.name)
+    column = _with_native_dtype(column, kind)
+
+    holds_dates = column.dtype.kind == _DATETIME
+    needs_dates = kind == "date"
+    if holds_dates != needs_dates and column.notna().any():
+        expected = "dates" if needs_dates else "numbers"
+        raise MisclassError(f"Column {name!r} must hold {expected}.")
+
+    if holds_dates:
+        column = column - pd.Timestamp(0, unit="s")
+    if column.dtype.kind == _DURATION:
+        column = column / pd.Timedelta(days=1)
+
+    values = _as_floats(column)
     if np.isinf(values).any():
         raise MisclassError(f"Column {name!r} holds infinity. Replace it with a number or a missing value.")
     return values
+
+
+def _frame_of_rows(rows: TableLike) -> pd.DataFrame:
+    # Left to itself, NumPy would turn the numbers of a list into text if there were any text beside them.
+    dtype = object if isinstance(rows, list | tuple) else None
+    values = np.asarray(rows, dtype=dtype)
+    if values.ndim != 2:
+        raise MisclassError(
+            f"X must be a table of rows and columns, but its shape is {values.shape}. Reshape your data."
+        )
+    return pd.DataFrame(values, copy=False)
+
+
+def _kind_of_objects(column: pd.Series) -> str:
+    inferred = pd.api.types.infer_dtype(column.dropna().astype(object))
+    if inferred in _NUMERIC_OBJECTS:
+        return "numeric"
+    if inferred in _DATE_OBJECTS:
+        return "date"
+    return "categorical"
+
+
+def _with_native_dtype(column: pd.Series, expected_kind: str) -> pd.Series:
+    """Parse text as the expected kind, and bring dates of every sort to UTC without a zone."""
+    actual_kind = kind_of(column)
+
+    if actual_kind == "categorical" and column.dtype.kind != _BOOLEAN:
+        name = str(column.name)
+        interpreter = Interpreter(delimiter=",", kinds={name: expected_kind})
+        return interpreter.typed(as_text(column).to_frame(name))[name]
+
+    if actual_kind == "date":
+        if isinstance(column.dtype, pd.PeriodDtype):
+            column = column.dt.to_timestamp()
+        return pd.to_datetime(column, utc=True).dt.tz_localize(None)
+
+    return column
+
+
+def _as_floats(column: pd.Series) -> Array:
+    # A column of plain numbers cannot hold pandas' NA, so it is spared the search for one.
+    if isinstance(column.dtype, np.dtype) and column.dtype != object:
+        return column.to_numpy(float)
+    return column.to_numpy(float, na_value=np.nan)

@@ -1,6 +1,10 @@
-"""Numbers as people write them: `1,234.5`, `1.234,5`, `€ 12`, `(3)`, `12%`."""
+"""Numbers as people write them: `1,234.5`, `1.234,5`, `€ 12`, `(3)`, `12%`.
+
+The patterns are joined from pieces, because pandas hands them to Arrow's RE2, which has no verbose mode.
+"""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,82 +12,126 @@ import pyarrow as pa
 
 from misclass.arrays import Array
 
-_CURRENCY = r"(?:US|[ACR])?\$|[€£¥₹₩₽₺]|EUR|USD|GBP|CHF|JPY|CAD|AUD|INR|CNY|SEK|NOK|DKK|PLN|zł|kr\.?"
-_GAP = "[ \u00a0\u202f\u2009]"
+POINT = "."
+COMMA = ","
+DECIMAL_MARKS = (POINT, COMMA)
+_OTHER_MARK = {POINT: COMMA, COMMA: POINT}
+_DOTTED_TEXTS_TRIED = 100
+
+_DOLLAR = r"(?:US|[ACR])?\$"  # $, US$, A$, C$, R$
+_CURRENCY_CODE = "EUR|USD|GBP|CHF|JPY|CAD|AUD|INR|CNY|SEK|NOK|DKK|PLN"
+_CURRENCY = rf"(?:{_DOLLAR}|[€£¥₹₩₽₺]|{_CURRENCY_CODE}|zł|kr\.?)"
+_SPACE = "[ \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}]"
+_APOSTROPHE = "['\N{RIGHT SINGLE QUOTATION MARK}]"
+_TYPESET_MINUS = "[\N{MINUS SIGN}\N{EN DASH}]"
+_FULL_WIDTH_CHARACTER = "[\N{FULLWIDTH EXCLAMATION MARK}-\N{FULLWIDTH TILDE}]"  # East Asian digits and signs
+
+
+class _Substitution(NamedTuple):
+    pattern: str
+    replacement: str
+
+
+# In this order, these leave only a sign, digits, points, commas and an exponent.
 _TIDYING = [
-    ("[\u2212\u2013]", "-"),
-    (f"^([-+(]?){_GAP}*(?:{_CURRENCY}){_GAP}*", r"\1"),
-    (f"{_GAP}*(?:{_CURRENCY}|%)(\\)?)$", r"\1"),
-    (r"^\((.*)\)$", r"-\1"),
-    (r"^([\d.,]+)-$", r"-\1"),
-    (f"(?:{_GAP}|['\u2019])(\\d{{3}})", r"\1"),
+    _Substitution(_TYPESET_MINUS, "-"),
+    _Substitution(rf"^([-+(]?){_SPACE}*{_CURRENCY}{_SPACE}*", r"\1"),  # -$ 12 becomes -12
+    _Substitution(rf"{_SPACE}*(?:{_CURRENCY}|%)(\)?)$", r"\1"),  # (12 €) becomes (12)
+    _Substitution(r"^\((.*)\)$", r"-\1"),  # an accountant's (12) becomes -12
+    _Substitution(r"^([\d.,]+)-$", r"-\1"),  # 12- becomes -12
+    _Substitution(rf"(?:{_SPACE}|{_APOSTROPHE})(\d{{3}})", r"\1"),  # 1 234 and 1'234 become 1234
 ]
-
-
-def _pattern(mark: str, thousands: str) -> str:
-    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{thousands}][0-9]{{2,3}})*[{thousands}][0-9]{{3}})"
-    return rf"[-+]?(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"
 
 
 @dataclass
 class Readings:
-    """Some texts read with a decimal point and with a decimal comma; NaN where a reading fails."""
+    """Some texts, read as numbers in both ways.
+
+    Attributes
+    ----------
+    point, comma : ndarray of float
+        Each text's value if the decimal mark is a point, and if it is a comma; NaN where it is then no number.
+    """
 
     point: Array
     comma: Array
 
-    def by(self, mark: str) -> Array:
-        """The values under one decimal mark."""
-        return self.point if mark == "." else self.comma
-
-    def only(self, mark: str) -> Array:
-        """Which texts are numbers under this mark and not under the other."""
-        return ~np.isnan(self.by(mark)) & np.isnan(self.by("," if mark == "." else "."))
+    def values(self, mark: str) -> Array:
+        """Give the values under one decimal mark."""
+        return self.point if mark == POINT else self.comma
 
     def readable(self) -> Array:
-        """Which texts are numbers under either mark."""
-        return ~(np.isnan(self.point) & np.isnan(self.comma))
+        """Tell which texts are numbers under either mark."""
+        return ~np.isnan(self.point) | ~np.isnan(self.comma)
+
+    def readable_only_with(self, mark: str) -> Array:
+        """Tell which texts are numbers under this mark and not under the other."""
+        return ~np.isnan(self.values(mark)) & np.isnan(self.values(_OTHER_MARK[mark]))
 
     def ambiguous(self) -> Array:
-        """Which texts are different numbers under the two marks."""
-        return np.abs(self.point - self.comma) > 0
+        """Tell which texts are different numbers under the two marks, as 1.234 is."""
+        return np.abs(self.point - self.comma) > 0  # unlike !=, this is false where a reading is NaN
 
-    def marks(self) -> set[str]:
-        """The decimal marks for which there is evidence."""
-        return {mark for mark in ".," if self.only(mark).any()}
+    def evident_marks(self) -> set[str]:
+        """Find the decimal marks that some text proves: the point, the comma, both or neither."""
+        return {mark for mark in DECIMAL_MARKS if self.readable_only_with(mark).any()}
 
 
 def read_numbers(texts: pd.Series) -> Readings:
-    """Both readings of each text. A percentage becomes a fraction."""
-    if (plain := _plain(texts)) is not None:
-        return plain
-    if texts.str.contains("[\uff01-\uff5e]").any():  # full-width digits and signs
+    """Read each text with a decimal point and with a decimal comma. A percentage becomes a fraction."""
+    plain_readings = _read_plain_numbers(texts)
+    if plain_readings is not None:
+        return plain_readings
+
+    if texts.str.contains(_FULL_WIDTH_CHARACTER).any():
         texts = texts.str.normalize("NFKC")
-    scale = np.where(texts.str.contains("%", regex=False), 100.0, 1.0)
-    for pattern, replacement in _TIDYING:
-        texts = texts.str.replace(pattern, replacement, regex=True)
-    return Readings(_read(texts, ".", ",") / scale, _read(texts, ",", ".") / scale)
+    divisors = np.where(texts.str.contains("%", regex=False), 100.0, 1.0)
+    for step in _TIDYING:
+        texts = texts.str.replace(step.pattern, step.replacement, regex=True)
+
+    return Readings(point=_read_with(POINT, texts) / divisors, comma=_read_with(COMMA, texts) / divisors)
 
 
-def _read(texts: pd.Series, mark: str, thousands: str) -> Array:
-    valid = texts.where(texts.str.fullmatch(_pattern(mark, thousands)))
-    return _floats(valid.str.replace(thousands, "").str.replace(mark, ".").str.removeprefix("+"))
-
-
-def _floats(texts: pd.Series) -> Array:
-    values = pa.array(texts, pa.large_string()).cast(pa.float64()).to_numpy(zero_copy_only=False)
-    return np.where(np.isfinite(values), values, np.nan)
-
-
-def _plain(texts: pd.Series) -> Readings | None:
-    """A short cut for columns that a program wrote."""
+def _read_plain_numbers(texts: pd.Series) -> Readings | None:
+    """Take a short cut, without the patterns, for a column that a program wrote. None if it does not apply."""
     try:
-        values = _floats(texts)
+        values = _as_floats(texts)
     except pa.ArrowInvalid:
         return None
-    dotted = texts.str.contains(".", regex=False).to_numpy()
-    if not dotted.any():
-        return Readings(values, values)
-    if np.isnan(_read(texts[dotted].head(100), ",", ".")).any():
-        return Readings(values, np.where(dotted, np.nan, values))
+
+    has_point = texts.str.contains(POINT, regex=False).to_numpy()
+    if not has_point.any():
+        return Readings(point=values, comma=values)
+
+    # One text such as 1.5, whose point cannot separate thousands, proves that all the points are decimal ones.
+    sample = texts[has_point].head(_DOTTED_TEXTS_TRIED)
+    if np.isnan(_read_with(COMMA, sample)).any():
+        return Readings(point=values, comma=np.where(has_point, np.nan, values))
     return None
+
+
+def _read_with(mark: str, texts: pd.Series) -> Array:
+    """Read tidied texts with this decimal mark, and the other one between thousands."""
+    numbers = texts.where(texts.str.fullmatch(_number_pattern(mark)))
+    ungrouped = numbers.str.replace(_OTHER_MARK[mark], "")
+    return _as_floats(ungrouped.str.replace(mark, POINT).str.removeprefix("+"))
+
+
+def _number_pattern(mark: str) -> str:
+    decimal = f"[{mark}]"
+    thousands = f"[{_OTHER_MARK[mark]}]"
+
+    first_group = "[1-9][0-9]{0,2}"
+    middle_group = thousands + "[0-9]{2,3}"  # of two digits in India: 12,34,567
+    last_group = thousands + "[0-9]{3}"
+    whole_number = f"(?:[0-9]+|{first_group}(?:{middle_group})*{last_group})"
+
+    magnitude = f"(?:{whole_number}(?:{decimal}[0-9]*)?|{decimal}[0-9]+)"  # 12, 12., 12.5 or .5
+    exponent = "(?:[eE][-+]?[0-9]+)"
+    return f"[-+]?{magnitude}{exponent}?"
+
+
+def _as_floats(texts: pd.Series) -> Array:
+    """Convert texts in a programming language's notation; NaN where one is missing or infinite."""
+    values = pa.array(texts, pa.large_string()).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return np.where(np.isfinite(values), values, np.nan)

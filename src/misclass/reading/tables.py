@@ -3,64 +3,142 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 from misclass import size_limits
 from misclass.errors import MisclassError
 from misclass.names import find_columns
-from misclass.reading.formats import Source, opened, reading
+from misclass.reading.cells import MISSING_MARKERS, as_text
+from misclass.reading.formats import explaining_read_errors, opened
 from misclass.reading.grid import UNNAMED
+from misclass.reading.notation import Notation
 from misclass.reading.schema import Schema
-from misclass.reading.type_inference import MISSING, Interpreter, Notation, as_text
+from misclass.reading.source import Source
+from misclass.reading.type_inference import Interpreter
 
 
 @dataclass
 class Table:
-    """A typed table, and in sentences how its file was understood."""
+    """A file that has been read.
+
+    Attributes
+    ----------
+    frame : DataFrame
+        The typed rows, numbered from 0.
+    notes : list of str
+        How the file was understood, in sentences.
+    """
 
     frame: pd.DataFrame
     notes: list[str]
 
 
-def whole(source: Source) -> pd.DataFrame:
-    """All of a source's rows, still untyped, without columns that have neither name nor content."""
-    chunks, rows = [], 0
-    for chunk in source.chunks:
-        chunks.append(chunk)
-        rows += len(chunk)
-        size_limits.require_at_most(rows, size_limits.ROWS, "rows", "Use a sample.")
-        size_limits.require_at_most(rows * chunk.shape[1], size_limits.CELLS, "cells", "Use a sample.")
-    if not rows:
-        raise MisclassError("It has a header but no rows.")
-    raw = pd.concat(chunks).astype(dict.fromkeys(chunks[0].select_dtypes("category"), "category"))
-    empty = [name for name in raw if name.startswith(UNNAMED) and (as_text(raw[name]) == "").all()]
-    if empty:
-        source.notes.append(f"Empty columns skipped: {len(empty)}.")
-    return raw.drop(columns=empty)
+class Chunk(NamedTuple):
+    """Some rows of a file that a model is to answer for.
+
+    Attributes
+    ----------
+    typed : DataFrame
+        The schema's columns, named, ordered and typed as it says.
+    kept : DataFrame
+        The columns that are to be copied to the output, as written.
+    """
+
+    typed: pd.DataFrame
+    kept: pd.DataFrame
 
 
 def read_table(path: Path, as_written: Sequence[str] = (), notation: Notation | None = None) -> Table:
-    """Read a whole file. The columns in `as_written` (the target, say) stay text."""
-    with reading(path), opened(path, as_written, size_limits.BYTES) as source:
-        raw = whole(source).reset_index(drop=True)
-        kept = raw.columns[find_columns(as_written, raw.columns, "by the options given")]
-        interpreter = Interpreter(notation or Notation(), source.delimiter, dict.fromkeys(kept, "text"))
+    """Read a whole file, and infer the types of its columns.
+
+    Parameters
+    ----------
+    path : Path
+        A CSV, TSV, xlsx, Parquet or ARFF file, gzipped or not.
+    as_written : sequence of str, optional
+        Columns that must be there and that stay text, such as the target.
+    notation : Notation, optional
+        The user's word on what the file leaves ambiguous.
+
+    Returns
+    -------
+    Table
+        The rows, and notes on how they were read.
+    """
+    with explaining_read_errors(path), opened(path, as_written, size_limits.BYTES) as source:
+        raw = all_rows(source).reset_index(drop=True)
+        text_columns = raw.columns[find_columns(as_written, raw.columns, "by the options given")]
+        interpreter = Interpreter(notation or Notation(), source.delimiter, kinds=dict.fromkeys(text_columns, "text"))
         frame = interpreter.typed(raw)
-    read = f"Read {len(frame):,} rows and {frame.shape[1]:,} columns from {path.name} ({source.description})."
-    return Table(frame, [read, *source.notes, *interpreter.notes])
+
+    summary = f"Read {len(frame):,} rows and {len(frame.columns):,} columns from {path.name} ({source.description})."
+    return Table(frame, [summary, *source.notes, *interpreter.notes])
 
 
 def stream_table(
     path: Path, schema: Schema, keep: Sequence[str], notation: Notation, notes: list[str]
-) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
-    """Chunks of a model's columns, typed as in training, each beside the `keep` columns as written."""
-    kinds = schema.types
-    markers = {name: [text for text in known if text.lower() in MISSING] for name, known in schema.categories.items()}
-    with reading(path), opened(path, list(kinds)) as source:
-        interpreter = Interpreter(notation, source.delimiter, kinds, markers)
+) -> Iterator[Chunk]:
+    """Read a file of any length for a model, a chunk at a time.
+
+    Parameters
+    ----------
+    path : Path
+        A CSV, TSV, xlsx, Parquet or ARFF file, gzipped or not.
+    schema : Schema
+        The columns that the model needs, with the types that they had in training.
+    keep : sequence of str
+        Columns that are also wanted as written, such as an identifier.
+    notation : Notation
+        The user's word on what the file leaves ambiguous.
+    notes : list of str
+        Gains the sentences on how the file was understood, once the last chunk has been read.
+
+    Yields
+    ------
+    Chunk
+        The next rows.
+    """
+    names = list(schema.types)
+    with explaining_read_errors(path), opened(path, names) as source:
+        interpreter = Interpreter(notation, source.delimiter, schema.types, _categories_that_look_missing(schema))
         for raw in source.chunks:
-            needed = raw.iloc[:, find_columns(kinds, raw.columns, "by the model")]
+            needed = raw.iloc[:, find_columns(names, raw.columns, "by the model")]
             kept = raw.iloc[:, find_columns(keep, raw.columns, "by --keep")]
-            yield interpreter.typed(needed.set_axis(list(kinds), axis=1)), kept
-    notes += [*source.notes, *interpreter.notes]
+            typed = interpreter.typed(needed.set_axis(names, axis="columns"))
+            yield Chunk(typed, kept)
+
+    notes.extend(source.notes)
+    notes.extend(interpreter.notes)
+
+
+def all_rows(source: Source) -> pd.DataFrame:
+    """Join a source's chunks, still untyped, and leave out the columns that have neither a name nor content."""
+    chunks = []
+    row_count = 0
+    for chunk in source.chunks:
+        chunks.append(chunk)
+        row_count += len(chunk)
+        size_limits.require_at_most(row_count, size_limits.ROWS, "rows", "Use a sample.")
+        size_limits.require_at_most(row_count * len(chunk.columns), size_limits.CELLS, "cells", "Use a sample.")
+    if row_count == 0:
+        raise MisclassError("It has a header but no rows.")
+
+    # pandas forgets that a column is categorical when its chunks have different categories.
+    categorical_columns = chunks[0].select_dtypes("category").columns
+    raw = pd.concat(chunks).astype(dict.fromkeys(categorical_columns, "category"))
+
+    unnamed_columns = [name for name in raw.columns if name.startswith(UNNAMED)]
+    empty_columns = [name for name in unnamed_columns if (as_text(raw[name]) == "").all()]
+    if empty_columns:
+        source.notes.append(f"Empty columns skipped: {len(empty_columns)}.")
+    return raw.drop(columns=empty_columns)
+
+
+def _categories_that_look_missing(schema: Schema) -> dict[str, list[str]]:
+    """Pick the known categories such as `NA`. Only those change how a file is read, and the rest can be many."""
+    lookalikes = {}
+    for name, categories in schema.categories.items():
+        lookalikes[name] = [category for category in categories if category.lower() in MISSING_MARKERS]
+    return lookalikes

@@ -1,0 +1,16 @@
+import loky
+import pytest
+
+from misclass.threads import cores, threaded
+
+
+def test_threads_share_the_cores_and_keep_the_order(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "6")
+    assert threaded(lambda item: (item, cores()), "abc") == [("a", 2), ("b", 2), ("c", 2)]
+    assert cores() == 6
+
+
+@pytest.mark.parametrize("limit", ["", "0", "4,2"])
+def test_without_a_usable_limit_all_cores_are_used(limit, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", limit)
+    assert cores() == loky.cpu_count()
