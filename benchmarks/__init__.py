@@ -1,0 +1,1 @@
+"""The benchmarks, which write their figures into the docs."""

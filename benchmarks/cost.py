@@ -2,21 +2,23 @@
 
     python -m benchmarks.cost [--sets a,b] [--methods a,b] [--again] [--tables-only]
 
-Costs are cached per set and contestant, so an interrupted run carries on; `--again` recomputes.
+Costs are cached for each set and contestant, so an interrupted run carries on.
 """
 
 import argparse
 import json
 import sys
 import warnings
-from collections import defaultdict
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from joblib import Parallel, delayed
 
-from benchmarks.cost_peers import PEERS, TWO_CLASS_PEERS
-from benchmarks.problems import PER_ROW_SETS, Split, halves, splits
+from benchmarks.cost_peers import Peer, peers
+from benchmarks.cost_problems import PER_ROW_SETS, Problem, halves, problems
+from benchmarks.cost_tables import publish
 from misclass import make_classifier
 from misclass.comparison.plan import BASELINES
 from misclass.files import write_bytes
@@ -25,60 +27,97 @@ from misclass.methods.registry import METHODS
 from misclass.methods.training_data import TrainingData
 
 CACHE = Path(__file__).with_name(".cache") / "cost"
-OURS = {name: (name, {}) for name in METHODS} | {"adac2 (C_N by cv)": ("adac2", {"negative_cost": "cv"})}
 
 
-def contestants(name: str, two_classes: bool) -> list[str]:
-    """Everything that runs on a set. The per-row sets are there for `auto` against empulse, and skip the slowest."""
-    ours = [label for label, (method, _) in OURS.items() if two_classes or not METHODS[method].two_classes_only]
-    peers = [*PEERS, *(TWO_CLASS_PEERS if two_classes else [])]
-    if name not in PER_ROW_SETS:
-        return ours + peers
-    ours = [label for label in ours if label in BASELINES or METHODS[OURS[label][0]].rule is Rule.MINIMUM_RISK]
-    return ours + [peer for peer in peers if "mlp" not in peer]
+class Contestant(NamedTuple):
+    """One of our methods, with any parameters that are not its defaults."""
+
+    label: str
+    method: str
+    params: dict[str, Any]
 
 
-def our_costs(labels: list[str], split: Split) -> dict[str, float]:
-    """Our methods with their defaults on the raw table. One batch gives what single fits give, and shares work."""
-    training = TrainingData.of(split.X.iloc[split.train], split.y[split.train])
-    models = {label: make_classifier(OURS[label][0], split.named_costs, 0, **OURS[label][1]) for label in labels}
+def our_contestants(dataset: str, n_classes: int) -> list[Contestant]:
+    """List those of our methods that run on a set."""
+    contestants = [Contestant(method, method, {}) for method in METHODS]
+    contestants.append(Contestant("adac2 (C_N by cv)", "adac2", {"negative_cost": "cv"}))
+    return [contestant for contestant in contestants if _runs_on(contestant.method, dataset, n_classes)]
+
+
+def _runs_on(method: str, dataset: str, n_classes: int) -> bool:
+    if dataset in PER_ROW_SETS:
+        # These sets are there for `auto` against empulse.
+        return method in BASELINES or METHODS[method].rule is Rule.MINIMUM_RISK
+    return n_classes == 2 or not METHODS[method].two_classes_only
+
+
+def peer_contestants(dataset: str, n_classes: int) -> dict[str, Peer]:
+    """Give, by label, the peers that run on a set. The per-row sets skip the slowest."""
+    if dataset in PER_ROW_SETS:
+        return {label: peer for label, peer in peers(n_classes).items() if "mlp" not in label}
+    return peers(n_classes)
+
+
+def our_costs(contestants: list[Contestant], problem: Problem) -> dict[str, float]:
+    """Fit our methods on the raw table. One batch gives what single fits give, and shares work."""
+    models = {
+        contestant.label: make_classifier(contestant.method, problem.cost_mapping, random_state=0, **contestant.params)
+        for contestant in contestants
+    }
+    training = TrainingData.of(problem.X.iloc[problem.train], problem.y[problem.train])
     fit_many([(model, training) for model in models.values()])
-    return {label: split.cost(model.predict(split.X.iloc[split.test])) for label, model in models.items()}
+
+    test_rows = problem.X.iloc[problem.test]
+    return {label: problem.mean_cost(model.predict(test_rows)) for label, model in models.items()}
 
 
-def run_set(name: str, methods: list[str] | None, again: bool) -> None:
-    """Compute the fold costs that the cache lacks."""
+def run_set(dataset: str, only_labels: list[str] | None, again: bool) -> None:
+    """Compute a set's fold costs that the cache lacks, or with `again` also those that it has."""
     warnings.simplefilter("ignore")
-    folds = list(splits(name))
-    wanted = [label for label in contestants(name, folds[0].costs.shape[1] == 2) if not methods or label in methods]
-    todo = [label for label in wanted if again or not (CACHE / name / f"{label}.json").exists()]
+    folds = list(problems(dataset))
+    n_classes = folds[0].n_classes
 
-    def keep(label: str, costs: list[float]) -> None:
-        write_bytes(CACHE / name / f"{label}.json", json.dumps(costs).encode())
-        print(f"{name}, {label}: {np.mean(costs):.4f}", file=sys.stderr)
+    def is_due(label: str) -> bool:
+        is_asked_for = not only_labels or label in only_labels
+        return is_asked_for and (again or not _cache_file(dataset, label).exists())
 
-    found = defaultdict(list)
-    for split in folds if set(todo) & set(OURS) else []:
-        for label, cost in our_costs([label for label in todo if label in OURS], split).items():
-            found[label].append(cost)
-    for label in todo:
-        keep(label, found[label] or [split.cost((PEERS | TWO_CLASS_PEERS)[label](split)) for split in folds])
+    ours = [contestant for contestant in our_contestants(dataset, n_classes) if is_due(contestant.label)]
+    if ours:
+        costs = pd.DataFrame([our_costs(ours, problem) for problem in folds])
+        for label, fold_costs in costs.items():
+            _keep(dataset, label, fold_costs.tolist())
+
+    for label, peer in peer_contestants(dataset, n_classes).items():
+        if is_due(label):
+            _keep(dataset, label, [problem.mean_cost(peer(problem)) for problem in folds])
+
+
+def _cache_file(dataset: str, label: str) -> Path:
+    return CACHE / dataset / f"{label}.json"
+
+
+def _keep(dataset: str, label: str, fold_costs: list[float]) -> None:
+    write_bytes(_cache_file(dataset, label), json.dumps(fold_costs).encode())
+    print(f"{dataset}, {label}: {np.mean(fold_costs):.4f}", file=sys.stderr)
+
+
+def _comma_separated(text: str) -> list[str]:
+    return text.split(",")
 
 
 def main() -> None:
-    """Run what is missing, then write the tables."""
+    """Run what is missing. If that was the whole benchmark, write its tables."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sets", type=lambda text: text.split(","))
-    parser.add_argument("--methods", type=lambda text: text.split(","))
-    parser.add_argument("--again", action="store_true")
-    parser.add_argument("--tables-only", action="store_true")
+    parser.add_argument("--sets", type=_comma_separated, help="run only these data sets")
+    parser.add_argument("--methods", type=_comma_separated, help="run only these contestants")
+    parser.add_argument("--again", action="store_true", help="also compute what the cache has")
+    parser.add_argument("--tables-only", action="store_true", help="write the tables from the cache")
     options = parser.parse_args()
-    names = options.sets or [*halves()["development"], *PER_ROW_SETS, *halves()["held-out"]]
-    if not options.tables_only:
-        Parallel(n_jobs=-1)(delayed(run_set)(name, options.methods, options.again) for name in names)
-    if not (options.sets or options.methods):
-        from benchmarks.cost_tables import publish
 
+    if not options.tables_only:
+        datasets = options.sets or [*halves()["development"], *PER_ROW_SETS, *halves()["held-out"]]
+        Parallel(n_jobs=-1)(delayed(run_set)(dataset, options.methods, options.again) for dataset in datasets)
+    if not (options.sets or options.methods):
         publish(CACHE)
 
 

@@ -1,7 +1,8 @@
-"""What a skilled user would run instead of misclass. Each peer maps a split to answers for its test rows."""
+"""What a skilled user would run instead of misclass. Each peer maps a problem to answers for its test rows."""
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -16,86 +17,103 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from benchmarks.problems import Split
+from benchmarks.cost_problems import EMPULSE_CELLS, Problem
 
-LEARNERS: dict[str, Callable[[], BaseEstimator]] = {
+Peer = Callable[[Problem], np.ndarray]
+
+_LEARNERS: dict[str, Callable[[], BaseEstimator]] = {
     # Early stopping needs two rows of every class, which small classes cannot promise.
     "gbdt": lambda: HistGradientBoostingClassifier(early_stopping=False, l2_regularization=1, random_state=0),
-    "random-forest": lambda: RandomForestClassifier(200, random_state=0),
-    "extra-trees": lambda: ExtraTreesClassifier(200, random_state=0),
+    "random-forest": lambda: RandomForestClassifier(n_estimators=200, random_state=0),
+    "extra-trees": lambda: ExtraTreesClassifier(n_estimators=200, random_state=0),
     "logistic": lambda: LogisticRegression(max_iter=1000),
     "mlp": lambda: MLPClassifier(alpha=0.01, random_state=0),
 }
+_INNER_FOLDS = 3
+# scikit-learn advises isotonic regression only with plenty of rows.
+_FEWEST_ROWS_FOR_ISOTONIC = 3000
 
 
-def _matrices(split: Split) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    encoder = make_column_transformer(
-        (
-            OneHotEncoder(handle_unknown="ignore", sparse_output=False),
-            make_column_selector(dtype_include="category"),
-        ),
-        remainder=make_pipeline(SimpleImputer(add_indicator=True), StandardScaler()),
-    )
-    train = encoder.fit_transform(split.X.iloc[split.train])
-    return train, split.y[split.train], encoder.transform(split.X.iloc[split.test])
+class _Encoded(NamedTuple):
+    x_train: np.ndarray
+    y_train: np.ndarray
+    x_test: np.ndarray
 
 
-def _calibration(y: np.ndarray) -> str:
-    """scikit-learn's advice: isotonic regression only with plenty of rows."""
-    return "isotonic" if len(y) >= 3000 else "sigmoid"
+def peers(n_classes: int) -> dict[str, Peer]:
+    """Give, by label, the peers that take this many classes."""
+    by_label: dict[str, Peer] = {}
+    for learner in _LEARNERS:
+        by_label[f"sklearn {learner}"] = partial(_minimum_risk, learner=learner, calibrated=False)
+        by_label[f"sklearn {learner} calibrated"] = partial(_minimum_risk, learner=learner, calibrated=True)
+
+    if n_classes == 2:
+        by_label["empulse csboost"] = _empulse_boosting
+        for learner in ("gbdt", "logistic"):
+            by_label[f"sklearn tuned-threshold {learner}"] = partial(_tuned_threshold, learner=learner)
+            by_label[f"empulse threshold {learner}"] = partial(_empulse_threshold, learner=learner)
+    return by_label
 
 
-def minimum_risk(learner: str, calibrated: bool, split: Split) -> np.ndarray:
-    """A scikit-learn learner followed by the minimum-risk rule."""
-    X, y, test = _matrices(split)
-    model = LEARNERS[learner]()
+def _minimum_risk(problem: Problem, learner: str, calibrated: bool) -> np.ndarray:
+    """Follow a scikit-learn learner by the minimum-risk rule."""
+    x_train, y_train, x_test = _encode(problem)
+    model = _LEARNERS[learner]()
     if calibrated:
-        folds = list(StratifiedKFold(3, shuffle=True, random_state=0).split(X, y))
-        model = CalibratedClassifierCV(model, method=_calibration(y), cv=folds)
-    probabilities = model.fit(X, y).predict_proba(test)
-    return np.einsum("ni,nij->nj", probabilities, split.costs[split.test][:, model.classes_]).argmin(axis=1)
+        folds = list(StratifiedKFold(_INNER_FOLDS, shuffle=True, random_state=0).split(x_train, y_train))
+        model = CalibratedClassifierCV(model, method=_calibration_method(problem), cv=folds)
+    probabilities = model.fit(x_train, y_train).predict_proba(x_test)
+
+    costs = problem.costs[problem.test][:, model.classes_]
+    expected_costs = np.einsum("ni,nij->nj", probabilities, costs)
+    return expected_costs.argmin(axis=1)
 
 
-def tuned_threshold(learner: str, split: Split) -> np.ndarray:
-    """`TunedThresholdClassifierCV`, scored by the real costs (their class means, if they differ by row)."""
-    X, y, test = _matrices(split)
-    matrix = np.array([split.costs[split.train][y == k, k].mean(axis=0) for k in (0, 1)])
+def _tuned_threshold(problem: Problem, learner: str) -> np.ndarray:
+    """Use `TunedThresholdClassifierCV`, scored by the real costs (their class means, if they differ by row)."""
+    x_train, y_train, x_test = _encode(problem)
+    training_costs = problem.costs[problem.train]
+    matrix = np.array([training_costs[y_train == actual, actual].mean(axis=0) for actual in (0, 1)])
     scorer = make_scorer(lambda actual, answers: -matrix[actual, answers].mean())
-    return TunedThresholdClassifierCV(LEARNERS[learner](), scoring=scorer, cv=3).fit(X, y).predict(test)
+
+    model = TunedThresholdClassifierCV(_LEARNERS[learner](), scoring=scorer, cv=_INNER_FOLDS)
+    return model.fit(x_train, y_train).predict(x_test)
 
 
-def _empulse_costs(split: Split, rows: np.ndarray) -> dict[str, np.ndarray]:
-    cells = np.ascontiguousarray(split.costs[rows].reshape(-1, 4).T)
-    return dict(zip(["tn_cost", "fp_cost", "fn_cost", "tp_cost"], cells, strict=True))
+def _empulse_boosting(problem: Problem) -> np.ndarray:
+    """Use empulse's gradient boosting, which trains on the costs."""
+    from empulse.models import CSBoostClassifier
+
+    x_train, y_train, x_test = _encode(problem)
+    model = CSBoostClassifier().fit(x_train, y_train, **_empulse_costs(problem, problem.train))
+    return model.predict(x_test)
 
 
-def empulse_direct(name: str, split: Split) -> np.ndarray:
-    """One of empulse's models that train on the costs."""
-    import empulse.models
-
-    X, y, test = _matrices(split)
-    return getattr(empulse.models, name)().fit(X, y, **_empulse_costs(split, split.train)).predict(test)
-
-
-def empulse_threshold(learner: str, split: Split) -> np.ndarray:
-    """empulse's calibrated threshold model."""
+def _empulse_threshold(problem: Problem, learner: str) -> np.ndarray:
+    """Use empulse's calibrated threshold model, which gets the real costs when it predicts."""
     from empulse.models import CSThresholdClassifier
 
-    X, y, test = _matrices(split)
-    model = CSThresholdClassifier(LEARNERS[learner](), calibrator=_calibration(y), random_state=0)
-    return model.fit(X, y, fp_cost=1.0, fn_cost=1.0).predict(test, **_empulse_costs(split, split.test))
+    x_train, y_train, x_test = _encode(problem)
+    model = CSThresholdClassifier(_LEARNERS[learner](), calibrator=_calibration_method(problem), random_state=0)
+    model.fit(x_train, y_train, fp_cost=1.0, fn_cost=1.0)
+    return model.predict(x_test, **_empulse_costs(problem, problem.test))
 
 
-Contestant = Callable[[Split], np.ndarray]
-PEERS: dict[str, Contestant] = {
-    f"sklearn {learner}{' calibrated' * calibrated}": partial(minimum_risk, learner, calibrated)
-    for learner in LEARNERS
-    for calibrated in (False, True)
-}
-TWO_CLASS_PEERS: dict[str, Contestant] = {
-    "sklearn tuned-threshold gbdt": partial(tuned_threshold, "gbdt"),
-    "sklearn tuned-threshold logistic": partial(tuned_threshold, "logistic"),
-    "empulse csboost": partial(empulse_direct, "CSBoostClassifier"),
-    "empulse threshold gbdt": partial(empulse_threshold, "gbdt"),
-    "empulse threshold logistic": partial(empulse_threshold, "logistic"),
-}
+def _encode(problem: Problem) -> _Encoded:
+    """One-hot encode the categories, and impute and scale the numbers."""
+    one_hot = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+    encoder = make_column_transformer(
+        (one_hot, make_column_selector(dtype_include="category")),
+        remainder=make_pipeline(SimpleImputer(add_indicator=True), StandardScaler()),
+    )
+    x_train = encoder.fit_transform(problem.X.iloc[problem.train])
+    x_test = encoder.transform(problem.X.iloc[problem.test])
+    return _Encoded(x_train, problem.y[problem.train], x_test)
+
+
+def _calibration_method(problem: Problem) -> str:
+    return "isotonic" if len(problem.train) >= _FEWEST_ROWS_FOR_ISOTONIC else "sigmoid"
+
+
+def _empulse_costs(problem: Problem, rows: np.ndarray) -> dict[str, np.ndarray]:
+    return {cell: problem.costs[rows, actual, answer] for cell, (actual, answer) in EMPULSE_CELLS.items()}

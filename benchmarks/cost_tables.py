@@ -1,128 +1,168 @@
-"""The cost benchmark's tables, from its cached fold costs."""
+"""The cost benchmark's tables, from its cached fold costs.
+
+A *ratio* is `auto`'s cost over another contestant's, so below 1 `auto` is cheaper.
+"""
 
 import json
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from scipy.stats import gmean
 
-from benchmarks.docs import ROOT, fill, markdown
-from benchmarks.problems import FOLDS, PER_ROW_SETS, halves
+from benchmarks.cost_problems import FOLDS, PER_ROW_SETS, halves
+from benchmarks.docs import BENCHMARKS_PAGE, ROOT, fill, markdown
 from misclass.datasets.catalogue import entry
 from misclass.methods.registry import BOOSTING, METHODS, NETWORKS
 from misclass.reports.style import BLUE, GREY, panels, styled
 from misclass.stats.significance import verdict
 
-PAGE = "docs/benchmarks.md"
-Costs = dict[str, pd.DataFrame]  # by data set: a row for each fold and a column for each contestant
+# For each data set, a row for each fold and a column for each contestant.
+FoldCosts = dict[str, pd.DataFrame]
+
+# Added to each set's total cost, so that a perfect score has a ratio.
+_HALF_A_MISTAKE = 0.5
+_CLEAR_MARGIN = 0.15
+_PEERS_IN_PICTURE = 5
+_OURS_IN_PICTURE = ["min-risk-gbdt", "soft-ensemble", "threshold-moving", "cost-blind"]
 
 
-def _read(folder: Path) -> pd.DataFrame:
+def publish(cache: Path) -> None:
+    """Write the tables into the docs, and draw the README's picture."""
+    fold_costs = {dataset: _read_fold_costs(cache / dataset) for dataset in _selections()["all"]}
+    mean_costs = _mean_costs(fold_costs)
+    summary = _against_each_contestant(mean_costs)
+
+    losses = ", ".join(_clear_losses(fold_costs)) or "none"
+    sentence = f"Sets on which `auto` is significantly more than {_CLEAR_MARGIN:.0%} above a peer: {losses}."
+    fill(BENCHMARKS_PAGE, "cost-best-rivals", f"{markdown(_against_best_rivals(summary, mean_costs))}\n\n{sentence}")
+    fill(BENCHMARKS_PAGE, "cost-summary", markdown(summary.reset_index()))
+    fill(BENCHMARKS_PAGE, "cost-sets", markdown(_on_each_set(fold_costs), ".4f"))
+    fill(BENCHMARKS_PAGE, "cost-per-row", markdown(_with_per_row_costs(cache).reset_index(), ".3f"))
+
+    with styled():
+        picture = _draw_picture(summary, n_sets=len(fold_costs))
+        picture.savefig(ROOT / "docs" / "cost.png", dpi=110, metadata={"Software": None})
+
+
+def _selections() -> dict[str, list[str]]:
+    """Name the sets of each half, and of both."""
+    selections = halves()
+    selections["all"] = selections["development"] + selections["held-out"]
+    return selections
+
+
+def _read_fold_costs(folder: Path) -> pd.DataFrame:
     return pd.DataFrame({path.stem: json.loads(path.read_text()) for path in sorted(folder.glob("*.json"))})
 
 
-def _means(costs: Costs) -> pd.DataFrame:
-    """Mean cost per row. Half of one unit mistake is added to each total, so that a perfect score has a ratio."""
-    return pd.DataFrame({name: own.mean() + 0.5 / entry(name).expected.rows for name, own in costs.items()}).T
+def _mean_costs(fold_costs: FoldCosts) -> pd.DataFrame:
+    """Give the cost per row, with a row for each data set and a column for each contestant."""
+    means = {
+        dataset: costs.mean() + _HALF_A_MISTAKE / entry(dataset).expected.rows for dataset, costs in fold_costs.items()
+    }
+    return pd.DataFrame(means).T
 
 
-def _geometric(ratios: pd.DataFrame) -> pd.Series:
-    return np.exp(np.log(ratios).mean())
+def _ratios(mean_costs: pd.DataFrame) -> pd.DataFrame:
+    return mean_costs.rdiv(mean_costs["auto"], axis=0)
+
+
+def _geometric_means(ratios: pd.DataFrame) -> pd.Series:
+    """Average each column, over the sets on which that contestant ran."""
+    return ratios.apply(gmean, nan_policy="omit")
 
 
 def _is_peer(label: str) -> bool:
     return label.startswith(("sklearn", "empulse"))
 
 
-def _summary(means: pd.DataFrame) -> pd.DataFrame:
-    ratios = means.rdiv(means["auto"], axis=0).drop(columns="auto")
-    parts = {half: _geometric(ratios.loc[names]) for half, names in halves().items()}
-    table = pd.DataFrame(
-        parts | {"all": _geometric(ratios), "sets": ratios.count(), "auto loses on": (ratios > 1).sum()}
-    )
+def _peers_of(costs: pd.DataFrame) -> pd.DataFrame:
+    return costs[[label for label in costs.columns if _is_peer(label)]]
+
+
+def _family(label: str) -> str:
+    if _is_peer(label):
+        return "peer"
+    method, _, _ = label.partition(" ")
+    return METHODS[method].family if method in METHODS else "unknown"
+
+
+def _against_each_contestant(mean_costs: pd.DataFrame) -> pd.DataFrame:
+    """Give each contestant's mean ratios, the strongest first."""
+    ratios = _ratios(mean_costs).drop(columns="auto")
+    table = pd.DataFrame({name: _geometric_means(ratios.loc[datasets]) for name, datasets in _selections().items()})
+    table["sets"] = ratios.count()
+    table["auto loses on"] = (ratios > 1).sum()
     return table.sort_values("all", ascending=False).rename_axis("against")
 
 
-def _targets(summary: pd.DataFrame, means: pd.DataFrame) -> pd.DataFrame:
-    def family(name: str) -> list[str]:
-        return [
-            label
-            for label in summary.index
-            if METHODS.get(label.split()[0]) and METHODS[label.split()[0]].family == name
-        ]
-
-    peers = [label for label in summary.index if _is_peer(label)]
-    rivals = {
-        "the first paper's best method": (family(NETWORKS), "0.70"),
-        "the best boosting rule, on two-class sets": (family(BOOSTING), "0.90"),
-        "the best single peer": (peers, "0.95"),
+def _against_best_rivals(summary: pd.DataFrame, mean_costs: pd.DataFrame) -> pd.DataFrame:
+    titles = {
+        NETWORKS: "the first paper's best method",
+        BOOSTING: "the best boosting rule, on two-class sets",
+        "peer": "the best single peer",
     }
+    rows = {}
+    for family, title in titles.items():
+        rivals = summary[summary.index.map(_family) == family]
+        rows[title] = {name: f"{rivals[name].max():.2f} ({rivals[name].idxmax()})" for name in _selections()}
+
+    against_best_peer = mean_costs["auto"] / _peers_of(mean_costs).min(axis=1)
+    rows["each set's best peer, picked in hindsight"] = {
+        name: gmean(against_best_peer[datasets]) for name, datasets in _selections().items()
+    }
+    return pd.DataFrame.from_dict(rows, orient="index").reset_index(names="`auto` against")
+
+
+def _on_each_set(fold_costs: FoldCosts) -> pd.DataFrame:
     rows = []
-    for title, (labels, target) in rivals.items():
-        cells = {
-            part: f"{summary[part][labels].max():.2f} ({summary[part][labels].idxmax()})"
-            for part in summary.columns[:3]
-        }
-        rows.append({"`auto` against": title, "target": target} | cells)
-    hindsight = (means["auto"] / means[peers].min(axis=1)).to_frame()
-    cells = {
-        half: _geometric(hindsight.loc[names])[0] for half, names in (halves() | {"all": list(means.index)}).items()
-    }
-    return pd.DataFrame([*rows, {"`auto` against": "each set's best peer, picked in hindsight"} | cells])
+    for half, datasets in halves().items():
+        for dataset in datasets:
+            auto_cost = fold_costs[dataset]["auto"].mean()
+            peer_costs = _peers_of(fold_costs[dataset]).mean()
+            rows.append(
+                {
+                    "set": dataset,
+                    "half": half,
+                    "auto": auto_cost,
+                    "best peer's cost": peer_costs.min(),
+                    "best peer": peer_costs.idxmin(),
+                    "dearer": "yes" if auto_cost > peer_costs.min() else "",
+                }
+            )
+    return pd.DataFrame(rows)
 
 
-def _by_set(costs: Costs) -> tuple[pd.DataFrame, list[str]]:
-    rows, losses = [], []
-    for half, names in halves().items():
-        for name in names:
-            own = costs[name]
-            peers = own[[label for label in own if _is_peer(label)]]
-            best = peers.mean().idxmin()
-            facts = {"set": name, "half": half, "auto": own["auto"].mean(), "best peer's cost": peers[best].mean()}
-            rows.append(facts | {"best peer": best, "dearer": "yes" * bool(facts["auto"] > peers[best].mean())})
-            overlap = 1 / (FOLDS - 1)
-            losses += [
-                f"{name} ({p})"
-                for p in peers
-                if verdict(own["auto"].to_numpy(), 1.15 * peers[p].to_numpy(), overlap) > 0
-            ]
-    return pd.DataFrame(rows), losses
+def _clear_losses(fold_costs: FoldCosts) -> list[str]:
+    """Name each set and peer where `auto` is dearer by more than the margin, by the corrected t-test."""
+    overlap = 1 / (FOLDS - 1)
+    losses = []
+    for dataset, costs in fold_costs.items():
+        for peer, peer_costs in _peers_of(costs).items():
+            tolerated = (1 + _CLEAR_MARGIN) * peer_costs.to_numpy()
+            if verdict(costs["auto"].to_numpy(), tolerated, overlap) > 0:
+                losses.append(f"{dataset} ({peer})")
+    return losses
 
 
-def _per_row(cache: Path) -> pd.DataFrame:
-    means = pd.DataFrame({name: _read(cache / name).mean() for name in PER_ROW_SETS})
-    ratio = _geometric(means.rdiv(means.loc["auto"]).T)
-    return (
-        means.assign(**{"auto against it": ratio})
-        .sort_values("auto against it", ascending=False)
-        .rename_axis("contestant")
-    )
+def _with_per_row_costs(cache: Path) -> pd.DataFrame:
+    table = pd.DataFrame({dataset: _read_fold_costs(cache / dataset).mean() for dataset in PER_ROW_SETS})
+    table["auto against it"] = _geometric_means(_ratios(table.T))
+    return table.sort_values("auto against it", ascending=False).rename_axis("contestant")
 
 
-@styled()
-def _picture(summary: pd.DataFrame, sets: int) -> Figure:
-    everywhere = summary[summary.sets == sets]
-    shown = [label for label in everywhere.index if _is_peer(label)][:5]
-    shown += ["min-risk-gbdt", "soft-ensemble", "threshold-moving", "cost-blind"]
-    relative = pd.concat([pd.Series({"auto": 1.0}), 1 / everywhere["all"][shown]]).sort_values()
-    figure, [axes] = panels(1, 1, 7.5, 2.9)
-    bars = axes.barh(relative.index, relative, color=[GREY if _is_peer(label) else BLUE for label in relative.index])
+def _draw_picture(summary: pd.DataFrame, n_sets: int) -> Figure:
+    """Draw the best peers and some of our methods, of those that ran on every set."""
+    ratios = summary.loc[summary.sets == n_sets, "all"]
+    best_peers = [label for label in ratios.index if _is_peer(label)][:_PEERS_IN_PICTURE]
+    others = 1 / ratios[best_peers + _OURS_IN_PICTURE]
+    relative_costs = pd.concat([pd.Series({"auto": 1.0}), others]).sort_values()
+
+    figure, [axes] = panels(1, columns=1, width=7.5, height=2.9)
+    colours = [GREY if _is_peer(label) else BLUE for label in relative_costs.index]
+    bars = axes.barh(relative_costs.index, relative_costs, color=colours)
     axes.bar_label(bars, fmt="%.2f", padding=3)
     axes.invert_yaxis()
-    axes.set_xlabel(f"cost over auto's, geometric mean of {sets} sets (grey: peers)")
+    axes.set_xlabel(f"cost over auto's, geometric mean of {n_sets} sets (grey: peers)")
     return figure
-
-
-def publish(cache: Path) -> None:
-    """Write the tables into the docs, and draw the README's picture."""
-    costs = {name: _read(cache / name) for names in halves().values() for name in names}
-    means = _means(costs)
-    summary, (by_set, losses) = _summary(means), _by_set(costs)
-    dearer = f"Sets on which `auto` is significantly more than 15% above a peer: {', '.join(losses) or 'none'}."
-    fill(PAGE, "cost-targets", f"{markdown(_targets(summary, means))}\n\n{dearer}")
-    fill(PAGE, "cost-summary", markdown(summary.reset_index()))
-    fill(PAGE, "cost-sets", markdown(by_set, ".4f"))
-    fill(PAGE, "cost-per-row", markdown(_per_row(cache).reset_index(), ".3f"))
-    with styled():
-        _picture(summary, len(costs)).savefig(ROOT / "docs" / "cost.png", dpi=110, metadata={"Software": None})

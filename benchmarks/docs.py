@@ -3,35 +3,61 @@
 import os
 import platform
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
+from scipy.stats import gmean
 
 ROOT = Path(__file__).parents[1]
+BENCHMARKS_PAGE = ROOT / "docs" / "benchmarks.md"
 
 
 def markdown(table: pd.DataFrame, form: str = ".2f") -> str:
-    """A table without its index."""
-
-    def cell(value: object) -> str:
-        return "–" if pd.isna(value) else format(value, form) if isinstance(value, float) else str(value)
-
-    rows = [list(table.columns), ["---"] * table.shape[1], *(map(cell, row) for row in table.astype(object).to_numpy())]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    """Write a table without its index, with its floats formatted by `form`."""
+    lines = [_line(table.columns), _line("---" for _ in table.columns)]
+    for row in table.astype(object).to_numpy():
+        lines.append(_line(_cell(value, form) for value in row))
+    return "\n".join(lines)
 
 
-def fill(page: str, name: str, text: str) -> None:
-    """Replace one marked block of a page, and print it."""
-    path = ROOT / page
-    pattern = re.compile(rf"(<!-- {name} -->\n).*?(<!-- /{name} -->)", re.DOTALL)
-    content, count = pattern.subn(lambda match: f"{match[1]}{text}\n{match[2]}", path.read_text(encoding="utf-8"))
-    assert count == 1, f"{page} has no block {name}"
-    path.write_text(content, encoding="utf-8")
+def _line(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _cell(value: object, form: str) -> str:
+    if pd.isna(value):
+        return "–"
+    return format(value, form) if isinstance(value, float) else str(value)
+
+
+def speed_table(rows: list[dict[str, str | float]]) -> str:
+    """Write a row for each `set`, and under them the geometric mean of each ratio, whose title starts with ×."""
+    ratios = pd.DataFrame(rows).filter(regex="^×")
+    means = {"set": "**geometric mean**", **ratios.apply(gmean)}
+    return markdown(pd.DataFrame([*rows, means]), ".3g")
+
+
+def fill(page: Path, block: str, text: str) -> None:
+    """Replace the contents of one marked block of a page, and print them."""
+    opening = f"<!-- {block} -->\n"
+    closing = f"<!-- /{block} -->"
+    before, _, rest = page.read_text(encoding="utf-8").partition(opening)
+    if closing not in rest:
+        raise LookupError(f"{page} has no block {block}.")
+
+    _, _, after = rest.partition(closing)
+    page.write_text(f"{before}{opening}{text}\n{closing}{after}", encoding="utf-8")
     print(text, end="\n\n", flush=True)
 
 
 def machine() -> str:
-    """The hardware, in words."""
-    info = Path("/proc/cpuinfo")
-    found = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    return f"{os.cpu_count()} cores of {found[1] if found else platform.machine()}, Python {platform.python_version()}"
+    """Describe the hardware."""
+    return f"{os.cpu_count()} cores of {_processor()}, Python {platform.python_version()}"
+
+
+def _processor() -> str:
+    # On Linux, `platform.processor` gives at most the architecture.
+    cpu_info = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (?P<name>.*)", cpu_info.read_text() if cpu_info.exists() else "")
+    return model["name"] if model else platform.machine()

@@ -1,6 +1,6 @@
 """Speed and memory, as ratios to a peer in the same run. Run it on a quiet machine.
 
-python -m benchmarks.speed [PART ...]
+python -m benchmarks.speed [MEASUREMENT ...]
 """
 
 import sys
@@ -8,27 +8,29 @@ import warnings
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import engines, scaling
-from benchmarks.docs import fill, machine
+from benchmarks import speed_boosting, speed_commands, speed_networks
+from benchmarks.docs import BENCHMARKS_PAGE, fill, machine
 
-PARTS = {
-    "networks": engines.networks,
-    "peak": engines.peak_share,
-    "deep": engines.deep_boosting,
-    "shallow": engines.shallow_boosting,
-    "workers": scaling.workers,
-    "rows": scaling.rows,
-    "defaults": scaling.defaults,
+# Each gives the text of the block `speed-NAME`.
+MEASUREMENTS = {
+    "networks": speed_networks.against_peers,
+    "peak": speed_networks.against_peak,
+    "deep": speed_boosting.deep_trees,
+    "shallow": speed_boosting.shallow_trees,
+    "workers": speed_commands.more_workers,
+    "rows": speed_commands.more_rows,
+    "defaults": speed_commands.with_defaults,
 }
 
 
 def main() -> None:
-    """Measure the parts that are named, or all, and write them into the docs."""
+    """Make the measurements that are named, or all, and write them into the docs."""
     warnings.simplefilter("ignore")
-    fill("docs/benchmarks.md", "machine", f"Measured on {machine()}.")
-    for name in sys.argv[1:] or PARTS:
-        with threadpool_limits(1):  # of this process; the commands that `scaling` starts use all cores
-            fill("docs/benchmarks.md", f"speed-{name}", PARTS[name]())
+    fill(BENCHMARKS_PAGE, "machine", f"Measured on {machine()}.")
+    for name in sys.argv[1:] or MEASUREMENTS:
+        # This limits only our own process: the commands of `speed_commands` use all cores.
+        with threadpool_limits(1):
+            fill(BENCHMARKS_PAGE, f"speed-{name}", MEASUREMENTS[name]())
 
 
 if __name__ == "__main__":

@@ -1,87 +1,160 @@
-"""The same work as misclass's engines do, the way it is usually written."""
+"""The same work as misclass's engines do, the way it is usually written. Classes are numbered from 0."""
+
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 import torch
 from imblearn.over_sampling import SMOTE, RandomOverSampler
 from imblearn.under_sampling import OneSidedSelection, RandomUnderSampler
-from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.compose import ColumnTransformer, make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
+from torch import nn
 
 from misclass.sampling.sample import target_sizes
 
+# From training features, training classes and test features to outputs that sum to 1.
+Network = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+# Features and classes.
+Sample = tuple[np.ndarray, np.ndarray]
 
-def mlp_outputs(x: np.ndarray, y: np.ndarray, test: np.ndarray) -> np.ndarray:
-    """`MLPClassifier` with 10 logistic units, for all 200 epochs, at a rate that lets it converge in them."""
+_HIDDEN_UNITS = 10
+_EPOCHS = 200
+_RPROP_FIRST_STEP = 0.07
+_SMOTE_NEIGHBOURS = 5
+# These keep a sum of outputs above 0, and the weight of a perfect tree finite.
+_TINY_OUTPUT = 1e-30
+_HIGHEST_EDGE = 1 - 1e-10
+
+
+def mlp_outputs(x_train: np.ndarray, y_train: np.ndarray, x_test: np.ndarray) -> np.ndarray:
+    """Train `MLPClassifier` for all the epochs, at a rate that lets it converge in them."""
     network = MLPClassifier(
-        (10,), "logistic", learning_rate_init=0.01, max_iter=200, n_iter_no_change=200, random_state=0
+        hidden_layer_sizes=(_HIDDEN_UNITS,),
+        activation="logistic",
+        learning_rate_init=0.01,
+        max_iter=_EPOCHS,
+        n_iter_no_change=_EPOCHS,
+        random_state=0,
     )
-    return network.fit(x, y).predict_proba(test)
+    return network.fit(x_train, y_train).predict_proba(x_test)
 
 
-def torch_outputs(x: np.ndarray, y: np.ndarray, test: np.ndarray) -> np.ndarray:
-    """The paper's network as a plain torch loop."""
+def torch_outputs(x_train: np.ndarray, y_train: np.ndarray, x_test: np.ndarray) -> np.ndarray:
+    """Train the paper's network in a plain torch loop."""
+    n_inputs = x_train.shape[1]
+    n_classes = y_train.max() + 1
+    inputs = torch.tensor(x_train, dtype=torch.float32)
+    targets = torch.eye(n_classes)[y_train]
+
     torch.manual_seed(0)
-    nn, inputs, targets = torch.nn, torch.tensor(x, dtype=torch.float32), torch.eye(y.max() + 1)[y]
-    network = nn.Sequential(nn.Linear(x.shape[1], 10), nn.Sigmoid(), nn.Linear(10, targets.shape[1]), nn.Sigmoid())
-    optimiser = torch.optim.Rprop(network.parameters(), lr=0.07)
-    for _ in range(200):
+    network = nn.Sequential(
+        nn.Linear(n_inputs, _HIDDEN_UNITS), nn.Sigmoid(), nn.Linear(_HIDDEN_UNITS, n_classes), nn.Sigmoid()
+    )
+    optimiser = torch.optim.Rprop(network.parameters(), lr=_RPROP_FIRST_STEP)
+    for _ in range(_EPOCHS):
         optimiser.zero_grad()
         nn.functional.mse_loss(network(inputs), targets).backward()
         optimiser.step()
-    outputs = network(torch.tensor(test, dtype=torch.float32)).detach().double().numpy() + 1e-30
+
+    outputs = network(torch.tensor(x_test, dtype=torch.float32)).detach().double().numpy() + _TINY_OUTPUT
     return outputs / outputs.sum(axis=1, keepdims=True)
 
 
-def network_fold(
-    outputs: object, X: pd.DataFrame, y: np.ndarray, test: pd.DataFrame, costs: np.ndarray
+def seven_methods(
+    network: Network, X_train: pd.DataFrame, y_train: np.ndarray, X_test: pd.DataFrame, class_costs: np.ndarray
 ) -> list[np.ndarray]:
-    """The answers of the seven methods on one fold, from four networks and imbalanced-learn's samplers."""
-    one_hot = make_pipeline(
+    """Give the answers of the paper's seven methods on one fold, from four networks and imbalanced-learn."""
+    encoder = _encoder()
+    x_train = encoder.fit_transform(X_train)
+    x_test = encoder.transform(X_test)
+
+    bp = network(x_train, y_train, x_test)
+    over_sampling = network(*_over_sample(x_train, y_train, class_costs), x_test)
+    under_sampling = network(*_under_sample(x_train, y_train, class_costs), x_test)
+    smote = network(*_smote(x_train, y_train, class_costs), x_test)
+    threshold_moving = bp * class_costs / (bp @ class_costs)[:, None]
+
+    components = [over_sampling, under_sampling, threshold_moving]
+    votes = sum(np.eye(len(class_costs))[outputs.argmax(axis=1)] for outputs in components)
+    # Less than half a vote, so that a tie goes to the costliest class.
+    hard_ensemble = votes + class_costs / class_costs.sum() / 2
+    soft_ensemble = sum(components)
+
+    methods = [bp, over_sampling, under_sampling, smote, threshold_moving, hard_ensemble, soft_ensemble]
+    return [outputs.argmax(axis=1) for outputs in methods]
+
+
+def _encoder() -> ColumnTransformer:
+    categories = make_pipeline(
         SimpleImputer(strategy="most_frequent"), OneHotEncoder(handle_unknown="ignore", sparse_output=False)
     )
-    encoder = make_column_transformer(
-        (one_hot, make_column_selector(dtype_include="category")),
-        remainder=make_pipeline(SimpleImputer(), StandardScaler()),
-    )
-    x, new, counts = encoder.fit_transform(X), encoder.transform(test), np.bincount(y)
-    grown, shrunk = (dict(enumerate(target_sizes(counts, costs, grow).tolist())) for grow in (True, False))
-    cleaned = OneSidedSelection(sampling_strategy=[k for k in shrunk if shrunk[k] < counts[k]], random_state=0)
-    kept = cleaned.fit_resample(x, y)
-    kept = kept if len(set(kept[1])) == len(counts) else (x, y)  # cleaning can lose a small class
-    sizes = {k: min(size, int((kept[1] == k).sum())) for k, size in shrunk.items()}
-    samples = [
-        (x, y),
-        RandomOverSampler(sampling_strategy=grown, random_state=0).fit_resample(x, y),
-        RandomUnderSampler(sampling_strategy=sizes, random_state=0).fit_resample(*kept),
-        SMOTE(sampling_strategy=grown, k_neighbors=min(5, counts.min() - 1), random_state=0).fit_resample(x, y),
-    ]
-    blind, over, under, smote = (outputs(*sample, new) for sample in samples)
-    moved = blind * costs / (blind @ costs)[:, None]
-    votes = sum(np.eye(len(costs))[member.argmax(axis=1)] for member in (over, under, moved)) + costs / costs.sum() / 2
-    return [scores.argmax(axis=1) for scores in (blind, over, under, smote, moved, votes, over + under + moved)]
+    numbers = make_pipeline(SimpleImputer(), StandardScaler())
+    return make_column_transformer((categories, make_column_selector(dtype_include="category")), remainder=numbers)
 
 
-def adac2_loop(x: np.ndarray, y: np.ndarray, test: np.ndarray, negative_cost: float) -> np.ndarray:
-    """20 rounds of AdaC2 by resampling, on scikit-learn's entropy tree."""
-    rng, c, signs = np.random.default_rng(0), np.where(y == 1, 1, negative_cost), 2 * y - 1
-    x, weights, score = x.astype(np.float32), np.full(len(y), 1 / len(y)), np.zeros(len(test))
-    for _ in range(20):
-        drawn = rng.choice(len(y), len(y), p=weights)
-        tree = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, random_state=0).fit(
-            x[drawn], signs[drawn]
-        )
-        margins = signs * tree.predict(x)
-        if (r := (c * weights) @ margins / (c @ weights)) <= 0:
+def _class_sizes(y: np.ndarray, class_costs: np.ndarray, grow: bool) -> dict[int, int]:
+    return dict(enumerate(target_sizes(np.bincount(y), class_costs, grow).tolist()))
+
+
+def _over_sample(x: np.ndarray, y: np.ndarray, class_costs: np.ndarray) -> Sample:
+    sizes = _class_sizes(y, class_costs, grow=True)
+    return RandomOverSampler(sampling_strategy=sizes, random_state=0).fit_resample(x, y)
+
+
+def _smote(x: np.ndarray, y: np.ndarray, class_costs: np.ndarray) -> Sample:
+    sizes = _class_sizes(y, class_costs, grow=True)
+    neighbours = min(_SMOTE_NEIGHBOURS, np.bincount(y).min() - 1)
+    return SMOTE(sampling_strategy=sizes, k_neighbors=neighbours, random_state=0).fit_resample(x, y)
+
+
+def _under_sample(x: np.ndarray, y: np.ndarray, class_costs: np.ndarray) -> Sample:
+    """Clean the classes that must shrink, and then thin them at random."""
+    counts = np.bincount(y)
+    sizes = _class_sizes(y, class_costs, grow=False)
+    shrinking = [label for label, size in sizes.items() if size < counts[label]]
+
+    x_clean, y_clean = OneSidedSelection(sampling_strategy=shrinking, random_state=0).fit_resample(x, y)
+    # Cleaning can lose a small class, and is then left out.
+    if len(set(y_clean)) == len(counts):
+        x = x_clean
+        y = y_clean
+
+    sizes = {label: min(size, int((y == label).sum())) for label, size in sizes.items()}
+    return RandomUnderSampler(sampling_strategy=sizes, random_state=0).fit_resample(x, y)
+
+
+def adac2_loop(
+    x_train: np.ndarray, y_train: np.ndarray, x_test: np.ndarray, negative_cost: float, rounds: int
+) -> np.ndarray:
+    """Run AdaC2 by resampling, on scikit-learn's entropy tree."""
+    rng = np.random.default_rng(0)
+    n_rows = len(y_train)
+    x_train = x_train.astype(np.float32)
+    signs = 2 * y_train - 1
+    row_costs = np.where(y_train == 1, 1, negative_cost)
+
+    weights = np.full(n_rows, 1 / n_rows)
+    test_scores = np.zeros(len(x_test))
+    for _ in range(rounds):
+        drawn = rng.choice(n_rows, n_rows, p=weights)
+        tree = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, random_state=0)
+        tree.fit(x_train[drawn], signs[drawn])
+
+        margins = signs * tree.predict(x_train)
+        edge = (row_costs * weights) @ margins / (row_costs @ weights)
+        if edge <= 0:
             break
-        alpha = np.arctanh(min(r, 1 - 1e-10))
-        weights = c * weights * np.exp(-alpha * margins)
+        alpha = np.arctanh(min(edge, _HIGHEST_EDGE))
+        test_scores += alpha * tree.predict(x_test)
+
+        is_perfect = margins.min() > 0
+        if is_perfect:
+            break
+        weights = row_costs * weights * np.exp(-alpha * margins)
         weights /= weights.sum()
-        score += alpha * tree.predict(test)
-        if margins.min() > 0:
-            break
-    return (score >= 0).astype(int)
+    return (test_scores >= 0).astype(int)

@@ -1,24 +1,53 @@
-"""Generate `data/example_loans.csv`. No real loan or person is in it."""
+"""Generate `data/example_loans.csv`: `python docs/make_example.py`. No real loan or person is in it."""
 
 import numpy as np
 import pandas as pd
 
-ROWS = 800
-rng = np.random.default_rng(0)
-income = rng.lognormal(10.6, 0.45, ROWS).round(-2)
-amount = (income * rng.lognormal(-1.9, 0.7, ROWS)).round(-2).clip(500)
-purpose = rng.choice(["car", "home", "education", "business"], ROWS, p=[0.4, 0.3, 0.15, 0.15])
-late, years, owns = rng.poisson(0.6, ROWS), rng.exponential(6, ROWS).round(), rng.random(ROWS) < 0.45
-odds = -3.4 + 4.5 * amount / income + 1.1 * late + 1.2 * (purpose == "business") + 1.3 * (years < 2) - 0.8 * owns
-loans = {
-    "loan_id": [f"L{number:04}" for number in range(1, ROWS + 1)],
-    "applied": pd.Timestamp("2024-01-01") + pd.to_timedelta(np.sort(rng.integers(0, 730, ROWS)), unit="D"),
-    "amount": amount,
-    "income": np.where(rng.random(ROWS) < 0.04, np.nan, income),
-    "purpose": purpose,
-    "years_employed": years,
-    "late_payments": late,
-    "owns_home": np.where(owns, "yes", "no"),
-    "outcome": np.where(rng.logistic(size=ROWS) < odds, "default", "repaid"),
-}
-pd.DataFrame(loans).to_csv("data/example_loans.csv", index=False, float_format="%.0f")
+N_LOANS = 800
+PURPOSE_SHARES = {"car": 0.4, "home": 0.3, "education": 0.15, "business": 0.15}
+HOME_OWNER_SHARE = 0.45
+UNKNOWN_INCOME_SHARE = 0.04
+SMALLEST_AMOUNT = 500
+FIRST_DAY = pd.Timestamp("2024-01-01")
+N_DAYS = 730
+
+
+def example_loans(rng: np.random.Generator) -> pd.DataFrame:
+    """Draw loans whose risk of default follows a logistic model."""
+    income = rng.lognormal(mean=10.6, sigma=0.45, size=N_LOANS).round(-2)
+    share_of_income = rng.lognormal(mean=-1.9, sigma=0.7, size=N_LOANS)
+    amount = (income * share_of_income).round(-2).clip(min=SMALLEST_AMOUNT)
+    purpose = rng.choice(list(PURPOSE_SHARES), size=N_LOANS, p=list(PURPOSE_SHARES.values()))
+    late_payments = rng.poisson(0.6, size=N_LOANS)
+    years_employed = rng.exponential(6, size=N_LOANS).round()
+    owns_home = rng.random(N_LOANS) < HOME_OWNER_SHARE
+    day = np.sort(rng.integers(N_DAYS, size=N_LOANS))
+    is_income_unknown = rng.random(N_LOANS) < UNKNOWN_INCOME_SHARE
+
+    log_odds_of_default = (
+        -3.4
+        + 4.5 * amount / income
+        + 1.1 * late_payments
+        + 1.2 * (purpose == "business")
+        + 1.3 * (years_employed < 2)
+        - 0.8 * owns_home
+    )
+    defaults = rng.logistic(size=N_LOANS) < log_odds_of_default
+
+    return pd.DataFrame(
+        {
+            "loan_id": [f"L{number:04}" for number in range(1, N_LOANS + 1)],
+            "applied": FIRST_DAY + pd.to_timedelta(day, unit="D"),
+            "amount": amount,
+            "income": np.where(is_income_unknown, np.nan, income),
+            "purpose": purpose,
+            "years_employed": years_employed,
+            "late_payments": late_payments,
+            "owns_home": np.where(owns_home, "yes", "no"),
+            "outcome": np.where(defaults, "default", "repaid"),
+        }
+    )
+
+
+if __name__ == "__main__":
+    example_loans(np.random.default_rng(0)).to_csv("data/example_loans.csv", index=False, float_format="%.0f")

@@ -1,0 +1,132 @@
+"""Whole commands: with more workers, with more rows, and with their defaults. Each runs in a process of its own."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+import psutil
+from sklearn.datasets import make_classification
+
+from benchmarks.docs import markdown
+
+TABLE_ROWS = (10_000, 100_000, 1_000_000)
+_SECONDS_BETWEEN_LOOKS = 0.1
+
+_COST_FILE = "actual,good,bad\ngood,0,1\nbad,5,0\n"
+_COMPARE = ["compare", "--target", "class", "--costs", "costs.csv"]
+# Saves the model in a folder that is named for the method.
+_FIT_PROGRAM = """
+import sys, pandas, misclass
+
+table, method = sys.argv[1:]
+X = pandas.read_parquet(table)
+y = X.pop("class")
+model = misclass.make_classifier(method, costs="costs.csv", random_state=0)
+misclass.save(model.fit(X, y), method)
+"""
+
+
+class Usage(NamedTuple):
+    """How long a command took, and the most memory that one of its processes held."""
+
+    seconds: float
+    megabytes: float
+
+
+def more_workers() -> str:
+    """Time a study with one worker and with two, from start to report."""
+    study = ["study", "boosting", "--datasets", "satellite,phoneme", "--repeats", "2", "--no-track"]
+    with tempfile.TemporaryDirectory() as folder:
+        with_one = _run_misclass(folder, *study, "--jobs", "1", "--out", "one").seconds
+        with_two = _run_misclass(folder, *study, "--jobs", "2", "--out", "two").seconds
+    return (
+        f"`misclass {' '.join(study)}` takes {with_one:.0f} s with `--jobs 1` and {with_two:.0f} s with `--jobs 2`: "
+        f"{with_one / with_two:.2f} times as fast."
+    )
+
+
+def more_rows() -> str:
+    """Measure fitting, comparing and predicting on ten times the rows, twice."""
+    usages = {}
+    with tempfile.TemporaryDirectory() as folder:
+        tables = [_write_problem(folder, n_rows) for n_rows in TABLE_ROWS]
+
+        for method in ("auto", "soft-ensemble", "adac2"):
+            # The smallest table comes last, which leaves its model for `predict` to use throughout.
+            largest_first = [_fit(folder, table, method) for table in reversed(tables)]
+            usages[f"fit `{method}`"] = largest_first[::-1]
+
+        compare = [*_COMPARE, "--no-track", "--methods", "min-risk-logistic"]
+        usages["`compare`"] = [_run_misclass(folder, *compare, table, "--out", f"on {table}") for table in tables]
+        usages["`predict`"] = [_run_misclass(folder, "predict", "auto", table) for table in tables]
+
+    return markdown(pd.DataFrame([_growth(work, by_size) for work, by_size in usages.items()]), ".1f")
+
+
+def _growth(work: str, usages: list[Usage]) -> dict[str, str | float]:
+    """Give the usage at each size, and the most by which it grows from one size to the next."""
+    row: dict[str, str | float] = {"work": work}
+    for n_rows, usage in zip(TABLE_ROWS, usages, strict=True):
+        row[f"{n_rows:,} rows"] = f"{usage.seconds:.1f} s, {usage.megabytes:,.0f} MB"
+    row["worst step: time"] = max(large.seconds / small.seconds for small, large in pairwise(usages))
+    row["worst step: memory"] = max(large.megabytes / small.megabytes for small, large in pairwise(usages))
+    return row
+
+
+def with_defaults() -> str:
+    """Measure `compare` with its defaults, MLflow included, and `auto` on a small table."""
+    with tempfile.TemporaryDirectory() as folder:
+        large_table = _write_problem(folder, 100_000)
+        _run_misclass(folder, "data", "export", "german", "german.parquet", "--variant", "symbolic")
+        usages = {
+            "fit `auto`, german (1,000 rows)": _fit(folder, "german.parquet", "auto"),
+            "`compare`, german": _run_misclass(folder, *_COMPARE, "german.parquet", "--out", "small"),
+            "`compare`, 100,000 × 30": _run_misclass(folder, *_COMPARE, large_table, "--out", "large"),
+        }
+    rows = [{"work": work, "seconds": usage.seconds, "MB": usage.megabytes} for work, usage in usages.items()]
+    return markdown(pd.DataFrame(rows), ".0f")
+
+
+def _write_problem(folder: str, n_rows: int) -> str:
+    """Write a generated table and its cost file, and give the table's file name."""
+    x, y = make_classification(
+        n_rows, n_features=30, n_informative=15, n_clusters_per_class=4, weights=[0.9], flip_y=0.03, random_state=0
+    )
+    table = pd.DataFrame(x).add_prefix("x")
+    table["class"] = pd.Categorical.from_codes(y, ["good", "bad"])
+
+    file_name = f"{n_rows}.parquet"
+    table.to_parquet(Path(folder, file_name), row_group_size=50_000)
+    Path(folder, "costs.csv").write_text(_COST_FILE)
+    return file_name
+
+
+def _fit(folder: str, table: str, method: str) -> Usage:
+    return _run_python(folder, "-c", _FIT_PROGRAM, table, method)
+
+
+def _run_misclass(folder: str, *arguments: str) -> Usage:
+    return _run_python(folder, "-m", "misclass", *arguments)
+
+
+def _run_python(folder: str, *arguments: str) -> Usage:
+    start = time.perf_counter()
+    process = psutil.Popen([sys.executable, *arguments], cwd=folder, stdout=subprocess.DEVNULL)
+
+    most_bytes = 0
+    while process.poll() is None:
+        # A process may end while it is looked at.
+        with suppress(psutil.Error):
+            for member in [process, *process.children(recursive=True)]:
+                most_bytes = max(most_bytes, member.memory_info().rss)
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+
+    if process.returncode != 0:
+        raise subprocess.CalledProcessError(process.returncode, arguments)
+    return Usage(time.perf_counter() - start, most_bytes / 1e6)
