@@ -1,0 +1,62 @@
+import base64
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from misclass.reports.page import Page, p_text
+from misclass.reports.style import panels
+
+
+def test_a_users_text_stays_text_in_every_kind_of_block():
+    text = '<i class="x">'
+    page = Page(text)
+    page.heading(text)
+    page.text(text)
+    page.items([text])
+    page.cards([(text, text)])
+    page.table("table", pd.DataFrame({text: [text]}), text)
+    figure, _ = panels(1, columns=1, width=2, height=1)
+    page.figure("figure", figure, text)
+
+    html = page.html()
+    assert "<i class" not in html
+    # The title, the heading and the figure's caption each appear twice.
+    assert html.count("&lt;i class=&#34;x&#34;&gt;") == 13
+
+
+def test_the_file_gets_the_data_and_the_page_what_is_shown():
+    page = Page("Report")
+    page.table("costs", pd.DataFrame({"cost": [0.123456]}), "Costs.", shown=pd.DataFrame({"cost": ["cheap"]}))
+    page.attach("hidden", pd.DataFrame({"secret": [1]}))
+    page.write(Path())
+
+    assert Path("tables/costs.csv").read_text() == "cost\n0.123456\n"
+    assert Path("tables/hidden.csv").read_text() == "secret\n1\n"
+    html = Path("report.html").read_text(encoding="utf-8")
+    assert "<td>cheap</td>" in html
+    assert "0.123" not in html
+    assert "secret" not in html
+
+
+def test_cells_are_rounded_and_only_long_text_wraps():
+    page = Page("Report")
+    page.table("table", pd.DataFrame({"count": [3], "cost": [2 / 3], "gap": [np.nan], "why": ["word " * 10]}), "")
+    assert '<td>3</td><td>0.667</td><td>–</td><td class="prose">word ' in page.html()
+
+
+def test_a_figure_is_both_in_the_page_and_in_a_file():
+    page = Page("Report")
+    figure, _ = panels(1, columns=1, width=2, height=1)
+    page.figure("empty", figure, "Nothing.")
+    page.write(Path())
+
+    png = Path("figures/empty.png").read_bytes()
+    assert png.startswith(b"\x89PNG")
+    assert base64.b64encode(png) in Path("report.html").read_bytes()
+
+
+@pytest.mark.parametrize(("p", "text"), [(0.0009, "< 0.001"), (0.001, "0.001"), (0.04567, "0.046")])
+def test_a_p_value_has_three_decimals(p, text):
+    assert p_text(p) == text

@@ -1,0 +1,55 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+from misclass import MisclassError
+from misclass.params import Params
+from tests.helpers import ROOT, run
+
+
+def read(text):
+    Path("params.yaml").write_text(text)
+    return Params.read(Path("params.yaml"))
+
+
+def test_a_request_has_its_studys_section_and_the_shared_settings():
+    params = read("profile: paper\nseed: 7\nrun: {jobs: 3}\nnetworks: {folds: 4}\nboosting: {folds: 5}")
+
+    for study, folds in [("networks", 4), ("boosting", 5)]:
+        request = params.request(study)
+        assert request.study == study
+        assert request.settings.folds == folds
+        assert (request.profile, request.seed, request.run.jobs) == ("paper", 7, 3)
+
+
+def test_an_unknown_study_gets_a_suggestion():
+    with pytest.raises(MisclassError, match="did you mean 'networks'"):
+        Params().request("network")
+
+
+def test_the_projects_file_spells_out_the_studies_defaults():
+    from_file = Params.read(ROOT / "params.yaml")
+    defaults = read("")
+    assert from_file.networks == defaults.networks
+    assert from_file.boosting == defaults.boosting
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("seed: [", "Cannot read"),
+        ("- seed", "must hold settings"),
+        ("version: 2\nnew_setting: 1", "Upgrade misclass"),
+        ("boosting: {round: 3}", "did you mean 'rounds'"),
+        ("boosting: {negative_costs: [0]}", "boosting.negative_costs.0 is 0"),
+    ],
+)
+def test_a_bad_file_is_explained(text, message):
+    with pytest.raises(MisclassError, match=message):
+        read(text)
+
+
+def test_reading_the_settings_loads_nothing_heavy():
+    modules = run(sys.executable, "-c", "import sys, misclass.params; print(*sys.modules)").split()
+    assert not {"pandas", "matplotlib", "misclass.methods"} & set(modules)
