@@ -3,73 +3,120 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
+from numpy import uint64
 
 from misclass.arrays import Array
+from misclass.compiling import kernel
 from misclass.features.rows import Rows
 from misclass.storable import storable
 
-MISSING = 255
-_SAMPLE = 200_000  # rows from which the edges are taken
+N_BINS = 256
+MISSING = 255  # the bin of missing values
+_MOST_VALUE_BINS = 255
+
+_SAMPLE_ROWS = 200_000  # the most rows from which the edges are taken
+_BLOCK_ROWS = 4096  # their bins stay in the cache while all columns are filled in
+_SEARCH_STEPS = 8  # of a binary search among 256 bins
 
 
 @storable("bins")
 @dataclass
 class Bins:
-    """The edges of each column's bins. A category's bin is its code; rare ones share the last bin."""
+    """The edges of each column's bins.
 
-    edges: Array  # all columns', end to end
+    A value's bin is the number of its column's edges that lie below it. A category's bin is its code; rare ones
+    share the last bin.
+
+    Attributes
+    ----------
+    edges : ndarray
+        The rising edges of all columns, end to end.
+    ends : ndarray of shape (n_features,)
+        Where each column's edges end.
+    """
+
+    edges: Array
     ends: Array
 
     @classmethod
     def learn(cls, rows: Rows) -> "Bins":
-        """A bin for each distinct value where that fits, else bins of about equal counts."""
-        ordered = np.sort(np.ascontiguousarray(rows.x[:: 1 + len(rows) // _SAMPLE].T), axis=1)
-        return cls(*_edges(ordered, rows.levels))
+        """Make a bin for each distinct value where that fits, and else bins of about equal counts."""
+        sample = rows.x[:: 1 + len(rows) // _SAMPLE_ROWS]
+        sorted_columns = np.sort(np.ascontiguousarray(sample.T), axis=1)
+        return cls(*_find_edges(sorted_columns, rows.levels))
 
     def sizes(self) -> Array:
-        """The number of bins of values in each column."""
+        """Count the bins of values in each column."""
         return np.diff(self.ends, prepend=0) + 1
 
     def of(self, x: Array) -> Array:
-        """Each value's bin."""
-        return _place(np.ascontiguousarray(x.T), self.edges, self.ends)
+        """Give the bin of each value of `x`, in an array of bytes of the same shape."""
+        return _find_bins(np.ascontiguousarray(x.T), self.edges, self.ends)
 
 
-@njit(cache=True, nogil=True)
-def _edges(ordered: Array, levels: Array) -> tuple[Array, Array]:
-    edges, ends, count = np.empty(len(levels) * MISSING), np.empty(len(levels), np.int64), 0
-    for column, values in enumerate(ordered):
+@kernel
+def _find_edges(sorted_columns: Array, levels: Array) -> tuple[Array, Array]:
+    """The `edges` and `ends` of `Bins`."""
+    edges = np.empty(len(levels) * _MOST_VALUE_BINS)
+    ends = np.empty(len(levels), np.int64)
+
+    end = 0
+    for column, values in enumerate(sorted_columns):
         if levels[column]:
-            for code in range(min(levels[column], MISSING) - 1):
-                edges[count] = code + 0.5
-                count += 1
+            for code in range(min(levels[column], _MOST_VALUE_BINS) - 1):
+                edges[end] = code + 0.5
+                end += 1
         else:
-            known = len(values) - np.isnan(values).sum()
-            steps, room, start = (values[1:] > values[:-1]).sum(), MISSING, 0
-            for i in range(1, known):
-                if values[i] > values[i - 1]:
-                    if room > 1 and (steps < room or (i - start) * room >= known - start):
-                        middle = values[i - 1] / 2 + values[i] / 2
-                        edges[count] = middle if middle < values[i] else values[i - 1]
-                        count, room, start = count + 1, room - 1, i
-                    steps -= 1
-        ends[column] = count
-    return edges[:count].copy(), ends
+            end += _write_numeric_edges(values, edges[end:])
+        ends[column] = end
+    return edges[:end].copy(), ends
 
 
-@njit(cache=True, nogil=True)
-def _place(columns: Array, edges: Array, ends: Array) -> Array:
-    bins, padded = np.empty((columns.shape[1], len(columns)), np.uint8), np.empty(MISSING + 1)
-    for top in range(0, len(bins), 4096):
-        for column in range(len(columns)):
-            own = edges[ends[column - 1] if column else 0 : ends[column]]
-            padded[:] = np.inf
-            padded[: len(own)] = own
-            for row in range(top, min(top + 4096, len(bins))):
-                value, place = columns[column, row], np.uint64(0)
-                for level in range(8):  # a binary search without branches
-                    step = np.uint64(128 >> level)
-                    place += step * np.uint64(value > padded[place + step - np.uint64(1)])
-                bins[row, column] = place if value == value else MISSING
+@kernel(inline="always")
+def _write_numeric_edges(values: Array, edges: Array) -> int:
+    """Write the edges for sorted values, whose NaN come last, and return their number."""
+    n_known = len(values) - np.isnan(values).sum()
+    gaps_left = (values[1:] > values[:-1]).sum()
+    n_edges = 0
+    bin_start = 0
+
+    for i in range(1, n_known):
+        below = values[i - 1]
+        above = values[i]
+        if above == below:
+            continue
+
+        bins_left = _MOST_VALUE_BINS - n_edges
+        room_for_every_value = gaps_left < bins_left
+        bin_has_its_share = (i - bin_start) * bins_left >= n_known - bin_start
+        if bins_left > 1 and (room_for_every_value or bin_has_its_share):
+            middle = below / 2 + above / 2  # halved first, since the sum may overflow
+            edges[n_edges] = middle if middle < above else below  # two adjacent floats have no middle
+            n_edges += 1
+            bin_start = i
+        gaps_left -= 1
+    return n_edges
+
+
+@kernel
+def _find_bins(columns: Array, edges: Array, ends: Array) -> Array:
+    """For each column, `np.searchsorted(its edges, its values)`, with `MISSING` for NaN."""
+    n_columns, n_rows = columns.shape
+    bins = np.empty((n_rows, n_columns), np.uint8)
+    padded_edges = np.empty(N_BINS)
+
+    for first_row in range(0, n_rows, _BLOCK_ROWS):
+        for column in range(n_columns):
+            start = ends[column - 1] if column > 0 else 0
+            padded_edges[:] = np.inf
+            for i in range(ends[column] - start):
+                padded_edges[i] = edges[start + i]
+
+            for row in range(first_row, min(first_row + _BLOCK_ROWS, n_rows)):
+                value = columns[column, row]
+                n_below = uint64(0)
+                for halvings in range(1, _SEARCH_STEPS + 1):  # a binary search without branches
+                    step = uint64(N_BINS >> halvings)
+                    n_below += step * uint64(value > padded_edges[n_below + step - uint64(1)])
+                bins[row, column] = MISSING if np.isnan(value) else n_below
     return bins

@@ -7,8 +7,12 @@ from typing import Any
 import numpy as np
 
 from misclass.arrays import Array
+from misclass.boosting.rounds import draw, reweigh
+from misclass.boosting.rules import Terms
 
-Learner = Callable[[Array], tuple[Any, Array]]  # from row weights or counts to a model and its votes on all rows
+# From row weights or counts to a model, of whatever kind, and its votes on all rows.
+Learner = Callable[[Array], tuple[Any, Array]]
+
 STOPS = {
     "completed": "All rounds were run.",
     "faultless": "A round made no mistake on the training rows, so there was nothing left to correct.",
@@ -19,7 +23,17 @@ STOPS = {
 
 @dataclass
 class Ensemble:
-    """The kept rounds, and a key of `STOPS`."""
+    """The rounds that were kept.
+
+    Attributes
+    ----------
+    members : list
+        Each round's model; there is at least one.
+    alphas : ndarray of shape (n_members,)
+        Each member's say in the vote.
+    stop : str
+        Why boosting ended, as a key of `STOPS`.
+    """
 
     members: list[Any]
     alphas: Array
@@ -27,23 +41,46 @@ class Ensemble:
 
 
 def boost(
-    learner: Learner, y: Array, weight: Array, terms: Array, rounds: int, rng: np.random.Generator | None
+    learner: Learner, y: Array, weight: Array, terms: Terms, rounds: int, rng: np.random.Generator | None
 ) -> Ensemble:
-    """Boost by resampling with `rng`, or without it by passing the weights."""
-    from misclass.boosting.rounds import draw, reweigh
+    """Boost a learner on two classes.
 
-    weights, stop = weight / weight.sum(), "completed"
+    Parameters
+    ----------
+    learner : callable
+        Takes the rows' weights or counts, and returns a model and its votes on all rows.
+    y : ndarray of shape (n_rows,)
+        1 for a positive row and 0 for a negative one.
+    weight : ndarray of shape (n_rows,)
+        The rows' weights in the first round.
+    terms : Terms
+        The rule, from `rules.terms`.
+    rounds : int
+        The most rounds.
+    rng : numpy.random.Generator or None
+        With a generator, each round draws a sample by weight, and the learner gets how often each row was drawn.
+        Without one, it gets the weights themselves, which sum to 1.
+
+    Returns
+    -------
+    Ensemble
+        The rounds that were kept, and why there are no more.
+    """
+    weights = weight / weight.sum()
     members: list[Any] = []
-    alphas = []
+    alphas: list[float] = []
+
     for _ in range(rounds):
-        member, votes = learner(draw(weights, rng) if rng else weights)
+        member, votes = learner(weights if rng is None else draw(weights, rng))
         alpha, faultless = reweigh(weights, y, votes, terms)
-        if not alpha and not members:
+
+        if alpha == 0 and not members:
             return Ensemble([member], np.ones(1), "no-edge-first")
-        if alpha:
-            members.append(member)
-            alphas.append(alpha)
-        if faultless or not alpha:
-            stop = "faultless" if alpha else "no-edge"
-            break
-    return Ensemble(members, np.array(alphas), stop)
+        if alpha == 0:
+            return Ensemble(members, np.array(alphas), "no-edge")
+
+        members.append(member)
+        alphas.append(alpha)
+        if faultless:
+            return Ensemble(members, np.array(alphas), "faultless")
+    return Ensemble(members, np.array(alphas), "completed")

@@ -5,7 +5,8 @@ With D the weights and m = +1 for a right vote and -1 for a wrong one, every rul
     r = sum(above * D * m) / sum(below * D),    alpha = ln((1 + r) / (1 - r)) / 2,
     D <- D * factor * exp(-(alpha * rate + fixed_rate) * m).
 
-A rule gives those terms for the four kinds of row, from their cost `c` and whether the vote was `wrong`.
+The terms depend only on a row's *kind*: its class, and whether the vote on it was wrong. A rule gives them for the
+four kinds, from the cost `c` of each kind's class, which is 1 for the positive class and C_N for the negative one.
 """
 
 from collections.abc import Callable
@@ -15,32 +16,44 @@ import numpy as np
 
 from misclass.arrays import Array
 
-POSITIVE = np.array([False, False, True, True])
-WRONG = np.array([False, True, False, True])
+# A row's kind is `2 * positive + wrong`.
+N_KINDS = 4
+RIGHT_NEGATIVE = 0
+WRONG_NEGATIVE = 1
+RIGHT_POSITIVE = 2
+WRONG_POSITIVE = 3
+_IS_POSITIVE = np.array([False, False, True, True])
+_IS_WRONG = np.array([False, True, False, True])
+
+_ONES = np.ones(N_KINDS)
+_ZEROS = np.zeros(N_KINDS)
 
 
 class Terms(NamedTuple):
-    """The defaults are AdaBoost."""
+    """The terms of the formulas above, each with a number for each kind of row. The defaults are AdaBoost."""
 
-    above: Array | float = 1.0
-    below: Array | float = 1.0
-    factor: Array | float = 1.0
-    rate: Array | float = 1.0
-    fixed_rate: Array | float = 0.0
+    above: Array = _ONES
+    below: Array = _ONES
+    factor: Array = _ONES
+    rate: Array = _ONES
+    fixed_rate: Array = _ZEROS
 
 
 def _beta(c: Array) -> Array:
-    return np.where(WRONG, 1 + c, 1 - c) / 2
+    """AdaCost's cost adjustment."""
+    return np.where(_IS_WRONG, 1 + c, 1 - c) / 2
 
 
 def _k(c: Array) -> Array:
-    return np.where(POSITIVE & WRONG, 1, c[~POSITIVE][0])
+    """The factor of CSB1 and CSB2: 1 for a missed positive, and C_N for all other rows."""
+    negative_cost = c[RIGHT_NEGATIVE]
+    return np.where(_IS_POSITIVE & _IS_WRONG, 1, negative_cost)
 
 
 RULES: dict[str, Callable[[Array], Terms]] = {
     "adaboost": lambda c: Terms(),
     "adacost": lambda c: Terms(above=_beta(c), rate=_beta(c)),
-    "csb1": lambda c: Terms(factor=_k(c), rate=0, fixed_rate=1),
+    "csb1": lambda c: Terms(factor=_k(c), rate=_ZEROS, fixed_rate=_ONES),
     "csb2": lambda c: Terms(factor=_k(c)),
     "adac1": lambda c: Terms(above=c, rate=c),
     "adac2": lambda c: Terms(above=c, below=c, factor=c),
@@ -48,6 +61,19 @@ RULES: dict[str, Callable[[Array], Terms]] = {
 }
 
 
-def terms(rule: str, negative_cost: float) -> Array:
-    """The rule as a table of term by kind of row, where the kind is `2 * positive + wrong`."""
-    return np.array([np.zeros(4) + term for term in RULES[rule](np.where(POSITIVE, 1.0, negative_cost))])
+def terms(rule: str, negative_cost: float) -> Terms:
+    """Work out a rule's terms.
+
+    Parameters
+    ----------
+    rule : str
+        A key of `RULES`.
+    negative_cost : float
+        C_N, the cost of a false alarm where a missed positive costs 1.
+
+    Returns
+    -------
+    Terms
+        What `loop.boost` takes.
+    """
+    return RULES[rule](np.where(_IS_POSITIVE, 1.0, float(negative_cost)))

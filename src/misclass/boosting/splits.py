@@ -1,157 +1,248 @@
-"""The split of a node with the least entropy, from histograms.
+"""The split of a node that leaves the least entropy.
 
-A histogram cell is one integer: the weight in its high bits and the number of rows in its low 24. Sums are
-therefore exact, so a child's histogram can be had by subtraction. `histogram[column, bin]` holds one cell for
-each class. A split is the set of bins that go right, as 256 bits.
+A column's occupied bins are put in order, and a *cut* sends the first so many of them left. Numbers are ordered by
+value, and their missing values are tried on either side. Categories, among which a missing value is just another,
+are ordered by their share of positives: with two classes, the best of all subsets is a cut of that order.
+
+A node's *impurity* is its weight times its entropy, and a split's *gain* is the impurity that it removes.
 """
 
+from functools import cache
+from typing import NamedTuple
+
 import numpy as np
-from numba import njit
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numpy import uint64
+from scipy.special import xlogy
 
 from misclass.arrays import Array
-from misclass.boosting.bins import MISSING
+from misclass.boosting.bins import MISSING, N_BINS
+from misclass.boosting.histograms import (
+    NEGATIVE,
+    POSITIVE,
+    BinnedRows,
+    Totals,
+    clear_column,
+    count_of,
+    empty_histogram,
+    fill_column,
+    list_occupied,
+    weight_of,
+)
+from misclass.boosting.nodes import send_bin, send_right_from
+from misclass.compiling import kernel
 
-COUNT_BITS = 24
-COUNT_MASK = (1 << COUNT_BITS) - 1
-_u = np.uint64  # unsigned indices need no check for negative ones
-
-
-@njit(inline="always")
-def _xlogx(x: int, table: Array) -> float:
-    return table[_u(x)] if x < len(table) else x * np.log(x)
-
-
-@njit(inline="always")
-def _impurity(negative: int, positive: int, table: Array) -> float:
-    return _xlogx(negative + positive, table) - _xlogx(negative, table) - _xlogx(positive, table)
-
-
-@njit(inline="always")
-def _occupied(cells: Array, size: int, order: Array) -> int:
-    """List the bins of values that hold rows."""
-    count = 0
-    for place in range(size):
-        order[_u(count)] = place
-        count += (cells[_u(place), 0] | cells[_u(place), 1]) != 0
-    return count
+NO_SPLIT = -1
+_NO_CUT = -1
+_RELATIVE_ROUNDING = 1e-12
+_TABULATED_WEIGHTS = 1 << 16
 
 
-@njit(inline="always")
-def _gather(bins: Array, column: int, rows: Array, cell: Array, y: Array, cells: Array, order: Array) -> int:
-    """Fill one column's histogram from a few rows, and list its occupied bins without visiting the others."""
-    low = second = third = high = _u(0)
-    for row in rows:
-        place = bins[row, _u(column)]
-        cells[place, y[row]] += cell[row]
-        bit, word = _u(1) << _u(place & 63), place >> 6
-        low |= bit * _u(word == 0)
-        second |= bit * _u(word == 1)
-        third |= bit * _u(word == 2)
-        high |= bit * _u(word == 3)
-    count = 0
-    for word, bits in enumerate((low, second, third, high & ~(_u(1) << _u(63)))):
-        while bits:
-            order[_u(count)] = 64 * word + np.int64(trailing_zeros(bits))
-            bits &= bits - _u(1)
-            count += 1
-    return count
+class Workspace(NamedTuple):
+    """The arrays that the search reuses from node to node and from tree to tree."""
+
+    histogram: Array  # of all columns
+    column_histogram: Array  # for small nodes, which fill it for one column at a time; empty between them
+    order: Array  # one column's occupied bins
+    xlogx: Array  # x ln x of small whole numbers
 
 
-@njit(cache=True, nogil=True)
-def _by_share(cells: Array, order: Array, count: int) -> None:
-    """Sort categories by their share of positives: for two classes the best subset is a prefix of that."""
-    for i in range(1, count):
-        moving = order[i]
-        while i and float(cells[order[i - 1], 1] >> COUNT_BITS) * (cells[moving, 0] >> COUNT_BITS) > float(
-            cells[moving, 1] >> COUNT_BITS
-        ) * (cells[order[i - 1], 0] >> COUNT_BITS):
-            order[i] = order[i - 1]
-            i -= 1
-        order[i] = moving
+def workspace_for(n_columns: int) -> Workspace:
+    """Make the workspace for rows with so many columns."""
+    [column_histogram] = empty_histogram(1)
+    return Workspace(empty_histogram(n_columns), column_histogram, np.empty(N_BINS, np.int64), _xlogx_table())
 
 
-@njit(inline="always")
-def _scan(
-    cells: Array, order: Array, count: int, left: tuple, node: tuple, least: int, table: Array, best: float
-) -> tuple[float, int]:
-    """The best gain from sending a prefix of `order` left, on top of `left`; -1 if none beats `best`."""
-    (negative, positive), (all_negative, all_positive, impurity, slack), cut = left, node, -1
-    rows = (all_negative + all_positive) & COUNT_MASK
-    n, p = all_negative >> COUNT_BITS, all_positive >> COUNT_BITS
-    bar = best * n * p / (n + p)
-    for i in range(count):
-        negative += cells[_u(order[_u(i)]), 0]
-        positive += cells[_u(order[_u(i)]), 1]
-        a, b = negative >> COUNT_BITS, positive >> COUNT_BITS
-        # The gain is at most chi-squared, which needs no logarithm and rules out most cuts.
-        lean = float(a) * p - float(b) * n
-        if lean * lean > bar * (a + b) * (n + p - a - b):
-            gain = impurity - _impurity(a, b, table) - _impurity(n - a, p - b, table)
-            if gain > best + slack and least <= (negative + positive) & COUNT_MASK <= rows - least:
-                best, cut, bar = gain, i, gain * n * p / (n + p)
-    return best, cut
+@cache
+def _xlogx_table() -> Array:
+    x = np.arange(_TABULATED_WEIGHTS)
+    return xlogy(x, x)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+class _Parent(NamedTuple):
+    """The node that is being split."""
+
+    totals: Totals
+    impurity: float
+    rounding: float  # gains that differ by less are equal, and the first one found wins
+    min_leaf: int  # the fewest rows for each child
+
+
+class _Cut(NamedTuple):
+    gain: float
+    last_left: int  # a position in the order of the bins, or `_NO_CUT`
+
+
+@kernel(error_model="numpy")
 def best_split(
-    data: tuple,
+    training: BinnedRows,
     rows: Array,
-    totals: tuple,
-    histogram: Array,
-    filled: bool,
-    order: Array,
-    least: int,
-    out: Array,
+    totals: Totals,
+    min_leaf: int,
+    workspace: Workspace,
+    has_histogram: bool,
+    right_bins: Array,
 ) -> int:
-    """The column to split, or -1; `out` gets the bins that go right.
+    """Find the split of a node with the greatest gain.
 
-    Unless `filled`, the last slot of `histogram` is used column by column, and left empty.
+    Parameters
+    ----------
+    training : BinnedRows
+        All the rows.
+    rows : ndarray
+        The numbers of the node's rows.
+    totals : Totals
+        Of the node's rows.
+    min_leaf : int
+        The fewest rows for each child.
+    workspace : Workspace
+        From `workspace_for`.
+    has_histogram : bool
+        Whether `workspace.histogram` is this node's. If not, the node's rows are read for each column.
+    right_bins : ndarray
+        Receives the set of bins that go right.
+
+    Returns
+    -------
+    int
+        The column to split, or `NO_SPLIT` if no split gains anything.
     """
-    bins, y, cell, sizes, nominal, table = data
-    n, p = totals[0] >> COUNT_BITS, totals[1] >> COUNT_BITS
-    node = (totals[0], totals[1], _impurity(n, p, table), 1e-12 * _xlogx(n + p, table))
-    best, chosen = 0.0, -1
-    for column in range(len(sizes)):
-        cells = histogram[column if filled else len(sizes)]
-        count = _occupied(cells, sizes[column], order) if filled else _gather(bins, column, rows, cell, y, cells, order)
-        missing = (cells[MISSING, 0], cells[MISSING, 1])
-        some_missing = missing[0] + missing[1] != 0
-        if nominal[column]:
-            order[count] = MISSING
-            count += some_missing
-            _by_share(cells, order, count)
-        for missing_left in range(1 + (some_missing and not nominal[column])):
-            left = (missing[0] * missing_left, missing[1] * missing_left)
-            best, cut = _scan(cells, order, count, left, node, least, table, best)
-            if cut >= 0:
-                chosen = column
-                _mark(out, cells, order[:count], cut, nominal[column], missing_left, n + p)
-        if not filled:
-            for i in range(count):
-                cells[_u(order[i]), 0] = cells[_u(order[i]), 1] = 0
-            cells[MISSING, 0] = cells[MISSING, 1] = 0
-    return chosen
+    histogram, spare_column_histogram, order, xlogx = workspace
+    weight = weight_of(totals.negative) + weight_of(totals.positive)
+    impurity = _impurity(weight_of(totals.negative), weight_of(totals.positive), xlogx)
+    parent = _Parent(totals, impurity, _RELATIVE_ROUNDING * _xlogx(weight, xlogx), min_leaf)
+
+    best_gain = 0.0
+    best_column = NO_SPLIT
+    for column in range(len(training.n_bins)):
+        column_histogram = histogram[column] if has_histogram else spare_column_histogram
+        if has_histogram:
+            n_occupied = list_occupied(column_histogram, training.n_bins[column], order)
+        else:
+            n_occupied = fill_column(column_histogram, training, column, rows, order)
+
+        missing = Totals(column_histogram[MISSING, NEGATIVE], column_histogram[MISSING, POSITIVE])
+        has_missing = missing.negative + missing.positive != 0
+        nominal = training.nominal[column]
+        if nominal:
+            if has_missing:
+                order[n_occupied] = MISSING
+                n_occupied += 1
+            _sort_by_positive_share(column_histogram, order, n_occupied)
+
+        n_sides_for_missing = 2 if has_missing and not nominal else 1
+        for side in range(n_sides_for_missing):
+            missing_left = side == 1
+            already_left = missing if missing_left else Totals(0, 0)
+            cut = _best_cut(column_histogram, order, n_occupied, already_left, parent, best_gain, xlogx)
+            if cut.last_left != _NO_CUT:
+                best_gain = cut.gain
+                best_column = column
+                _write_split(right_bins, column_histogram, order[:n_occupied], cut, nominal, missing_left, weight)
+
+        if not has_histogram:
+            clear_column(column_histogram, order, n_occupied)
+    return best_column
 
 
-@njit(cache=True, nogil=True)
-def _mark(out: Array, cells: Array, order: Array, cut: int, nominal: bool, missing_left: int, weight: int) -> None:
-    """Write a split as bits. Values that the node never saw follow the greater weight, or the nearer side."""
-    left = 0
-    for place in order[: cut + 1]:
-        left += (cells[place, 0] + cells[place, 1]) >> COUNT_BITS
-    heavier_right = 2 * left < weight
+@kernel(inline="always")
+def _best_cut(
+    column_histogram: Array,
+    order: Array,
+    n_occupied: int,
+    already_left: Totals,
+    parent: _Parent,
+    gain_to_beat: float,
+    xlogx: Array,
+) -> _Cut:
+    """The cut with the greatest gain, if one beats `gain_to_beat`. The rows `already_left` go left in every cut."""
+    n_rows = count_of(parent.totals.negative + parent.totals.positive)
+    negative = weight_of(parent.totals.negative)
+    positive = weight_of(parent.totals.positive)
+    weight = negative + positive
+
+    # A gain is at most the split's chi-squared, which needs no logarithm and so rules out most cuts cheaply:
+    #     chi-squared = determinant ** 2 / (left weight * right weight) / (negative * positive / weight)
+    scaled_gain_to_beat = gain_to_beat * negative * positive / weight
+
+    last_left = _NO_CUT
+    left_negative_tally, left_positive_tally = already_left
+    for position in range(n_occupied):
+        bin_number = uint64(order[uint64(position)])
+        left_negative_tally += column_histogram[bin_number, NEGATIVE]
+        left_positive_tally += column_histogram[bin_number, POSITIVE]
+        left_negative = weight_of(left_negative_tally)
+        left_positive = weight_of(left_positive_tally)
+        left_weight = left_negative + left_positive
+
+        determinant = float(left_negative) * positive - float(left_positive) * negative
+        if determinant * determinant > scaled_gain_to_beat * left_weight * (weight - left_weight):
+            left_impurity = _impurity(left_negative, left_positive, xlogx)
+            right_impurity = _impurity(negative - left_negative, positive - left_positive, xlogx)
+            gain = parent.impurity - left_impurity - right_impurity
+
+            n_left = count_of(left_negative_tally + left_positive_tally)
+            if gain > gain_to_beat + parent.rounding and parent.min_leaf <= n_left <= n_rows - parent.min_leaf:
+                last_left = position
+                gain_to_beat = gain
+                scaled_gain_to_beat = gain * negative * positive / weight
+    return _Cut(gain_to_beat, last_left)
+
+
+@kernel(inline="always")
+def _impurity(negative: int, positive: int, xlogx: Array) -> float:
+    """The total weight times the entropy of two classes with these weights."""
+    return _xlogx(negative + positive, xlogx) - _xlogx(negative, xlogx) - _xlogx(positive, xlogx)
+
+
+@kernel(inline="always")
+def _xlogx(x: int, table: Array) -> float:
+    return table[uint64(x)] if x < len(table) else x * np.log(x)
+
+
+@kernel
+def _sort_by_positive_share(column_histogram: Array, order: Array, n_occupied: int) -> None:
+    """Sort the first `n_occupied` bins of `order` by insertion, so that equal ones keep their order."""
+    for n_sorted in range(1, n_occupied):
+        new_bin = order[n_sorted]
+        negative = weight_of(column_histogram[new_bin, NEGATIVE])
+        positive = weight_of(column_histogram[new_bin, POSITIVE])
+
+        position = n_sorted
+        while position > 0:
+            earlier_bin = order[position - 1]
+            earlier_negative = weight_of(column_histogram[earlier_bin, NEGATIVE])
+            earlier_positive = weight_of(column_histogram[earlier_bin, POSITIVE])
+            # The odds are compared without dividing, and as floats because the products overflow integers.
+            if float(earlier_positive) * negative <= float(positive) * earlier_negative:
+                break
+            order[position] = earlier_bin
+            position -= 1
+        order[position] = new_bin
+
+
+@kernel
+def _write_split(
+    right_bins: Array, column_histogram: Array, order: Array, cut: _Cut, nominal: bool, missing_left: bool, weight: int
+) -> None:
+    """Turn a cut into the set of bins that go right, and decide also for the bins where the node has no rows.
+
+    An unseen number goes to the nearer side. An unseen category or missing value follows the greater weight.
+    """
+    left_weight = 0
+    for bin_number in order[: cut.last_left + 1]:
+        left_weight += weight_of(column_histogram[bin_number, NEGATIVE] + column_histogram[bin_number, POSITIVE])
+    right_is_heavier = 2 * left_weight < weight
+
     if nominal:
-        out[:] = -np.int64(heavier_right)
-        for i, place in enumerate(order):
-            _set(out, place, i > cut)
+        send_right_from(right_bins, 0 if right_is_heavier else N_BINS)
+        for position, bin_number in enumerate(order):
+            send_bin(right_bins, bin_number, position > cut.last_left)
         return
-    first_right = (order[cut] + order[cut + 1] + 1) // 2 if cut + 1 < len(order) else MISSING
-    for word in range(4):
-        out[word] = 0 if first_right >= 64 * word + 64 else -1 << max(first_right - 64 * word, 0)
-    _set(out, MISSING, not missing_left if cells[MISSING, 0] + cells[MISSING, 1] else heavier_right)
 
+    all_values_go_left = cut.last_left == len(order) - 1
+    first_right = MISSING if all_values_go_left else (order[cut.last_left] + order[cut.last_left + 1] + 1) // 2
+    send_right_from(right_bins, first_right)
 
-@njit(inline="always")
-def _set(bits: Array, place: int, right: bool) -> None:
-    bits[place >> 6] = bits[place >> 6] & ~(1 << (place & 63)) | np.int64(right) << (place & 63)
+    has_missing = column_histogram[MISSING, NEGATIVE] + column_histogram[MISSING, POSITIVE] != 0
+    missing_right = not missing_left if has_missing else right_is_heavier
+    send_bin(right_bins, MISSING, missing_right)

@@ -1,168 +1,103 @@
-"""A two-class entropy tree on binned rows.
-
-A tree is an integer array with a row for each node: its column, its left child (the right one is next), its
-vote, and four words whose bits say which bins go right. A leaf is its own child and has no bits set.
-"""
-
-from functools import cache
+"""A two-class entropy tree on binned rows: the learner for the boosting loop, and a tree's votes."""
 
 import numpy as np
-from numba import njit
-from scipy.special import xlogy
+from numpy import uint64
 
 from misclass.arrays import Array
-from misclass.boosting.bins import MISSING, Bins
-from misclass.boosting.splits import COUNT_BITS, COUNT_MASK, best_split
+from misclass.boosting.bins import Bins
+from misclass.boosting.growing import Limits, grow
+from misclass.boosting.histograms import MOST_ROWS, BinnedRows
+from misclass.boosting.nodes import LEFT_CHILD, VOTE, goes_right
+from misclass.boosting.splits import workspace_for
+from misclass.compiling import kernel
 from misclass.features.rows import Rows
 from misclass.size_limits import require_at_most
 
-COLUMN, CHILD, VOTE, BITS = range(4)
-_WEIGHT_SCALE = 2.0**38  # weights that sum to 1 become integers
-_SLOT = 260  # bins a column; not 256, which would put every column in the same cache sets
-_u = np.uint64
-
-
-@cache
-def _xlogx_table() -> Array:
-    whole = np.arange(1 << 16)
-    return xlogy(whole, whole)
+_BLOCK_ROWS = 1024
+_ROOT = 0
 
 
 class TreeLearner:
-    """Grows trees on one set of rows, which is binned once."""
+    """Grows trees on one set of rows, which is binned once.
+
+    Parameters
+    ----------
+    rows : Rows
+        The training rows.
+    y : ndarray of shape (n_rows,)
+        1 for a positive row and 0 for a negative one.
+    max_depth : int or None
+        The most splits from the root to a leaf; None sets no limit.
+    min_leaf : int
+        The fewest rows in a leaf.
+    counted : bool
+        Whether the learner will be given how often each row was drawn, instead of weights that sum to 1.
+
+    Attributes
+    ----------
+    inputs : Bins
+        Turns rows into what `votes` takes.
+    """
 
     def __init__(self, rows: Rows, y: Array, max_depth: int | None, min_leaf: int, counted: bool) -> None:
-        require_at_most(len(rows), COUNT_MASK, "rows for the built-in tree", "Use a sample.")
+        require_at_most(len(rows), MOST_ROWS, "rows for the built-in tree", "Use a sample.")
         self.inputs = rows.remember("bins", lambda: Bins.learn(rows))
-        binned = rows.remember("binned", lambda: self.inputs.of(rows.x))
-        sizes = self.inputs.sizes()
-        self._data = (binned, y, np.empty(len(y), np.int64), sizes, rows.levels > 0, _xlogx_table())
-        self._histogram = np.zeros((len(sizes) + 1, _SLOT, 2), np.int64)
-        self._settings = (max_depth or len(rows), min_leaf, counted)
+
+        self._training = BinnedRows(
+            bins=rows.remember("binned", lambda: self.inputs.of(rows.x)),
+            y=y,
+            tallies=np.empty(len(y), np.int64),
+            n_bins=self.inputs.sizes(),
+            nominal=rows.levels > 0,
+        )
+        self._counted = counted
+        self._limits = Limits(int(max_depth or len(rows)), int(min_leaf))
+        self._workspace = workspace_for(rows.x.shape[1])
 
     def __call__(self, weights: Array) -> tuple[Array, Array]:
-        """A tree for these counts (if `counted`) or weights, and its votes on all the rows."""
-        tree = _grow(self._data, weights, self._histogram, *self._settings)
-        return tree, votes(tree, self._data[0])
+        """Grow a tree for these counts or weights, and give it with its votes on all the rows."""
+        tree = grow(self._training, weights, self._counted, self._limits, self._workspace)
+        return tree, votes(tree, self._training.bins)
 
 
-@njit(inline="always")
-def _goes_right(tree: Array, node: np.uint64, bins: Array, row: np.uint64) -> int:
-    place = bins[row, _u(tree[node, COLUMN])]
-    return tree[node, _u(BITS + (place >> 6))] >> (place & 63) & 1
-
-
-@njit(inline="always")
-def _step(tree: Array, node: np.uint64, bins: Array, row: int) -> np.uint64:
-    return _u(tree[node, CHILD] + _goes_right(tree, node, bins, _u(row)))
-
-
-@njit(cache=True, nogil=True)
+@kernel
 def votes(tree: Array, bins: Array) -> Array:
-    """The tree's vote on each row. All unfinished rows take one step at a time, which needs no branches."""
-    out = np.empty(len(bins), np.uint8)
-    rows, nodes = np.empty(1024, np.uint64), np.empty(1024, np.uint64)
-    for top in range(0, len(bins), 1024):
-        active = min(1024, len(bins) - top)
-        for i in range(active):
-            rows[i], nodes[i] = top + i, 0
-        while active:
-            count = _u(0)
-            for i in range(active):
-                row = rows[i]
-                node = _step(tree, nodes[i], bins, row)
-                out[row], rows[count], nodes[count] = tree[node, VOTE], row, node
-                count += _u(_u(tree[node, CHILD]) != node)
-            active = int(np.int64(count))
-    return out
+    """Give the vote of the leaf that each row reaches.
 
+    Parameters
+    ----------
+    tree : ndarray
+        From a `TreeLearner`.
+    bins : ndarray of shape (n_rows, n_features)
+        From that learner's `inputs.of`.
 
-@njit(cache=True, nogil=True)
-def _add(histogram: Array, data: tuple, rows: Array, sign: int) -> None:
-    bins, y, cell = data[0], data[1], data[2]
-    flat = histogram.reshape(-1)
-    columns, step = bins.shape[1], _u(2 * _SLOT)
-    for row in rows:
-        value, at = sign * cell[row], _u(y[row])
-        for first in range(0, columns - 3, 4):  # the compiler unrolls only a loop of fixed length
-            for k in range(4):
-                flat[at + _u(k) * step + _u(2) * _u(bins[row, _u(first + k)])] += value
-            at += _u(4) * step
-        for column in range(columns - columns % 4, columns):
-            flat[at + _u(2) * _u(bins[row, _u(column)])] += value
-            at += step
+    Returns
+    -------
+    ndarray of shape (n_rows,)
+        1 for positive and 0 for negative.
+    """
+    row_votes = np.empty(len(bins), np.uint8)
 
+    # Following one row down the tree takes a branch that cannot be predicted. Instead, all the rows of a block that
+    # are not yet in a leaf take one step, and those that are still not in a leaf move to the front of the list.
+    walking_rows = np.empty(_BLOCK_ROWS, uint64)
+    their_nodes = np.empty(_BLOCK_ROWS, uint64)
+    for first_row in range(0, len(bins), _BLOCK_ROWS):
+        n_walking = min(_BLOCK_ROWS, len(bins) - first_row)
+        for i in range(n_walking):
+            walking_rows[i] = first_row + i
+            their_nodes[i] = _ROOT
 
-@njit(cache=True, nogil=True)
-def _refill(histogram: Array, data: tuple, rows: Array) -> None:
-    for column, size in enumerate(data[3]):
-        cells = histogram[column].reshape(-1)
-        for at in range(2 * size):
-            cells[at] = 0
-        cells[2 * MISSING] = cells[2 * MISSING + 1] = 0
-    _add(histogram, data, rows, 1)
+        while n_walking:
+            n_still_walking = 0
+            for i in range(n_walking):
+                row = walking_rows[i]
+                node = their_nodes[i]
+                child = uint64(tree[node, LEFT_CHILD] + goes_right(tree, node, bins, row))
+                row_votes[row] = tree[child, VOTE]
 
-
-@njit(inline="always")
-def _partition(tree: Array, node: int, data: tuple, rows: Array, spare: Array) -> tuple[int, int, int]:
-    """Move the rows that go left to the front. Returns their number and their totals by class."""
-    bins, y, cell = data[0], data[1], data[2]
-    left = right = both = positive = 0
-    for i in range(len(rows)):
-        row = rows[i]
-        side = _goes_right(tree, _u(node), bins, row)
-        rows[_u(left)] = spare[_u(right)] = row
-        left, right, value = left + 1 - side, right + side, cell[row] * (1 - side)
-        both, positive = both + value, positive + value * y[row]
-    for i in range(right):
-        rows[_u(left + i)] = spare[i]
-    return left, both - positive, positive
-
-
-@njit(cache=True, nogil=True)
-def _grow(data: tuple, weights: Array, histogram: Array, max_depth: int, least: int, counted: bool) -> Array:
-    y, cell, sizes = data[1], data[2], data[3]
-    rows, count, both, positive = np.empty(len(y), np.uint32), 0, 0, 0
-    for row in range(len(y)):
-        whole = int(weights[row] if counted else weights[row] * _WEIGHT_SCALE + 0.5)
-        cell[row] = value = (whole << COUNT_BITS) + (whole if counted else 1) if counted or weights[row] else 0
-        rows[_u(count)] = row
-        count, both, positive = count + (value != 0), both + value, positive + value * y[row]
-    spare, order = np.empty(count + 1, np.uint32), np.empty(MISSING + 1, np.int64)
-    tree = np.empty((2 * min(count, 1 << min(max_depth, 40)) + 1, BITS + 4), np.int64)
-    few = sizes.mean() / 3  # below this many rows, visiting only their bins beats a whole histogram
-    # The larger child comes next and inherits the histogram, less the smaller child's rows.
-    stack, nodes = [(0, 0, count, 0, both - positive, positive, False)], 1
-    while stack:
-        node, start, end, depth, negative, positive, filled = stack.pop()
-        n, p, own = negative >> COUNT_BITS, positive >> COUNT_BITS, rows[start:end]
-        tree[node] = 0
-        tree[node, CHILD], tree[node, VOTE] = node, p >= n
-        if _is_leaf(negative, positive, depth, max_depth, least):
-            continue
-        if len(own) >= few and not filled:
-            _refill(histogram, data, own)
-        column = best_split(
-            data, own, (negative, positive), histogram, len(own) >= few, order, least, tree[node, BITS:]
-        )
-        if column < 0:
-            continue
-        tree[node, COLUMN], tree[node, CHILD] = column, nodes
-        size, left_negative, left_positive = _partition(tree, node, data, own, spare)
-        small = (nodes, start, start + size, depth + 1, left_negative, left_positive)
-        large = (nodes + 1, start + size, end, depth + 1, negative - left_negative, positive - left_positive)
-        if 2 * size > len(own):
-            small, large = large, small
-        inherits = large[2] - large[1] >= few and not _is_leaf(large[4], large[5], depth + 1, max_depth, least)
-        if inherits:
-            _add(histogram, data, rows[small[1] : small[2]], -1)
-        stack.append(small + (False,))  # noqa: RUF005  (numba cannot unpack here)
-        stack.append(large + (inherits,))  # noqa: RUF005
-        nodes += 2
-    return tree[:nodes].copy()
-
-
-@njit(inline="always")
-def _is_leaf(negative: int, positive: int, depth: int, max_depth: int, least: int) -> bool:
-    pure = min(negative, positive) >> COUNT_BITS == 0
-    return pure or depth >= max_depth or (negative + positive) & COUNT_MASK < 2 * least
+                walking_rows[uint64(n_still_walking)] = row
+                their_nodes[uint64(n_still_walking)] = child
+                n_still_walking += uint64(tree[child, LEFT_CHILD]) != child
+            n_walking = n_still_walking
+    return row_votes

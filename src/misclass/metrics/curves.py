@@ -1,4 +1,8 @@
-"""Cost curves (Drummond & Holte) and calibration curves."""
+"""Cost curves (Drummond & Holte) and calibration curves.
+
+A cost curve's horizontal axis is the probability cost PCF(+): the positives' share of the cost of getting every
+row wrong.
+"""
 
 import numpy as np
 import pandas as pd
@@ -7,17 +11,37 @@ from misclass.arrays import Array
 
 
 def miss_cost(pcf: float, positive_share: float) -> float:
-    """The cost of a missed positive, in false alarms, at which the probability cost PCF(+) is `pcf`."""
+    """Give the cost of a missed positive, in false alarms, at which the probability cost PCF(+) is `pcf`."""
     return pcf / (1 - pcf) * (1 - positive_share) / positive_share
 
 
 def normalised_cost(pcf: Array, tpr: Array, tnr: Array) -> Array:
-    """Expected cost as a share of the cost of getting every row wrong."""
+    """Give the expected cost as a share of the cost of getting every row wrong."""
     return (1 - tpr) * pcf + (1 - tnr) * (1 - pcf)
 
 
 def calibration_curve(probability: Array, happened: Array, bins: int = 10) -> pd.DataFrame:
-    """Mean stated probability, observed share and size of groups of rows of about equal size."""
-    edges = np.unique(np.quantile(probability, np.linspace(0, 1, bins + 1)[1:-1]))
-    groups = pd.DataFrame({"stated": probability, "observed": happened}).groupby(np.searchsorted(edges, probability))
+    """Compare stated probabilities with what happened, in groups of rows of about equal size.
+
+    scikit-learn's function makes the same groups, but does not give their sizes.
+
+    Parameters
+    ----------
+    probability : ndarray of shape (n_rows,)
+        The stated probability of an event.
+    happened : ndarray of shape (n_rows,)
+        Whether it happened.
+    bins : int, default=10
+        The most groups; there are fewer where many probabilities are equal.
+
+    Returns
+    -------
+    DataFrame
+        For each group, in rising order, the mean `stated` probability, the `observed` share and the number of `rows`.
+    """
+    inner_quantiles = np.linspace(0, 1, bins + 1)[1:-1]
+    edges = np.unique(np.quantile(probability, inner_quantiles))
+    group_of_row = np.searchsorted(edges, probability)
+
+    groups = pd.DataFrame({"stated": probability, "observed": happened}).groupby(group_of_row)
     return groups.mean().assign(rows=groups.size()).reset_index(drop=True)

@@ -1,5 +1,6 @@
 """What a network is, how it is asked for, and how it predicts."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,24 +10,51 @@ import numpy as np
 from scipy.special import expit, log_expit
 
 from misclass.arrays import Array, in_blocks, softmax
-from misclass.errors import require_between, require_count, require_known
+from misclass.errors import MisclassError, require_between, require_count, require_known
 from misclass.storable import storable
 
 ACTIVATIONS = ("logistic", "relu")
 LOSSES = ("squared", "cross-entropy", "expected-cost")
 OPTIMISERS = ("rprop", "adam")
-RPROP_GROW, RPROP_SHRINK, RPROP_LEAST, RPROP_MOST = 1.2, 0.5, 1e-6, 50.0
-ADAM_MEAN, ADAM_SQUARE, ADAM_FLOOR = 0.9, 0.99, 1e-8
+
+# Rprop keeps a step size for each weight. It grows while the gradient keeps its sign, and else shrinks.
+RPROP_GROWTH = 1.2
+RPROP_SHRINKAGE = 0.5
+RPROP_SMALLEST_STEP = 1e-6
+RPROP_LARGEST_STEP = 50.0
+
+# Adam keeps running means of each weight's gradient and of its square.
+ADAM_MEAN_DECAY = 0.9
+ADAM_SQUARE_DECAY = 0.99
+ADAM_EPSILON = 1e-8
+
 SATURATION = 20.0  # logistic inputs are clipped here in training, which keeps 32-bit gradients normal
+ROWS_AT_ONCE = 16  # in the fused engine
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults are the first paper's network.
+    """The shape of a network and how it is trained. The defaults are the first paper's network.
 
-    `squared` is half the squared error of logistic outputs. The other losses have softmax outputs, and for
-    `expected-cost` the targets are each answer's cost. Rprop takes the whole batch; Adam takes fixed
-    batches in a new order each epoch, at a rate that falls linearly to zero.
+    Attributes
+    ----------
+    hidden : tuple of int
+        The number of units in each hidden layer; empty for a linear model.
+    activation : {"logistic", "relu"}
+        Of the hidden units.
+    loss : {"squared", "cross-entropy", "expected-cost"}
+        `squared` is half the squared error of logistic outputs. The other losses have softmax outputs, and for
+        `expected-cost` the targets are each answer's cost.
+    optimiser : {"rprop", "adam"}
+        Rprop takes all rows in each step. Adam takes fixed batches, in a new order each epoch.
+    epochs : int
+        The number of passes over the rows.
+    step : float
+        Rprop's first step, or Adam's first learning rate, which falls linearly to zero.
+    weight_decay : float
+        This times a weight is added to the gradient of the mean loss. Biases do not decay.
+    batch : int
+        The number of rows in each of Adam's batches, a multiple of 16.
     """
 
     hidden: tuple[int, ...] = (10,)
@@ -45,34 +73,67 @@ class Settings:
         require_known("loss", [self.loss], LOSSES)
         require_known("optimiser", [self.optimiser], OPTIMISERS)
         require_count("epochs", self.epochs)
-        require_between("learning_rate", self.step, 1e-12, RPROP_MOST)
+        require_between("learning_rate", self.step, 1e-12, RPROP_LARGEST_STEP)
         require_between("weight_decay", self.weight_decay, 0)
+        require_count("batch", self.batch)
+        if self.batch % ROWS_AT_ONCE:
+            raise MisclassError(f"batch must be a multiple of {ROWS_AT_ONCE}, not {self.batch}.")
 
 
 @storable("network")
 @dataclass
 class Network:
-    """Trained weights. A layer has a row for each unit, whose last entry is the bias."""
+    """Trained weights.
+
+    Attributes
+    ----------
+    layers : list of ndarray of shape (n_units, n_inputs + 1)
+        A layer has a row for each unit, whose last entry is the bias.
+    activation : {"logistic", "relu"}
+        Of the hidden units.
+    logistic_outputs : bool
+        Whether the outputs are logistic units, and not a softmax.
+    """
 
     layers: list[Array]
     activation: str
     logistic_outputs: bool
 
     def probabilities(self, x: Array) -> Array:
-        """The outputs, divided by their sum."""
-        return in_blocks(self._block, x)
+        """Compute the outputs for each row, divided by their sum."""
+        return in_blocks(self._probabilities_of_block, x)
 
-    def _block(self, x: Array) -> Array:
+    def _probabilities_of_block(self, x: Array) -> Array:
+        *hidden_layers, output_layer = self.layers
+
         values = x.astype(np.float64)
-        for depth, layer in enumerate(self.layers):
-            if depth:
-                values = expit(values) if self.activation == "logistic" else np.maximum(values, 0)
-            values = values @ layer[:, :-1].T + layer[:, -1]
-        return softmax(log_expit(values) if self.logistic_outputs else values)
+        for layer in hidden_layers:
+            sums = _weighted_sums(layer, values)
+            values = expit(sums) if self.activation == "logistic" else np.maximum(sums, 0)
+
+        sums = _weighted_sums(output_layer, values)
+        # Through their logarithms, logistic outputs can be divided by their sum even if all of them underflow.
+        return softmax(log_expit(sums) if self.logistic_outputs else sums)
+
+
+def _weighted_sums(layer: Array, inputs: Array) -> Array:
+    weights = layer[:, :-1]
+    biases = layer[:, -1]
+    return inputs @ weights.T + biases
 
 
 class Examples(NamedTuple):
-    """Training rows. A weight of 2 is the row twice."""
+    """Training rows.
+
+    Attributes
+    ----------
+    x : ndarray of shape (n_rows, n_inputs)
+        The inputs, none of them missing.
+    targets : ndarray of shape (n_rows, n_outputs)
+        The wanted outputs or, for the loss `expected-cost`, each answer's cost.
+    weight : ndarray of shape (n_rows,)
+        A weight of 2 is the row twice.
+    """
 
     x: Array
     targets: Array
@@ -81,7 +142,21 @@ class Examples(NamedTuple):
 
 @dataclass(eq=False)
 class Job:
-    """A network to train. The examples are built when its turn comes, which bounds memory."""
+    """A network to train.
+
+    Attributes
+    ----------
+    examples : callable
+        Builds the `Examples`. It is called when the job's turn comes, which bounds memory.
+    settings : Settings
+        The network's shape and training.
+    seed : int
+        Decides the first weights and Adam's batches.
+    start : Network, optional
+        A network to carry on from, instead of random weights.
+    trained : Network, optional
+        Set by `misclass.networks.engine.train`.
+    """
 
     examples: Callable[[], Examples]
     settings: Settings
@@ -97,24 +172,40 @@ class Job:
 
 
 class Start(NamedTuple):
-    """All that an engine needs, with every random choice made."""
+    """All that an engine needs, with every random choice made, so that the engines can agree."""
 
     examples: Examples  # with weights whose mean is 1
     layers: list[Array]
-    visits: Array  # for Adam, the order of the batches over all epochs
+    batch_order: Array  # the batch of each of Adam's steps, over all epochs; empty for Rprop
 
 
 def begin(job: Job) -> Start:
-    """Build a job's examples and draw its first weights."""
-    (x, targets, weight), settings = job.examples(), job.settings
+    """Build a job's examples, and draw its first weights and its batches."""
+    x, targets, weight = job.examples()
+    settings = job.settings
     rng = np.random.default_rng(job.seed)
-    sizes = [x.shape[1], *settings.hidden, targets.shape[1]]
-    drawn = [rng.uniform(-1, 1, (units, inputs + 1)) / inputs**0.5 for inputs, units in pairwise(sizes)]
-    layers = [layer.astype(np.float32) for layer in (job.start.layers if job.start else drawn)]
-    visits = np.zeros(0, np.int64)
+
+    # Drawn even if they are not used, so that a seed gives the same batches with and without `job.start`.
+    layers = _random_layers([x.shape[1], *settings.hidden, targets.shape[1]], rng)
+    if job.start:
+        layers = job.start.layers
+
+    batch_order = np.zeros(0, np.int64)
     if settings.optimiser == "adam":
-        order = rng.permutation(len(x))
-        x, targets, weight = x[order], targets[order], weight[order]
-        batches = np.arange(-(-len(x) // settings.batch))
-        visits = rng.permuted(np.tile(batches, (settings.epochs, 1)), axis=1).ravel()
-    return Start(Examples(x, targets, (weight / weight.mean()).astype(np.float32)), layers, visits)
+        shuffled = rng.permutation(len(x))
+        x, targets, weight = x[shuffled], targets[shuffled], weight[shuffled]
+        batch_order = _random_batch_order(len(x), settings, rng)
+
+    relative_weight = (weight / weight.mean()).astype(np.float32)
+    return Start(Examples(x, targets, relative_weight), [layer.astype(np.float32) for layer in layers], batch_order)
+
+
+def _random_layers(sizes: list[int], rng: np.random.Generator) -> list[Array]:
+    """Uniform weights and biases, which are smaller for a unit with more inputs."""
+    return [rng.uniform(-1, 1, (n_units, n_inputs + 1)) / n_inputs**0.5 for n_inputs, n_units in pairwise(sizes)]
+
+
+def _random_batch_order(n_rows: int, settings: Settings, rng: np.random.Generator) -> Array:
+    batches = np.arange(math.ceil(n_rows / settings.batch))
+    batches_by_epoch = np.tile(batches, (settings.epochs, 1))
+    return rng.permuted(batches_by_epoch, axis=1).ravel()

@@ -1,148 +1,223 @@
-"""Eight 32-bit floats at once, for numba. LLVM maps them to the vector unit that the machine has.
+"""Vectors of eight 32-bit floats, for kernels. LLVM maps them to the vector unit that the machine has.
 
 The compiler's own vectoriser will not keep ten accumulators in registers, which a fast product needs.
+
+Vectors have `+`, `-`, `*` and `/`, and the functions below, which work only inside a kernel. An offset counts floats
+from the start of a contiguous array, whatever its shape, and nothing checks its bounds.
+
+Most of the functions are numba intrinsics. An intrinsic is called at compile time with the *types* of its arguments,
+after a typing context that its callers do not pass. It returns its signature and a function that emits LLVM code.
 """
 
 import operator
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing import Context, Signature
 from numba.extending import intrinsic, models, overload, register_model
 
+from misclass.compiling import kernel
+
 LANES = 8
+
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
+_FLOAT_BYTES = 4
+_MANTISSA_BITS = 23
+_EXPONENT_BIAS = 127
+_LOG2_OF_E = 1.4426950408889634
+_LN_OF_2 = 0.6931471805599453
+
+_Arguments: TypeAlias = Sequence[ir.Value]
+_Intrinsic: TypeAlias = tuple[Signature, Callable[[BaseContext, ir.IRBuilder, Signature, _Arguments], ir.Value]]
 
 
-class Lanes(types.Type):
+class Vector(types.Type):
     """The numba type of a vector."""
 
     def __init__(self) -> None:
-        super().__init__("Lanes")
+        super().__init__("Vector")
 
 
-_lanes = Lanes()
+_vector = Vector()
 
 
-@register_model(Lanes)
-class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Any) -> None:
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    """Tells numba that a `Vector` is an LLVM vector of floats."""
+
+    def __init__(self, manager: object, numba_type: Vector) -> None:
         super().__init__(manager, numba_type, _FLOATS)
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.gep(context.make_array(signature.args[0])(context, builder, args[0]).data, [args[1]])
+def _emit_address(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Arguments) -> ir.Value:
+    """The address of a float, for an intrinsic whose first arguments are an array and an offset."""
+    array_type, *_ = signature.args
+    array, offset, *_ = args
+    first_float = context.make_array(array_type)(context, builder, array).data
+    return builder.gep(first_float, [offset])
 
 
-def _spread(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(_FLOATS(ir.Undefined), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, _INTEGERS(None))
+def _emit_broadcast(builder: ir.IRBuilder, number: ir.Value) -> ir.Value:
+    in_first_lane = builder.insert_element(_FLOATS(ir.Undefined), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(in_first_lane, in_first_lane, _INTEGERS([0] * LANES))
 
 
-def _call(builder: Any, name: str, result: Any, args: Any, **flags: Any) -> Any:
-    kind = ir.FunctionType(result, [arg.type for arg in args])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v8f32"), args, **flags)
+def _emit_call(
+    builder: ir.IRBuilder, name: str, result_type: ir.Type, args: _Arguments, fastmath: tuple[str, ...] = ()
+) -> ir.Value:
+    """Call one of LLVM's own functions on vectors."""
+    function_type = ir.FunctionType(result_type, [arg.type for arg in args])
+    function = cgutils.get_or_insert_function(builder.module, function_type, f"llvm.{name}.v{LANES}f32")
+    return builder.call(function, args, fastmath=fastmath)
 
 
 @intrinsic
-def load(_: Any, array: Any, offset: Any) -> Any:
-    """Eight floats from a flat offset."""
+def load(typing_context: Context, array: types.Array, offset: types.Integer) -> _Intrinsic:
+    """Read the eight floats that start at an offset."""
 
-    def code(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(builder.bitcast(_address(context, builder, signature, args), _FLOATS.as_pointer()), align=4)
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Arguments) -> ir.Value:
+        address = builder.bitcast(_emit_address(context, builder, signature, args), _FLOATS.as_pointer())
+        return builder.load(address, align=_FLOAT_BYTES)
 
-    return _lanes(array, types.intp), code
+    return _vector(array, types.intp), emit
 
 
 @intrinsic
-def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
-    """Write eight floats at a flat offset."""
+def store(typing_context: Context, array: types.Array, offset: types.Integer, vector: Vector) -> _Intrinsic:
+    """Write eight floats, starting at an offset."""
 
-    def code(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = builder.bitcast(_address(context, builder, signature, args), _FLOATS.as_pointer())
-        builder.store(args[2], address, align=4)
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Arguments) -> ir.Value:
+        *_, floats = args
+        address = builder.bitcast(_emit_address(context, builder, signature, args), _FLOATS.as_pointer())
+        builder.store(floats, address, align=_FLOAT_BYTES)
         return context.get_dummy_value()
 
-    return types.none(array, types.intp, _lanes), code
+    return types.none(array, types.intp, _vector), emit
 
 
 @intrinsic
-def load_one(_: Any, array: Any, offset: Any) -> Any:
-    """The float at a flat offset, in every lane."""
+def load_broadcast(typing_context: Context, array: types.Array, offset: types.Integer) -> _Intrinsic:
+    """Read the one float at an offset into every lane."""
 
-    def code(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _spread(builder, builder.load(_address(context, builder, signature, args)))
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Arguments) -> ir.Value:
+        return _emit_broadcast(builder, builder.load(_emit_address(context, builder, signature, args)))
 
-    return _lanes(array, types.intp), code
-
-
-@intrinsic
-def every(_: Any, value: Any) -> Any:
-    """A number in every lane."""
-    return _lanes(types.float32), lambda _, builder, __, args: _spread(builder, args[0])
+    return _vector(array, types.intp), emit
 
 
 @intrinsic
-def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
-    """a * b + c."""
-    return _lanes(a, b, c), lambda _, builder, __, args: _call(builder, "fmuladd", _FLOATS, args)
+def broadcast(typing_context: Context, number: types.Float) -> _Intrinsic:
+    """Put a number in every lane."""
+
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Arguments) -> ir.Value:
+        return _emit_broadcast(builder, *args)
+
+    return _vector(types.float32), emit
 
 
 @intrinsic
-def total(_: Any, value: Any) -> Any:
-    """The sum of the lanes."""
+def multiply_add(typing_context: Context, a: Vector, b: Vector, c: Vector) -> _Intrinsic:
+    """Compute a * b + c, in one instruction where the machine has it."""
 
-    def code(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        zero = ir.FloatType()(-0.0)
-        return _call(builder, "vector.reduce.fadd", ir.FloatType(), [zero, args[0]], fastmath=("reassoc",))
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Arguments) -> ir.Value:
+        return _emit_call(builder, "fmuladd", _FLOATS, args)
 
-    return types.float32(value), code
-
-
-@intrinsic
-def above(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
-    """`then` where a > b, else `otherwise`."""
-
-    def code(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        return builder.select(builder.fcmp_ordered(">", args[0], args[1]), args[2], args[3])
-
-    return _lanes(a, b, then, otherwise), code
+    return _vector(a, b, c), emit
 
 
 @intrinsic
-def _as_exponent(_: Any, value: Any) -> Any:
-    """The float whose exponent field is the low bits of `value`."""
+def sum_lanes(typing_context: Context, vector: Vector) -> _Intrinsic:
+    """Add up the lanes, in the order that is fastest."""
 
-    def code(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        return builder.bitcast(builder.shl(builder.bitcast(args[0], _INTEGERS), _INTEGERS([23] * LANES)), _FLOATS)
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Arguments) -> ir.Value:
+        start = ir.FloatType()(-0.0)
+        return _emit_call(builder, "vector.reduce.fadd", ir.FloatType(), [start, *args], fastmath=("reassoc",))
 
-    return _lanes(value), code
+    return types.float32(vector), emit
 
 
-def _define(function: Any, instruction: str) -> None:
+@intrinsic
+def where_greater(typing_context: Context, a: Vector, b: Vector, then: Vector, otherwise: Vector) -> _Intrinsic:
+    """Take `then` in the lanes where a > b, and `otherwise` in the rest."""
+
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Arguments) -> ir.Value:
+        left, right, if_true, if_false = args
+        return builder.select(builder.fcmp_ordered(">", left, right), if_true, if_false)
+
+    return _vector(a, b, then, otherwise), emit
+
+
+@intrinsic
+def _low_bits_as_exponent(typing_context: Context, vector: Vector) -> _Intrinsic:
+    """Make the floats whose exponent fields are the low bits of these, and whose mantissas are zero."""
+
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Arguments) -> ir.Value:
+        [floats] = args
+        bits = builder.bitcast(floats, _INTEGERS)
+        return builder.bitcast(builder.shl(bits, _INTEGERS([_MANTISSA_BITS] * LANES)), _FLOATS)
+
+    return _vector(vector), emit
+
+
+def _define_operator(python_operator: Callable[..., object], llvm_instruction: str) -> None:
+    """Let an operator work on two vectors, lane by lane."""
+
     @intrinsic
-    def apply(_: Any, a: Any, b: Any) -> Any:
-        return _lanes(a, b), lambda _, builder, __, args: getattr(builder, instruction)(*args)
+    def apply(typing_context: Context, a: Vector, b: Vector) -> _Intrinsic:
+        def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Arguments) -> ir.Value:
+            return getattr(builder, llvm_instruction)(*args)
 
-    @overload(function)
-    def _(a, b):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202  (numba matches the lambda's signature)
-        return (lambda a, b: apply(a, b)) if a == b == _lanes else None
+        return _vector(a, b), emit
+
+    @overload(python_operator)
+    def implementation(a: types.Type, b: types.Type) -> Callable[[Vector, Vector], Vector] | None:
+        def on_vectors(a: types.Type, b: types.Type) -> Vector:  # numba wants the very same annotations
+            return apply(a, b)
+
+        return on_vectors if a == b == _vector else None
 
 
-_define(operator.add, "fadd")
-_define(operator.sub, "fsub")
-_define(operator.mul, "fmul")
-_define(operator.truediv, "fdiv")
+_define_operator(operator.add, "fadd")
+_define_operator(operator.sub, "fsub")
+_define_operator(operator.mul, "fmul")
+_define_operator(operator.truediv, "fdiv")
 
 
-@njit(inline="always")
-def exp(x: Any) -> Any:
-    """e to the x, for x from -80 to 80, as 2 to a whole power times a short series."""
-    rounder = every(1.5 * 2**23 + 127)  # adding it leaves the biased whole power in the low bits
-    shifted = fma(x, every(1.4426950408889634), rounder)
-    rest = fma(shifted - rounder, every(-0.6931471805599453), x)
-    series = fma(fma(fma(every(1 / 720), rest, every(1 / 120)), rest, every(1 / 24)), rest, every(1 / 6))
-    series = fma(fma(fma(series, rest, every(0.5)), rest, every(1.0)), rest, every(1.0))
-    return series * _as_exponent(shifted)
+@kernel(inline="always")
+def maximum(a: Vector, b: Vector) -> Vector:
+    """Take the greater number in each lane."""
+    return where_greater(a, b, a, b)
+
+
+@kernel(inline="always")
+def minimum(a: Vector, b: Vector) -> Vector:
+    """Take the lesser number in each lane."""
+    return where_greater(b, a, a, b)
+
+
+@kernel(inline="always")
+def exp(x: Vector) -> Vector:
+    """Compute e to the x, for x from -80 to 80.
+
+    With n the whole number nearest to x / ln 2, it is 2 ** n * exp(rest), where rest = x - n ln 2 is small.
+    """
+    # A float of this size has no bits for a fraction, so adding it rounds, and leaves n + bias in the low bits.
+    rounder = broadcast(1.5 * 2**_MANTISSA_BITS + _EXPONENT_BIAS)
+    n_plus_rounder = multiply_add(x, broadcast(_LOG2_OF_E), rounder)
+    two_to_the_n = _low_bits_as_exponent(n_plus_rounder)
+    rest = multiply_add(n_plus_rounder - rounder, broadcast(-_LN_OF_2), x)
+
+    # Taylor's series up to the sixth power, by Horner's rule.
+    series = broadcast(1 / 720)
+    series = multiply_add(series, rest, broadcast(1 / 120))
+    series = multiply_add(series, rest, broadcast(1 / 24))
+    series = multiply_add(series, rest, broadcast(1 / 6))
+    series = multiply_add(series, rest, broadcast(1 / 2))
+    series = multiply_add(series, rest, broadcast(1.0))
+    series = multiply_add(series, rest, broadcast(1.0))
+    return series * two_to_the_n

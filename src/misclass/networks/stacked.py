@@ -1,10 +1,11 @@
 """The torch engine: many networks at once as stacked tensors, on any device, with the gradient written out.
 
-Tensors are `[network, row, unit]`. Networks with fewer rows or inputs are padded with zeros, which carry
-no weight and get no gradient.
+Layers are indexed `[network, unit, input]`, and all else `[network, row, unit]`. Networks with fewer rows or inputs
+are padded with zeros, which carry no weight and get no gradient.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -14,23 +15,77 @@ from misclass.arrays import Array
 from misclass.networks import model
 from misclass.networks.model import Settings, Start
 
-_CPU_TILE_CELLS = 500_000  # inputs of one tile of the whole stack; a GPU takes all rows at once
+# A CPU takes the rows in tiles that stay in its cache; a GPU takes all at once.
+_CPU_TILE_CELLS = 500_000
+_FEWEST_TILE_ROWS = 256
 
 
-def gradients(layers: list[Tensor], x: Tensor, targets: Tensor, weight: Tensor, settings: Settings) -> list[Tensor]:
-    """The gradient of each network's summed, weighted loss by each of its layers."""
-    relu, values = settings.activation == "relu", [x]
-    for layer in layers:
-        sums = torch.baddbmm(layer[:, None, :, -1], values[-1], layer[:, :, :-1].mT)
-        if layer is not layers[-1]:
-            values.append(sums.relu_() if relu else _logistic(sums))
-    delta = _output_deltas(sums, targets, settings.loss) * weight
-    found: list[Tensor] = []
-    for layer, below in zip(reversed(layers), reversed(values), strict=True):
-        found.insert(0, torch.cat([delta.mT @ below, delta.sum(dim=1)[:, :, None]], dim=2))
-        if below is not x:
-            delta = (delta @ layer[:, :, :-1]) * (below > 0 if relu else below * (1 - below))
-    return found
+class StackedExamples(NamedTuple):
+    """Training rows of each network of a stack."""
+
+    x: Tensor
+    targets: Tensor
+    weight: Tensor  # its last axis has length 1
+
+
+def train(starts: Sequence[Start], settings: Settings, device: str) -> list[list[Array]]:
+    """Train networks together.
+
+    Parameters
+    ----------
+    starts : sequence of Start
+        Networks with the same number of outputs and, under Adam, of batches.
+    settings : Settings
+        Of all the networks.
+    device : str
+        A torch device.
+
+    Returns
+    -------
+    list of list of ndarray
+        Each network's layers.
+    """
+    n_layers = len(settings.hidden) + 1
+    layers = [_stack([start.layers[depth] for start in starts], device) for depth in range(n_layers)]
+
+    if settings.optimiser == "adam":
+        _adam(layers, starts, settings, device)
+    else:
+        _rprop(layers, starts, settings, device)
+
+    trained = [layer.cpu().numpy() for layer in layers]
+    return [_unstack(trained, network, start) for network, start in enumerate(starts)]
+
+
+def gradients(layers: list[Tensor], examples: StackedExamples, settings: Settings) -> list[Tensor]:
+    """Compute the gradient of each network's summed, weighted loss by each of its layers."""
+    relu = settings.activation == "relu"
+    *hidden_layers, output_layer = layers
+
+    inputs_by_layer = [examples.x]
+    for layer in hidden_layers:
+        sums = _weighted_sums(layer, inputs_by_layer[-1])
+        inputs_by_layer.append(sums.relu_() if relu else _logistic(sums))
+    output_sums = _weighted_sums(output_layer, inputs_by_layer[-1])
+
+    # A unit's delta is the loss's derivative by its weighted sum.
+    deltas = _output_deltas(output_sums, examples.targets, settings.loss) * examples.weight
+    layer_gradients: list[Tensor] = []
+    for depth in reversed(range(len(layers))):
+        inputs = inputs_by_layer[depth]
+        by_weights = deltas.mT @ inputs
+        by_biases = deltas.sum(dim=1)[:, :, None]
+        layer_gradients.insert(0, torch.cat([by_weights, by_biases], dim=2))
+        if depth > 0:
+            slopes = inputs > 0 if relu else inputs * (1 - inputs)
+            deltas = (deltas @ layers[depth][:, :, :-1]) * slopes
+    return layer_gradients
+
+
+def _weighted_sums(layer: Tensor, inputs: Tensor) -> Tensor:
+    weights = layer[:, :, :-1]
+    biases = layer[:, None, :, -1]
+    return torch.baddbmm(biases, inputs, weights.mT)
 
 
 def _logistic(sums: Tensor) -> Tensor:
@@ -41,64 +96,90 @@ def _output_deltas(sums: Tensor, targets: Tensor, loss: str) -> Tensor:
     if loss == "squared":
         outputs = _logistic(sums)
         return (outputs - targets) * outputs * (1 - outputs)
+
     outputs = sums.softmax(dim=2)
     if loss == "cross-entropy":
         return outputs - targets
-    return outputs * (targets - (outputs * targets).sum(dim=2, keepdim=True))
+    expected_cost = (outputs * targets).sum(dim=2, keepdim=True)
+    return outputs * (targets - expected_cost)
 
 
-def _stack(arrays: Sequence[Array], device: str, rows: int = 0) -> Tensor:
-    shape = np.max([(rows, 0), *(array.shape for array in arrays)], axis=0)
-    stack = np.zeros((len(arrays), *shape), np.float32)
-    for slot, array in zip(stack, arrays, strict=True):
-        slot[: len(array), shape[1] - array.shape[1] :] = array  # padded in front, so the bias stays last
+def _total_gradients(layers: list[Tensor], tiles: Sequence[StackedExamples], settings: Settings) -> list[Tensor]:
+    """For each layer, its weight decay plus its gradient on all the tiles."""
+    totals = [layer * settings.weight_decay for layer in layers]
+    for total in totals:
+        total[:, :, -1] = 0  # biases do not decay
+
+    for tile in tiles:
+        for total, gradient in zip(totals, gradients(layers, tile, settings), strict=True):
+            total += gradient
+    return totals
+
+
+def _rprop(layers: list[Tensor], starts: Sequence[Start], settings: Settings, device: str) -> None:
+    examples = _stack_examples(starts, device)
+    n_networks, n_rows, n_inputs = examples.x.shape
+    tile_size = max(_FEWEST_TILE_ROWS, _CPU_TILE_CELLS // (n_networks * n_inputs)) if device == "cpu" else n_rows
+    tiles = [
+        StackedExamples(*(tensor[:, first_row : first_row + tile_size] for tensor in examples))
+        for first_row in range(0, n_rows, tile_size)
+    ]
+
+    optimiser = torch.optim.Rprop(
+        layers,
+        lr=settings.step,
+        etas=(model.RPROP_SHRINKAGE, model.RPROP_GROWTH),
+        step_sizes=(model.RPROP_SMALLEST_STEP, model.RPROP_LARGEST_STEP),
+    )
+    for _ in range(settings.epochs):
+        for layer, gradient in zip(layers, _total_gradients(layers, tiles, settings), strict=True):
+            layer.grad = gradient.sign()  # torch multiplies successive gradients, and tiny ones would underflow
+        optimiser.step()
+
+
+def _adam(layers: list[Tensor], starts: Sequence[Start], settings: Settings, device: str) -> None:
+    batch_order = torch.from_numpy(np.stack([start.batch_order for start in starts], axis=1)).to(device)
+    n_steps, n_networks = batch_order.shape
+    n_batches = n_steps // settings.epochs
+    networks = torch.arange(n_networks, device=device)
+
+    examples = _stack_examples(starts, device, n_batches, min_rows=n_batches * settings.batch)
+    batched = [tensor.unflatten(1, (n_batches, settings.batch)) for tensor in examples]
+
+    optimiser = torch.optim.Adam(
+        layers, lr=settings.step, betas=(model.ADAM_MEAN_DECAY, model.ADAM_SQUARE_DECAY), eps=model.ADAM_EPSILON
+    )
+    for step, batch_of_each_network in enumerate(batch_order):
+        batch = StackedExamples(*(tensor[networks, batch_of_each_network] for tensor in batched))
+        for layer, gradient in zip(layers, _total_gradients(layers, [batch], settings), strict=True):
+            layer.grad = gradient
+        optimiser.param_groups[0]["lr"] = settings.step * (1 - step / n_steps)
+        optimiser.step()
+
+
+def _stack_examples(starts: Sequence[Start], device: str, n_batches: int = 1, min_rows: int = 0) -> StackedExamples:
+    """Stack the examples, with weights that turn the sum over a batch into a mean."""
+    all_examples = [start.examples for start in starts]
+    weights = [examples.weight[:, None] * n_batches / len(examples.x) for examples in all_examples]
+    return StackedExamples(
+        x=_stack([examples.x for examples in all_examples], device, min_rows),
+        targets=_stack([examples.targets for examples in all_examples], device, min_rows),
+        weight=_stack(weights, device, min_rows),
+    )
+
+
+def _stack(matrices: Sequence[Array], device: str, min_rows: int = 0) -> Tensor:
+    """Stack matrices of unequal shapes. Zeros are added below, and on the left so that a bias stays last."""
+    n_rows = max(min_rows, *(matrix.shape[0] for matrix in matrices))
+    n_columns = max(matrix.shape[1] for matrix in matrices)
+
+    stack = np.zeros((len(matrices), n_rows, n_columns), np.float32)
+    for padded, matrix in zip(stack, matrices, strict=True):
+        padded[: len(matrix), n_columns - matrix.shape[1] :] = matrix
     return torch.from_numpy(stack).to(device)
 
 
-def train(starts: Sequence[Start], settings: Settings, device: str) -> list[list[Array]]:
-    """The trained layers of networks with the same outputs and, under Adam, the same number of batches."""
-    adam = settings.optimiser == "adam"
-    batches = len(starts[0].visits) // settings.epochs if adam else 1
-    parts = [(x, targets, weight[:, None] * batches / len(x)) for (x, targets, weight), _, _ in starts]
-    data = [_stack(arrays, device, adam * batches * settings.batch) for arrays in zip(*parts, strict=True)]
-    layers = [_stack(arrays, device) for arrays in zip(*(start.layers for start in starts), strict=True)]
-    if adam:
-        visits = torch.from_numpy(np.stack([start.visits for start in starts], axis=1)).to(device)
-        _adam(layers, [tensor.unflatten(1, (batches, -1)) for tensor in data], visits, settings)
-    else:
-        count, rows, inputs = data[0].shape
-        tile = max(256, _CPU_TILE_CELLS // (count * inputs)) if device == "cpu" else rows
-        _rprop(layers, list(zip(*(tensor.split(tile, dim=1) for tensor in data), strict=True)), settings)
-    trained = [layer.cpu().numpy() for layer in layers]
-    return [
-        [stack[place, :, -own.shape[1] :].copy() for stack, own in zip(trained, start.layers, strict=True)]
-        for place, start in enumerate(starts)
-    ]
-
-
-def _set_gradients(layers: list[Tensor], tiles: Sequence[Sequence[Tensor]], settings: Settings) -> None:
-    for layer in layers:
-        layer.grad = layer * settings.weight_decay
-        layer.grad[:, :, -1] = 0
-    for x, targets, weight in tiles:
-        for layer, gradient in zip(layers, gradients(layers, x, targets, weight, settings), strict=True):
-            layer.grad = layer.grad + gradient  # type: ignore[operator]
-
-
-def _rprop(layers: list[Tensor], tiles: Sequence[Sequence[Tensor]], settings: Settings) -> None:
-    factors, bounds = (model.RPROP_SHRINK, model.RPROP_GROW), (model.RPROP_LEAST, model.RPROP_MOST)
-    optimiser = torch.optim.Rprop(layers, settings.step, factors, bounds)
-    for _ in range(settings.epochs):
-        _set_gradients(layers, tiles, settings)
-        for layer in layers:
-            layer.grad = layer.grad.sign()  # type: ignore[union-attr]  # products of tiny gradients underflow
-        optimiser.step()
-
-
-def _adam(layers: list[Tensor], data: list[Tensor], visits: Tensor, settings: Settings) -> None:
-    optimiser = torch.optim.Adam(layers, settings.step, (model.ADAM_MEAN, model.ADAM_SQUARE), model.ADAM_FLOOR)
-    networks = torch.arange(len(layers[0]), device=visits.device)
-    for step, batch in enumerate(visits):
-        _set_gradients(layers, [[tensor[networks, batch] for tensor in data]], settings)
-        optimiser.param_groups[0]["lr"] = settings.step * (1 - step / len(visits))
-        optimiser.step()
+def _unstack(stacked_layers: list[Array], network: int, start: Start) -> list[Array]:
+    """One network's layers, without the padding."""
+    widths = [layer.shape[1] for layer in start.layers]
+    return [stack[network, :, -width:].copy() for stack, width in zip(stacked_layers, widths, strict=True)]

@@ -1,4 +1,9 @@
-"""The first paper's distance, as Euclidean distance between points, and neighbours under it."""
+"""The first paper's distance, as Euclidean distance between points, and neighbours under it.
+
+The squared distance of two rows is the sum of the squared differences of their numbers, scaled to [0, 1], plus the
+value difference metric (VDM) of their categories. The VDM of two categories is the squared Euclidean distance between
+their vectors of class frequencies, so a row can be turned into a point.
+"""
 
 from dataclasses import dataclass
 
@@ -6,108 +11,122 @@ import numpy as np
 
 from misclass.arrays import Array, distinct_rows, normalised
 from misclass.features.rows import Rows
+from misclass.sampling.search import nearest_points
 
-_BLOCK_CELLS = 100_000
-_EXACT_PAIRS = 2_000_000_000  # a larger search is approximate, so that its time grows only with the rows
-_CELL_POINTS = 8_000
+_COMMONEST_CODE = 0
 
 
 @dataclass
 class Space:
-    """The training rows as points. Equal rows share one point, so a search visits it once."""
+    """The training rows as points. Equal rows share one point, so a search visits it once.
+
+    Attributes
+    ----------
+    points : ndarray of shape (n_points, n_dimensions)
+        The coordinates.
+    point_of_row : ndarray of shape (n_rows,)
+        The number of each row's point.
+    """
 
     points: Array
-    place: Array  # each row's point
+    point_of_row: Array
 
     @classmethod
     def of(cls, rows: Rows) -> "Space":
-        """The space of these rows, computed once."""
+        """Give the space of these rows, which is computed once."""
 
         def build() -> Space:
-            first, place = rows.remember("distinct x", lambda: distinct_rows(rows.x))
-            return cls(embed(rows, first), place)
+            first_rows, point_of_row = rows.remember("distinct x", lambda: distinct_rows(rows.x))
+            return cls(_embed(rows, first_rows), point_of_row)
 
         return rows.remember("space", build)
 
-    def nearest(self, queries: Array, among: Array) -> Array:
-        """For each query row the nearest of the rows `among`, which should not include it."""
-        asked, back = np.unique(self.place[queries], return_inverse=True)
-        known, first = np.unique(self.place[among], return_index=True)
-        found = np.minimum(np.searchsorted(known, asked), len(known) - 1)
-        search = known[found] != asked
-        found[search] = _closest(self.points[asked[search]], self.points[known], 1)[:, 0]
-        return among[first[found]][back]
+    def nearest(self, queries: Array, candidates: Array) -> Array:
+        """Give for each of the rows `queries` the nearest of the rows `candidates`, which should not include it."""
+        query_points, point_of_query = np.unique(self.point_of_row[queries], return_inverse=True)
+        candidate_points, first_candidate_at = np.unique(self.point_of_row[candidates], return_index=True)
+
+        # A query point that a candidate shares is its own nearest point. Only the others need a search.
+        nearest = np.minimum(np.searchsorted(candidate_points, query_points), len(candidate_points) - 1)
+        unshared = candidate_points[nearest] != query_points
+        nearest[unshared] = nearest_points(self.points[query_points[unshared]], self.points[candidate_points], 1)[:, 0]
+
+        return candidates[first_candidate_at[nearest]][point_of_query]
 
     def neighbours(self, members: Array, count: int, queries: Array | None = None) -> Array:
-        """For each member (or those at the places `queries`) its `count` nearest other members."""
-        known, back, sizes = np.unique(self.place[members], return_inverse=True, return_counts=True)
-        queries = np.arange(len(members)) if queries is None else queries
-        asked, again = np.unique(back[queries], return_inverse=True)
-        close = _closest(self.points[known[asked]], self.points[known], min(count + 1, len(known)))
-        # Unfold the closest points into their rows, and take the first count + 1 of those.
-        ends, ranks = np.cumsum(sizes[close], axis=1), np.arange(count + 1)
-        which = (ends[:, None, :] <= ranks[None, :, None]).sum(axis=2)
-        point = np.take_along_axis(close, which, axis=1)
-        within = np.cumsum(sizes)[point] - (np.take_along_axis(ends, which, axis=1) - ranks)
-        found = np.argsort(back, kind="stable")[within][again]
-        others_first = np.argsort(found == queries[:, None], axis=1, kind="stable")
-        return members[np.take_along_axis(found, others_first[:, :count], axis=1)]
+        """Find the nearest other rows within a set of rows.
+
+        Parameters
+        ----------
+        members : ndarray
+            The numbers of the rows in the set.
+        count : int
+            The number of neighbours, which must be less than that of the members.
+        queries : ndarray, optional
+            The positions in `members` of the rows whose neighbours are wanted; by default all.
+
+        Returns
+        -------
+        ndarray of shape (n_queries, count)
+            Row numbers, nearest first.
+        """
+        if queries is None:
+            queries = np.arange(len(members))
+        point_numbers, point_of_member = np.unique(self.point_of_row[members], return_inverse=True)
+        points = self.points[point_numbers]
+        query_points, point_of_query = np.unique(point_of_member[queries], return_inverse=True)
+
+        # One more is needed, since a query finds itself.
+        close_points = nearest_points(points[query_points], points, min(count + 1, len(points)))
+        close_members = _first_members_at(close_points, point_of_member, count + 1)[point_of_query]
+
+        others_first = np.argsort(close_members == queries[:, None], axis=1, kind="stable")
+        return members[np.take_along_axis(close_members, others_first[:, :count], axis=1)]
 
 
-def embed(rows: Rows, chosen: Array) -> Array:
-    """Numbers scaled to [0, 1], and each category as its vector of class frequencies.
+def _first_members_at(point_lists: Array, point_of_member: Array, count: int) -> Array:
+    """Replace each point in each list by all the members at that point, and keep the list's first `count`."""
+    members_by_point = np.argsort(point_of_member, kind="stable")
+    n_members_at = np.bincount(point_of_member)
+    end_of_point = np.cumsum(n_members_at)  # in `members_by_point`
 
-    The squared distance between two such vectors is their VDM. Missing values take the mean or the
-    commonest category.
-    """
-    parts = [np.zeros((len(chosen), 1))]
-    for column, levels in zip(rows.x.T, rows.levels, strict=True):
-        known = column[~np.isnan(column)]
-        if not len(known) or known.min() == known.max():
+    # Each rank in a list of members falls on one entry of the list of points.
+    ranks = np.arange(count)
+    end_of_entry = np.cumsum(n_members_at[point_lists], axis=1)  # in the list of members
+    entry_of_rank = (end_of_entry[:, None, :] <= ranks[None, :, None]).sum(axis=2)
+
+    point_of_rank = np.take_along_axis(point_lists, entry_of_rank, axis=1)
+    steps_before_end = np.take_along_axis(end_of_entry, entry_of_rank, axis=1) - ranks
+    return members_by_point[end_of_point[point_of_rank] - steps_before_end]
+
+
+def _embed(rows: Rows, chosen: Array) -> Array:
+    """The points of the chosen rows. A missing value takes the mean or the commonest category."""
+    coordinates = [np.zeros((len(chosen), 1))]  # one dimension is left even if all columns are constant
+    for column, n_categories in zip(rows.x.T, rows.levels, strict=True):
+        missing = np.isnan(column)
+        known = column[~missing]
+        if len(known) == 0 or known.min() == known.max():
             continue
-        filled = np.where(np.isnan(column), 0 if levels else known.mean(), column)
-        if levels:
-            codes = filled.astype(np.int64)
-            table = np.bincount(codes * rows.n_classes + rows.y, minlength=levels * rows.n_classes)
-            # With few categories they span fewer dimensions than there are classes: rotate into those.
-            vectors = normalised(table.reshape(levels, rows.n_classes))[: codes.max() + 1]
-            turned = np.linalg.qr((vectors - vectors[0])[1:].T).R.T
-            parts.append(np.vstack([np.zeros(turned.shape[1]), turned])[codes[chosen]])
+
+        if n_categories:
+            codes = np.where(missing, _COMMONEST_CODE, column).astype(np.int64)
+            coordinates.append(_category_points(codes, rows)[codes[chosen]])
         else:
-            parts.append((filled[chosen, None] - known.min()) / np.ptp(known))
-    return np.hstack(parts)
+            numbers = np.where(missing, known.mean(), column)
+            coordinates.append((numbers[chosen, None] - known.min()) / np.ptp(known))
+    return np.hstack(coordinates)
 
 
-def _closest(queries: Array, points: Array, count: int) -> Array:
-    """The places of each query's `count` nearest points, nearest first."""
-    large = len(queries) * len(points) > _EXACT_PAIRS
-    return _in_cells(queries, points, count) if large else _exhaustive(queries, points, count)
+def _category_points(codes: Array, rows: Rows) -> Array:
+    """A point for each code up to the largest, such that the squared distance of two points is their VDM."""
+    n_codes = codes.max() + 1
+    counts = np.bincount(codes * rows.n_classes + rows.y, minlength=n_codes * rows.n_classes)
+    frequencies = normalised(counts.reshape(n_codes, rows.n_classes))
 
-
-def _in_cells(queries: Array, points: Array, count: int) -> Array:
-    """Halve the points along their main axis until they are few, and search only a query's own cell."""
-    if len(points) <= max(_CELL_POINTS, 2 * count):
-        return _exhaustive(queries, points, count)
-    axis = np.linalg.eigh(np.cov(points[:: len(points) // _CELL_POINTS].T))[1][:, -1]
-    heights, found = points @ axis, np.empty((len(queries), count), np.int64)
-    halves = np.array_split(np.argsort(heights), 2)
-    upper = queries @ axis > (heights[halves[0][-1]] + heights[halves[1][0]]) / 2
-    for half, own in zip(halves, (~upper, upper), strict=True):
-        found[own] = half[_in_cells(queries[own], points[half], count)]
-    return found
-
-
-def _exhaustive(queries: Array, points: Array, count: int) -> Array:
-    from misclass.sampling.search import keep_least
-
-    lengths, doubled = np.einsum("ij,ij->i", points, points), -2 * points.T
-    best = np.full((len(queries), count), np.inf)
-    found = np.zeros((len(queries), count), np.int64)
-    width = min(len(points), 512)
-    height = _BLOCK_CELLS // width
-    for top in range(0, len(queries), height):
-        block = slice(top, top + height)
-        for left in range(0, len(points), width):
-            products = queries[block] @ doubled[:, left : left + width]
-            keep_least(products, lengths[left : left + width], left, best[block], found[block])
-    return found
+    # Few categories span fewer dimensions than there are classes. Moving the first to the origin and rotating the
+    # others into those dimensions keeps all distances, and makes the search faster.
+    from_first = frequencies[1:] - frequencies[0]
+    rotated = np.linalg.qr(from_first.T).R.T
+    origin = np.zeros(rotated.shape[1])
+    return np.vstack([origin, rotated])

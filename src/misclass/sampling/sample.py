@@ -10,39 +10,98 @@ from misclass.arrays import Array
 from misclass.features.rows import Rows
 
 _SLACK = 1 + Fraction(1, 10**12)  # 0.3 / 0.1 must be 3, as 30 / 10 is
-_MOST = 2**53
+_LARGEST_SIZE = 2**53  # up to here a float holds every whole number
 
 
 @dataclass
 class Synthetic:
-    """Rows that SMOTE made."""
+    """Rows that SMOTE made.
+
+    Attributes
+    ----------
+    x : ndarray of shape (n_new_rows, n_features)
+        The new rows.
+    parents : ndarray of shape (n_new_rows,)
+        The training row that each was made from, whose class it has.
+    donors : ndarray of shape (n_new_rows, n_nominal_features)
+        For each nominal column, the training row whose category it took.
+    copies : ndarray of shape (n_new_rows,)
+        How many rows each stands for; above 1 only when the cap on rows is reached.
+    """
 
     x: Array
-    parents: Array  # the row that each was made from
-    donors: Array  # for each nominal column, the row whose category it took
-    copies: Array  # how many rows each stands for; above 1 only when the cap on rows is reached
+    parents: Array
+    donors: Array
+    copies: Array
 
 
 @dataclass
 class Sample:
-    """How many times each training row is used, and any new rows."""
+    """What a sampler makes of the training rows.
+
+    Attributes
+    ----------
+    copies : ndarray of shape (n_rows,)
+        How many times each training row is used.
+    synthetic : Synthetic, optional
+        New rows.
+    """
 
     copies: Array
     synthetic: Synthetic | None = None
 
 
 def target_sizes(counts: Array, costs: Array, grow: bool) -> Array:
-    """N*_k = floor(Cost[k] / Cost[L] * N_L), where L is the class that keeps its size."""
-    rates = [Fraction(cost) / int(count) for cost, count in zip(costs, counts, strict=True) if count]
-    rate = min(rates) if grow else max(rates)
-    sizes = np.array([min(max(math.floor(Fraction(cost) / rate * _SLACK), 1), _MOST) for cost in costs])
-    return np.maximum(sizes, counts) * (counts > 0) if grow else np.minimum(sizes, counts)
+    """Make the classes' sizes proportional to their costs.
+
+    The size of class k is N*_k = floor(Cost[k] / Cost[L] * N_L), where L is the class that keeps its size.
+
+    Parameters
+    ----------
+    counts : ndarray of shape (n_classes,)
+        The number of rows of each class.
+    costs : ndarray of shape (n_classes,)
+        The cost of each class.
+    grow : bool
+        Whether the other classes grow, or else shrink.
+
+    Returns
+    -------
+    ndarray of shape (n_classes,)
+        At least 1 for a class that has rows, and 0 for one that has none.
+    """
+    costs_per_row = [Fraction(cost) / int(count) for cost, count in zip(costs, counts, strict=True) if count]
+    kept_cost_per_row = min(costs_per_row) if grow else max(costs_per_row)
+
+    exact_sizes = [math.floor(Fraction(cost) / kept_cost_per_row * _SLACK) for cost in costs]
+    sizes = np.array([min(max(size, 1), _LARGEST_SIZE) for size in exact_sizes])
+    if grow:
+        return np.where(counts > 0, np.maximum(sizes, counts), 0)
+    return np.minimum(sizes, counts)
 
 
 def over_sample(rows: Rows, costs: Array, rng: np.random.Generator) -> Sample:
-    """Draw each class's extra rows from it with replacement."""
-    counts, copies = rows.counts(), np.ones(len(rows), np.int64)
-    for k, extra in enumerate(target_sizes(counts, costs, grow=True) - counts):
-        if extra:
-            copies[rows.y == k] += rng.multinomial(extra, np.full(counts[k], 1 / counts[k]))
+    """Grow each class to its target size with copies of its rows, drawn with replacement.
+
+    Parameters
+    ----------
+    rows : Rows
+        The training rows.
+    costs : ndarray of shape (n_classes,)
+        The cost of each class.
+    rng : numpy.random.Generator
+        Draws the copies.
+
+    Returns
+    -------
+    Sample
+        It uses every row at least once.
+    """
+    counts = rows.counts()
+    quotas = target_sizes(counts, costs, grow=True) - counts
+
+    copies = np.ones(len(rows), np.int64)
+    for label in np.flatnonzero(quotas):
+        equal_chances = np.full(counts[label], 1 / counts[label])
+        copies[rows.y == label] += rng.multinomial(quotas[label], equal_chances)
     return Sample(copies)

@@ -1,0 +1,181 @@
+"""Growing a tree, depth first, in one compiled call.
+
+The numbers of the training rows lie in one array. Each node has a stretch of it, and splitting the node reorders that
+stretch so that its children's rows lie side by side.
+
+There is only one histogram. After a split, the smaller child's rows are subtracted from it, which makes it the larger
+child's, and that child is split next.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint64
+
+from misclass.arrays import Array
+from misclass.boosting.histograms import BinnedRows, Totals, add_rows, clear, count_of, tally_of, weight_of
+from misclass.boosting.nodes import COLUMN, LEFT_CHILD, NODE_SIZE, RIGHT_BINS, VOTE, goes_right
+from misclass.boosting.splits import NO_SPLIT, Workspace, best_split
+from misclass.compiling import kernel
+
+_WEIGHT_SCALE = 2.0**38  # weights that sum to 1 become whole numbers whose sum fits into a tally
+_BINS_PER_ROW_OF_SMALL_NODE = 3  # with more, visiting only the rows' bins beats filling a whole histogram
+_UNREACHABLE_DEPTH = 40  # a full tree this deep has more leaves than there can be rows
+_NO_NODE = -1
+
+# For each plain Python integer, numba would compile another copy of `add_rows`.
+_ADD = np.int64(1)
+_SUBTRACT = np.int64(-1)
+
+
+class Limits(NamedTuple):
+    """Where a tree stops growing."""
+
+    max_depth: int
+    min_leaf: int  # the fewest rows in a leaf
+
+
+class _Node(NamedTuple):
+    """A node that waits to be split. Its rows are `rows[start:end]`."""
+
+    number: int
+    start: int
+    end: int
+    depth: int
+    totals: Totals
+
+
+@kernel
+def grow(training: BinnedRows, weights: Array, counted: bool, limits: Limits, workspace: Workspace) -> Array:
+    """Split nodes until they are pure, at the limits, or without a split that gains.
+
+    Parameters
+    ----------
+    training : BinnedRows
+        Its tallies are overwritten.
+    weights : ndarray of shape (n_rows,)
+        Weights that sum to 1 or, if `counted`, how often each row was drawn.
+    counted : bool
+        Whether a row counts as often as its weight says towards `limits.min_leaf`, and not once.
+    limits : Limits
+        Where the tree stops.
+    workspace : Workspace
+        From `splits.workspace_for`.
+
+    Returns
+    -------
+    ndarray
+        The tree, as `nodes.py` describes it.
+    """
+    rows = np.empty(len(weights), np.uint32)
+    root = _make_root(training, weights, counted, rows)
+    spare_rows = np.empty(root.end + 1, np.uint32)
+
+    most_leaves = min(root.end, 1 << min(limits.max_depth, _UNREACHABLE_DEPTH))
+    tree = np.empty((2 * most_leaves + 1, NODE_SIZE), np.int64)
+    n_nodes = 1
+
+    fewest_rows_for_histogram = training.n_bins.mean() / _BINS_PER_ROW_OF_SMALL_NODE
+    histogram_owner = _NO_NODE
+
+    waiting = [root]
+    while waiting:
+        node = waiting.pop()
+        _write_leaf(tree, node)
+        if _must_be_leaf(node, limits):
+            continue
+
+        node_rows = rows[node.start : node.end]
+        has_histogram = len(node_rows) >= fewest_rows_for_histogram
+        if has_histogram and histogram_owner != node.number:
+            clear(workspace.histogram, training.n_bins)
+            add_rows(workspace.histogram, training, node_rows, _ADD)
+
+        right_bins = tree[node.number, RIGHT_BINS:]
+        column = best_split(training, node_rows, node.totals, limits.min_leaf, workspace, has_histogram, right_bins)
+        if column == NO_SPLIT:
+            continue
+        tree[node.number, COLUMN] = column
+        tree[node.number, LEFT_CHILD] = n_nodes
+        n_nodes += 2
+
+        small, large = _make_children(tree, node, training, node_rows, spare_rows)
+        if large.end - large.start >= fewest_rows_for_histogram and not _must_be_leaf(large, limits):
+            add_rows(workspace.histogram, training, rows[small.start : small.end], _SUBTRACT)
+            histogram_owner = large.number
+        waiting.append(small)
+        waiting.append(large)
+    return tree[:n_nodes].copy()
+
+
+@kernel(inline="always")
+def _make_root(training: BinnedRows, weights: Array, counted: bool, rows: Array) -> _Node:
+    """Turn the weights into tallies, and list at the front of `rows` those that have any weight."""
+    n_rows = 0
+    total = 0
+    positive = 0
+    for row in range(len(weights)):
+        weight = weights[row]
+        if counted:
+            tally = tally_of(int(weight), int(weight))
+        else:
+            tally = tally_of(int(weight * _WEIGHT_SCALE + 0.5), int(weight != 0))
+        training.tallies[row] = tally
+        total += tally
+        positive += tally * training.y[row]
+
+        # Every row is written, and the next overwrites one without weight. That is faster than a branch.
+        rows[uint64(n_rows)] = row
+        n_rows += tally != 0
+    return _Node(number=0, start=0, end=n_rows, depth=0, totals=Totals(total - positive, positive))
+
+
+@kernel(inline="always")
+def _write_leaf(tree: Array, node: _Node) -> None:
+    tree[node.number] = 0
+    tree[node.number, LEFT_CHILD] = node.number
+    tree[node.number, VOTE] = weight_of(node.totals.positive) >= weight_of(node.totals.negative)
+
+
+@kernel
+def _must_be_leaf(node: _Node, limits: Limits) -> bool:
+    negative, positive = node.totals
+    pure = weight_of(min(negative, positive)) == 0
+    too_few_rows = count_of(negative + positive) < 2 * limits.min_leaf
+    return pure or too_few_rows or node.depth >= limits.max_depth
+
+
+@kernel(inline="always")
+def _make_children(
+    tree: Array, node: _Node, training: BinnedRows, node_rows: Array, spare_rows: Array
+) -> tuple[_Node, _Node]:
+    """Move the rows that go left to the front of `node_rows`. Return the children, the one with fewer rows first."""
+    n_left = 0
+    n_right = 0
+    left_total = 0
+    left_positive = 0
+    for i in range(len(node_rows)):
+        row = node_rows[i]
+        is_right = goes_right(tree, uint64(node.number), training.bins, row)
+        is_left = 1 - is_right
+
+        # The side is too random for a branch, so the row is written on both, and only its own side moves on.
+        node_rows[uint64(n_left)] = row
+        spare_rows[uint64(n_right)] = row
+        n_left += is_left
+        n_right += is_right
+
+        tally_if_left = training.tallies[row] * is_left
+        left_total += tally_if_left
+        left_positive += tally_if_left * training.y[row]
+
+    for i in range(n_right):
+        node_rows[uint64(n_left + i)] = spare_rows[i]
+
+    left_totals = Totals(left_total - left_positive, left_positive)
+    right_totals = Totals(node.totals.negative - left_totals.negative, node.totals.positive - left_totals.positive)
+    left_number = tree[node.number, LEFT_CHILD]
+    middle = node.start + n_left
+    left = _Node(left_number, node.start, middle, node.depth + 1, left_totals)
+    right = _Node(left_number + 1, middle, node.end, node.depth + 1, right_totals)
+    return (right, left) if n_left > n_right else (left, right)

@@ -1,0 +1,174 @@
+"""The fused engine's gradient. `stacked.gradients` states the same in a few lines of torch.
+
+A unit's *sum* is its weighted input, its *value* is the activation of that, and its *delta* is the loss's derivative by
+its sum. All three are indexed `[unit, row]` within one tile. The weights of all layers lie end to end in one array.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from misclass.arrays import Array
+from misclass.compiling import kernel
+from misclass.networks.model import LOSSES, ROWS_AT_ONCE, SATURATION, Settings
+from misclass.networks.products import add_outer_products, multiply
+from misclass.networks.simd import LANES, broadcast, exp, load, maximum, minimum, multiply_add, store, where_greater
+from misclass.networks.tiles import Tiles, aligned_zeros
+
+_SQUARED = LOSSES.index("squared")
+_CROSS_ENTROPY = LOSSES.index("cross-entropy")
+
+
+class Workspace(NamedTuple):
+    """A network's shape in numbers that a kernel can read, and room for its pass over one tile."""
+
+    sizes: Array  # the number of inputs, and then of each layer's units
+    relu: bool  # else the hidden units are logistic
+    loss: int  # its index in `LOSSES`
+    values: Array  # [layer, unit, row]; after a layer's units comes one that stays 1, for the next layer's biases
+    deltas: Array  # [layer, unit, row]
+
+
+def workspace_for(tiles: Tiles, settings: Settings) -> Workspace:
+    """Make the workspace of a network that learns from these tiles."""
+    _, n_inputs_and_bias, tile_size = tiles.x.shape
+    _, n_outputs, _ = tiles.targets.shape
+    n_units = [*settings.hidden, n_outputs]
+
+    values, deltas = aligned_zeros(2, len(n_units), max(n_units) + 1, tile_size)
+    values[:] = 1
+    return Workspace(
+        sizes=np.array([n_inputs_and_bias - 1, *n_units]),
+        relu=settings.activation == "relu",
+        loss=LOSSES.index(settings.loss),
+        values=values,
+        deltas=deltas,
+    )
+
+
+@kernel(error_model="numpy")
+def add_gradient(gradient: Array, weights: Array, tiles: Tiles, tile: int, workspace: Workspace) -> None:
+    """Add the gradient of one tile's summed, weighted loss to `gradient`, which is laid out like `weights`."""
+    sizes, relu, loss, values, deltas = workspace
+    output_layer = len(sizes) - 2
+
+    tile_size = tiles.x.shape[2]
+    rows_left = tiles.n_rows - tile * tile_size
+    rounded_up = (rows_left + ROWS_AT_ONCE - 1) // ROWS_AT_ONCE * ROWS_AT_ONCE
+    n_rows = min(tile_size, rounded_up)
+    adjacent = np.int64(1)  # as a stride; for a bare constant, numba would compile a second copy of `multiply`
+
+    # Forward. The output layer's sums go where their deltas will replace them.
+    inputs = tiles.x[tile]
+    first_weight = 0
+    for layer in range(output_layer + 1):
+        n_units = sizes[layer + 1]
+        weights_per_unit = sizes[layer] + 1
+        sums = deltas[layer, :n_units] if layer == output_layer else values[layer, :n_units]
+        multiply(weights[first_weight:], weights_per_unit, adjacent, inputs, sums, n_rows)
+        if layer < output_layer:
+            _activate(sums, relu, n_rows)
+        inputs = values[layer, : n_units + 1]
+        first_weight += n_units * weights_per_unit
+
+    output_sums = deltas[output_layer, : sizes[-1]]
+    if loss == _SQUARED:
+        _squared_error_deltas(output_sums, tiles.targets[tile], tiles.weight[tile], n_rows)
+    else:
+        _softmax_deltas(output_sums, tiles.targets[tile], tiles.weight[tile], loss, n_rows)
+
+    # Backward.
+    for layer in range(output_layer, -1, -1):
+        n_units = sizes[layer + 1]
+        weights_per_unit = sizes[layer] + 1
+        first_weight -= n_units * weights_per_unit
+        inputs = values[layer - 1, :weights_per_unit] if layer > 0 else tiles.x[tile]
+        layer_deltas = deltas[layer, :n_units]
+        add_outer_products(gradient[first_weight:], layer_deltas, inputs, n_rows)
+        if layer > 0:
+            deltas_below = deltas[layer - 1, : sizes[layer]]
+            multiply(weights[first_weight:], adjacent, weights_per_unit, layer_deltas, deltas_below, n_rows)
+            _multiply_by_slopes(deltas_below, inputs, relu, n_rows)
+
+
+@kernel
+def _activate(sums: Array, relu: bool | np.bool_, n_rows: int) -> None:
+    """Replace each sum z with max(z, 0) or, if not `relu`, with 1 / (1 + exp(-z))."""
+    n_units, tile_size = sums.shape
+    zero = broadcast(0.0)
+    one = broadcast(1.0)
+
+    for unit in range(n_units):
+        for offset in range(unit * tile_size, unit * tile_size + n_rows, LANES):
+            z = load(sums, offset)
+            if relu:
+                store(sums, offset, maximum(z, zero))
+            else:
+                clipped = minimum(maximum(z, broadcast(-SATURATION)), broadcast(SATURATION))
+                store(sums, offset, one / (one + exp(zero - clipped)))
+
+
+@kernel
+def _multiply_by_slopes(deltas: Array, values: Array, relu: bool, n_rows: int) -> None:
+    """Multiply each delta by the activation's slope: 1 or 0 for `relu`, and else value * (1 - value)."""
+    n_units, tile_size = deltas.shape
+    zero = broadcast(0.0)
+
+    for unit in range(n_units):
+        for offset in range(unit * tile_size, unit * tile_size + n_rows, LANES):
+            delta = load(deltas, offset)
+            value = load(values, offset)
+            if relu:
+                store(deltas, offset, where_greater(value, zero, delta, zero))
+            else:
+                store(deltas, offset, delta * (value - value * value))
+
+
+@kernel
+def _squared_error_deltas(sums: Array, targets: Array, weight: Array, n_rows: int) -> None:
+    """Replace each sum with weight * (output - target) * output * (1 - output), for logistic outputs."""
+    tile_size = sums.shape[1]
+    _activate(sums, relu=np.bool_(False), n_rows=n_rows)  # a bare False would compile a second copy
+
+    for row in range(0, n_rows, LANES):
+        row_weight = load(weight, row)
+        for offset in range(row, sums.size, tile_size):
+            output = load(sums, offset)
+            error = output - load(targets, offset)
+            store(sums, offset, row_weight * error * (output - output * output))
+
+
+@kernel
+def _softmax_deltas(sums: Array, targets: Array, weight: Array, loss: int, n_rows: int) -> None:
+    """Replace each sum with its delta, for softmax outputs.
+
+    That is weight * (output - target) for the cross-entropy, and weight * output * (cost - expected cost) where the
+    targets are costs.
+    """
+    tile_size = sums.shape[1]
+
+    for row in range(0, n_rows, LANES):
+        offsets_of_units = range(row, sums.size, tile_size)
+
+        largest_sum = load(sums, row)
+        for offset in offsets_of_units:
+            largest_sum = maximum(load(sums, offset), largest_sum)
+
+        total_power = broadcast(0.0)
+        total_power_by_cost = broadcast(0.0)
+        for offset in offsets_of_units:
+            power = exp(maximum(load(sums, offset) - largest_sum, broadcast(-SATURATION)))
+            total_power = total_power + power
+            total_power_by_cost = multiply_add(power, load(targets, offset), total_power_by_cost)
+            store(sums, offset, power)
+
+        row_weight = load(weight, row)
+        for offset in offsets_of_units:
+            output = load(sums, offset) / total_power
+            target = load(targets, offset)
+            if loss == _CROSS_ENTROPY:
+                delta = output - target
+            else:
+                expected_cost = total_power_by_cost / total_power
+                delta = output * (target - expected_cost)
+            store(sums, offset, row_weight * delta)

@@ -1,0 +1,26 @@
+import numpy as np
+import pytest
+
+from tests.boosting.helpers import booster, noisy_problem
+
+
+def test_a_first_round_without_an_edge_is_used_alone():
+    model = booster("adacost", 1).fit(*noisy_problem())
+    assert model.stop_reason_ == "no-edge-first"
+    assert len(model.estimators_) == 1
+    assert "first round" in model.stop_message_
+
+
+def test_a_later_round_without_an_edge_is_discarded():
+    _, y = noisy_problem()
+    constant_column = np.zeros((len(y), 1))
+    model = booster("adaboost", 1, resample=False).fit(constant_column, y)
+    assert model.stop_reason_ == "no-edge"
+    assert len(model.estimators_) == 1
+
+
+def test_a_faultless_round_is_the_last_and_has_a_finite_alpha():
+    _, y = noisy_problem()
+    model = booster("adac2", 0.5, resample=False).fit(y[:, None], y)
+    assert model.stop_reason_ == "faultless"
+    assert model.estimator_weights_ == pytest.approx([np.arctanh(1 - 1e-10)])

@@ -1,0 +1,62 @@
+"""The first paper's methods, held to their definitions in terms of each other."""
+
+import numpy as np
+
+from misclass import make_classifier
+from tests.helpers import COSTS, payments, three_classes
+
+THREE_CLASS_COSTS = {"a": {"b": 1, "c": 2}, "b": {"a": 9, "c": 3}, "c": {"a": 1, "b": 4}}
+CLASSES = np.array(["a", "b", "c"])
+CLASS_COSTS = [3, 12, 5]  # the sums of the matrix's rows
+COSTLIEST_CLASS = "b"
+NEW_ROWS, _ = three_classes(600, seed=1)
+
+
+def fitted(method):
+    return make_classifier(method, THREE_CLASS_COSTS, random_state=0).fit(*three_classes())
+
+
+def moved_outputs():
+    moved = fitted("bp").predict_proba(NEW_ROWS) * CLASS_COSTS
+    return moved / moved.sum(axis=1, keepdims=True)
+
+
+def outputs_of_the_ensembles_members():
+    over_sampled = fitted("over-sampling").predict_proba(NEW_ROWS)
+    under_sampled = fitted("under-sampling").predict_proba(NEW_ROWS)
+    return [over_sampled, under_sampled, moved_outputs()]
+
+
+def answers_from(outputs):
+    return list(CLASSES[outputs.argmax(axis=1)])
+
+
+def majority(votes):
+    if len(set(votes)) == len(votes):
+        return COSTLIEST_CLASS
+    return max(votes, key=votes.count)
+
+
+def test_threshold_moving_multiplies_the_plain_networks_outputs_by_the_class_costs():
+    model = fitted("threshold-moving")
+    assert np.array_equal(model.predict_proba(NEW_ROWS), fitted("bp").predict_proba(NEW_ROWS))
+    assert list(model.predict(NEW_ROWS)) == answers_from(moved_outputs())
+
+
+def test_the_hard_ensemble_votes_and_gives_a_tie_to_the_costliest_class():
+    answers_by_member = [answers_from(outputs) for outputs in outputs_of_the_ensembles_members()]
+    votes_by_row = list(zip(*answers_by_member, strict=True))
+
+    assert any(len(set(votes)) == 3 for votes in votes_by_row)
+    assert list(fitted("hard-ensemble").predict(NEW_ROWS)) == [majority(votes) for votes in votes_by_row]
+
+
+def test_the_soft_ensemble_adds_its_members_outputs():
+    assert list(fitted("soft-ensemble").predict(NEW_ROWS)) == answers_from(sum(outputs_of_the_ensembles_members()))
+
+
+def test_class_costs_steer_the_samplers():
+    X, y = payments()
+    by_class_costs = make_classifier("over-sampling", random_state=0, class_costs={"fraud": 5, "legit": 1}).fit(X, y)
+    by_matrix = make_classifier("over-sampling", COSTS, random_state=0).fit(X, y)
+    assert np.array_equal(by_class_costs.predict_proba(X), by_matrix.predict_proba(X))
