@@ -1,13 +1,67 @@
+import inspect
 import re
 import shutil
 import sys
 
 import pytest
+from numpydoc.docscrape import NumpyDocString
 
 import misclass
 from tests.helpers import ROOT, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+CODE_IN_MARKDOWN = re.compile(r"```.*?```|`[^`]+`", re.DOTALL)
+STARS = {inspect.Parameter.VAR_POSITIONAL: "*", inspect.Parameter.VAR_KEYWORD: "**"}
+
+
+def names_in_code(markdown):
+    code = " ".join(CODE_IN_MARKDOWN.findall(markdown))
+    return set(re.findall(r"\w+", code))
+
+
+def public_methods():
+    """The public methods that we define. One that several classes inherit comes once, under its defining class."""
+    public_objects = [getattr(misclass, name) for name in misclass.__all__]
+
+    methods = {}
+    for public_class in filter(inspect.isclass, public_objects):
+        for name, method in inspect.getmembers(public_class, inspect.isroutine):
+            module = getattr(method, "__module__", None) or ""
+            if module.startswith("misclass.") and not name.startswith("_"):
+                methods[method.__qualname__] = method
+    return methods
+
+
+PUBLIC_METHODS = public_methods()
+
+
+def parsed_docstring(documented):
+    text = documented.__doc__  # unlike `inspect.getdoc`, this never inherits
+    assert text, "it has no docstring of its own"
+    assert not text.startswith(f"{documented.__name__}("), "it has only the docstring that `dataclass` makes up"
+    return NumpyDocString(inspect.cleandoc(text))
+
+
+def parameter_names(documented):
+    """The parameters that a user can pass, as numpydoc writes them: `costs`, `**params`."""
+    if inspect.isclass(documented) and issubclass(documented, Exception):
+        return []
+
+    names = []
+    for name, parameter in inspect.signature(documented).parameters.items():
+        if name != "self" and not name.startswith("_"):
+            names.append(STARS.get(parameter.kind, "") + name)
+    return names
+
+
+def assert_lists_its_parameters(docstring, documented):
+    listed_names = []
+    for entry in docstring["Parameters"]:
+        assert entry.type, f"{entry.name} has no type"
+        assert entry.desc, f"{entry.name} has no description"
+        listed_names += entry.name.split(", ")
+
+    assert sorted(listed_names) == sorted(parameter_names(documented))
 
 
 @pytest.mark.parametrize("page_path", PAGES, ids=lambda path: path.name)
@@ -20,9 +74,24 @@ def test_links_lead_somewhere_and_examples_run(page_path):
     exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})
 
 
-def test_every_public_name_is_documented():
-    text = (ROOT / "docs/python.md").read_text(encoding="utf-8")
-    assert [name for name in misclass.__all__ if name not in text or not getattr(misclass, name).__doc__] == []
+@pytest.mark.parametrize("name", misclass.__all__)
+def test_every_public_name_is_in_the_manual(name):
+    assert name in names_in_code((ROOT / "docs/python.md").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("name", misclass.__all__)
+def test_every_public_name_is_documented(name):
+    public_object = getattr(misclass, name)
+    docstring = parsed_docstring(public_object)
+
+    assert_lists_its_parameters(docstring, public_object)
+    assert any(line.startswith(">>>") for line in docstring["Examples"]), "it has no example"
+
+
+@pytest.mark.parametrize("name", PUBLIC_METHODS)
+def test_every_public_method_is_documented(name):
+    method = PUBLIC_METHODS[name]
+    assert_lists_its_parameters(parsed_docstring(method), method)
 
 
 def test_importing_the_package_and_its_commands_loads_nothing_heavy():
