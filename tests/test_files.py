@@ -69,3 +69,19 @@ def test_a_path_that_cannot_be_written_is_named():
     Path("file").touch()
     with pytest.raises(MisclassError, match="Cannot write file/inside"):
         write_bytes(Path("file/inside"), b"")
+
+
+def test_the_old_folder_comes_back_if_the_new_one_cannot_take_its_place(monkeypatch):
+    write_bytes(Path("model/old"), b"")
+    real_rename = Path.rename
+
+    def rename_all_but_drafts(path, target):
+        if path.suffix == ".draft":
+            raise PermissionError("It is in use")
+        return real_rename(path, target)
+
+    monkeypatch.setattr(Path, "rename", rename_all_but_drafts)
+    with pytest.raises(MisclassError, match="in use"), replacing(Path("model")) as draft:
+        draft.mkdir()
+
+    assert names_in("model") == ["old"]

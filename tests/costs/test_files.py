@@ -45,6 +45,7 @@ def test_yaml_keeps_yes_and_no_as_names():
         ("c.csv", "actual,predicted,cost\na,b,1\na,b,2\nb,a,1\n", "two costs"),
         ("c.csv", "0,1\n5,0\n", "Write a matrix"),
         ("c.csv", "actual;a;b\na;0;1.500\nb;1;0\n", "--decimal"),
+        ("c.csv", "predicted/actual,a,b\na,0,1\nb,5,0\n", "leaves open what the rows are"),
         ("c.csv", "", "empty"),
         ("c.yaml", "a: {b: 1}\na: {b: 2}\n", "twice"),
         ("c.yaml", "a: [", "not valid YAML"),
@@ -72,3 +73,13 @@ def test_an_ambiguous_number_in_a_formula_is_refused(content):
     Path("c.csv").write_text(content)
     with pytest.raises(MisclassError, match=r"--decimal|Write 1500"):
         CostMatrix.read("c.csv")
+
+
+def test_a_class_may_change_its_letter_case_from_line_to_line():
+    Path("c.csv").write_text("actual,predicted,cost\nFraud,legit,5\nfraud,fraud,2\nlegit,fraud,1\n")
+    assert CostMatrix.read("c.csv").to_array(["legit", "fraud"]).tolist() == [[[0, 1], [5, 2]]]
+
+
+def test_classes_may_differ_only_in_their_letter_case():
+    Path("c.csv").write_text("actual,a,A\na,0,1\nA,5,0\n")
+    assert CostMatrix.read("c.csv").to_array(["a", "A"]).tolist() == [[[0, 1], [5, 0]]]

@@ -92,3 +92,10 @@ def test_the_data_commands():
     assert pd.read_csv("german.csv")["class"].value_counts().to_dict() == {"good": 700, "bad": 300}
     succeeds("data", "export", "glass", "glass.xlsx")
     assert pd.read_excel("glass.xlsx").shape == (214, 10)
+
+
+def test_a_file_that_was_changed_in_the_cache_is_refused(tmp_path):
+    path = fetching.fetch("glass", tmp_path)["glass.data"]
+    path.write_bytes(path.read_bytes()[:-1])
+    with pytest.raises(MisclassError, match=r"glass\.data is damaged"):
+        fetching.fetch("glass", tmp_path)
