@@ -24,6 +24,7 @@ stages:
       - flows/prepare.py
       - flows/stage.py
       - src/misclass/__init__.py
+      - src/misclass/aliases.py
       - src/misclass/arrays.py
       - src/misclass/comparison/settings.py
       - src/misclass/costs/files.py
@@ -71,9 +72,11 @@ stages:
         - flows/stage.py
         - flows/train.py
         - src/misclass/__init__.py
+        - src/misclass/aliases.py
         - src/misclass/arrays.py
         - src/misclass/boosting
         - src/misclass/comparison/settings.py
+        - src/misclass/compiling.py
         - src/misclass/costs
         - src/misclass/datasets
         - src/misclass/errors.py
@@ -128,9 +131,11 @@ stages:
         - flows/evaluate.py
         - flows/stage.py
         - src/misclass/__init__.py
+        - src/misclass/aliases.py
         - src/misclass/arrays.py
         - src/misclass/boosting
         - src/misclass/comparison/settings.py
+        - src/misclass/compiling.py
         - src/misclass/costs
         - src/misclass/errors.py
         - src/misclass/features
@@ -183,9 +188,11 @@ stages:
       - flows/compare.py
       - flows/stage.py
       - src/misclass/__init__.py
+      - src/misclass/aliases.py
       - src/misclass/arrays.py
       - src/misclass/boosting
       - src/misclass/comparison
+      - src/misclass/compiling.py
       - src/misclass/costs
       - src/misclass/errors.py
       - src/misclass/features
