@@ -21,8 +21,9 @@ from benchmarks.cost_problems import PER_ROW_SETS, Problem, halves, problems
 from benchmarks.cost_tables import publish
 from misclass import make_classifier
 from misclass.comparison.plan import BASELINES
+from misclass.costs.policy import Rule
 from misclass.files import write_bytes
-from misclass.methods.base import Rule, fit_many
+from misclass.methods.base import fit_many
 from misclass.methods.registry import METHODS
 from misclass.methods.training_data import TrainingData
 

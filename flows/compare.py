@@ -8,7 +8,6 @@ from prefect import flow
 from flows import OUTPUTS
 from flows.common import as_tasks, quieten, show, threads
 from flows.stage import run_stage
-from misclass.comparison.report import verdict
 from misclass.comparison.settings import TableComparison
 from misclass.comparison.workflow import compare_files
 from misclass.errors import MisclassError
@@ -29,9 +28,10 @@ def compare(settings: TableComparison, run: Execution, seed: int = 0, out: str =
     """
     quieten()
     result = compare_files(settings, run, seed, Path(out), as_tasks)
-    lines = (verdict(result._evidence), result.summary.get("registry", ""), f"Report: {Path(out, 'report.html')}")
-    show(f"Comparison on {settings.table}", result.leaderboard, result._tracked, lines)
-    print(result, lines[-1], sep="\n")
+    report = f"Report: {Path(out, 'report.html')}"
+    lines = (result.verdict, result.summary.get("registry", ""), report)
+    show(f"Comparison on {settings.table}", result.leaderboard, result.tracked, lines)
+    print(result, report, sep="\n")
     return {"winner": result.winner, "winner_cost": result.winner_cost, "savings": result.leaderboard.savings[0]}
 
 

@@ -1,4 +1,5 @@
-from .comparison.workflow import Comparison, compare
+from .comparison.api import compare
+from .comparison.result import Comparison
 from .costs.matrix import CostMatrix
 from .datasets.loading import load_dataset
 from .errors import MisclassError, MisclassWarning
@@ -6,19 +7,14 @@ from .methods.auto import AutoClassifier
 from .methods.baselines import ConstantClassifier, CostBlindClassifier
 from .methods.boosting import AdaMECClassifier, CostBoostClassifier
 from .methods.cost_loss import CostLossNetworkClassifier
+from .methods.gbse import GBSEClassifier
+from .methods.metacost import MetaCostClassifier
 from .methods.min_risk import MinimumRiskClassifier
-from .methods.networks import (
-    BaggedEnsembleClassifier,
-    BPClassifier,
-    HardEnsembleClassifier,
-    OverSamplingClassifier,
-    SMOTEClassifier,
-    SoftEnsembleClassifier,
-    ThresholdMovingClassifier,
-    UnderSamplingClassifier,
-)
-from .methods.reductions import GBSEClassifier, MetaCostClassifier, RescaleClassifier
+from .methods.networks.ensembles import BaggedEnsembleClassifier, HardEnsembleClassifier, SoftEnsembleClassifier
+from .methods.networks.plain import BPClassifier, ThresholdMovingClassifier
+from .methods.networks.resampled import OverSamplingClassifier, SMOTEClassifier, UnderSamplingClassifier
 from .methods.registry import make_classifier
+from .methods.rescale import RescaleClassifier
 from .methods.samplers import CostOverSampler, CostSMOTE, CostUnderSampler
 from .methods.storage import load, load_folds, save
 

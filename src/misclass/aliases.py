@@ -1,15 +1,12 @@
-"""The types of the public functions' inputs."""
+"""The types of the public functions' inputs. `CostsLike` stands beside `CostMatrix`."""
 
 import os
 from collections.abc import Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-
-if TYPE_CHECKING:
-    from misclass.costs.matrix import CostMatrix
 
 
 class ConvertsToPandas(Protocol):
@@ -41,5 +38,4 @@ NameOrColumn: TypeAlias = str | int | ColumnLike
 ColumnNames: TypeAlias = Hashable | Sequence[Hashable]
 # `costs[actual][answer]`, where a cost is a number or a formula.
 CostMapping: TypeAlias = Mapping[Any, Mapping[Any, float | str | None]]
-CostsLike: TypeAlias = "CostMatrix | CostMapping | pd.DataFrame | PathLike"
 SeedLike: TypeAlias = int | np.random.Generator | np.random.RandomState

@@ -77,7 +77,7 @@ def test_a_unit_that_kills_its_workers_stops_the_run_and_closes_the_pool(pool, s
 
 def test_where_failures_are_tolerated_a_dead_worker_fails_only_its_tasks(pool, store):
     pool.workers_die = True
-    unit = small_unit(["bp", "smote"], contest=True)
+    unit = small_unit(["bp", "smote"], tolerate_failures=True)
     run([unit], store, IN_THIS_PROCESS)
     assert all("worker died" in store[key].failure for key in unit.keys)
 

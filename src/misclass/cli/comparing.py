@@ -35,9 +35,20 @@ def compare(
     from misclass.settings import Execution
 
     settings = TableComparison.checked(
-        table=str(data), target=target, costs=str(costs), methods=methods, folds=folds, repeats=repeats,
-        group=group, time=time, drop=drop, effort=effort, decimal=decimal, dates=dates, register_as=register,
-    )  # fmt: skip
+        table=str(data),
+        target=target,
+        costs=str(costs),
+        methods=methods,
+        folds=folds,
+        repeats=repeats,
+        group=group,
+        time=time,
+        drop=drop,
+        effort=effort,
+        decimal=decimal,
+        dates=dates,
+        register_as=register,
+    )
     execution = Execution.checked(jobs=jobs, device=device, cluster=cluster, track=track)
     print(compare_files(settings, execution, seed, out))
     print(f"Report: {out / 'report.html'}\nModel: {out / 'model'}")

@@ -2,65 +2,83 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from misclass.arrays import Array
 from misclass.comparison.plan import BASELINES, ComparisonPlan
+from misclass.comparison.sensitivity import FACTORS, cost_sweep
 from misclass.costs import arithmetic
 from misclass.costs.describe import dearest
+from misclass.costs.policy import Rule
 from misclass.errors import MisclassError
 from misclass.features.rows import Split
-from misclass.methods.base import Rule
 from misclass.methods.registry import METHODS
-from misclass.methods.training_data import numbered
 from misclass.metrics.curves import calibration_curve
 from misclass.runner.results import Result, Store
 from misclass.runner.units import Unit, cells
 from misclass.stats.significance import LEVEL, holm, margin, paired_p
 
-FACTORS = 2.0 ** np.arange(-4, 4.5, 0.5)
+
+class Confusion(NamedTuple):
+    """Rows and money by actual class and action."""
+
+    rows: Array
+    money: Array
 
 
 class Evidence:
-    """A finished comparison. A method that failed on a ranking split is moved to `skipped`."""
+    """A finished comparison.
+
+    Attributes
+    ----------
+    plan : ComparisonPlan
+        What was run.
+    intake : Intake
+        The table and its costs.
+    results : dict of str to list of Result
+        For each method on the board, its result on each outer split.
+    skipped : dict of str to str
+        The methods that were left out, or failed on an outer split, with the reason.
+    """
 
     def __init__(self, plan: ComparisonPlan, units: list[Unit], store: Store) -> None:
-        self.plan, self.skipped = plan, dict(plan.skipped)
-        self.actual, self.classes = numbered(plan.data.y)
-        self.table = plan.costs.to_array(self.classes, plan.data.X)
-        self.means = arithmetic.class_means(self.table, self.actual)
-        self.outer: dict[str, list[Result]] = {}
-        for (_, name, _), entries in cells(units).items():
-            results = [store[entry.key] for entry in entries]
-            if not (failure := next((result.failure for result in results if result.failure), None)):
-                self.outer[name] = results
+        self.plan = plan
+        self.intake = plan.intake
+        self.skipped = dict(plan.skipped)
+        self.results: dict[str, list[Result]] = {}
+        self._inner_results = _by_method(units, store, "inner")
+
+        for name, results in _by_method(units, store, "scores").items():
+            failures = [result.failure for result in results if result.failure]
+            if not failures:
+                self.results[name] = results
             elif name in BASELINES:
-                raise MisclassError(f"Even the baseline {name} cannot run on this table. {failure}")
+                raise MisclassError(f"Even the baseline {name} cannot run on this table. {failures[0]}")
             else:
-                self.skipped[name] = failure
-        self._inner = {name: [store[e.key] for e in own] for (_, name, _), own in cells(units, "inner").items()}
-        self._sizes = np.array([len(split.test) for split in plan.outer])
+                self.skipped[name] = failures[0]
 
-    def paid(self, split: Split, result: Result) -> Array:
-        """What each test row's answer cost."""
-        table = arithmetic.of_rows(self.table, split.test)
-        return arithmetic.realised(table, self.actual[split.test], result.arrays["answers"])
-
-    def totals(self, name: str) -> Array:
-        """A method's total cost on each ranking split."""
-        return np.array([result.scores[0]["cost"] for result in self.outer[name]])
+    def paid(self, split: Split, answers: Array) -> Array:
+        """Give what the answer to each of a split's test rows cost."""
+        table = arithmetic.of_rows(self.intake.table, split.test)
+        return arithmetic.realised(table, self.intake.actual[split.test], answers)
 
     @cached_property
     def leaderboard(self) -> pd.DataFrame:
         """Mean cost per row with its interval, savings, and the adjusted p-value against the leader."""
-        overlap = self._sizes.sum() / sum(len(split.train) for split in self.plan.outer)
-        cost = pd.Series({name: self.totals(name).sum() / self._sizes.sum() for name in self.outer})
-        cost = cost.iloc[np.argsort(arithmetic.unit_free(cost.to_numpy()), kind="stable")]
-        per_row = [self.totals(name) / self._sizes for name in cost.index]
-        margins = np.array([margin(own, overlap) for own in per_row])
-        p_values = holm(np.array([paired_p(own, per_row[0], overlap) for own in per_row[1:]]))
+        splits = self.plan.splits.outer
+        test_sizes = np.array([len(split.test) for split in splits])
+        overlap = test_sizes.sum() / sum(len(split.train) for split in splits)
+        totals = {name: self._fold_totals(name) for name in self.results}
+
+        cost = pd.Series({name: total.sum() / test_sizes.sum() for name, total in totals.items()})
+        cheapest_first = np.argsort(arithmetic.unit_free(cost.to_numpy()), kind="stable")
+        cost = cost.iloc[cheapest_first]
+        leader, *others = [totals[name] / test_sizes for name in cost.index]
+        margins = np.array([margin(fold_costs, overlap) for fold_costs in [leader, *others]])
+        p_values = holm(np.array([paired_p(fold_costs, leader, overlap) for fold_costs in others]))
         columns = {
             "cost": cost,
             "ci_low": cost - margins,
@@ -70,6 +88,10 @@ class Evidence:
             "p_value": np.append(1.0, p_values),
         }
         return pd.DataFrame(columns).rename_axis("method").reset_index()
+
+    def _fold_totals(self, name: str) -> Array:
+        pairs = zip(self.plan.splits.outer, self.results[name], strict=True)
+        return np.array([self.paid(split, result.arrays["answers"]).sum() for split, result in pairs])
 
     @property
     def winner(self) -> str:
@@ -85,83 +107,87 @@ class Evidence:
     @cached_property
     def winner_cost(self) -> float:
         """The cost per row of choosing a winner without a fold's rows and then using it on them."""
-        paid = [self.paid(self.plan.outer[fold], self.outer[name][fold]) for fold, name in self._choices()]
+        paid = []
+        for fold, name in self._choices():
+            paid.append(self.paid(self.plan.splits.outer[fold], self.results[name][fold].arrays["answers"]))
         if not paid:
             raise MisclassError("There are too few rows of the rarer class to test the choice. Bring more of them.")
         return float(np.concatenate(paid).mean())
 
     def _choices(self) -> Iterator[tuple[int, str]]:
-        first = self.plan.outer[: self.plan.folds]
-        results = {name: [*own[: len(first)], *self._inner.get(name, [])] for name, own in self.outer.items()}
-        names = [name for name, own in results.items() if not any(result.failure for result in own)]
-        for fold, (train, _) in enumerate(first):
-            known, totals, judged = np.zeros(len(self.actual), bool), np.zeros(len(names)), False
-            known[train] = True
-            for place, split in enumerate([*first, *self.plan.inner]):
-                if known[split.train].all() and (usable := known[split.test]).any():
-                    totals += [self.paid(split, results[name][place])[usable].sum() for name in names]
-                    judged = True
-            if judged:
-                yield fold, names[arithmetic.unit_free(totals).argmin()]
+        """Yield each fold of the first repeat with the method that is cheapest on that fold's training rows alone."""
+        folds = self.plan.splits.outer[: self.plan.splits.n_folds]
+        judging_splits = folds + self.plan.splits.inner
+        judged_results = {}
+        for name, results in self.results.items():
+            inner = self._inner_results.get(name, [])
+            if not any(result.failure for result in inner):
+                judged_results[name] = results[: len(folds)] + inner
 
-    def winners(self, name: str) -> Array:
-        """The winner's `answers` or `probabilities`, or the `actual` classes, over all the ranking splits."""
-        return np.concatenate([result.arrays[name] for result in self.outer[self.winner]])
+        for fold_number, fold in enumerate(folds):
+            is_known = np.zeros(len(self.intake.actual), bool)
+            is_known[fold.train] = True
+            totals = []
+            for number, split in enumerate(judging_splits):
+                usable = is_known[split.test]
+                if is_known[split.train].all() and usable.any():
+                    answers = [results[number].arrays["answers"] for results in judged_results.values()]
+                    totals.append([self.paid(split, of_method)[usable].sum() for of_method in answers])
+            if totals:
+                cheapest = arithmetic.unit_free(np.sum(totals, axis=0)).argmin()
+                yield fold_number, list(judged_results)[cheapest]
 
-    def winner_paid(self) -> tuple[Array, Array]:
-        """The rows of the ranking splits, and what the winner's answer to each cost."""
-        paid = [self.paid(*pair) for pair in zip(self.plan.outer, self.outer[self.winner], strict=True)]
-        return np.concatenate([split.test for split in self.plan.outer]), np.concatenate(paid)
+    @cached_property
+    def tested(self) -> Array:
+        """The test rows of all outer splits, end to end. A repeated cross-validation has each row several times."""
+        return np.concatenate([split.test for split in self.plan.splits.outer])
 
-    def confusion(self) -> tuple[Array, Array]:
-        """The winner's rows and money by actual and predicted class, for one pass over the tested rows."""
-        count, repeats = len(self.classes), len(self.plan.outer) / self.plan.folds
-        cell = self.winners("actual").astype(int) * count + self.winners("answers")
-        rows, money = (np.bincount(cell, w, count**2).reshape(count, count) for w in (None, self.winner_paid()[1]))
-        return rows / repeats, money / repeats
+    def answers(self, name: str) -> Array:
+        """Give a method's answers to the `tested` rows."""
+        return np.concatenate([result.arrays["answers"] for result in self.results[name]])
 
-    @property
-    def costly(self) -> int:
+    def probabilities(self, name: str) -> Array:
+        """Give a method's probabilities for the `tested` rows."""
+        return np.concatenate([result.arrays["probabilities"] for result in self.results[name]])
+
+    def costs_paid(self, name: str) -> Array:
+        """Give what a method's answers to the `tested` rows cost."""
+        table = arithmetic.of_rows(self.intake.table, self.tested)
+        return arithmetic.realised(table, self.intake.actual[self.tested], self.answers(name))
+
+    def confusion(self) -> Confusion:
+        """Sum up the winner's answers, for one pass over the tested rows."""
+        n_repeats = len(self.plan.splits.outer) / self.plan.splits.n_folds
+        outcomes = (self.intake.actual[self.tested], self.answers(self.winner))
+        rows = np.zeros(self.intake.table.shape[1:])
+        money = np.zeros_like(rows)
+        np.add.at(rows, outcomes, 1)
+        np.add.at(money, outcomes, self.costs_paid(self.winner))
+        return Confusion(rows / n_repeats, money / n_repeats)
+
+    @cached_property
+    def costly_class(self) -> int:
         """The class on which the dearest mistake is made."""
-        return dearest(self.means)[0]
+        return dearest(self.intake.mean_costs).actual
 
     def calibration(self) -> pd.DataFrame:
-        """The winner's probabilities of the costly class against what happened."""
-        return calibration_curve(self.winners("probabilities")[:, self.costly], self.winners("actual") == self.costly)
-
-    def rule(self, name: str) -> Rule:
-        """When a method's costs enter; a user's own estimator counts as needing a refit."""
-        return METHODS[name].rule if self.plan.tasks[name].estimator is None else Rule.TRAINED
+        """Set the winner's probabilities of the costly class against what happened."""
+        stated = self.probabilities(self.winner)[:, self.costly_class]
+        return calibration_curve(stated, self.intake.actual[self.tested] == self.costly_class)
 
     @cached_property
     def sweep(self) -> pd.DataFrame:
-        """Each method's cost per row when mistakes on the costly class cost `FACTORS` times as much.
+        """Each method's cost per row when mistakes on the costly class cost `FACTORS` times as much."""
+        splits = self.plan.splits.outer
+        costs = {}
+        for name in self.leaderboard.method:
+            costs[name] = cost_sweep(self.intake, splits, self.results[name], self.rule(name), self.costly_class)
+        return pd.DataFrame(costs, FACTORS)
 
-        Methods that take new costs decide afresh; the others keep their answers.
-        """
-        totals, k = pd.DataFrame(0.0, FACTORS, list(self.leaderboard.method)), self.costly
-        for place, (train, test) in enumerate(self.plan.outer):
-            means = arithmetic.class_means(arithmetic.of_rows(self.table, train), self.actual[train])
-            priors = np.bincount(self.actual[train], minlength=len(means))
-            for factor in FACTORS:
-                table, matrix = arithmetic.of_rows(self.table, test).copy(), means.copy()
-                for costs in (table, matrix[None]):
-                    costs[:, k] += (factor - 1) * (costs[:, k] - costs[:, k, [k]])
-                for name in totals:
-                    arrays, rule = self.outer[name][place].arrays, self.rule(name)
-                    answers = arrays["answers"]
-                    if factor != 1 and rule not in (Rule.TRAINED, Rule.BLIND):
-                        answers = rule.answers(arrays["probabilities"], table, matrix, priors)
-                    totals.loc[factor, name] += arithmetic.realised(table, self.actual[test], answers).sum()
-        return totals / self._sizes.sum()
+    def rule(self, name: str) -> Rule:
+        """Say when a method's costs enter. A user's own estimator counts as trained on them."""
+        return METHODS[name].rule if self.plan.tasks[name].estimator is None else Rule.TRAINED
 
-    def steady_range(self, slack: float = 0.0) -> tuple[float, float]:
-        """The factors around 1 between which the winner is the cheapest, or within a share `slack` of it."""
-        least = self.sweep.min(axis=1)
-        holds = (self.sweep[self.winner] <= least + (slack + 1e-9) * least.abs()).to_numpy()
-        low = high = len(FACTORS) // 2
-        while low > 0 and holds[low - 1]:
-            low -= 1
-        while high < len(FACTORS) - 1 and holds[high + 1]:
-            high += 1
-        return float(FACTORS[low]), float(FACTORS[high])
+
+def _by_method(units: list[Unit], store: Store, purpose: str) -> dict[str, list[Result]]:
+    return {cell.method: [store[entry.key] for entry in entries] for cell, entries in cells(units, purpose).items()}

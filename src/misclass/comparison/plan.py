@@ -3,117 +3,159 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from misclass.arrays import Array
+from misclass.aliases import Classifier
+from misclass.comparison.intake import Intake
 from misclass.comparison.settings import ComparisonSettings
-from misclass.costs.matrix import CostMatrix
 from misclass.errors import MisclassError, listing, require_known
 from misclass.features.rows import Rows, Split
 from misclass.methods.registry import BOOSTING, METHODS, MINIMUM_RISK, NETWORKS
-from misclass.methods.training_data import numbered
-from misclass.runner.units import Data, Task, Unit, Work
+from misclass.runner.units import Task, Unit, Work
 from misclass.seeds import derive, generator
 
 BASELINES = ["constant", "cost-blind"]
-_SMALL, _LARGE = 2_000, 20_000  # rows
+_SMALL = 2_000  # rows
+_LARGE = 20_000
 _ALWAYS = [*(name for name, method in METHODS.items() if method.family == MINIMUM_RISK), "threshold-moving"]
 _UNLESS_LARGE = ["soft-ensemble", "cost-loss-network", "adac2", "adamec"]
-_SHARING = (MINIMUM_RISK, NETWORKS)  # the methods of these families reuse each other's learners
+_SHARING_FAMILIES = (MINIMUM_RISK, NETWORKS)  # their methods reuse each other's learners
+_SETTING = "given"  # the name of the one cost setting
+
+
+class Splits(NamedTuple):
+    """The `outer` splits rank the methods. The first `n_folds` of them and the `inner` ones judge the choice."""
+
+    outer: list[Split]
+    inner: list[Split]
+    n_folds: int
+    description: str
 
 
 @dataclass
 class ComparisonPlan:
-    """`outer` splits rank the methods; the first `folds` of them and the `inner` ones judge the choice."""
+    """What a comparison will run.
 
-    data: Data
-    costs: CostMatrix
+    Attributes
+    ----------
+    intake : Intake
+        The table and its costs.
+    tasks : dict of str to Task
+        The methods on the board, by name.
+    skipped : dict of str to str
+        Those that are not, with the reason.
+    splits : Splits
+        What they are all tested on.
+    seed : int
+        The root of all random numbers.
+    """
+
+    intake: Intake
     tasks: dict[str, Task]
     skipped: dict[str, str]
-    outer: list[Split]
-    inner: list[Split]
-    folds: int
-    drop: list[str]
+    splits: Splits
     seed: int
-    description: str
 
     def units(self) -> list[Unit]:
-        """A unit for each split and each bundle of methods that share work."""
+        """Make a unit for each split and each bundle of methods that share work."""
+        ranking = self._units(self.splits.outer, purpose="scores", title="split")
+        return ranking + self._units(self.splits.inner, purpose="inner", title="inner split")
+
+    def _units(self, splits: list[Split], purpose: str, title: str) -> list[Unit]:
+        units = []
+        for number, split in enumerate(splits):
+            seed = derive(self.seed, purpose, number)
+            repeat = number // self.splits.n_folds
+            for bundle, tasks in self._bundles().items():
+                work = Work([split], [seed], tasks, self.intake.drop, keep_probabilities=True, tolerate_failures=True)
+                units.append(Unit(f"{bundle}, {title} {number}", self.intake.data, repeat, work, purpose))
+        return units
+
+    def _bundles(self) -> dict[str, list[Task]]:
         bundles = defaultdict(list)
         for name, task in self.tasks.items():
-            family = METHODS[name].family if task.estimator is None else name
-            bundles[family if family in _SHARING else name].append(task)
-        units = []
-        for purpose, splits in (("scores", self.outer), ("inner", self.inner)):
-            for place, split in enumerate(splits):
-                for bundle, tasks in bundles.items():
-                    work = Work([split], [derive(self.seed, purpose, place)], tasks, self.drop, contest=True)
-                    label = f"{bundle}, {'split' if purpose == 'scores' else 'inner split'} {place}"
-                    units.append(Unit(label, self.data, place // self.folds, work, purpose))
-        return units
+            shares_work = task.estimator is None and METHODS[name].family in _SHARING_FAMILIES
+            bundles[METHODS[name].family if shares_work else name].append(task)
+        return bundles
 
 
 def plan_comparison(
-    data: Data,
-    costs: CostMatrix,
+    intake: Intake,
     settings: ComparisonSettings,
     seed: int,
     device: str = "cpu",
-    groups: Array | None = None,
-    times: Array | None = None,
-    own: Mapping[str, Any] | None = None,
+    estimators: Mapping[str, Classifier] | None = None,
 ) -> ComparisonPlan:
-    """Choose what the settings leave open, by the size of the table. `own` are the user's estimators by name."""
-    labels, classes = numbered(data.y)
-    rows, folds = len(labels), settings.folds or 5
-    repeats = settings.repeats or (2 if rows <= _SMALL and times is None else 1)
-    if rows < 2 * folds:
-        raise MisclassError(f"{rows} rows are too few for {folds} folds. Bring more rows, or ask for fewer folds.")
-    if times is not None:
-        if groups is not None or repeats > 1:
-            raise MisclassError("Folds in time order cannot be grouped or repeated. Leave one of them out.")
-        outer, inner, kind = (
-            Rows.of_labels(labels, time=times).splits(folds, generator(seed)),
-            [],
-            "in time order, each trained on all earlier rows",
-        )
-    else:
-        rngs = [generator(seed, "folds", repeat) for repeat in range(repeats)]
-        table = Rows.of_labels(labels, groups)
-        outer = [split for rng in rngs for split in table.splits(folds, rng)]
-        inner = table.nested_splits(outer[:folds], 5 if rows <= _LARGE else 3, rngs[0])
-        inner = [split for split in inner if len(np.unique(labels[split.train])) > 1 and len(split.test)]
-        kind = "stratified by class" if groups is None else "that keep each group together"
-    for split in outer:
-        if len(seen := np.unique(labels[split.train])) < 2:
-            raise MisclassError(
-                f"One fold would train on the class {listing(classes[seen])} alone. The other classes need more "
-                "rows, groups or early examples; fewer folds may help."
-            )
-    tasks, skipped = _tasks(costs, settings, device, own or {}, rows, len(classes))
-    description = f"{folds} folds {kind}" + (f", repeated {repeats} times." if repeats > 1 else ".")
-    return ComparisonPlan(data, costs, tasks, skipped, outer, inner, folds, settings.drop, seed, description)
-
-
-def _tasks(
-    costs: CostMatrix, settings: ComparisonSettings, device: str, own: Mapping[str, Any], rows: int, classes: int
-) -> tuple[dict[str, Task], dict[str, str]]:
-    names, skipped = list(METHODS) if settings.methods == ["all"] else settings.methods or [], {}
-    if not names and not own:
-        names = _ALWAYS + _UNLESS_LARGE * (rows <= _LARGE)
-        reason = f"It is slow, so above {_LARGE:,} rows it runs only when it is named in --methods."
-        skipped = dict.fromkeys(_UNLESS_LARGE * (rows > _LARGE), reason)
-    require_known("method", names, METHODS)
-    if taken := set(own) & {*names, *BASELINES}:
+    """Choose what the settings leave open, by the size of the table. `estimators` are the user's own, by name."""
+    splits = _splits(intake, settings, seed)
+    estimators = estimators or {}
+    names, skipped = _method_names(settings, len(intake.actual), has_estimators=bool(estimators))
+    if taken := set(estimators) & set(names):
         raise MisclassError(f"The name {listing(taken)} is on the board already. Give your estimator another.")
+
     tasks = {}
-    for name in [*BASELINES, *names]:
-        given = {"device": device, "effort": settings.effort}
-        given |= {"negative_cost": "cv"} if METHODS[name].family == BOOSTING else {}
-        if METHODS[name].two_classes_only and classes > 2:
-            skipped[name] = f"It takes two classes, and there are {classes}."
+    n_classes = len(intake.classes)
+    for name in names:
+        method = METHODS[name]
+        params = {"device": device, "effort": settings.effort}
+        if method.family == BOOSTING:
+            params["negative_cost"] = "cv"
+        if method.two_classes_only and n_classes > 2:
+            skipped[name] = f"It takes two classes, and there are {n_classes}."
         else:
-            tasks[name] = Task(name, "given", costs, METHODS[name].accepted(given))
-    return tasks | {name: Task(name, "given", costs, estimator=model) for name, model in own.items()}, skipped
+            tasks[name] = Task(name, _SETTING, intake.costs, method.accepted(params))
+    for name, estimator in estimators.items():
+        tasks[name] = Task(name, _SETTING, intake.costs, estimator=estimator)
+    return ComparisonPlan(intake, tasks, skipped, splits, seed)
+
+
+def _method_names(settings: ComparisonSettings, n_rows: int, has_estimators: bool) -> tuple[list[str], dict[str, str]]:
+    """Give the built-in methods to run, baselines first, and the usual ones that are left out, with the reason."""
+    if settings.methods == ["all"]:
+        return [*BASELINES, *METHODS], {}
+    if settings.methods or has_estimators:
+        names = settings.methods or []
+        require_known("method", names, METHODS)
+        return [*BASELINES, *names], {}
+    if n_rows <= _LARGE:
+        return [*BASELINES, *_ALWAYS, *_UNLESS_LARGE], {}
+    reason = f"It is slow, so above {_LARGE:,} rows it runs only when it is named in --methods."
+    return [*BASELINES, *_ALWAYS], dict.fromkeys(_UNLESS_LARGE, reason)
+
+
+def _splits(intake: Intake, settings: ComparisonSettings, seed: int) -> Splits:
+    rows = Rows.of_labels(intake.actual, intake.data.groups, intake.data.time)
+    n_folds = settings.folds or 5
+    usual_repeats = 2 if len(rows) <= _SMALL and rows.time is None else 1
+    n_repeats = settings.repeats or usual_repeats
+    if len(rows) < 2 * n_folds:
+        raise MisclassError(
+            f"{len(rows)} rows are too few for {n_folds} folds. Bring more rows, or ask for fewer folds."
+        )
+    if rows.time is not None and n_repeats > 1:
+        raise MisclassError("Folds in time order cannot be repeated. Leave out the repeats.")
+
+    rngs = [generator(seed, "folds", repeat) for repeat in range(n_repeats)]
+    outer = [split for rng in rngs for split in rows.splits(n_folds, rng)]
+    for split in outer:
+        seen_classes = np.unique(rows.y[split.train])
+        if len(seen_classes) < 2:
+            raise MisclassError(
+                f"One fold would train on the class {listing(intake.classes[seen_classes])} alone. The other classes "
+                "need more rows, groups or early examples; fewer folds may help."
+            )
+
+    n_blocks = 5 if len(rows) <= _LARGE else 3
+    nested = rows.nested_splits(outer[:n_folds], n_blocks, rngs[0])
+    inner = [split for split in nested if len(split.test) and len(np.unique(rows.y[split.train])) > 1]
+    return Splits(outer, inner, n_folds, _description(rows, n_folds, n_repeats))
+
+
+def _description(rows: Rows, n_folds: int, n_repeats: int) -> str:
+    if rows.time is not None:
+        return f"{n_folds} folds in time order, each trained on all earlier rows."
+    kind = "stratified by class" if rows.groups is None else "that keep each group together"
+    repeated = f", repeated {n_repeats} times" if n_repeats > 1 else ""
+    return f"{n_folds} folds {kind}{repeated}."

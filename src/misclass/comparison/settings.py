@@ -1,4 +1,4 @@
-"""The settings of `compare`."""
+"""The settings of `compare`, as the command, `params.yaml` and the Prefect form give them."""
 
 from typing import Literal
 

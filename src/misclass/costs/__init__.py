@@ -1,1 +1,1 @@
-"""What each answer costs."""
+"""What each action costs, and the policy that chooses among them."""

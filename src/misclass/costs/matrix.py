@@ -1,63 +1,72 @@
-"""`CostMatrix`: what each answer costs, by class name."""
+"""`CostMatrix`: what each action costs, by class."""
 
 import os
-from collections.abc import Mapping, Sequence
-from decimal import Decimal
-from numbers import Real
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from misclass import size_limits
+from misclass.aliases import CostMapping, PathLike
 from misclass.arrays import Array
+from misclass.costs.cells import Cell, as_mapping, complete_cells
 from misclass.costs.files import read_cells
 from misclass.costs.formula import Formula
 from misclass.errors import MisclassError, listing, suggestion
-from misclass.names import find_columns, loose, positions, text_of
+from misclass.names import find_columns, positions, text_of
 from misclass.reading.frames import as_numbers
 from misclass.reading.type_inference import Notation
 
-_EXAMPLE = '{"good": {"bad": 1}, "bad": {"good": 5}}'
-_RENUMBERED = (
-    " Some scikit-learn tools, such as stacking and cross_val_predict, number the classes before they fit: "
-    "there, number y yourself and key the costs by those numbers."
-)
-
 
 class CostMatrix:
-    """The cost of each answer: `costs[actual][predicted]`.
+    """The cost of each answer for each actual class: ``costs[actual][answer]``.
 
-    Give a dict of dicts, a DataFrame whose rows are the actual classes, or an array with `classes`. A
-    missing diagonal is 0, a negative cost is a gain, and a cell may be arithmetic on the table's columns.
+    A right answer without a cost is free, and a negative cost is a gain. A cell may be arithmetic on the table's
+    columns, such as ``"0.75 * amount"``, which gives each row its own costs. Classes are matched by name, in any
+    order and letter case.
+
+    Parameters
+    ----------
+    costs : mapping, DataFrame, CostMatrix or array-like
+        A dict of dicts, or a table whose rows are the actual classes. An array needs `classes`.
+    classes : sequence, optional
+        The names of an array's rows and columns.
+
+    Examples
+    --------
+    >>> from misclass import CostMatrix
+    >>> costs = CostMatrix({"legit": {"fraud": 10}, "fraud": {"legit": "0.75 * amount"}})
+    >>> costs["fraud"]
+    {'legit': '0.75 * amount', 'fraud': 0.0}
+    >>> costs.columns
+    ['amount']
     """
 
-    def __init__(self, costs: Any, classes: Sequence[Any] | None = None) -> None:
-        rows = _as_mapping(costs, classes)
-        self._names = [text_of(name) for name in rows]
-        size_limits.require_at_most(len(rows), size_limits.CLASSES, "classes in the costs", "Merge some.")
-        self._cells: dict[tuple[int, int], float | Formula] = {}
-        problems = [f"{name!r} has two rows" for name in set(self._names) if self._names.count(name) > 1]
-        for actual, row in enumerate(rows.values()):
-            for name, place in zip(row, positions(row, self._names), strict=True):
-                if place < 0:
-                    known = suggestion(name, self._names)
-                    problems.append(f"{text_of(name)!r}{known} is an answer but has no row as an actual class")
-                elif (actual, place) in self._cells:
-                    problems.append(f"{self._pair(actual, place)} has two costs")
-                elif row[name] is not None:
-                    self._cells[actual, place] = _cell(row[name], self._pair(actual, place))
-            self._cells.setdefault((actual, actual), 0.0)
-        everything = np.ndindex(len(rows), len(rows))
-        problems += [f"{self._pair(i, j)} has no cost" for i, j in everything if (i, j) not in self._cells]
-        if problems or len(rows) < 2:
-            shown = "; ".join(list(dict.fromkeys(problems))[:12]) or "they need at least two classes"
-            raise MisclassError(f"The costs are not complete: {shown}. Give each mistake one cost.")
+    def __init__(
+        self, costs: "CostMapping | pd.DataFrame | CostMatrix | ArrayLike", classes: Sequence[Any] | None = None
+    ) -> None:
+        mapping = costs.to_dict() if isinstance(costs, CostMatrix) else as_mapping(costs, classes)
+        self._cells = complete_cells(mapping)
 
     @classmethod
-    def read(cls, path: str | os.PathLike[str], decimal: str | None = None) -> "CostMatrix":
-        """Read a cost file: a matrix or a list, as CSV, xlsx, YAML or JSON."""
+    def read(cls, path: PathLike, decimal: str | None = None) -> Self:
+        """Read a cost file.
+
+        Parameters
+        ----------
+        path : str or path
+            A matrix whose rows are the actual classes, or a list; as CSV, xlsx, YAML or JSON.
+        decimal : {".", ","}, optional
+            The decimal mark, where the file leaves it open.
+
+        Returns
+        -------
+        CostMatrix
+            The file's costs.
+        """
         cells = read_cells(Path(path), Notation(decimal))
         try:
             return cls(cells)
@@ -67,45 +76,89 @@ class CostMatrix:
     @property
     def classes(self) -> list[str]:
         """The class names, as text."""
-        return list(self._names)
+        return list(self._cells)
 
     @property
     def columns(self) -> list[str]:
         """The columns that the formulas use; none if all rows have the same costs."""
-        formulas = [cell for cell in self._cells.values() if isinstance(cell, Formula)]
-        return list(dict.fromkeys(name for formula in formulas for name in formula.columns))
+        names: list[str] = []
+        for row in self._cells.values():
+            for cell in row.values():
+                if isinstance(cell, Formula):
+                    names += cell.columns
+        return list(dict.fromkeys(names))
 
     def to_dict(self) -> dict[str, dict[str, float | str]]:
-        """Every cell, with formulas as text."""
+        """Give every cell.
+
+        Returns
+        -------
+        dict of dict
+            ``costs[actual][answer]``, with formulas as text.
+        """
         return {
-            actual: {name: _shown(self._cells[i, j]) for j, name in enumerate(self._names)}
-            for i, actual in enumerate(self._names)
+            actual: {answer: _as_written(cell) for answer, cell in row.items()} for actual, row in self._cells.items()
         }
 
     def to_array(self, classes: Sequence[Any] | Array, X: pd.DataFrame | None = None) -> Array:
-        """Costs as `[row, actual, predicted]`, in the order of `classes`; one row if there is no formula."""
-        order, values = self._places(classes), self._values(X)
-        count = len(X) if values and X is not None else 1
-        size_limits.require_at_most(count * len(order) ** 2, size_limits.CELLS, "per-row costs", "Use fewer rows.")
-        table = np.empty((count, len(order), len(order)))
-        for i, j in np.ndindex(len(order), len(order)):
-            cell = self._cells[order[i], order[j]]
-            table[:, i, j] = cell(values) if isinstance(cell, Formula) else cell
-            if isinstance(cell, Formula) and X is not None and (bad := ~np.isfinite(table[:, i, j])).any():
-                raise MisclassError(
-                    f"The cost {cell.text!r} is not a number in {bad.sum():,} rows, first in row "
-                    f"{X.index[bad.argmax()]}. Fill in {listing(cell.columns)} there, or remove those rows."
+        """Work out the costs of a table's rows.
+
+        Parameters
+        ----------
+        classes : sequence
+            The classes, in the order wanted.
+        X : DataFrame, optional
+            The rows. Only formulas need them.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes, n_answers)
+            The costs. Without a formula there is one row, which serves for all.
+        """
+        names = self.names_of(classes)
+        columns = self._formula_columns(X)
+        n_rows = len(X) if columns and X is not None else 1
+        size_limits.require_at_most(n_rows * len(names) ** 2, size_limits.CELLS, "per-row costs", "Use fewer rows.")
+
+        table = np.empty((n_rows, len(names), len(names)))
+        for class_index, actual in enumerate(names):
+            for answer_index, answer in enumerate(names):
+                cell = self._cells[actual][answer]
+                table[:, class_index, answer_index] = (
+                    _evaluated(cell, columns, X) if isinstance(cell, Formula) else cell
                 )
         return table
 
-    def __getitem__(self, actual: Any) -> dict[str, float | str]:
-        return self.to_dict()[self._names[self._places([actual])[0]]]
+    def names_of(self, classes: Sequence[Any] | Array) -> list[str]:
+        """Find the data's classes among those of the costs.
+
+        Parameters
+        ----------
+        classes : sequence
+            Labels, as the data spells them.
+
+        Returns
+        -------
+        list of str
+            Each one as the costs spell it.
+        """
+        indices = positions(classes, self.classes)
+        if min(indices, default=0) < 0:
+            raise self._mismatch(classes, indices)
+        twins = [label for label, index in zip(classes, indices, strict=True) if indices.count(index) > 1]
+        if twins:
+            raise MisclassError(f"The data spells one class in several ways: {listing(twins)}. Choose one.")
+        return [self.classes[index] for index in indices]
+
+    def __getitem__(self, actual: object) -> dict[str, float | str]:
+        [name] = self.names_of([actual])
+        return self.to_dict()[name]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, CostMatrix) and self.to_dict() == other.to_dict()
 
     def __hash__(self) -> int:
-        return hash(frozenset(self._names))
+        return hash(frozenset(self._cells))
 
     def __repr__(self) -> str:
         return f"CostMatrix({self.to_dict()})"
@@ -119,36 +172,38 @@ class CostMatrix:
     def _frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.to_dict()).T.rename_axis(index="actual", columns="predicted")
 
-    def _pair(self, actual: int, predicted: int) -> str:
-        return f"answering {self._names[predicted]!r} when it is {self._names[actual]!r}"
+    def _mismatch(self, classes: Sequence[Any] | Array, indices: list[int]) -> MisclassError:
+        labels = [text_of(label) for label in classes]
+        unpriced = [label for label, index in zip(labels, indices, strict=True) if index < 0]
+        unused = [name for index, name in enumerate(self.classes) if index not in indices]
 
-    def _places(self, classes: Sequence[Any] | Array) -> list[int]:
-        places = positions(classes, self._names)
-        spare = [name for place, name in enumerate(self._names) if place not in places]
-        absent = [text_of(name) for name, place in zip(classes, places, strict=True) if place < 0]
-        if absent:
-            hints = ", ".join(f"{name!r}{suggestion(name, absent)}" for name in spare[:12])
-            raise MisclassError(
-                f"The data has classes that the costs lack: {listing(absent)}."
-                + (f" The costs have classes that the data lacks: {hints}." if spare else "")
-                + " Use the same names in both."
-                + _RENUMBERED * ([text_of(name) for name in classes] == [str(k) for k in range(len(self._names))])
+        sentences = [f"The data has classes that the costs lack: {listing(unpriced)}."]
+        if unused:
+            hints = ", ".join(f"{name!r}{suggestion(name, unpriced)}" for name in unused[:12])
+            sentences.append(f"The costs have classes that the data lacks: {hints}.")
+        sentences.append("Use the same names in both.")
+        if labels == [str(number) for number in range(len(self.classes))]:
+            sentences.append(
+                "Some scikit-learn tools, such as stacking and cross_val_predict, number the classes before they "
+                "fit: there, number y yourself and key the costs by those numbers."
             )
-        if twins := [name for name, place in zip(classes, places, strict=True) if places.count(place) > 1]:
-            raise MisclassError(f"The data spells one class in several ways: {listing(twins)}. Choose one.")
-        return places
+        return MisclassError(" ".join(sentences))
 
-    def _values(self, X: pd.DataFrame | None) -> dict[str, Array]:
-        if not (names := self.columns):
+    def _formula_columns(self, X: pd.DataFrame | None) -> dict[str, Array]:
+        names = self.columns
+        if not names:
             return {}
         if X is None:
             raise MisclassError(f"These costs depend on the columns {listing(names)}: pass the table too.")
-        places = find_columns(names, X.columns, "by the cost formulas")
-        return {name: as_numbers(X.iloc[:, place]) for name, place in zip(names, places, strict=True)}
+        indices = find_columns(names, X.columns, "by the cost formulas")
+        return {name: as_numbers(X.iloc[:, index]) for name, index in zip(names, indices, strict=True)}
 
 
-def as_costs(costs: Any, classes: Sequence[Any] | Array) -> CostMatrix:
-    """Whatever was passed as `costs=`; None prices every mistake among `classes` at 1."""
+CostsLike: TypeAlias = CostMatrix | CostMapping | pd.DataFrame | PathLike
+
+
+def as_costs(costs: CostsLike | None, classes: Sequence[Any] | Array) -> CostMatrix:
+    """Turn whatever was passed as `costs=` into a matrix; None prices every mistake among `classes` at 1."""
     if costs is None:
         return CostMatrix(1 - np.eye(len(classes)), list(classes))
     if isinstance(costs, str | os.PathLike):
@@ -156,40 +211,16 @@ def as_costs(costs: Any, classes: Sequence[Any] | Array) -> CostMatrix:
     return costs if isinstance(costs, CostMatrix) else CostMatrix(costs)
 
 
-def _as_mapping(costs: Any, classes: Sequence[Any] | None) -> Mapping[Any, Mapping[Any, Any]]:
-    if isinstance(costs, CostMatrix):
-        return costs.to_dict()
-    if isinstance(costs, str | os.PathLike):
-        raise MisclassError("To read a cost file, use CostMatrix.read(path).")
-    if isinstance(costs, pd.DataFrame) and classes is None:
-        costs = costs.set_index("actual") if "actual" in costs else costs
-        costs = costs.T if loose(costs.index.name).startswith("pred") else costs
-        if costs.index.is_unique and costs.columns.is_unique:
-            return costs.astype(object).where(costs.notna(), None).to_dict("index")
-    if classes is not None:
-        cells, classes = np.asarray(costs, dtype=object), np.atleast_1d(np.asarray(classes, dtype=object)).tolist()
-        if cells.shape != (len(classes),) * 2 or len(set(classes)) < len(classes):
-            raise MisclassError(f"The costs need a row and a column for each of {listing(classes)}, once.")
-        return {name: dict(zip(classes, row, strict=True)) for name, row in zip(classes, cells, strict=True)}
-    if not (isinstance(costs, Mapping) and all(isinstance(row, Mapping) for row in costs.values())):
+def _evaluated(formula: Formula, columns: dict[str, Array], X: pd.DataFrame) -> Array:
+    costs = formula(columns)
+    not_finite = ~np.isfinite(costs)
+    if not_finite.any():
         raise MisclassError(
-            f"Costs must name their classes, as costs[actual][predicted]: {_EXAMPLE}. For an array, use "
-            "CostMatrix(array, classes=[...])."
+            f"The cost {formula.text!r} is not a number in {not_finite.sum():,} rows, first in row "
+            f"{X.index[not_finite.argmax()]}. Fill in {listing(formula.columns)} there, or remove those rows."
         )
     return costs
 
 
-def _cell(value: Any, where: str) -> float | Formula:
-    number = float(value) if isinstance(value, Decimal) else value
-    if isinstance(value, str) and value.strip().lstrip("+-.").lower() not in ("inf", "infinity", "nan"):
-        formula = Formula(value)
-        if formula.columns:
-            return formula
-        number = float(formula({}))
-    if isinstance(number, bool) or not isinstance(number, Real) or not -1e100 < cast(float, number) < 1e100:
-        raise MisclassError(f"The cost of {where} is {value!r}. Give a finite number or a formula.")
-    return float(number)
-
-
-def _shown(cell: float | Formula) -> float | str:
+def _as_written(cell: Cell) -> float | str:
     return cell.text if isinstance(cell, Formula) else cell

@@ -1,126 +1,154 @@
-"""From a user's table to one matrix of floats: numbers, days since 1970, and codes of categories."""
+"""From a typed table to one matrix of floats, in which each column has a block of features."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from misclass import size_limits
+from misclass.aliases import TableLike
 from misclass.arrays import Array
-from misclass.errors import MisclassError, WrongTypeError
-from misclass.names import find_columns, positions, text_of
-from misclass.reading.frames import as_frame, as_numbers, is_named, kind_of
-
-_FEW_CATEGORIES = 100  # a column with more keeps only those seen twice
-
-
-def _plain_numbers(frame: pd.DataFrame) -> bool:
-    """Whether the frame can be taken as one array, which spares the work for each column."""
-    return all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in set(frame.dtypes.tolist()))
+from misclass.errors import MisclassError
+from misclass.features.kinds.base import Column, Feature
+from misclass.features.kinds.dropped import DroppedColumn
+from misclass.features.kinds.numeric import NumericColumn
+from misclass.features.kinds.registry import kinds_for, learn_column
+from misclass.names import find_columns
+from misclass.reading.frames import as_frame, is_named
+from misclass.storable import storable
 
 
-def _categories(column: pd.Series) -> tuple[Array, list[str]]:
-    try:
-        codes, values = pd.factorize(column.array)
-    except (TypeError, NotImplementedError):
-        raise WrongTypeError(
-            f"Column {column.name!r} holds lists or other containers: each argument must be a string or a "
-            "number, a date or a missing value."
-        ) from None
-    return codes, [text_of(value) for value in values.tolist()]
-
-
-@dataclass
-class Column:
-    """One column as it was in training."""
-
-    name: str
-    kind: str  # numeric, date, categorical or dropped
-    categories: list[str]  # commonest first; any other value has the code after the last
-
-    @classmethod
-    def learn(cls, column: pd.Series) -> "Column":
-        """Find the column's kind and its categories."""
-        kind, counts = kind_of(column), dict[str, int]()
-        if kind == "categorical":
-            codes, texts = _categories(column)
-            for text, count in zip(texts, np.bincount(codes[codes >= 0]).tolist(), strict=True):
-                counts[text] = counts.get(text, 0) + count
-        kept = [text for text, count in counts.items() if count > 1 or len(counts) <= _FEW_CATEGORIES]
-        return cls(str(column.name), kind, sorted(kept, key=lambda t: (-counts[t], t))[: size_limits.CATEGORIES])
-
-    def encode(self, column: pd.Series) -> Array:
-        """The values as floats, NaN where missing."""
-        if self.kind != "categorical":
-            return as_numbers(column, self.kind)
-        codes, texts = _categories(column)
-        places = [len(self.categories) if p < 0 else p for p in positions(texts, self.categories)]
-        return np.array([*places, np.nan])[codes]
-
-
+@storable("encoder")
 @dataclass
 class Encoder:
-    """The columns of a training table."""
+    """The columns of a training table.
+
+    Attributes
+    ----------
+    columns : list of Column
+        All of them, in the table's order.
+    named : bool
+        Whether they had names. If not, later tables are matched by position.
+    """
 
     columns: list[Column]
     named: bool
 
     @classmethod
-    def learn(cls, frame: pd.DataFrame, drop: Collection[object] = ()) -> "Encoder":
-        """Learn from the training rows. Dropped columns are not needed later."""
+    def learn(cls, frame: pd.DataFrame, drop: Collection[object] = ()) -> Self:
+        """Learn each column's kind and encoding.
+
+        Parameters
+        ----------
+        frame : DataFrame
+            The training rows.
+        drop : collection of names
+            Columns not to learn from. Later tables need not have them.
+
+        Returns
+        -------
+        Encoder
+            For these and later rows.
+        """
         size_limits.require_at_most(frame.shape[1], size_limits.COLUMNS, "columns", "Keep those that matter.")
-        names, plain = [str(name) for name in frame.columns.tolist()], _plain_numbers(frame)
+        names = [str(name) for name in frame.columns.tolist()]
         dropped = set(find_columns(drop, names, "by drop"))
-
-        def learned(place: int, name: str) -> Column:
-            if plain or place in dropped:
-                return Column(name, "dropped" if place in dropped else "numeric", [])
-            return Column.learn(frame[frame.columns[place]])
-
-        columns = [learned(place, name) for place, name in enumerate(names)]
-        if len(dropped) == len(columns):
+        if len(dropped) == len(names):
             raise MisclassError(
                 f"Found 0 feature(s) (shape={frame.shape}) while a minimum of 1 is required. Keep a column "
                 "to learn from."
             )
+
+        nothing_to_learn = _holds_plain_numbers(frame) and kinds_for("numeric") == [NumericColumn]
+        columns: list[Column] = []
+        for column_index, name in enumerate(names):
+            if column_index in dropped:
+                columns.append(DroppedColumn(name))
+            elif nothing_to_learn:
+                columns.append(NumericColumn(name))
+            else:
+                columns.append(learn_column(frame[frame.columns[column_index]]))
         return cls(columns, is_named(frame))
 
-    @property
+    @cached_property
     def used(self) -> list[Column]:
+        """The columns that have features."""
+        return [column for column in self.columns if not isinstance(column, DroppedColumn)]
+
+    @cached_property
+    def features(self) -> list[Feature]:
         """The columns of the matrix."""
-        return [column for column in self.columns if column.kind != "dropped"]
+        return [feature for column in self.used for feature in column.features]
+
+    @cached_property
+    def blocks(self) -> list[slice]:
+        """For each used column, where its features lie in the matrix."""
+        blocks = []
+        start = 0
+        for column in self.used:
+            end = start + len(column.features)
+            blocks.append(slice(start, end))
+            start = end
+        return blocks
 
     @property
     def levels(self) -> Array:
-        """For each column of the matrix, the number of codes; 0 for numbers and dates."""
-        return np.array([len(c.categories) + 1 if c.kind == "categorical" else 0 for c in self.used])
+        """For each feature the number of category codes, or 0 for a number."""
+        return np.array([feature.levels for feature in self.features])
 
-    def aligned(self, X: Any, owner: str = "the model") -> pd.DataFrame:
-        """New rows as a frame whose columns can be found by the training names."""
+    def aligned(self, X: TableLike, owner: str = "the model") -> pd.DataFrame:
+        """Turn new rows into a frame whose columns can be found by their training names.
+
+        Parameters
+        ----------
+        X : table
+            Matched by name if both it and the training table have names, and else by position.
+        owner : str
+            Who expects the columns, for the error.
+
+        Returns
+        -------
+        DataFrame
+            With text as its column names.
+        """
         frame = as_frame(X)
-        names = [column.name for column in self.columns]
         labels = frame.columns.tolist()
-        by_name = self.named and any(isinstance(label, str) for label in labels)
-        if by_name or (frame is X and set(map(str, labels)) >= {column.name for column in self.used}):
-            return frame if is_named(frame) else frame.set_axis(pd.Index(map(str, labels), dtype=object), axis=1)
-        if frame.shape[1] != len(names):
+        both_named = self.named and any(isinstance(label, str) for label in labels)
+        if both_named or (frame is X and self._has_all_columns(labels)):
+            return frame if is_named(frame) else _renamed(frame, [str(label) for label in labels])
+        if len(labels) != len(self.columns):
             raise MisclassError(
-                f"X has {frame.shape[1]} features, but {owner} is expecting {len(names)} features as input."
+                f"X has {len(labels)} features, but {owner} is expecting {len(self.columns)} features as input."
             )
-        return frame.set_axis(pd.Index(names, dtype=object), axis=1)
+        return _renamed(frame, [column.name for column in self.columns])
 
     def encode(self, frame: pd.DataFrame) -> Array:
-        """The matrix of an aligned frame."""
-        used = self.used
-        places = find_columns([column.name for column in used], frame.columns.tolist(), "by the model")
-        if all(column.kind == "numeric" for column in used) and _plain_numbers(frame):
-            matrix = frame.to_numpy(float).T[places].T
-            if not np.isinf(matrix).any():
+        """Turn an aligned frame into floats of shape (n_rows, n_features), with NaN where a value is missing."""
+        names = [column.name for column in self.used]
+        column_indices = find_columns(names, frame.columns.tolist(), "by the model")
+
+        if all(type(column) is NumericColumn for column in self.used) and _holds_plain_numbers(frame):
+            matrix = frame.to_numpy(float).T[column_indices].T
+            if not np.isinf(matrix).any():  # else the column is named below
                 return matrix
-        columns = [column for _, column in frame.items()]
-        matrix = np.empty((len(frame), len(used)), order="F")
-        for target, (column, place) in enumerate(zip(used, places, strict=True)):
-            matrix[:, target] = column.encode(columns[place])
+
+        all_values = [values for _, values in frame.items()]
+        matrix = np.empty((len(frame), len(self.features)), order="F")
+        for column, column_index, block in zip(self.used, column_indices, self.blocks, strict=True):
+            matrix[:, block] = column.encode(all_values[column_index])
         return matrix
+
+    def _has_all_columns(self, labels: list[object]) -> bool:
+        return {str(label) for label in labels} >= {column.name for column in self.used}
+
+
+def _renamed(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    return frame.set_axis(pd.Index(names, dtype=object), axis=1)
+
+
+def _holds_plain_numbers(frame: pd.DataFrame) -> bool:
+    """Say whether the frame can be taken as one array, which spares the work for each column."""
+    return all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in set(frame.dtypes.tolist()))

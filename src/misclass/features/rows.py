@@ -123,7 +123,7 @@ class Rows:
         if self.time is not None:
             period = periods(self.time, count)
             return [Split.where(period < tested, period == tested) for tested in range(1, count + 1)]
-        fold = self._folds(count, rng)
+        fold = self._folds(self.y, count, rng)
         return [Split.where(fold != tested, fold == tested) for tested in np.unique(fold)]
 
     def validation_splits(self, count: int, rng: np.random.Generator) -> list[Split]:
@@ -177,15 +177,15 @@ class Rows:
             fold[split.test] = number
 
         if len(outer) == 2:
-            by_class_and_fold = replace(self, y=self.y * 2 + fold)
-            first_half = by_class_and_fold._folds(2, rng) == 0
+            class_and_fold = self.y * 2 + fold
+            first_half = self._folds(class_and_fold, 2, rng) == 0
             return [Split.where((fold == number) & first_half, (fold == number) & ~first_half) for number in (0, 1)]
 
         block = fold % n_blocks
         left_out = [np.isin(block, pair) for pair in combinations(np.unique(block), 2)]
         return [Split.where(~tested, tested) for tested in left_out]
 
-    def _folds(self, count: int, rng: np.random.Generator) -> Array:
+    def _folds(self, strata: Array, count: int, rng: np.random.Generator) -> Array:
         if self.groups is None:
-            return stratified_folds(self.y, count, rng)
-        return grouped_folds(self.y, self.groups, count, rng)
+            return stratified_folds(strata, count, rng)
+        return grouped_folds(strata, self.groups, count, rng)

@@ -1,1 +1,1 @@
-"""Probability models that are stored as plain arrays, and their blending."""
+"""Probability models that are stored as plain arrays, their validation and their blend."""

@@ -1,36 +1,25 @@
 """Several learners as one: each is calibrated, their weighted mean is taken, and that is calibrated again."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from misclass.arrays import Array
+from misclass.errors import MisclassError
 from misclass.features.rows import Rows
-from misclass.learners.base import Candidate, Model, Validation
 from misclass.learners.calibration import Sigmoid
-from misclass.learners.forest import forest
-from misclass.learners.gbdt import gbdt
-from misclass.learners.kernel import kernel
-from misclass.learners.neural import logistic, network
+from misclass.learners.models import Model
+from misclass.learners.registry import fit_candidate
+from misclass.learners.validation import Candidate, Validation
+from misclass.storable import storable
 
-LEARNERS: dict[str, Callable[..., Candidate]] = {
-    "logistic": logistic,
-    "network": network,
-    "gbdt": gbdt,
-    "forest": forest,
-    "kernel": kernel,
-}
 _PRIOR_ROWS = 0.5  # credited to each learner, which evens the weights while the evidence is thin
 _LEAST_WEIGHT = 0.01  # below it a learner is not worth its time and space
+_ITERATIONS = 500
 
 
-def candidate(name: str, validation: Validation, device: str) -> Candidate:
-    """A learner on these folds, fitted once for all the methods that want it."""
-    options = {"device": device} if name == "network" else {}
-    return validation.rows.remember((name, validation, device), lambda: LEARNERS[name](validation, **options))
-
-
+@storable("blend")
 @dataclass
 class Blend:
     """A calibrated mixture of calibrated models."""
@@ -41,31 +30,93 @@ class Blend:
     final: Sigmoid
 
     def probabilities(self, x: Array) -> Array:
-        """A row of probabilities for each row."""
+        """Give the mixture's probabilities."""
         pairs = zip(self.members, self.calibrators, strict=True)
         calibrated = [calibrator(member.probabilities(x)) for member, calibrator in pairs]
         return self.final(np.average(calibrated, axis=0, weights=self.weights))
 
 
+class Blending(NamedTuple):
+    """A blend, and how it came about."""
+
+    candidate: Candidate
+    weights: dict[str, float]  # by learner; 0 for those that were skipped or not worth keeping
+    skipped: dict[str, str]  # why
+
+
+def blend(names: list[str], validation: Validation) -> Blending:
+    """Fit and blend the named learners. One that does not apply, or fails, is skipped.
+
+    Raises
+    ------
+    MisclassError
+        If none is left.
+    """
+    candidates, skipped = _fit_each(names, validation)
+    if not candidates:
+        raise MisclassError(f"No learner could be fitted. {' '.join(skipped.values())}")
+
+    models = []
+    calibrators = []
+    calibrated = []
+    for candidate in candidates.values():
+        calibrator = Sigmoid.learn(candidate.validated, validation.held)
+        models.append(candidate.model)
+        calibrators.append(calibrator)
+        calibrated.append(calibrator(candidate.validated))
+
+    weights = mixture_weights(np.array(calibrated), validation.held)
+    weights[weights < _LEAST_WEIGHT] = 0
+    weights /= weights.sum()
+    mixed = np.tensordot(weights, np.array(calibrated), axes=1)
+    final = Sigmoid.learn(mixed, validation.held, pull=10, floor=1e-5)
+
+    kept = np.flatnonzero(weights)
+    model = Blend([models[index] for index in kept], [calibrators[index] for index in kept], weights[kept], final)
+    weight_by_name = dict.fromkeys(names, 0.0) | dict(zip(candidates, weights.tolist(), strict=True))
+    return Blending(Candidate(model, final(mixed)), weight_by_name, skipped)
+
+
 def mixture_weights(probabilities: Array, rows: Rows) -> Array:
-    """The weights of the mixture `[model, row, class]` with the best log score, by expectation-maximisation."""
+    """Find the mixture with the best log score, by expectation-maximisation.
+
+    Parameters
+    ----------
+    probabilities : ndarray of shape (n_models, n_rows, n_classes)
+        Each model's probabilities for the rows.
+    rows : Rows
+        Their classes and weights.
+
+    Returns
+    -------
+    ndarray of shape (n_models,)
+        Weights that sum to 1.
+    """
     likelihoods = probabilities[:, np.arange(len(rows)), rows.y] + 1e-9
-    weights, weight = np.full(len(likelihoods), 1 / len(likelihoods)), rows.weight / rows.weight.mean()
-    for _ in range(500):
-        weights = weights * (likelihoods @ (weight / (weights @ likelihoods))) + _PRIOR_ROWS
+    row_weight = rows.weight / rows.weight.mean()
+    weights = np.full(len(likelihoods), 1 / len(likelihoods))
+    for _ in range(_ITERATIONS):
+        mixture_likelihoods = weights @ likelihoods
+        explained_rows = weights * (likelihoods @ (row_weight / mixture_likelihoods))
+        weights = explained_rows + _PRIOR_ROWS
         weights /= weights.sum()
     return weights
 
 
-def blend(names: list[str], validation: Validation, device: str) -> tuple[Blend, dict[str, float]]:
-    """The blend of the named learners, and each one's weight."""
-    held, found = validation.held, [candidate(name, validation, device) for name in names]
-    calibrators = [Sigmoid.learn(own.validated, held) for own in found]
-    calibrated = np.array([calibrator(own.validated) for calibrator, own in zip(calibrators, found, strict=True)])
-    weights = mixture_weights(calibrated, held)
-    weights[weights < _LEAST_WEIGHT] = 0
-    weights /= weights.sum()
-    final = Sigmoid.learn(np.tensordot(weights, calibrated, 1), held, pull=10, floor=1e-5)
-    kept = np.flatnonzero(weights)
-    model = Blend([found[i].model for i in kept], [calibrators[i] for i in kept], weights[kept], final)
-    return model, dict(zip(names, weights.tolist(), strict=True))
+def _fit_each(names: list[str], validation: Validation) -> tuple[dict[str, Candidate], dict[str, str]]:
+    """Give the learners that could be fitted, and for the others the reason."""
+    candidates = {}
+    skipped = {}
+    for name in names:
+        try:
+            candidate = fit_candidate(name, validation)
+        except MisclassError as error:
+            skipped[name] = str(error)
+        except Exception as error:
+            skipped[name] = f"The learner {name} failed with {type(error).__name__}: {error}"
+        else:
+            if np.isfinite(candidate.validated).all():
+                candidates[name] = candidate
+            else:
+                skipped[name] = f"The learner {name} gave probabilities that are not numbers."
+    return candidates, skipped

@@ -1,35 +1,58 @@
 """Turning scores into calibrated probabilities, by the log score on rows that the models never saw."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.optimize import minimize
 
 from misclass.arrays import Array, normalised, softmax
 from misclass.features.rows import Rows
+from misclass.storable import storable
 
 
 def fit_scores(scores: Array, rows: Rows, pull: float, bias_pull: float) -> tuple[float, Array]:
-    """The slope and the biases that make `softmax(slope * scores + bias)` fit the classes.
+    """Find the slope and the biases that make ``softmax(slope * scores + bias)`` fit the classes.
 
-    The slope is not negative and is pulled towards 1, the biases towards 0. The pulls are fixed, so the rows
-    outweigh them as they grow in number.
+    Parameters
+    ----------
+    scores : ndarray of shape (n_rows, n_classes)
+        Such as log probabilities.
+    rows : Rows
+        Their classes and weights.
+    pull, bias_pull : float
+        How strongly the slope is pulled towards 1, and the biases towards 0. The pulls are fixed, so the rows
+        outweigh them as they grow in number.
+
+    Returns
+    -------
+    slope : float
+        Never negative.
+    bias : ndarray of shape (n_classes,)
+        For each class.
     """
-    weight, truth = rows.weight / rows.weight.mean(), (np.arange(len(rows)), rows.y)
-    start, pulls = np.append(1.0, np.zeros(rows.n_classes)), np.append(pull, np.full(rows.n_classes, bias_pull))
+    weight = rows.weight / rows.weight.mean()
+    truth = (np.arange(len(rows)), rows.y)
+    start = np.append(1.0, np.zeros(rows.n_classes))
+    pulls = np.append(pull, np.full(rows.n_classes, bias_pull))
 
-    def objective(values: Array) -> tuple[float, Array]:
-        error = softmax(values[0] * scores + values[1:])
-        loss = -np.log(error[truth] + 1e-300) @ weight + pulls @ (values - start) ** 2 / 2
-        error[truth] -= 1
-        error *= weight[:, None]
-        return loss, np.append((scores * error).sum(), error.sum(axis=0)) + pulls * (values - start)
+    def loss_and_gradient(parameters: Array) -> tuple[float, Array]:
+        probabilities = softmax(parameters[0] * scores + parameters[1:])
+        moved = parameters - start
+        loss = -np.log(probabilities[truth] + 1e-300) @ weight + pulls @ moved**2 / 2
 
-    bounds = [(0, None), *[(None, None)] * rows.n_classes]
-    found = minimize(objective, start, jac=True, bounds=bounds, method="L-BFGS-B", options={"ftol": 1e-7}).x
-    return float(found[0]), found[1:]
+        residuals = probabilities
+        residuals[truth] -= 1
+        residuals *= weight[:, None]
+        gradient = np.append((scores * residuals).sum(), residuals.sum(axis=0))
+        return loss, gradient + pulls * moved
+
+    bounds = [(0, None)] + [(None, None)] * rows.n_classes
+    best = minimize(loss_and_gradient, start, jac=True, bounds=bounds, method="L-BFGS-B", options={"ftol": 1e-7}).x
+    return float(best[0]), best[1:]
 
 
+@storable("sigmoid")
 @dataclass
 class Sigmoid:
     """Platt scaling of the log odds; with many classes, a temperature and a bias for each."""
@@ -39,34 +62,40 @@ class Sigmoid:
     floor: float  # added to each probability, so that a zero can be overruled
 
     @classmethod
-    def learn(cls, probabilities: Array, rows: Rows, pull: float = 5.0, floor: float = 1e-3) -> "Sigmoid":
+    def learn(cls, probabilities: Array, rows: Rows, pull: float = 5.0, floor: float = 1e-3) -> Self:
         """Fit to validation probabilities. With few rows, little is changed."""
         floor = min(floor, 3 / len(rows)) / rows.n_classes
-        return cls(*fit_scores(np.log(probabilities + floor), rows, pull, pull), floor)
+        slope, bias = fit_scores(np.log(probabilities + floor), rows, pull, pull)
+        return cls(slope, bias, floor)
 
     def __call__(self, probabilities: Array) -> Array:
-        """The calibrated probabilities."""
+        """Calibrate probabilities."""
         return softmax(np.log(probabilities + self.floor) * self.slope + self.bias)
 
 
+@storable("isotonic")
 @dataclass
 class Isotonic:
-    """A rising curve for each class, as its corners."""
+    """A rising curve for each class."""
 
-    corners: list[Array]
+    corners: list[Array]  # of each curve: a row of stated probabilities, and a row of calibrated ones
 
     @classmethod
-    def learn(cls, probabilities: Array, rows: Rows) -> "Isotonic":
+    def learn(cls, probabilities: Array, rows: Rows) -> Self:
         """Fit to validation probabilities."""
         from sklearn.isotonic import IsotonicRegression
 
-        fits = [IsotonicRegression().fit(own, rows.y == k, rows.weight) for k, own in enumerate(probabilities.T)]
-        return cls([np.array([fit.X_thresholds_, fit.y_thresholds_]) for fit in fits])
+        corners = []
+        for label, stated in enumerate(probabilities.T):
+            curve = IsotonicRegression().fit(stated, rows.y == label, rows.weight)
+            corners.append(np.array([curve.X_thresholds_, curve.y_thresholds_]))
+        return cls(corners)
 
     def __call__(self, probabilities: Array) -> Array:
-        """The calibrated probabilities."""
+        """Calibrate probabilities."""
         pairs = zip(probabilities.T, self.corners, strict=True)
-        return normalised(np.column_stack([np.interp(own, *corners) for own, corners in pairs]))
+        return normalised(np.column_stack([np.interp(stated, *corners) for stated, corners in pairs]))
 
 
-CALIBRATIONS: dict[str, type[Sigmoid] | type[Isotonic]] = {"sigmoid": Sigmoid, "isotonic": Isotonic}
+Calibrator = Sigmoid | Isotonic
+CALIBRATIONS: dict[str, type[Calibrator]] = {"sigmoid": Sigmoid, "isotonic": Isotonic}

@@ -9,25 +9,29 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
+from misclass.aliases import Classifier
 from misclass.arrays import Array
 from misclass.errors import MisclassError
 from misclass.features.design import Design
 from misclass.features.rows import Rows
-from misclass.learners.base import Constant, Model
+from misclass.learners.gbdt import fit_gbdt
+from misclass.learners.models import Constant, Model
 
 
-def require_classifier(estimator: Any, method: str = "predict") -> None:
+def require_classifier(estimator: object, method: str = "predict") -> None:
     """Refuse what cannot be fitted and then asked by `method`."""
-    if isinstance(estimator, type) or not all(hasattr(estimator, name) for name in ("get_params", "fit", method)):
+    has_methods = all(hasattr(estimator, name) for name in ("get_params", "fit", method))
+    if isinstance(estimator, type) or not has_methods:
         raise MisclassError(f"estimator must be a scikit-learn classifier with {method}, not {estimator!r}.")
 
 
-def weight_argument(estimator: Any) -> str | None:
-    """The name under which `fit` takes row weights, if it does."""
+def fit_argument(estimator: Classifier, name: str) -> str | None:
+    """Give the keyword under which `fit` takes `sample_weight`, `groups` or `time`, or None if it does not."""
     if isinstance(estimator, Pipeline):
-        name, last = estimator.steps[-1]
-        return (inner := weight_argument(last)) and f"{name}__{inner}"
-    return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None
+        step_name, last_step = estimator.steps[-1]
+        inner = fit_argument(last_step, name)
+        return f"{step_name}__{inner}" if inner else None
+    return name if has_fit_parameter(estimator, name) else None
 
 
 def seeded(estimator: Any, seed: int) -> Any:
@@ -37,59 +41,94 @@ def seeded(estimator: Any, seed: int) -> Any:
     return estimator.set_params(**dict.fromkeys(unseeded, seed % 2**31))
 
 
-def fit_copy(estimator: Any, X: Any, y: Array, weight: Array | None, seed: int) -> Any:
-    """Fit a clone, seeded where it has no seed. One that takes no weights gets a sample drawn by them."""
+def fit_arguments(estimator: Classifier, **per_row: Array | None) -> dict[str, Array]:
+    """Keep those of `sample_weight`, `groups` and `time` that are given and that `fit` takes, under its keywords."""
+    arguments = {}
+    for name, values in per_row.items():
+        keyword = fit_argument(estimator, name)
+        if keyword and values is not None:
+            arguments[keyword] = values
+    return arguments
+
+
+def fit_copy(estimator: Classifier, X: Any, y: Array, rows: Rows, seed: int, weight: Array | None) -> Any:
+    """Fit a clone of a user's estimator.
+
+    Parameters
+    ----------
+    estimator : classifier
+        Stays as it is.
+    X : DataFrame or ndarray
+        The rows, in the form that the estimator reads.
+    y : ndarray of shape (n_rows,)
+        Their labels.
+    rows : Rows
+        The same rows, whose groups or times are passed on if the estimator takes them.
+    seed : int
+        For an estimator that has none.
+    weight : ndarray of shape (n_rows,) or None
+        An estimator that takes no weights gets a sample that is drawn by them.
+
+    Returns
+    -------
+    classifier
+        The fitted clone.
+    """
     copy = seeded(clone(estimator), seed)
-    if weight is None:
-        return copy.fit(X, y)
-    if argument := weight_argument(copy):
-        return copy.fit(X, y, **{argument: weight})
+    if weight is not None and not fit_argument(copy, "sample_weight"):
+        drawn = _weighted_sample(y, weight, seed)
+        return fit_copy(copy, X.take(drawn, axis=0), y[drawn], rows.take(drawn), seed, weight=None)
+    return copy.fit(X, y, **fit_arguments(copy, sample_weight=weight, groups=rows.groups, time=rows.time))
+
+
+def _weighted_sample(y: Array, weight: Array, seed: int) -> Array:
     drawn = np.random.default_rng(seed).choice(len(y), len(y), p=weight / weight.sum())
-    drawn = np.append(drawn, np.unique(y, return_index=True)[1])  # so that no class is lost
-    return copy.fit(X.take(drawn, axis=0), y[drawn])
+    _, first_of_each_class = np.unique(y, return_index=True)
+    return np.append(drawn, first_of_each_class)  # so that no class is lost
 
 
 def relative(weight: Array) -> Array | None:
-    """Weights whose mean is 1, so that a penalty keeps its strength; None if they are all equal."""
+    """Scale weights to a mean of 1, so that a penalty keeps its strength; give None if they are all equal."""
     return weight / weight.mean() if np.ptp(weight) else None
 
 
-def unscaled(design: Design, x: Array, estimator: Any) -> Array:
-    """Numbers as they are and categories one-hot. Missing numbers stay so if the estimator accepts that."""
-    matrix, numbers = design.matrix(x).astype(np.float64), x[:, design.numeric]
-    if not (hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.allow_nan):
-        numbers = np.where(np.isnan(numbers), design.scaling[0], numbers)
+def unscaled(design: Design, x: Array, estimator: Classifier | None) -> Array:
+    """Give numbers as they are and categories one-hot. Missing numbers stay so if the estimator accepts that."""
+    numbers = x[:, design.numeric]
+    accepts_nan = hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.allow_nan
+    if not accepts_nan:
+        numbers = np.where(np.isnan(numbers), design.means, numbers)
+    matrix = design.matrix(x).astype(np.float64)
     matrix[:, : len(design.numeric)] = numbers
     return matrix
 
 
 @dataclass
 class Foreign:
-    """A fitted classifier whose labels are class numbers."""
+    """A user's fitted classifier, whose labels are class numbers."""
 
     design: Design
     estimator: Any
-    classes: int
+    n_classes: int
 
     def probabilities(self, x: Array) -> Array:
-        """Its probabilities, or else its votes."""
-        matrix, found = unscaled(self.design, x, self.estimator), np.zeros((len(x), self.classes))
+        """Give its probabilities, or else its votes."""
+        matrix = unscaled(self.design, x, self.estimator)
+        probabilities = np.zeros((len(x), self.n_classes))
         if hasattr(self.estimator, "predict_proba"):
-            found[:, self.estimator.classes_] = self.estimator.predict_proba(matrix)
+            probabilities[:, self.estimator.classes_] = self.estimator.predict_proba(matrix)
         else:
-            found[np.arange(len(x)), self.estimator.predict(matrix)] = 1
-        return found
+            probabilities[np.arange(len(x)), self.estimator.predict(matrix)] = 1
+        return probabilities
 
 
-def fit_learner(estimator: Any, rows: Rows, seed: int, **gbdt_settings: Any) -> Model:
-    """The user's estimator, or gradient boosting if that is None. Rows of one class give a constant."""
-    if (rows.counts() > 0).sum() == 1:
+def fit_plain_model(estimator: Classifier | None, rows: Rows, seed: int, **gbdt_settings: Any) -> Model:
+    """Fit the user's estimator, or gradient boosting if that is None, without tuning or calibration."""
+    if np.count_nonzero(rows.counts()) == 1:
         return Constant(rows.priors())
     if estimator is None:
-        from misclass.learners.gbdt import fit_gbdt
-
-        return fit_gbdt(rows, seed, **gbdt_settings)[0]
+        return fit_gbdt(rows, seed, **gbdt_settings).model
     require_classifier(estimator)
     design = Design.of(rows)
-    fitted = fit_copy(estimator, unscaled(design, rows.x, estimator), rows.y, relative(rows.weight), seed)
+    fitted = fit_copy(estimator, unscaled(design, rows.x, estimator), rows.y, rows, seed, relative(rows.weight))
     return Foreign(design, fitted, rows.n_classes)

@@ -2,17 +2,25 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from misclass.arrays import Array
 from misclass.features.rows import Rows
-from misclass.learners.base import Candidate, Validation
-from misclass.seeds import derive
+from misclass.learners.base import Learner
+from misclass.learners.validation import Candidate, Fold, Validation
+from misclass.storable import storable
 from misclass.threads import cores
 
+if TYPE_CHECKING:
+    from lightgbm import Booster
 
+_PATIENCE = 25  # rounds without a gain
+_EXTRA_ROUNDS = 1.1  # for the final model, which has more rows than those of the folds
+
+
+@storable("lightgbm")
 @dataclass
 class Gbdt:
     """A fitted LightGBM model."""
@@ -20,25 +28,72 @@ class Gbdt:
     text: str
 
     @cached_property
-    def _booster(self) -> Any:
+    def _booster(self) -> "Booster":
         import lightgbm
 
         return lightgbm.Booster(model_str=self.text)
 
     def probabilities(self, x: Array) -> Array:
-        """A row of probabilities for each row."""
-        found = self._booster.predict(x, num_threads=cores())
-        return np.column_stack([1 - found, found]) if found.ndim == 1 else found
+        """Give the booster's probabilities."""
+        predicted = np.asarray(self._booster.predict(x, num_threads=cores()))
+        if predicted.ndim == 1:  # of the second of two classes
+            return np.column_stack([1 - predicted, predicted])
+        return predicted
 
 
-def fit_gbdt(rows: Rows, seed: int, rounds: int = 100, watched: Rows | None = None, **changes: Any) -> tuple[Gbdt, int]:
-    """A model and its number of rounds: `rounds`, or fewer if the loss on `watched` stops falling."""
+class Boosted(NamedTuple):
+    """A model, and the number of rounds that it kept."""
+
+    model: Gbdt
+    rounds: int
+
+
+def fit_gbdt(rows: Rows, seed: int, rounds: int = 100, watched: Rows | None = None, **changes: Any) -> Boosted:
+    """Train LightGBM.
+
+    Parameters
+    ----------
+    rows : Rows
+        The training rows.
+    seed : int
+        Of the sampling of rows and columns.
+    rounds : int
+        The most rounds.
+    watched : Rows, optional
+        Training stops when the loss on these rows no longer falls.
+    **changes
+        LightGBM's settings, in place of ours.
+
+    Returns
+    -------
+    Boosted
+        The model and its rounds.
+    """
     import lightgbm
 
-    settings = {
-        **(
-            {"objective": "binary"} if rows.n_classes == 2 else {"objective": "multiclass", "num_class": rows.n_classes}
-        ),
+    settings = _base_settings(rows, seed) | changes
+    categories = np.flatnonzero(rows.levels).tolist()
+
+    def dataset(some_rows: Rows, reference: lightgbm.Dataset | None = None) -> lightgbm.Dataset:
+        weight = some_rows.weight / rows.weight.mean()
+        return lightgbm.Dataset(
+            some_rows.x, some_rows.y, reference, weight, categorical_feature=categories, params=settings
+        )
+
+    training = dataset(rows)
+    early_stopping: dict[str, Any] = {}
+    if watched is not None:
+        least_gain = 1e-4 if rows.n_classes > 2 else 1e-5
+        early_stopping["valid_sets"] = [dataset(watched, training)]
+        early_stopping["callbacks"] = [lightgbm.early_stopping(_PATIENCE, verbose=False, min_delta=least_gain)]
+    booster = lightgbm.train(settings, training, rounds, keep_training_booster=True, **early_stopping)
+    return Boosted(Gbdt(booster.model_to_string()), booster.best_iteration or rounds)
+
+
+def _base_settings(rows: Rows, seed: int) -> dict[str, Any]:
+    """Give LightGBM's defaults, but for what keeps small tables learnable and results repeatable."""
+    settings: dict[str, Any] = {
+        "objective": "binary",
         "min_data_in_leaf": int(np.clip(len(rows) // 20, 1, 20)),
         "min_data_in_bin": 1 if len(rows) < 1000 else 3,
         "min_data_per_group": int(np.clip(len(rows) // 40, 2, 100)),
@@ -49,45 +104,49 @@ def fit_gbdt(rows: Rows, seed: int, rounds: int = 100, watched: Rows | None = No
         "force_col_wise": True,
         "num_threads": cores() if rows.x.size > 200_000 else 1,
         "verbosity": -1,
-    } | changes
-
-    def dataset(part: Rows, reference: Any = None) -> Any:
-        nominal = np.flatnonzero(part.levels).tolist()
-        weight = part.weight / rows.weight.mean()
-        return lightgbm.Dataset(part.x, part.y, reference, weight, categorical_feature=nominal, params=settings)
-
-    data = dataset(rows)
-    watching: dict[str, Any] = {}
-    if watched is not None:
-        stop = lightgbm.early_stopping(25, verbose=False, min_delta=1e-4 if rows.n_classes > 2 else 1e-5)
-        watching = {"valid_sets": [dataset(watched, data)], "callbacks": [stop]}
-    booster = lightgbm.train(settings, data, rounds, keep_training_booster=True, **watching)
-    return Gbdt(booster.model_to_string()), booster.best_iteration or rounds
+    }
+    if rows.n_classes > 2:
+        settings |= {"objective": "multiclass", "num_class": rows.n_classes}
+    return settings
 
 
-def gbdt(validation: Validation) -> Candidate:
+class GbdtLearner(Learner):
     """Boosted trees, with the number of rounds found on the validation rows."""
-    (size, columns), classes = validation.rows.x.shape, validation.rows.n_classes
-    rate = 0.06 if classes == 2 and size < 50_000 else 0.1 if classes < 6 else 0.15
-    wide = columns * classes > 120  # each class has its own trees, so these need coarser and fewer histograms
-    changes = {
-        "learning_rate": rate / validation.effort**0.5,
-        "num_leaves": int(np.clip(size**0.5 / 3, 4, 63)),
-        "min_data_in_leaf": int(np.clip(size // (20 * classes), 1, 20)),
-        "feature_fraction" if wide else "feature_fraction_bynode": 0.4,
-        "max_bin": 63 if wide else 255,
-        "bagging_fraction": 0.8 if size >= 50 else 1.0,
+
+    def fit(self, validation: Validation) -> Candidate:
+        """Stop each fold's model early, and give the final one a few more rounds than their mean."""
+        settings = _settings_by_size(validation.rows, validation.effort)
+        most_rounds = int(np.clip(2000 / validation.rows.n_classes, 100, 600) * validation.effort**0.5)
+        rounds_of_folds: list[int] = []
+
+        def fit_fold(fold: Fold, _: None) -> Gbdt:
+            seed = validation.seed_for("gbdt", fold)
+            if fold.test is None:
+                return fit_gbdt(fold.train, seed, int(np.mean(rounds_of_folds) * _EXTRA_ROUNDS), **settings).model
+            boosted = fit_gbdt(fold.train, seed, most_rounds, fold.test, **settings)
+            rounds_of_folds.append(boosted.rounds)
+            return boosted.model
+
+        return validation.search(fit_fold, [None])
+
+
+def _settings_by_size(rows: Rows, effort: float) -> dict[str, Any]:
+    n_rows, n_features = rows.x.shape
+    if rows.n_classes == 2 and n_rows < 50_000:
+        learning_rate = 0.06
+    elif rows.n_classes < 6:
+        learning_rate = 0.1
+    else:
+        learning_rate = 0.15
+
+    settings = {
+        "learning_rate": learning_rate / effort**0.5,
+        "num_leaves": int(np.clip(n_rows**0.5 / 3, 4, 63)),
+        "min_data_in_leaf": int(np.clip(n_rows // (20 * rows.n_classes), 1, 20)),
+        "bagging_fraction": 0.8 if n_rows >= 50 else 1.0,
         "bagging_freq": 1,
     }
-    most = int(np.clip(2000 / classes, 100, 600) * validation.effort**0.5)
-    found: list[int] = []
-
-    def fit(rows: Rows, _: None, fold: int) -> Gbdt:
-        seed = derive(validation.seed, "gbdt", fold)
-        if fold == len(validation.folds):
-            return fit_gbdt(rows, seed, int(np.mean(found) * 1.1), **changes)[0]
-        model, rounds = fit_gbdt(rows, seed, most, validation.folds[fold][1], **changes)
-        found.append(rounds)
-        return model
-
-    return validation.search(fit, [None])
+    # Each class has its own trees, so wide tables and many classes need fewer and coarser histograms.
+    if n_features * rows.n_classes > 120:
+        return settings | {"feature_fraction": 0.4, "max_bin": 63}
+    return settings | {"feature_fraction_bynode": 0.4, "max_bin": 255}

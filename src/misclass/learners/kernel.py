@@ -1,131 +1,254 @@
-"""Kernel ridge regression on the classes, validated by its closed-form leave-one-out predictions."""
+"""Kernel ridge regression on the classes.
+
+Independent rows are validated by their leave-one-out predictions, which have a closed form. Rows with groups or
+times are validated on folds, since a row's own group or its future would give it away.
+"""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
 
 from misclass.arrays import Array, in_blocks, softmax
-from misclass.features.design import Design
-from misclass.features.rows import Rows
-from misclass.learners.base import Candidate, Validation, log_loss
+from misclass.features.design import Design, design_matrix
+from misclass.features.rows import Rows, Split
+from misclass.learners.base import DesignLearner
 from misclass.learners.calibration import fit_scores
-from misclass.learners.neural import design_matrix
+from misclass.learners.validation import Candidate, Validation, log_loss
 from misclass.seeds import generator
+from misclass.storable import storable
+
+# Sample sizes, at normal effort.
+_ROWS_TO_CHOOSE_ON = 1000
+_ROWS_TO_KEEP = 4000
+_USUAL_SLOPE = 5  # from regressed classes to log odds; calibration starts there
+_CLEAR_WIN = 0.93  # of the loss without relevance, which was learned from the same rows
+_LEAST_WEIGHT = 1e-12  # of the mean; keeps the ridge within 32 bits
 
 
+@storable("kernel")
 @dataclass
 class Kernel:
-    """Scores are sums of exp(-distance ** power) to stored training rows."""
+    """Scores are sums of exp(-distance ** power) to stored training rows.
+
+    Attributes
+    ----------
+    design : Design
+        Makes the points.
+    scale : ndarray of shape (n_columns,)
+        Stretches each column of the design.
+    power : float
+        1 or 2.
+    centres : ndarray of shape (n_centres, n_columns)
+        The stored rows, stretched.
+    coefficients : ndarray of shape (n_centres, n_classes)
+        What each adds to the log odds.
+    bias : ndarray of shape (n_classes,)
+        The log odds far from all centres.
+    """
 
     design: Design
-    scale: Array  # of each column of the design
+    scale: Array
     power: float
     centres: Array
     coefficients: Array
     bias: Array
 
     def probabilities(self, x: Array) -> Array:
-        """A row of probabilities for each row."""
+        """Give the softmax of the scores."""
 
-        def block(part: Array) -> Array:
-            points = self.design.matrix(part).astype(np.float64) * self.scale
-            return _similarity(_squared(points, self.centres), self.power) @ self.coefficients
+        def scores(block: Array) -> Array:
+            points = self.design.matrix(block).astype(np.float64) * self.scale
+            return _similarities(points, self.centres, self.power) @ self.coefficients
 
-        return softmax(in_blocks(block, x, 256) + self.bias)
-
-
-def _squared(a: Array, b: Array) -> Array:
-    squared = a @ (-2 * b.T)
-    squared += np.einsum("ij,ij->i", a, a)[:, None]
-    squared += np.einsum("ij,ij->i", b, b, dtype=a.dtype)
-    return np.maximum(squared, 0, out=squared)
+        return softmax(in_blocks(scores, x, 256) + self.bias)
 
 
-def _similarity(squared: Array, power: float) -> Array:
-    return np.exp(-np.minimum(np.sqrt(squared) if power == 1 else squared, 40))
+class KernelLearner(DesignLearner):
+    """The kernel's shape and each column's relevance are chosen on a sample; the model keeps a larger one."""
+
+    def fit(self, validation: Validation) -> Candidate:
+        """Choose the kernel, and solve for the kept rows."""
+        rows = validation.rows
+        rng = generator(validation.seed, "kernel")
+        chosen_on = np.sort(rng.permutation(len(rows))[: int(_ROWS_TO_CHOOSE_ON * validation.effort**0.4)])
+        kept = np.sort(rng.permutation(len(rows))[: int(_ROWS_TO_KEEP * validation.effort**0.5)])
+
+        solution = _choose(_Sample.of(validation, chosen_on))
+        kept_sample = _Sample.of(validation, kept)
+        if len(kept) > len(chosen_on):
+            solution = _solve(kept_sample, solution.relevance, solution.shape)
+        model = Kernel(
+            Design.of(rows, robust=True),
+            solution.scale,
+            solution.shape.power,
+            kept_sample.x * solution.scale,
+            solution.coefficients * _USUAL_SLOPE * solution.slope,
+            solution.bias,
+        )
+        if rows.independent:
+            return Candidate(model, _left_out_probabilities(validation, kept, solution, model))
+        return Candidate(model, _fold_probabilities(validation, kept, solution, model))
+
+
+class _Sample(NamedTuple):
+    """Some training rows, in the design of all."""
+
+    x: Array
+    rows: Rows
+    splits: list[Split] | None  # None stands for leave-one-out
+
+    @classmethod
+    def of(cls, validation: Validation, index: Array) -> "_Sample":
+        x = design_matrix(validation.rows, robust=True)[index]
+        rows = validation.rows.take(index)
+        if rows.independent:
+            return cls(x, rows, None)
+        return cls(x, rows, rows.validation_splits(5, generator(validation.seed, "kernel folds")))
 
 
 @dataclass(frozen=True)
-class _Choice:
+class _Shape:
     power: float
     sharpness: float
     ridge: float
 
 
 @dataclass
-class _Fit:
-    choice: _Choice
+class _Solution:
+    """One kernel on one sample, with the calibration and the loss of its validation scores."""
+
+    shape: _Shape
+    relevance: Array
     scale: Array
     coefficients: Array
+    slope: float
     bias: Array
     validated: Array
     loss: float
 
 
-def _solve(x: Array, rows: Rows, relevance: Array, choice: _Choice) -> _Fit:
-    spread = np.sqrt(2 * (x * relevance).var(axis=0).sum()) or 1.0
-    scale = (relevance * choice.sharpness / spread).astype(np.float32)
-    gram = _similarity(_squared(x * scale, x * scale), choice.power)
-    np.fill_diagonal(gram, 1 + choice.ridge)
+def _choose(sample: _Sample) -> _Solution:
+    """Try a rough kernel, then stretching the columns that matter, then two smooth kernels."""
+    even = np.ones(sample.x.shape[1])
+    rough = [_solve(sample, even, _Shape(power=1, sharpness=0.7, ridge=ridge)) for ridge in (0.01, 0.5)]
+    best = min(rough, key=lambda solution: solution.loss)
+
+    stretched = _solve(sample, _relevance(sample.x, best), best.shape)
+    if stretched.loss < _CLEAR_WIN * best.loss:
+        best = stretched
+
+    ridge = best.shape.ridge
+    smooth = [_Shape(power=2, sharpness=1.0, ridge=0.1 + ridge * 3), _Shape(power=2, sharpness=2.0, ridge=0.02 + ridge)]
+    solutions = [best] + [_solve(sample, best.relevance, shape) for shape in smooth]
+    return min(solutions, key=lambda solution: solution.loss)
+
+
+def _solve(sample: _Sample, relevance: Array, shape: _Shape) -> _Solution:
+    spread = np.sqrt(2 * (sample.x * relevance).var(axis=0).sum()) or 1.0
+    scale = (relevance * shape.sharpness / spread).astype(np.float32)
+    points = sample.x * scale
+    regression = _regress(points, sample.rows, shape)
+
+    if sample.splits is None:
+        scores = regression.leave_one_out()
+        tested = sample.rows
+    else:
+        scores = np.concatenate([_fold_scores(points, sample.rows, shape, split) for split in sample.splits])
+        tested = sample.rows.take(np.concatenate([split.test for split in sample.splits]))
+
+    slope, bias = fit_scores(scores * _USUAL_SLOPE, tested, pull=0.02, bias_pull=0.1)
+    validated = softmax(scores * _USUAL_SLOPE * slope + bias)
+    loss = log_loss(validated, tested)
+    return _Solution(regression.shape, relevance, scale, regression.coefficients, slope, bias, validated, loss)
+
+
+class _Regression(NamedTuple):
+    """The solution of (similarities + ridge / weight) @ coefficients = targets."""
+
+    shape: _Shape
+    targets: Array
+    coefficients: Array
+    inverse_root: Array  # of the matrix on the left: the inverse of its Cholesky factor
+
+    def leave_one_out(self) -> Array:
+        """Give each row's scores by the regression on all the others."""
+        inverse_diagonal = np.einsum("ij,ij->j", self.inverse_root, self.inverse_root)
+        return (self.targets - self.coefficients / inverse_diagonal[:, None]).astype(np.float64)
+
+
+def _regress(points: Array, rows: Rows, shape: _Shape) -> _Regression:
+    """Regress the one-hot classes, less their shares. A heavier row has less ridge, as if it were repeated."""
+    weight = np.maximum(rows.weight / rows.weight.mean(), _LEAST_WEIGHT)
+    gram = _similarities(points, points, shape.power)
+    np.fill_diagonal(gram, 1 + shape.ridge / weight)
     factor, failed = lapack.spotrf(gram.T, lower=True, overwrite_a=True)
     if failed:  # rounding made the matrix indefinite
-        return _solve(x, rows, relevance, replace(choice, ridge=choice.ridge * 10))
-    root = lapack.strtri(factor, lower=True, overwrite_c=True)[0]
-    targets = (np.eye(rows.n_classes)[rows.y] - rows.counts() / len(rows)).astype(np.float32)
-    coefficients = root.T @ (root @ targets)
-    left_out = (targets - coefficients / np.einsum("ij,ij->j", root, root)[:, None]).astype(np.float64)
-    slope, bias = fit_scores(left_out * 5, rows, pull=0.02, bias_pull=0.1)
-    validated = softmax(left_out * 5 * slope + bias)
-    return _Fit(choice, scale, coefficients * 5 * slope, bias, validated, log_loss(validated, rows))
+        return _regress(points, rows, replace(shape, ridge=shape.ridge * 10))
+
+    inverse_root, _ = lapack.strtri(factor, lower=True, overwrite_c=True)
+    targets = (np.eye(rows.n_classes)[rows.y] - rows.priors()).astype(np.float32)
+    return _Regression(shape, targets, inverse_root.T @ (inverse_root @ targets), inverse_root)
 
 
-def _relevance(x: Array, fit: _Fit) -> Array:
-    """How steeply the fitted scores change along each column, in root mean square."""
-    points = x * fit.scale
-    squared = _squared(points, points)
-    slopes = _similarity(squared, fit.choice.power)
-    if fit.choice.power == 1:
-        slopes = np.divide(slopes, np.sqrt(squared), out=np.zeros_like(slopes), where=squared > 1e-4)
+def _fold_scores(points: Array, rows: Rows, shape: _Shape, split: Split) -> Array:
+    regression = _regress(points[split.train], rows.take(split.train), shape)
+    similarities = _similarities(points[split.test], points[split.train], shape.power)
+    return (similarities @ regression.coefficients).astype(np.float64)
+
+
+def _left_out_probabilities(validation: Validation, kept: Array, solution: _Solution, model: Kernel) -> Array:
+    """Validate independent rows: those that the model kept are left out one by one, and the others are new to it."""
+    is_kept = np.isin(validation.index, kept)
+    validated = np.empty((len(is_kept), validation.rows.n_classes))
+    validated[is_kept] = solution.validated[np.searchsorted(kept, validation.index[is_kept])]
+    validated[~is_kept] = model.probabilities(validation.held.x[~is_kept])
+    return validated
+
+
+def _fold_probabilities(validation: Validation, kept: Array, solution: _Solution, model: Kernel) -> Array:
+    """Validate rows with groups or times: each fold on a model of only those kept rows that it may train on."""
+    points = design_matrix(validation.rows, robust=True)
+    validated = []
+    for split in validation.splits:
+        usable = np.intersect1d(kept, split.train)
+        if not len(usable):
+            usable = split.train[: len(kept)]
+        centres = points[usable] * solution.scale
+        regression = _regress(centres, validation.rows.take(usable), solution.shape)
+        fold_model = replace(
+            model, centres=centres, coefficients=regression.coefficients * _USUAL_SLOPE * solution.slope
+        )
+        validated.append(fold_model.probabilities(validation.rows.x[split.test]))
+    return np.concatenate(validated)
+
+
+def _relevance(x: Array, solution: _Solution) -> Array:
+    """Measure how steeply a rough kernel's scores change along each column, in root mean square."""
+    points = x * solution.scale
+    squared = _squared_distances(points, points)
+    distances = np.sqrt(squared)
+    slopes = np.divide(_decay(distances), distances, out=np.zeros_like(distances), where=squared > 1e-4)
+
     steepness = np.zeros(x.shape[1])
-    for coefficients in fit.coefficients.T.astype(np.float32):
+    for coefficients in (solution.coefficients * _USUAL_SLOPE * solution.slope).T.astype(np.float32):
         gradients = slopes @ (points * coefficients[:, None]) - points * (slopes @ coefficients)[:, None]
-        steepness += np.square(gradients * fit.scale).mean(axis=0)
+        steepness += np.square(gradients * solution.scale).mean(axis=0)
     return np.sqrt(steepness / (steepness.mean() or 1.0)) + 1e-3
 
 
-def kernel(validation: Validation) -> Candidate:
-    """The kernel's shape and each column's relevance are chosen on a sample; the model keeps a larger one."""
-    rows, rng = validation.rows, generator(validation.seed, "kernel")
-    x = design_matrix(rows, True)
+def _similarities(points: Array, centres: Array, power: float) -> Array:
+    squared = _squared_distances(points, centres)
+    return _decay(np.sqrt(squared) if power == 1 else squared)
 
-    def sample(most: int) -> Array:
-        return np.sort(rng.permutation(len(rows))[:most])
 
-    few, many = sample(int(1000 * validation.effort**0.4)), sample(int(4000 * validation.effort**0.5))
-    part, even = rows.take(few), np.ones(x.shape[1])
-    plain = min(
-        (_solve(x[few], part, even, _Choice(1, 0.7, ridge)) for ridge in (0.01, 0.5)),
-        key=lambda fit: fit.loss,
-    )
-    relevance = _relevance(x[few], plain)
-    weighted = _solve(x[few], part, relevance, plain.choice)
-    # The relevance was learned from the same rows, so it must win clearly.
-    best, relevance = (weighted, relevance) if weighted.loss < 0.93 * plain.loss else (plain, even)
-    for choice in (_Choice(2, 1.0, 0.1 + best.choice.ridge * 3), _Choice(2, 2.0, 0.02 + best.choice.ridge)):
-        best = min(best, _solve(x[few], part, relevance, choice), key=lambda fit: fit.loss)
-    if len(many) > len(few):
-        best = _solve(x[many], rows.take(many), relevance, best.choice)
-    model = Kernel(
-        Design.of(rows, True),
-        best.scale,
-        best.choice.power,
-        x[many] * best.scale,
-        best.coefficients,
-        best.bias,
-    )
-    kept = np.isin(validation.index, many)
-    validated = np.empty((len(kept), rows.n_classes))
-    validated[kept] = best.validated[np.searchsorted(many, validation.index[kept])]
-    validated[~kept] = model.probabilities(validation.held.x[~kept])
-    return Candidate(model, validated)
+def _decay(distances: Array) -> Array:
+    return np.exp(-np.minimum(distances, 40))  # further out, 32-bit products turn denormal and slow
+
+
+def _squared_distances(points: Array, centres: Array) -> Array:
+    squared = points @ (-2 * centres.T)
+    squared += np.einsum("ij,ij->i", points, points)[:, None]
+    squared += np.einsum("ij,ij->i", centres, centres, dtype=points.dtype)
+    return np.maximum(squared, 0, out=squared)

@@ -1,18 +1,21 @@
 """Logistic regression and a weight-decayed network, both on the network engine."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from misclass.arrays import Array, in_blocks
-from misclass.features.design import Design
+from misclass.features.design import Design, design_matrix
 from misclass.features.rows import Rows
-from misclass.learners.base import Candidate, Validation
+from misclass.learners.base import DesignLearner
+from misclass.learners.validation import Candidate, Fold, Validation
 from misclass.networks.engine import train
 from misclass.networks.model import Examples, Job, Network, Settings
-from misclass.seeds import derive
+from misclass.storable import storable
 
 
+@storable("neural")
 @dataclass
 class Neural:
     """A network behind its design matrix."""
@@ -21,13 +24,8 @@ class Neural:
     network: Network
 
     def probabilities(self, x: Array) -> Array:
-        """A row of probabilities for each row."""
+        """Give the network's outputs, divided by their sum."""
         return in_blocks(lambda block: self.network.probabilities(self.design.matrix(block)), x)
-
-
-def design_matrix(rows: Rows, robust: bool) -> Array:
-    """The rows in their own design, computed once."""
-    return rows.remember(("matrix", robust), lambda: Design.of(rows, robust).matrix(rows.x))
 
 
 def fit_network(
@@ -38,43 +36,87 @@ def fit_network(
     targets: Array | None = None,
     start: Neural | None = None,
 ) -> Neural:
-    """One network on the robust design; by default its targets are the classes."""
-    wanted = np.eye(rows.n_classes, dtype=np.float32)[rows.y] if targets is None else targets
-    job = Job(
-        lambda: Examples(design_matrix(rows, True), wanted, rows.weight),
-        settings,
-        seed,
-        start.network if start else None,
-    )
+    """Train one network on the robust design.
+
+    Parameters
+    ----------
+    rows : Rows
+        The training rows.
+    settings : Settings
+        The network and its training.
+    seed : int
+        Of the first weights and the order of the batches.
+    device : str
+        The engine.
+    targets : ndarray of shape (n_rows, n_outputs), optional
+        By default the classes, one-hot.
+    start : Neural, optional
+        A network to carry on from.
+
+    Returns
+    -------
+    Neural
+        The trained network.
+    """
+    if targets is None:
+        targets = np.eye(rows.n_classes, dtype=np.float32)[rows.y]
+    examples = Examples(design_matrix(rows, robust=True), targets, rows.weight)
+    job = Job(lambda: examples, settings, seed, start.network if start else None)
     train([job], device)
-    return Neural(Design.of(rows, True), job.network)
+    return Neural(Design.of(rows, robust=True), job.network)
 
 
-def logistic(validation: Validation) -> Candidate:
+class LogisticLearner(DesignLearner):
     """Multinomial logistic regression, with its penalty chosen on the validation rows."""
 
-    def fit(rows: Rows, penalty: float, _: int) -> Neural:
-        settings = Settings((), loss="cross-entropy", epochs=150, step=0.02, weight_decay=penalty / len(rows))
-        return fit_network(rows, settings, validation.seed)
+    def fit(self, validation: Validation) -> Candidate:
+        """Try weaker and weaker penalties."""
 
-    penalties = [100, 25, 6, 1.5, 0.4, 0.1] if len(validation.rows) < 20_000 else [10, 0.3]
-    return validation.search(fit, penalties, refit=True)
+        def fit_fold(fold: Fold, penalty: float) -> Neural:
+            weight_decay = penalty / len(fold.train)
+            settings = Settings(hidden=(), loss="cross-entropy", epochs=150, step=0.02, weight_decay=weight_decay)
+            return fit_network(fold.train, settings, validation.seed)
 
-
-def network_settings(rows: int, effort: float, penalty: float) -> Settings:
-    """A ReLU network whose size and length of training suit the number of rows."""
-    batch = 64 if rows < 2000 else 128 if rows < 50_000 else 256
-    steps = np.clip(rows * 0.4, 400, 6000) * effort**0.7
-    epochs = max(3, round(steps / np.ceil(rows / batch)))
-    hidden = (60,) if rows < 600 else (80, 40) if rows < 3000 else (120, 60)
-    return Settings(hidden, "relu", "cross-entropy", "adam", epochs, 0.01, penalty / rows, batch)
+        penalties = [100, 25, 6, 1.5, 0.4, 0.1] if len(validation.rows) < 20_000 else [10, 0.3]
+        return validation.search(fit_fold, penalties, refit=True)
 
 
-def network(validation: Validation, device: str = "cpu") -> Candidate:
+class NetworkLearner(DesignLearner):
     """A ReLU network, with its weight decay chosen on the validation rows."""
 
-    def fit(rows: Rows, penalty: float, fold: int) -> Neural:
-        settings = network_settings(len(validation.rows), validation.effort, penalty)
-        return fit_network(rows, settings, derive(validation.seed, "network", fold), device)
+    def fit(self, validation: Validation) -> Candidate:
+        """Try weaker and weaker decay."""
 
-    return validation.search(fit, [30, 10, 3, 1, 0.25])
+        def fit_fold(fold: Fold, penalty: float) -> Neural:
+            settings = network_settings(len(validation.rows), validation.effort, penalty)
+            return fit_network(fold.train, settings, validation.seed_for("network", fold), validation.device)
+
+        return validation.search(fit_fold, [30, 10, 3, 1, 0.25])
+
+
+def network_settings(n_rows: int, effort: float, penalty: float) -> Settings:
+    """Describe a ReLU network whose size and length of training suit the number of rows."""
+    batch = _batch_size(n_rows)
+    steps = np.clip(n_rows * 0.4, 400, 6000) * effort**0.7
+    return Settings(
+        hidden=_hidden_units(n_rows),
+        activation="relu",
+        loss="cross-entropy",
+        optimiser="adam",
+        epochs=max(3, round(steps / math.ceil(n_rows / batch))),
+        step=0.01,
+        weight_decay=penalty / n_rows,
+        batch=batch,
+    )
+
+
+def _batch_size(n_rows: int) -> int:
+    if n_rows < 2000:
+        return 64
+    return 128 if n_rows < 50_000 else 256
+
+
+def _hidden_units(n_rows: int) -> tuple[int, ...]:
+    if n_rows < 600:
+        return (60,)
+    return (80, 40) if n_rows < 3000 else (120, 60)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from misclass.aliases import Classifier
 from misclass.arrays import Array, softmax
 from misclass.boosting import trees
 from misclass.boosting.bins import Bins
@@ -14,30 +15,46 @@ from misclass.features.design import Design
 from misclass.features.rows import Rows
 from misclass.learners.foreign import fit_copy, unscaled
 from misclass.seeds import derive
+from misclass.storable import storable
 
 
+@storable("votes")
 @dataclass
 class Votes:
-    """Our trees on their bins, or a user's estimators on their design. A member that is a number is constant."""
+    """The weighted vote of a boosted ensemble.
+
+    Attributes
+    ----------
+    inputs : Bins or Design
+        Bins for our own trees, or the design for a user's estimators.
+    members : list
+        The model of each round. One that is a number always gives that vote.
+    alphas : ndarray of shape (n_rounds,)
+        The weight of each.
+    positive : int
+        The class that a vote of 1 is for.
+    """
 
     inputs: Bins | Design
     members: list[Any]
     alphas: Array
-    positive: int  # the class that a vote of 1 is for
+    positive: int
 
     def staged(self, x: Array) -> Iterator[Array]:
-        """After each round, the sum of alpha times the vote, where a vote for class 1 is +1."""
-        score, signed = np.zeros(len(x)), np.array([-1, 1] if self.positive else [1, -1])
+        """Yield after each round the sum of alpha times the vote, where a vote for class 1 counts +1."""
+        sign_of_vote = np.array([-1, 1] if self.positive == 1 else [1, -1])
+        score = np.zeros(len(x))
         for alpha, votes in zip(self.alphas, self._votes(x), strict=True):
-            score = score + (alpha * signed).take(votes)
+            score = score + (alpha * sign_of_vote).take(votes)
             yield score
 
     def score(self, x: Array) -> Array:
-        """The last of `staged`."""
-        return deque(self.staged(x), maxlen=1)[0]
+        """Give the last of `staged`."""
+        [last] = deque(self.staged(x), maxlen=1)
+        return last
 
     def probabilities(self, x: Array) -> Array:
-        """Each class's share of the weighted vote."""
+        """Give each class's share of the weighted vote."""
         share = np.clip((1 + self.score(x) / self.alphas.sum()) / 2, 0, 1)
         return np.column_stack([1 - share, share])
 
@@ -45,34 +62,60 @@ class Votes:
         if isinstance(self.inputs, Bins):
             binned = self.inputs.of(x)
             return (trees.votes(tree, binned) for tree in self.members)
-        fitted = next((member for member in self.members if not isinstance(member, int)), None)
-        matrix = unscaled(self.inputs, x, fitted)
+        estimators = (member for member in self.members if not isinstance(member, int))
+        matrix = unscaled(self.inputs, x, next(estimators, None))
         return (_foreign_votes(member, matrix) for member in self.members)
 
 
-def _foreign_votes(member: Any, matrix: Array) -> Array:
-    votes = np.full(len(matrix), member) if isinstance(member, int) else member.predict(matrix)
-    return votes.astype(np.uint8)
+def _foreign_votes(member: Classifier | int, matrix: Array) -> Array:
+    if isinstance(member, int):
+        return np.full(len(matrix), member, np.uint8)
+    return member.predict(matrix).astype(np.uint8)
 
 
 class ForeignLearner:
-    """Fits a user's estimator in each round."""
+    """Fits a user's estimator in each round of boosting.
 
-    def __init__(self, estimator: Any, rows: Rows, y: Array, counted: bool, seed: int) -> None:
+    Parameters
+    ----------
+    estimator : classifier
+        Cloned for each round.
+    rows : Rows
+        The training rows.
+    y : ndarray of shape (n_rows,)
+        1 for the positive class, and else 0.
+    counted : bool
+        Whether a round gives how often each row was drawn, rather than its weight.
+    seed : int
+        For an estimator that has none.
+    """
+
+    def __init__(self, estimator: Classifier, rows: Rows, y: Array, counted: bool, seed: int) -> None:
         self.inputs = Design.of(rows)
         self._matrix = unscaled(self.inputs, rows.x, estimator)
-        self._estimator, self._y, self._counted, self._seed = estimator, y, counted, seed
+        self._estimator = estimator
+        self._rows = Rows.of_labels(y, rows.groups, rows.time)
+        self._counted = counted
+        self._seed = seed
 
-    def __call__(self, weights: Array) -> tuple[Any, Array]:
-        """A model for these counts or weights, and its votes on all the rows."""
-        used = np.repeat(np.arange(len(weights)), weights.astype(int)) if self._counted else slice(None)
-        y, self._seed = self._y[used], derive(self._seed, "round")
-        member: Any = int(y[0])
-        if y.min() < y.max():
-            member = fit_copy(self._estimator, self._matrix[used], y, None if self._counted else weights, self._seed)
+    def __call__(self, weights: Array) -> tuple[Classifier | int, Array]:
+        """Fit a model to these counts or weights, and give it with its votes on all the rows."""
+        self._seed = derive(self._seed, "round")
+        index = np.arange(len(weights))
+        if self._counted:
+            index = np.repeat(index, weights.astype(int))
+        rows = self._rows.take(index)
+
+        member: Classifier | int
+        if rows.y.min() == rows.y.max():
+            member = int(rows.y[0])
+        else:
+            weight = None if self._counted else weights
+            member = fit_copy(self._estimator, self._matrix[index], rows.y, rows, self._seed, weight)
         return member, _foreign_votes(member, self._matrix)
 
 
+@storable("platt")
 @dataclass
 class Platt:
     """Probabilities as a logistic curve of the share of the vote."""
@@ -82,5 +125,5 @@ class Platt:
     bias: Array
 
     def probabilities(self, x: Array) -> Array:
-        """A row of probabilities for each row."""
+        """Give the calibrated shares."""
         return softmax(self.votes.probabilities(x) * self.slope + self.bias)

@@ -1,11 +1,15 @@
 """The method to use when the cost is all that matters."""
 
-from typing import Any
+import warnings
+from collections.abc import Sequence
 
-from misclass.errors import MisclassError, require_known
-from misclass.learners.base import EFFORTS, Model, Validation
-from misclass.learners.blend import LEARNERS, blend
-from misclass.methods.base import CostClassifier, Rule, parameters
+from misclass.costs.policy import Rule
+from misclass.errors import MisclassError, MisclassWarning, require_known
+from misclass.learners.blend import blend
+from misclass.learners.models import Model
+from misclass.learners.registry import LEARNERS
+from misclass.learners.validation import EFFORTS, Validation
+from misclass.methods.base import CostClassifier, parameters
 from misclass.methods.training_data import Problem, as_names
 
 
@@ -13,14 +17,55 @@ from misclass.methods.training_data import Problem, as_names
 class AutoClassifier(CostClassifier):
     """Diverse learners, blended and calibrated on out-of-fold predictions, then minimum risk.
 
-    effort: `low`, `normal` or `high`.
-    learners: some of `logistic`, `network`, `forest`, `gbdt` and `kernel`; by default all.
+    It takes costs that differ by row, and new costs without a refit. A learner that does not apply to the table, or
+    fails on it, is skipped with a warning.
 
-    After `fit`, `weights_` maps each learner to its share of the blend.
+    Parameters
+    ----------
+    costs : CostMatrix, dict, DataFrame or path, optional
+        ``costs[actual][answer]``, where a cost is a number or a formula on the table's columns; or a cost file. By
+        default each mistake costs 1.
+    random_state : int or numpy.random.Generator, optional
+        The same number gives the same result.
+    drop : str or list of str, optional
+        Columns not to learn from. Cost formulas can still use them.
+    effort : {"low", "normal", "high"}, default="normal"
+        Scales the built-in learners' folds, rounds, trees and steps.
+    learners : str or list of str, optional
+        Some of ``"logistic"``, ``"network"``, ``"gbdt"``, ``"forest"`` and ``"kernel"``; by default all. The kernel
+        learner keeps up to 4,000 training rows in the model.
+    device : str, default="cpu"
+        Where networks train: ``"cpu"``, ``"cuda"``, or ``"torch"`` for the torch engine on the CPU.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    costs_ : CostMatrix
+        The costs that the model decides by.
+    n_features_in_ : int
+        The number of columns in training.
+    feature_names_in_ : ndarray of str
+        Their names, if they had any.
+    weights_ : dict of str to float
+        Each learner's share of the blend.
+    skipped_ : dict of str to str
+        The learners that were skipped, with the reason.
+
+    Examples
+    --------
+    >>> from misclass import AutoClassifier, load_dataset
+    >>> X, y = load_dataset("hepatitis")
+    >>> costs = {"die": {"live": 5}, "live": {"die": 1}}
+    >>> model = AutoClassifier(costs=costs, effort="low", random_state=0).fit(X, y)
+    >>> sorted(model.weights_)
+    ['forest', 'gbdt', 'kernel', 'logistic', 'network']
+    >>> model.predict(X.head(2)).tolist()
+    ['live', 'live']
     """
 
     effort: str = "normal"
-    learners: Any = None
+    learners: str | Sequence[str] | None = None
     device: str = "cpu"
 
     _rule = Rule.MINIMUM_RISK
@@ -31,6 +76,11 @@ class AutoClassifier(CostClassifier):
         require_known("learner", names, LEARNERS)
         if not names:
             raise MisclassError("learners is empty. Name at least one, or leave it None.")
-        validation = Validation.of(problem.rows, EFFORTS[self.effort], problem.seed)
-        model, self.weights_ = blend(names, validation, self.device)
-        return model
+
+        validation = Validation.of(problem.rows, EFFORTS[self.effort], problem.seed, self.device)
+        blending = blend(names, validation)
+        self.weights_ = blending.weights
+        self.skipped_ = blending.skipped
+        for reason in blending.skipped.values():
+            warnings.warn(f"auto goes on without one of its learners. {reason}", MisclassWarning, stacklevel=2)
+        return blending.candidate.model

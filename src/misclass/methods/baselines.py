@@ -2,14 +2,47 @@
 
 from sklearn.utils import Tags
 
-from misclass.learners.base import Constant, Model
-from misclass.learners.foreign import fit_learner
-from misclass.methods.base import CostClassifier, Rule
+from misclass.costs.policy import Rule
+from misclass.learners.foreign import fit_plain_model
+from misclass.learners.models import Constant, Model
+from misclass.methods.base import CostClassifier
 from misclass.methods.training_data import Problem
 
 
 class ConstantClassifier(CostClassifier):
-    """The one answer that costs least over the training rows."""
+    """The one answer that costs least over the training rows.
+
+    Parameters
+    ----------
+    costs : CostMatrix, dict, DataFrame or path, optional
+        ``costs[actual][answer]``, where a cost is a number or a formula on the table's columns; or a cost file. By
+        default each mistake costs 1.
+    random_state : int or numpy.random.Generator, optional
+        The same number gives the same result.
+    drop : str or list of str, optional
+        Columns not to learn from. Cost formulas can still use them.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    costs_ : CostMatrix
+        The costs that the model decides by.
+    n_features_in_ : int
+        The number of columns in training.
+    feature_names_in_ : ndarray of str
+        Their names, if they had any.
+
+    Examples
+    --------
+    One row in five is fraud, but a missed fraud costs ten false alarms:
+
+    >>> from misclass import ConstantClassifier
+    >>> costs = {"fraud": {"legit": 10}, "legit": {"fraud": 1}}
+    >>> model = ConstantClassifier(costs=costs).fit([[0]] * 5, ["fraud"] + ["legit"] * 4)
+    >>> model.predict([[0]]).tolist()
+    ['fraud']
+    """
 
     _rule = Rule.MEAN_RISK
 
@@ -23,9 +56,38 @@ class ConstantClassifier(CostClassifier):
 
 
 class CostBlindClassifier(CostClassifier):
-    """Gradient boosting that answers the likeliest class."""
+    """Gradient boosting that answers the likeliest class.
+
+    Parameters
+    ----------
+    costs : CostMatrix, dict, DataFrame or path, optional
+        ``costs[actual][answer]``, where a cost is a number or a formula on the table's columns; or a cost file. By
+        default each mistake costs 1.
+    random_state : int or numpy.random.Generator, optional
+        The same number gives the same result.
+    drop : str or list of str, optional
+        Columns not to learn from. Cost formulas can still use them.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    costs_ : CostMatrix
+        The costs that the model decides by.
+    n_features_in_ : int
+        The number of columns in training.
+    feature_names_in_ : ndarray of str
+        Their names, if they had any.
+
+    Examples
+    --------
+    >>> from misclass import CostBlindClassifier, load_dataset
+    >>> X, y = load_dataset("hepatitis")
+    >>> CostBlindClassifier(random_state=0).fit(X, y).predict(X.head(2)).tolist()
+    ['live', 'live']
+    """
 
     _rule = Rule.BLIND
 
     def _learn(self, problem: Problem) -> Model:
-        return fit_learner(None, problem.rows, problem.seed)
+        return fit_plain_model(None, problem.rows, problem.seed)

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from misclass.costs import arithmetic
 from misclass.errors import require_between
-from misclass.features.rows import Rows
-from misclass.learners.base import Model
+from misclass.learners.models import Model
 from misclass.learners.neural import fit_network, network_settings
 from misclass.methods.base import CostClassifier, parameters
 from misclass.methods.training_data import Problem
@@ -17,7 +16,39 @@ class CostLossNetworkClassifier(CostClassifier):
 
     The first fit weights each row by what is at stake; from a cost-blind start the second often gets stuck.
 
-    penalty: the weight decay, times the number of rows.
+    Parameters
+    ----------
+    costs : CostMatrix, dict, DataFrame or path, optional
+        ``costs[actual][answer]``, where a cost is a number or a formula on the table's columns; or a cost file. By
+        default each mistake costs 1.
+    random_state : int or numpy.random.Generator, optional
+        The same number gives the same result.
+    drop : str or list of str, optional
+        Columns not to learn from. Cost formulas can still use them.
+    penalty : float, default=3.0
+        The weight decay, times the number of rows.
+    device : str, default="cpu"
+        Where networks train: ``"cpu"``, ``"cuda"``, or ``"torch"`` for the torch engine on the CPU.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    costs_ : CostMatrix
+        The costs that the model decides by.
+    n_features_in_ : int
+        The number of columns in training.
+    feature_names_in_ : ndarray of str
+        Their names, if they had any.
+
+    Examples
+    --------
+    >>> from misclass import CostLossNetworkClassifier, load_dataset
+    >>> X, y = load_dataset("hepatitis")
+    >>> costs = {"die": {"live": 5}, "live": {"die": 1}}
+    >>> model = CostLossNetworkClassifier(costs=costs, random_state=0).fit(X, y)
+    >>> model.predict(X.iloc[[3, 71]]).tolist()
+    ['live', 'die']
     """
 
     penalty: float = 3.0
@@ -27,10 +58,11 @@ class CostLossNetworkClassifier(CostClassifier):
 
     def _learn(self, problem: Problem) -> Model:
         require_between("penalty", self.penalty, 0)
-        rows, settings = problem.rows, network_settings(len(problem.rows), 1.0, self.penalty)
-        costs = arithmetic.extra_costs(problem.table, rows.y)
+        costs = arithmetic.extra_costs(problem.table, problem.rows.y)
         stakes = costs.max(axis=1) + 1e-9
-        weighted = Rows(rows.x, rows.y, rows.weight * stakes, rows.levels, rows.n_classes)
-        start = fit_network(weighted, settings, problem.seed, self.device)
+        rows = replace(problem.rows, weight=problem.rows.weight * stakes)
+
+        settings = network_settings(len(rows), effort=1.0, penalty=self.penalty)
+        start = fit_network(rows, settings, problem.seed, self.device)
         settings = replace(settings, loss="expected-cost", step=settings.step / 3)
-        return fit_network(weighted, settings, problem.seed, self.device, costs / stakes[:, None], start)
+        return fit_network(rows, settings, problem.seed, self.device, targets=costs / stakes[:, None], start=start)

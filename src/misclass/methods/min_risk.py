@@ -1,67 +1,76 @@
 """Minimum-risk decisions on any probabilistic classifier."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from sklearn.pipeline import Pipeline
 
-from misclass.arrays import Array
+from misclass.aliases import Classifier
+from misclass.costs.policy import Policy, Rule
 from misclass.errors import require_known
-from misclass.features.design import Design
-from misclass.features.folds import stratified_folds
-from misclass.learners.base import EFFORTS, Model, Validation
-from misclass.learners.blend import LEARNERS, candidate
-from misclass.learners.calibration import CALIBRATIONS, Isotonic, Sigmoid
-from misclass.learners.foreign import fit_copy, relative, require_classifier, unscaled
-from misclass.methods.base import CostClassifier, Query, Rule, parameters
+from misclass.learners.calibration import CALIBRATIONS, Calibrator
+from misclass.learners.foreign import require_classifier
+from misclass.learners.models import Model
+from misclass.learners.registry import LEARNERS, fit_candidate
+from misclass.learners.validation import EFFORTS, Validation
+from misclass.methods.base import CostClassifier, Outputs, Query, parameters
 from misclass.methods.training_data import Problem
-from misclass.names import find_columns, positions
-from misclass.seeds import generator
-
-
-@dataclass
-class _Wrapped:
-    """A user's fitted estimator. Without a design it reads the table's own columns."""
-
-    estimator: Any
-    columns: list[str]
-    design: Design | None
-    named: bool
-    classes: Array
-
-    def inputs(self, query: Query) -> Any:
-        if self.design:
-            return unscaled(self.design, query.x, self.estimator)
-        table = query.frame.iloc[:, find_columns(self.columns, query.frame.columns, "by the model")]
-        return table.set_axis(self.columns, axis=1) if self.named else table.to_numpy()
-
-    def __call__(self, query: Query) -> Array:
-        found = np.zeros((len(query.x), len(self.classes)))
-        found[:, positions(self.estimator.classes_, self.classes)] = self.estimator.predict_proba(self.inputs(query))
-        return found
-
-
-def _reads_tables(estimator: Any) -> bool:
-    """Whether the estimator is, or holds, one that does its own encoding."""
-    parts = [estimator, *estimator.get_params().values()]
-    return any(isinstance(part, Pipeline | CostClassifier) for part in parts)
+from misclass.methods.wrapping import Wrapped, fit_wrapped, out_of_fold
 
 
 @parameters
 class MinimumRiskClassifier(CostClassifier):
-    """Answers the class with the least expected cost. It takes per-row costs, and new costs without a refit.
+    """Gives the answer with the least expected cost, on the probabilities of a learner or of your own classifier.
 
-    estimator: `logistic`, `network`, `forest`, `gbdt` or `kernel`, or any classifier with `predict_proba`.
-        A pipeline gets the table as it is; a bare estimator gets text columns one-hot.
-    calibration: None, `sigmoid` or `isotonic`, fitted on out-of-fold predictions.
-    effort: `low`, `normal` or `high`, for the built-in learners.
+    It takes costs that differ by row, and new costs without a refit.
 
-    After `fit`, `estimator_` is the fitted copy of a user's estimator.
+    Parameters
+    ----------
+    estimator : str or classifier, default="gbdt"
+        ``"logistic"``, ``"network"``, ``"gbdt"``, ``"forest"`` or ``"kernel"``, or any scikit-learn classifier with
+        ``predict_proba``. A pipeline gets the table as it is; a bare estimator gets text columns one-hot.
+    costs : CostMatrix, dict, DataFrame or path, optional
+        ``costs[actual][answer]``, where a cost is a number or a formula on the table's columns; or a cost file. By
+        default each mistake costs 1.
+    random_state : int or numpy.random.Generator, optional
+        The same number gives the same result.
+    drop : str or list of str, optional
+        Columns not to learn from. Cost formulas can still use them.
+    calibration : {"sigmoid", "isotonic"}, optional
+        Calibrate the probabilities on out-of-fold predictions.
+    effort : {"low", "normal", "high"}, default="normal"
+        Scales the built-in learners' folds, rounds, trees and steps.
+    device : str, default="cpu"
+        Where networks train: ``"cpu"``, ``"cuda"``, or ``"torch"`` for the torch engine on the CPU.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    costs_ : CostMatrix
+        The costs that the model decides by.
+    n_features_in_ : int
+        The number of columns in training.
+    feature_names_in_ : ndarray of str
+        Their names, if they had any.
+    estimator_ : classifier
+        The fitted copy of your own estimator.
+
+    Examples
+    --------
+    A review costs 10 and a missed fraud its amount, so the same risk is worth a review only on the larger payment:
+
+    >>> import pandas as pd
+    >>> from sklearn.dummy import DummyClassifier
+    >>> from misclass import MinimumRiskClassifier
+    >>> costs = {"legit": {"fraud": 10}, "fraud": {"legit": "amount", "fraud": 10}}
+    >>> past = pd.DataFrame({"amount": [100] * 10})
+    >>> model = MinimumRiskClassifier(DummyClassifier(), costs=costs).fit(past, ["fraud"] + ["legit"] * 9)
+    >>> model.predict(pd.DataFrame({"amount": [20, 2000]})).tolist()
+    ['legit', 'fraud']
     """
 
-    estimator: Any = field(default="gbdt", kw_only=False)
+    estimator: str | Classifier = field(default="gbdt", kw_only=False)
     calibration: str | None = None
     effort: str = "normal"
     device: str = "cpu"
@@ -70,49 +79,39 @@ class MinimumRiskClassifier(CostClassifier):
 
     def _learn(self, problem: Problem) -> Any:
         require_known("calibration", [self.calibration], [None, *CALIBRATIONS])
-        self.calibrator_: Sigmoid | Isotonic | None = None
-        return self._built_in(problem) if isinstance(self.estimator, str) else self._foreign(problem)
+        self.calibrator_: Calibrator | None = None
+        if isinstance(self.estimator, str):
+            return self._learn_built_in(self.estimator, problem)
+        return self._learn_foreign(self.estimator, problem)
 
-    def _built_in(self, problem: Problem) -> Model:
-        require_known("estimator", [self.estimator], LEARNERS)
+    def _learn_built_in(self, learner: str, problem: Problem) -> Model:
+        require_known("estimator", [learner], LEARNERS)
         require_known("effort", [self.effort], EFFORTS)
-        validation = Validation.of(problem.rows, EFFORTS[self.effort], problem.seed)
-        found = candidate(self.estimator, validation, self.device)
+        validation = Validation.of(problem.rows, EFFORTS[self.effort], problem.seed, self.device)
+        candidate = fit_candidate(learner, validation)
         if self.calibration:
-            self.calibrator_ = CALIBRATIONS[self.calibration].learn(found.validated, validation.held)
-        return found.model
+            self.calibrator_ = CALIBRATIONS[self.calibration].learn(candidate.validated, validation.held)
+        return candidate.model
 
-    def _foreign(self, problem: Problem) -> _Wrapped:
-        require_classifier(self.estimator, "predict_proba")
-        training, rows = problem.training, problem.rows
-        columns = [column.name for column in training.encoder.used]
-        numbers = all(pd.api.types.is_numeric_dtype(dtype) for dtype in training.frame[columns].dtypes)
-        as_given = _reads_tables(self.estimator) or (numbers and not np.isnan(rows.x).any())
-
-        def query(index: Array) -> Query:
-            return Query(training.frame.iloc[index], rows.x[index])
-
-        def fit(index: Array) -> _Wrapped:
-            design = None if as_given else Design.of(rows.take(index))
-            wrapped = _Wrapped(self.estimator, columns, design, training.encoder.named, training.classes)
-            X, y = wrapped.inputs(query(index)), training.classes[rows.y[index]]
-            wrapped.estimator = fit_copy(self.estimator, X, y, relative(rows.weight[index]), problem.seed)
-            return wrapped
-
+    def _learn_foreign(self, estimator: Classifier, problem: Problem) -> Wrapped:
+        require_classifier(estimator, "predict_proba")
         if self.calibration:
-            folds = stratified_folds(rows.y, 5, generator(problem.seed, "calibration"))
-            folds[rows.counts()[rows.y] == 1] = -1  # the only row of a class always trains
-            validated = np.eye(rows.n_classes)[rows.y]
-            for fold in np.unique(folds[folds >= 0]):
-                validated[folds == fold] = fit(np.flatnonzero(folds != fold))(query(np.flatnonzero(folds == fold)))
-            self.calibrator_ = CALIBRATIONS[self.calibration].learn(validated, rows)
-        return fit(np.arange(len(rows)))
+            probabilities, tested = out_of_fold(estimator, problem.training, problem.seed)
+            self.calibrator_ = CALIBRATIONS[self.calibration].learn(probabilities, tested)
+        return fit_wrapped(estimator, problem.training, np.arange(len(problem.rows)), problem.seed)
 
     @property
     def estimator_(self) -> Any:
         """The fitted copy of a user's estimator."""
-        return self.model_.estimator  # type: ignore[attr-defined]
+        if not isinstance(self.model_, Wrapped):
+            raise AttributeError("Only a model around your own estimator has estimator_.")
+        return self.model_.estimator
 
-    def _probabilities(self, query: Query) -> Array:
-        found = self.model_(query) if isinstance(self.model_, _Wrapped) else self.model_.probabilities(query.x)
-        return self.calibrator_(found) if self.calibrator_ else found
+    def _outputs(self, query: Query, policy: Policy) -> Outputs:
+        if isinstance(self.model_, Wrapped):
+            probabilities = self.model_.probabilities_of(query)
+        else:
+            probabilities = self.model_.probabilities(query.x)
+        if self.calibrator_:
+            probabilities = self.calibrator_(probabilities)
+        return Outputs(probabilities, probabilities)

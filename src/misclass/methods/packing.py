@@ -1,10 +1,11 @@
 """Fitted estimators as JSON and flat arrays, and back. No pickle, and no code is ever looked up by name.
 
-The tags in `PARTS`, their fields, and the estimators' parameters and fitted attributes are the stored
-format. Changing one needs a new `storage.VERSION` and a migration.
+The tags and fields of the `storable` dataclasses, and the estimators' parameters and fitted attributes, are the
+stored format. Changing one needs a step in `migrations`.
 """
 
 import dataclasses
+import math
 import os
 from collections import defaultdict
 from collections.abc import Mapping
@@ -14,32 +15,13 @@ import numpy as np
 import pandas as pd
 
 from misclass.arrays import Array
-from misclass.boosting.bins import Bins
 from misclass.costs.matrix import CostMatrix
 from misclass.errors import MisclassError
-from misclass.features.design import Design
-from misclass.features.encoder import Column, Encoder
-from misclass.learners.base import Average, Constant
-from misclass.learners.blend import Blend
-from misclass.learners.calibration import Isotonic, Sigmoid
-from misclass.learners.forest import Forest
-from misclass.learners.gbdt import Gbdt
-from misclass.learners.kernel import Kernel
-from misclass.learners.neural import Neural
-from misclass.learners.voting import Platt, Votes
 from misclass.methods.base import CostClassifier
-from misclass.methods.reductions import Expansion, Pairwise
 from misclass.methods.registry import METHODS
-from misclass.networks.model import Network
+from misclass.storable import PARTS
 
-PARTS: dict[str, type] = {
-    "average": Average, "bins": Bins, "blend": Blend, "column": Column, "constant": Constant, "design": Design,
-    "encoder": Encoder, "expansion": Expansion, "forest": Forest, "isotonic": Isotonic, "kernel": Kernel,
-    "lightgbm": Gbdt, "network": Network, "neural": Neural, "pairwise": Pairwise, "platt": Platt,
-    "sigmoid": Sigmoid, "votes": Votes,
-}  # fmt: skip
-_TAGS = {part: tag for tag, part in PARTS.items()}
-_ESTIMATORS = {method.estimator.__name__: method.estimator for method in METHODS.values()}
+Json = Any
 _LONG_TEXT = 2000  # characters; longer text is kept among the arrays, compressed
 
 
@@ -48,19 +30,22 @@ class UnsavableError(MisclassError):
 
 
 class Packer:
-    """Turns values into JSON, and collects their arrays end to end, one run for each dtype."""
+    """Turns values into JSON, and collects their arrays end to end, in one run for each dtype."""
 
     def __init__(self) -> None:
+        self._tags = {part: tag for tag, part in PARTS.items()}
+        self._estimators = set(_estimators_by_name().values())
         self._runs: dict[str, list[Array]] = defaultdict(list)
-        self._lengths: dict[str, int] = defaultdict(int)
-        self._placed: dict[int, tuple[Array, dict[str, Any]]] = {}
+        self._run_lengths: dict[str, int] = defaultdict(int)
+        # By id, so that an array that several parts share is stored once. Holding it keeps its id from being reused.
+        self._references: dict[int, tuple[Array, Json]] = {}
 
     def arrays(self) -> dict[str, Array]:
-        """The arrays of all that was packed."""
-        return {dtype: np.concatenate(parts) for dtype, parts in self._runs.items()}
+        """Give the arrays of all that was packed, by dtype."""
+        return {dtype: np.concatenate(run) for dtype, run in self._runs.items()}
 
-    def pack(self, value: Any) -> Any:
-        """The value as JSON."""
+    def pack(self, value: Any) -> Json:
+        """Turn a value into JSON, from which `unpack` makes it again."""
         if isinstance(value, np.generic):
             value = value.item()
         if isinstance(value, str) and len(value) > _LONG_TEXT:
@@ -79,20 +64,20 @@ class Packer:
             return {"dict": [self.pack(list(pair)) for pair in value.items()]}
         if isinstance(value, CostMatrix):
             return {"costs": value.to_dict()}
-        if type(value) in _TAGS:
+        if type(value) in self._tags:
             fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-            return {"part": _TAGS[type(value)], "fields": self._each(fields)}
-        if type(value) in _ESTIMATORS.values():
+            return {"part": self._tags[type(value)], "fields": self._pack_each(fields)}
+        if type(value) in self._estimators:
             return self._estimator(value)
         raise UnsavableError(
             f"Cannot save a model that holds a {type(value).__name__}: only the built-in learners have a "
             "format that will keep opening. Use a built-in one, or store this model yourself with joblib or skops."
         )
 
-    def _each(self, values: Mapping[str, Any]) -> dict[str, Any]:
+    def _pack_each(self, values: Mapping[str, Any]) -> Json:
         return {name: self.pack(value) for name, value in values.items()}
 
-    def _estimator(self, model: CostClassifier) -> dict[str, Any]:
+    def _estimator(self, model: CostClassifier) -> Json:
         model._require_fitted()
         params = model.get_params(deep=False)
         if isinstance(model.costs, str | os.PathLike | pd.DataFrame):
@@ -100,31 +85,30 @@ class Packer:
         if isinstance(model.random_state, np.random.RandomState | np.random.Generator):
             params["random_state"] = None
         fitted = {name: value for name, value in vars(model).items() if name.endswith("_")}
-        return {"estimator": type(model).__name__, "params": self._each(params), "fitted": self._each(fitted)}
+        return {"estimator": type(model).__name__, "params": self._pack_each(params), "fitted": self._pack_each(fitted)}
 
-    def _array(self, array: Array) -> dict[str, Any]:
-        if id(array) not in self._placed:
+    def _array(self, array: Array) -> Json:
+        if id(array) not in self._references:
             dtype = array.dtype.name
-            self._placed[id(array)] = (
-                array,
-                {"array": dtype, "start": self._lengths[dtype], "shape": array.shape},
-            )
+            reference = {"array": dtype, "start": self._run_lengths[dtype], "shape": array.shape}
+            self._references[id(array)] = (array, reference)
             self._runs[dtype].append(array.ravel())
-            self._lengths[dtype] += array.size
-        return self._placed[id(array)][1]
+            self._run_lengths[dtype] += array.size
+        _, reference = self._references[id(array)]
+        return reference
 
 
-def unpack(packed: Any, arrays: Mapping[str, Array]) -> Any:
-    """The value that `Packer.pack` was given."""
+def unpack(packed: Json, arrays: Mapping[str, Array]) -> Any:
+    """Make again the value that `Packer.pack` was given."""
 
-    def each(values: dict[str, Any]) -> dict[str, Any]:
+    def unpack_each(values: Json) -> dict[str, Any]:
         return {name: unpack(value, arrays) for name, value in values.items()}
 
     match packed:
         case list():
             return [unpack(item, arrays) for item in packed]
         case {"array": dtype, "start": start, "shape": shape}:
-            return arrays[dtype][start : start + int(np.prod(shape))].reshape(shape)
+            return arrays[dtype][start : start + math.prod(shape)].reshape(shape)
         case {"text": text}:
             return unpack(text, arrays).tobytes().decode()
         case {"labels": labels, "dtype": dtype}:
@@ -136,10 +120,14 @@ def unpack(packed: Any, arrays: Mapping[str, Array]) -> Any:
         case {"costs": cells}:
             return CostMatrix(cells)
         case {"part": tag, "fields": fields}:
-            return PARTS[tag](**each(fields))
+            return PARTS[tag](**unpack_each(fields))
         case {"estimator": name, "params": params, "fitted": fitted}:
-            model = _ESTIMATORS[name](**each(params))
-            for attribute, value in each(fitted).items():
+            model = _estimators_by_name()[name](**unpack_each(params))
+            for attribute, value in unpack_each(fitted).items():
                 setattr(model, attribute, value)
             return model
     return packed
+
+
+def _estimators_by_name() -> dict[str, type[CostClassifier]]:
+    return {method.estimator.__name__: method.estimator for method in METHODS.values()}

@@ -3,23 +3,29 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from misclass.aliases import SeedLike
+from misclass.costs.matrix import CostsLike
+from misclass.costs.policy import Rule
 from misclass.errors import require_known
-from misclass.methods import networks
 from misclass.methods.auto import AutoClassifier
-from misclass.methods.base import CostClassifier, Rule
+from misclass.methods.base import CostClassifier
 from misclass.methods.baselines import ConstantClassifier, CostBlindClassifier
 from misclass.methods.boosting import AdaMECClassifier, CostBoostClassifier
 from misclass.methods.cost_loss import CostLossNetworkClassifier
+from misclass.methods.gbse import GBSEClassifier
+from misclass.methods.metacost import MetaCostClassifier
 from misclass.methods.min_risk import MinimumRiskClassifier
-from misclass.methods.reductions import GBSEClassifier, MetaCostClassifier, RescaleClassifier
+from misclass.methods.networks.ensembles import BaggedEnsembleClassifier, HardEnsembleClassifier, SoftEnsembleClassifier
+from misclass.methods.networks.plain import BPClassifier, ThresholdMovingClassifier
+from misclass.methods.networks.resampled import OverSamplingClassifier, SMOTEClassifier, UnderSamplingClassifier
+from misclass.methods.rescale import RescaleClassifier
 
-NETWORKS, BOOSTING, BASELINE, MINIMUM_RISK, RELATED = (
-    "Zhou & Liu",
-    "boosting",
-    "baseline",
-    "minimum risk",
-    "related",
-)
+# The families.
+MINIMUM_RISK = "minimum risk"
+BASELINE = "baseline"
+NETWORKS = "Zhou & Liu"
+BOOSTING = "boosting"
+RELATED = "related"
 
 
 @dataclass(frozen=True)
@@ -47,7 +53,7 @@ class Method:
         return self.rule not in (Rule.MINIMUM_RISK, Rule.BLIND) and not self.estimator._trains_on_row_costs
 
     def accepted(self, params: dict[str, Any]) -> dict[str, Any]:
-        """Those of the parameters that the estimator has."""
+        """Keep those of the parameters that the estimator has."""
         known = self.estimator().get_params()
         return {name: value for name, value in params.items() if name in known}
 
@@ -62,20 +68,20 @@ def _minimum_risk(learner: str, summary: str) -> Method:
 
 
 METHODS = {
-    "auto": Method(MINIMUM_RISK, AutoClassifier, "minimum risk on a calibrated blend of five learners"),
+    "auto": Method(MINIMUM_RISK, AutoClassifier, "minimum risk on a calibrated blend of diverse learners"),
     "min-risk-gbdt": _minimum_risk("gbdt", "gradient boosting"),
     "min-risk-forest": _minimum_risk("forest", "extra trees"),
     "min-risk-network": _minimum_risk("network", "a weight-decayed network"),
     "min-risk-logistic": _minimum_risk("logistic", "logistic regression"),
     "constant": Method(BASELINE, ConstantClassifier, "the cheapest single answer"),
     "cost-blind": Method(BASELINE, CostBlindClassifier, "gradient boosting that answers the likeliest class"),
-    "bp": Method(NETWORKS, networks.BPClassifier, "the cost-blind network"),
-    "over-sampling": Method(NETWORKS, networks.OverSamplingClassifier, "a network on duplicated costly rows"),
-    "under-sampling": Method(NETWORKS, networks.UnderSamplingClassifier, "a network on thinned cheap rows"),
-    "smote": Method(NETWORKS, networks.SMOTEClassifier, "a network on synthetic costly rows"),
-    "threshold-moving": Method(NETWORKS, networks.ThresholdMovingClassifier, "a network's outputs times the costs"),
-    "hard-ensemble": Method(NETWORKS, networks.HardEnsembleClassifier, "the vote of three cost-sensitive networks"),
-    "soft-ensemble": Method(NETWORKS, networks.SoftEnsembleClassifier, "the mean of three cost-sensitive networks"),
+    "bp": Method(NETWORKS, BPClassifier, "the cost-blind network"),
+    "over-sampling": Method(NETWORKS, OverSamplingClassifier, "a network on duplicated costly rows"),
+    "under-sampling": Method(NETWORKS, UnderSamplingClassifier, "a network on thinned cheap rows"),
+    "smote": Method(NETWORKS, SMOTEClassifier, "a network on synthetic costly rows"),
+    "threshold-moving": Method(NETWORKS, ThresholdMovingClassifier, "a network's outputs times the costs"),
+    "hard-ensemble": Method(NETWORKS, HardEnsembleClassifier, "the vote of three cost-sensitive networks"),
+    "soft-ensemble": Method(NETWORKS, SoftEnsembleClassifier, "the mean of three cost-sensitive networks"),
     "adaboost": _boosting("adaboost", "cost-blind boosting"),
     "adacost": _boosting("adacost", "boosting with a cost adjustment in the exponent"),
     "csb1": _boosting("csb1", "boosting with a cost factor and a fixed step"),
@@ -88,13 +94,39 @@ METHODS = {
     "gbse": Method(RELATED, GBSEClassifier, "boosting on pairs of a row and a label"),
     "cost-loss-network": Method(RELATED, CostLossNetworkClassifier, "a network that minimises expected cost"),
     "adamec": Method(RELATED, AdaMECClassifier, "calibrated AdaBoost, then minimum risk"),
-    "bagged-ensemble": Method(RELATED, networks.BaggedEnsembleClassifier, "the soft ensemble on bootstrap samples"),
+    "bagged-ensemble": Method(RELATED, BaggedEnsembleClassifier, "the soft ensemble on bootstrap samples"),
 }
 
 
-def make_classifier(name: str, costs: Any = None, random_state: Any = None, **params: Any) -> CostClassifier:
-    """An unfitted scikit-learn classifier for a method's name; `misclass methods` lists the names."""
+def make_classifier(
+    name: str, costs: CostsLike | None = None, random_state: SeedLike | None = None, **params: Any
+) -> CostClassifier:
+    """Make an unfitted scikit-learn classifier for a method's name.
+
+    Parameters
+    ----------
+    name : str
+        Such as ``"auto"``, ``"min-risk-gbdt"`` or ``"adac2"``. The command ``misclass methods`` lists them all.
+    costs : CostMatrix, dict, DataFrame or path, optional
+        ``costs[actual][answer]``, where a cost is a number or a formula on the table's columns; or a cost file. By
+        default each mistake costs 1.
+    random_state : int or numpy.random.Generator, optional
+        The same number gives the same result.
+    **params : dict
+        Further parameters of the method's class.
+
+    Returns
+    -------
+    classifier
+        One of the estimators of this package.
+
+    Examples
+    --------
+    >>> from misclass import make_classifier
+    >>> make_classifier("adac2", costs={"good": {"bad": 1}, "bad": {"good": 5}}, n_estimators=50).n_estimators
+    50
+    """
     require_known("method", [name], METHODS)
     method = METHODS[name]
     require_known(f"parameter of {name}", params, method.estimator().get_params())
-    return method.estimator(costs=costs, random_state=random_state, **method.params | params)
+    return method.estimator(costs=costs, random_state=random_state, **(method.params | params))

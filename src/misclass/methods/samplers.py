@@ -1,5 +1,6 @@
 """The three samplers on their own, for any classifier or an imbalanced-learn pipeline."""
 
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -8,8 +9,11 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
 from misclass import size_limits
+from misclass.aliases import ColumnLike, ColumnNames, SeedLike, TableLike
 from misclass.arrays import Array
+from misclass.costs.matrix import CostsLike
 from misclass.errors import MisclassError, require_count
+from misclass.features.kinds.base import Offspring
 from misclass.methods.base import parameters
 from misclass.methods.training_data import Problem, TrainingData
 from misclass.sampling.sample import Sample, Synthetic, over_sample, target_sizes
@@ -20,110 +24,225 @@ from misclass.seeds import generator
 
 @parameters
 class _Sampler(BaseEstimator):
-    costs: Any = None
-    class_costs: Any = None
-    random_state: Any = None
-    drop: Any = None
+    costs: CostsLike | None = None
+    class_costs: Mapping[Any, float] | None = None
+    random_state: SeedLike | None = None
+    drop: ColumnNames | None = None
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Check the input and find `sample_indices_`."""
+    def fit(self, X: TableLike, y: ColumnLike) -> Self:
+        """Check the input and find `sample_indices_`.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_rows, n_columns)
+            The table.
+        y : array-like of shape (n_rows,)
+            The classes.
+
+        Returns
+        -------
+        self
+            The fitted sampler.
+        """
         self.fit_resample(X, y)
         return self
 
-    def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
-        """Rows whose class sizes are in proportion to the class costs, in the containers and types given.
+    def fit_resample(self, X: TableLike, y: ColumnLike) -> tuple[TableLike, ColumnLike]:
+        """Resample the rows until class sizes are in proportion to class costs.
 
-        `sample_indices_` then holds the row that each came from, so that weights can follow.
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_rows, n_columns)
+            The table. It may hold text, categories, booleans, dates and missing values.
+        y : array-like of shape (n_rows,)
+            The classes.
+
+        Returns
+        -------
+        X_resampled : DataFrame or array-like
+            The kept rows and then the new ones, in the container and the types of `X`.
+        y_resampled : array-like
+            Their classes.
         """
         training = TrainingData.of(X, y, drop=self.drop)
         problem = Problem.of(training, self.costs, self.random_state)
         sample = self._sample(problem, problem.class_costs(type(self).__name__, self.class_costs))
-        index = np.append(
-            np.flatnonzero(sample.copies),
-            np.repeat(np.arange(len(sample.copies)), np.maximum(sample.copies - 1, 0)),
-        )
-        frame = training.frame.iloc[index]
+
+        kept = np.flatnonzero(sample.copies)
+        duplicates = np.repeat(kept, sample.copies[kept] - 1)
+        origins = np.append(kept, duplicates)
+        frame = training.frame.iloc[origins]
         if sample.synthetic:
             frame = pd.concat([frame, _new_rows(training, sample.synthetic)])
-            index = np.append(index, sample.synthetic.parents)
-        self.sample_indices_, self.n_features_in_ = index, frame.shape[1]
-        labels = training.classes[training.rows.y[index]]
-        return _like(X, frame.reset_index(drop=True)), _labels_like(y, index, labels)
+            origins = np.append(origins, sample.synthetic.parents)
 
-    def _sample(self, problem: Problem, costs: Array) -> Sample:
+        self.sample_indices_ = origins
+        self.n_features_in_ = frame.shape[1]
+        labels = training.classes[training.rows.y[origins]]
+        return _table_like(X, frame.reset_index(drop=True)), _labels_like(y, origins, labels)
+
+    def _sample(self, problem: Problem, class_costs: Array) -> Sample:
         raise NotImplementedError
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.target_tags.required = True
+        tags.input_tags.allow_nan = True
+        tags.target_tags.required = True
         return tags
-
-
-def _require_room(problem: Problem, costs: Array) -> int:
-    rows = int(target_sizes(problem.rows.counts(), costs, grow=True).sum())
-    if rows > min(size_limits.ROWS, size_limits.CELLS // problem.training.frame.shape[1]):
-        raise MisclassError(
-            f"These costs ask for {rows:,} rows, which is too many to hold. Use CostUnderSampler, or the "
-            "methods over-sampling and smote, which weight rows instead."
-        )
-    return rows
 
 
 class CostOverSampler(_Sampler):
     """Duplicates random rows of the costlier classes.
 
-    class_costs: `{class: cost}`, in place of the sums of the rows of `costs`.
-    drop: columns to carry along without looking at them.
+    Parameters
+    ----------
+    costs : CostMatrix, dict, DataFrame or path, optional
+        ``costs[actual][answer]``, where a cost is a number or a formula on the table's columns; or a cost file. By
+        default each mistake costs 1.
+    class_costs : dict, optional
+        ``{class: cost}`` for the sampling, in place of the sums of the rows of `costs`.
+    random_state : int or numpy.random.Generator, optional
+        The same number gives the same result.
+    drop : str or list of str, optional
+        Columns to carry along without looking at them.
+
+    Attributes
+    ----------
+    sample_indices_ : ndarray of shape (n_resampled_rows,)
+        The row that each came from, so that weights can follow.
+    n_features_in_ : int
+        The number of columns.
+
+    Examples
+    --------
+    >>> from misclass import CostOverSampler, load_dataset
+    >>> X, y = load_dataset("hepatitis")
+    >>> sampler = CostOverSampler(costs={"die": {"live": 5}, "live": {"die": 1}}, random_state=0)
+    >>> X_resampled, y_resampled = sampler.fit_resample(X, y)
+    >>> y_resampled.value_counts().to_dict()
+    {'die': 615, 'live': 123}
     """
 
-    def _sample(self, problem: Problem, costs: Array) -> Sample:
-        _require_room(problem, costs)
-        return over_sample(problem.rows, costs, generator(problem.seed, "over"))
+    def _sample(self, problem: Problem, class_costs: Array) -> Sample:
+        _grown_size(problem, class_costs)
+        return over_sample(problem.rows, class_costs, generator(problem.seed, "over"))
 
 
 class CostUnderSampler(_Sampler):
-    """Removes redundant, then borderline, then random rows of the cheaper classes."""
+    """Removes redundant, then borderline, then random rows of the cheaper classes.
 
-    def _sample(self, problem: Problem, costs: Array) -> Sample:
-        return under_sample(problem.rows, costs, generator(problem.seed, "under"))
+    Parameters
+    ----------
+    costs : CostMatrix, dict, DataFrame or path, optional
+        ``costs[actual][answer]``, where a cost is a number or a formula on the table's columns; or a cost file. By
+        default each mistake costs 1.
+    class_costs : dict, optional
+        ``{class: cost}`` for the sampling, in place of the sums of the rows of `costs`.
+    random_state : int or numpy.random.Generator, optional
+        The same number gives the same result.
+    drop : str or list of str, optional
+        Columns to carry along without looking at them.
+
+    Attributes
+    ----------
+    sample_indices_ : ndarray of shape (n_resampled_rows,)
+        The row that each came from, so that weights can follow.
+    n_features_in_ : int
+        The number of columns.
+
+    Examples
+    --------
+    >>> from misclass import CostUnderSampler, load_dataset
+    >>> X, y = load_dataset("hepatitis")
+    >>> sampler = CostUnderSampler(costs={"die": {"live": 5}, "live": {"die": 1}}, random_state=0)
+    >>> X_resampled, y_resampled = sampler.fit_resample(X, y)
+    >>> y_resampled.value_counts().to_dict()
+    {'die': 32, 'live': 6}
+    """
+
+    def _sample(self, problem: Problem, class_costs: Array) -> Sample:
+        return under_sample(problem.rows, class_costs, generator(problem.seed, "under"))
 
 
 @parameters
 class CostSMOTE(_Sampler):
-    """Adds rows between the rows of the costlier classes and their `k_neighbors` neighbours."""
+    """Adds rows between the rows of the costlier classes and their neighbours.
+
+    Parameters
+    ----------
+    costs : CostMatrix, dict, DataFrame or path, optional
+        ``costs[actual][answer]``, where a cost is a number or a formula on the table's columns; or a cost file. By
+        default each mistake costs 1.
+    class_costs : dict, optional
+        ``{class: cost}`` for the sampling, in place of the sums of the rows of `costs`.
+    random_state : int or numpy.random.Generator, optional
+        The same number gives the same result.
+    drop : str or list of str, optional
+        Columns to carry along without looking at them.
+    k_neighbors : int, default=5
+        A new row lies between a row and one of this many nearest rows of its class.
+
+    Attributes
+    ----------
+    sample_indices_ : ndarray of shape (n_resampled_rows,)
+        The row that each came from, so that weights can follow.
+    n_features_in_ : int
+        The number of columns.
+
+    Examples
+    --------
+    >>> from misclass import CostSMOTE, load_dataset
+    >>> X, y = load_dataset("hepatitis")
+    >>> sampler = CostSMOTE(costs={"die": {"live": 5}, "live": {"die": 1}}, random_state=0)
+    >>> X_resampled, y_resampled = sampler.fit_resample(X, y)
+    >>> y_resampled.value_counts().to_dict()
+    {'die': 615, 'live': 123}
+    """
 
     k_neighbors: int = 5
 
-    def _sample(self, problem: Problem, costs: Array) -> Sample:
+    def _sample(self, problem: Problem, class_costs: Array) -> Sample:
         require_count("k_neighbors", self.k_neighbors)
-        most = _require_room(problem, costs)
-        return smote(problem.rows, costs, generator(problem.seed, "smote"), self.k_neighbors, most)
+        n_rows = _grown_size(problem, class_costs)
+        return smote(problem.rows, class_costs, generator(problem.seed, "smote"), self.k_neighbors, n_rows)
 
 
-def _new_rows(training: TrainingData, new: Synthetic) -> pd.DataFrame:
-    rows, donors = training.frame.iloc[new.parents].reset_index(drop=True), iter(new.donors.T)
-    for column, values, before in zip(training.encoder.used, new.x.T, training.rows.x[new.parents].T, strict=True):
-        own = training.frame[column.name]
-        if column.kind == "categorical":
-            rows[column.name] = own.iloc[next(donors)].reset_index(drop=True)
-        elif column.kind == "date" or own.dtype.kind == "m":
-            shift = pd.to_timedelta(np.round(np.nan_to_num(values - before) * 86_400), unit="s")
-            if isinstance(own.dtype, pd.PeriodDtype):
-                continue  # a period has nothing in between, so it stays the parent's
-            steps = pd.Series(shift.to_pytimedelta(), dtype=object) if own.dtype == object else shift
-            rows[column.name] = (rows[column.name] + steps).astype(own.dtype)
-        else:
-            rows[column.name] = pd.Series(values.round() if own.dtype.kind in "iu" else values).astype(own.dtype)
+def _grown_size(problem: Problem, class_costs: Array) -> int:
+    """Give the number of rows after growing the classes, or refuse it if they could not be held."""
+    n_rows = int(target_sizes(problem.rows.counts(), class_costs, grow=True).sum())
+    most_rows = min(size_limits.ROWS, size_limits.CELLS // problem.training.frame.shape[1])
+    if n_rows > most_rows:
+        raise MisclassError(
+            f"These costs ask for {n_rows:,} rows, which is too many to hold. Use CostUnderSampler, or the "
+            "methods over-sampling and smote, which weight rows instead."
+        )
+    return n_rows
+
+
+def _new_rows(training: TrainingData, synthetic: Synthetic) -> pd.DataFrame:
+    """Turn SMOTE's rows back into the table's columns. Dropped columns keep their parents' values."""
+    encoder = training.encoder
+    is_category = training.rows.levels > 0
+    donor_column = np.cumsum(is_category) - 1  # of each feature that is a category
+    parent_features = training.rows.x[synthetic.parents]
+
+    rows = training.frame.iloc[synthetic.parents].reset_index(drop=True)
+    for column, block in zip(encoder.used, encoder.blocks, strict=True):
+        donors = synthetic.donors[:, donor_column[block][is_category[block]]]
+        offspring = Offspring(synthetic.parents, donors, synthetic.x[:, block], parent_features[:, block])
+        rows[column.name] = column.decode(training.frame[column.name], offspring).reset_index(drop=True)
     return rows
 
 
-def _like(X: Any, frame: pd.DataFrame) -> Any:
+def _table_like(X: TableLike, frame: pd.DataFrame) -> TableLike:
     if isinstance(X, pd.DataFrame):
         return frame.set_axis(X.columns, axis=1)
-    return frame.to_numpy().tolist() if isinstance(X, list) else frame.to_numpy(getattr(X, "dtype", None))
+    if isinstance(X, list):
+        return frame.to_numpy().tolist()
+    return frame.to_numpy(getattr(X, "dtype", None))
 
 
-def _labels_like(y: Any, index: Array, labels: Array) -> Any:
+def _labels_like(y: ColumnLike, origins: Array, labels: Array) -> ColumnLike:
     if isinstance(y, pd.Series | pd.DataFrame):
-        return y.iloc[index].reset_index(drop=True)
+        return y.iloc[origins].reset_index(drop=True)
     return labels.tolist() if isinstance(y, list) else labels

@@ -1,20 +1,24 @@
 """A user's training data, checked and encoded once for any number of methods."""
 
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.utils.validation import column_or_1d
 
 from misclass import size_limits
+from misclass.aliases import ColumnLike, ColumnNames, NameOrColumn, SeedLike, TableLike
 from misclass.arrays import Array
 from misclass.costs import arithmetic
-from misclass.costs.matrix import CostMatrix, as_costs
+from misclass.costs.matrix import CostMatrix, CostsLike, as_costs
+from misclass.costs.policy import Policy, Rule
 from misclass.errors import MisclassError, listing
 from misclass.features.encoder import Encoder
+from misclass.features.per_row import as_weights, column_names, groups_and_time
 from misclass.features.rows import Rows
 from misclass.names import positions
 from misclass.reading.frames import as_frame
@@ -22,7 +26,19 @@ from misclass.reading.frames import as_frame
 
 @dataclass
 class TrainingData:
-    """The rows that have weight."""
+    """The training rows that have weight.
+
+    Attributes
+    ----------
+    frame : DataFrame
+        The rows as they were given.
+    encoder : Encoder
+        Learned from them.
+    classes : ndarray of shape (n_classes,)
+        The labels, sorted.
+    rows : Rows
+        The rows encoded, with their weights, groups and times.
+    """
 
     frame: pd.DataFrame
     encoder: Encoder
@@ -30,105 +46,159 @@ class TrainingData:
     rows: Rows
 
     @classmethod
-    def of(cls, X: Any, y: Any, sample_weight: Any = None, drop: Any = None) -> "TrainingData":
-        """Check and encode."""
+    def of(
+        cls,
+        X: TableLike,
+        y: ColumnLike,
+        sample_weight: ColumnLike | None = None,
+        drop: ColumnNames | None = None,
+        groups: NameOrColumn | None = None,
+        time: NameOrColumn | None = None,
+    ) -> Self:
+        """Check and encode the arguments of `fit`."""
         frame = as_frame(X)
         labels = as_labels(y, len(frame))
-        weight = _weights(sample_weight, len(frame))
-        if not (kept := weight > 0).all():
-            frame, labels, weight = frame[kept], labels[kept], weight[kept]
-        encoder = Encoder.learn(frame, as_names(drop))
+        weight = as_weights(sample_weight, len(frame))
+        group_numbers, times = groups_and_time(frame, groups, time)
+
+        has_weight = weight > 0
+        if not has_weight.all():
+            frame = frame[has_weight]
+        encoder = Encoder.learn(frame, [*as_names(drop), *column_names(groups, time)])
         frame = encoder.aligned(frame)
-        codes, classes = numbered(labels)
-        return cls(frame, encoder, classes, Rows(encoder.encode(frame), codes, weight, encoder.levels, len(classes)))
+        class_numbers, classes = numbered(labels[has_weight])
+        rows = Rows(
+            encoder.encode(frame),
+            class_numbers,
+            weight[has_weight],
+            encoder.levels,
+            len(classes),
+            groups=None if group_numbers is None else group_numbers[has_weight],
+            time=None if times is None else times[has_weight],
+        )
+        return cls(frame, encoder, classes, rows)
 
 
 @dataclass
 class Problem:
-    """Training rows with one method's costs and seed."""
+    """Training data with one method's costs and seed.
+
+    Attributes
+    ----------
+    training : TrainingData
+        The rows.
+    costs : CostMatrix
+        The costs by name.
+    table : ndarray of shape (n_rows or 1, n_classes, n_actions)
+        The rows' costs.
+    mean_costs : ndarray of shape (n_classes, n_actions)
+        Their class means.
+    seed : int
+        The root of the method's random numbers.
+    """
 
     training: TrainingData
     costs: CostMatrix
-    table: Array  # [row, actual, predicted]
-    matrix: Array  # its class means
+    table: Array
+    mean_costs: Array
     seed: int
 
     @classmethod
-    def of(cls, training: TrainingData, costs: Any, random_state: Any) -> "Problem":
+    def of(cls, training: TrainingData, costs: CostsLike | None, random_state: SeedLike | None) -> Self:
         """Line the costs up with the classes."""
-        named = as_costs(costs, training.classes)
-        table = named.to_array(training.classes, training.frame)
-        matrix = arithmetic.class_means(table, training.rows.y, training.rows.weight)
-        return cls(training, named, table, matrix, _seed(random_state))
+        matrix = as_costs(costs, training.classes)
+        table = matrix.to_array(training.classes, training.frame)
+        mean_costs = arithmetic.class_means(table, training.rows.y, training.rows.weight)
+        return cls(training, matrix, table, mean_costs, _as_seed(random_state))
 
     @property
     def rows(self) -> Rows:
         """The encoded rows."""
         return self.training.rows
 
-    def class_costs(self, method: str, given: Any = None) -> Array:
-        """A positive cost for each class: from a `{class: cost}` mapping, or else its row's sum."""
-        costs, classes = arithmetic.class_costs(self.matrix), self.training.classes
-        if given is not None:
-            try:
-                places, values = positions(classes, dict(given)), np.array(list(dict(given).values()), float)
-            except (TypeError, ValueError):
-                places = [-1]
-            if min(places) < 0 or not np.isfinite(values).all():
-                raise MisclassError(f"class_costs must map each of {listing(classes)} to a number.")
-            costs = arithmetic.unit_free(values[places])
+    def policy(self, rule: Rule) -> Policy:
+        """Give the policy that applies a rule to these costs."""
+        return Policy(rule, self.costs, self.training.classes, self.mean_costs, self.rows.priors())
+
+    def class_costs(self, method: str, given: Mapping[Any, float] | None = None) -> Array:
+        """Give a positive cost for each class, relative to the largest.
+
+        Parameters
+        ----------
+        method : str
+            Who needs them, for the error.
+        given : mapping, optional
+            `{class: cost}`, in place of the sums of the rows of the matrix.
+
+        Returns
+        -------
+        ndarray of shape (n_classes,)
+            In the order of the classes.
+        """
+        classes = self.training.classes
+        if given is None:
+            costs = arithmetic.class_costs(self.mean_costs)
+        else:
+            costs = arithmetic.unit_free(by_class(given, classes, "class_costs"))
         return arithmetic.require_positive(costs, classes, method)
 
 
+def by_class(numbers: Mapping[Any, float], classes: Array, argument: str) -> Array:
+    """Put the numbers of a `{class: number}` argument in the order of the classes."""
+    error = MisclassError(f"{argument} must map each of {listing(classes)} to a number.")
+    try:
+        mapping = dict(numbers)
+        values = np.array(list(mapping.values()), float)
+    except (TypeError, ValueError):
+        raise error from None
+    indices = positions(classes, mapping)
+    if min(indices) < 0 or not np.isfinite(values).all():
+        raise error
+    return values[indices]
+
+
 def as_names(names: Any) -> list[Any]:
-    """None, one name or several, as a list."""
-    return [] if names is None else list(names) if pd.api.types.is_list_like(names) else [names]
+    """Turn None, one name or several into a list."""
+    if names is None:
+        return []
+    return list(names) if pd.api.types.is_list_like(names) else [names]
 
 
-def as_labels(y: Any, rows: int) -> Array:
-    """The labels as a flat array with one for each row."""
+def as_labels(y: ColumnLike | None, n_rows: int) -> Array:
+    """Check that there is one label for each row, and give them as a flat array."""
     if y is None:
         raise MisclassError("This estimator requires y to be passed, but the target y is None.")
-    if isinstance(y, list | tuple) and (pd.Series(y, dtype=object).isna().any() or len(set(map(np.shape, y))) > 1):
-        raise MisclassError("y contains NaN or rows of different lengths. Give each row one label.")
+    if isinstance(y, list | tuple):  # NumPy would turn a NaN among texts into the text "nan"
+        has_gaps = pd.Series(y, dtype=object).isna().any()
+        is_ragged = len({np.shape(label) for label in y}) > 1
+        if has_gaps or is_ragged:
+            raise MisclassError("y contains NaN or rows of different lengths. Give each row one label.")
+
     labels = np.asarray(y)
     if labels.ndim == 2 and labels.shape[1] == 1:
         labels = column_or_1d(labels, warn=True)
-    if labels.ndim != 1 or len(labels) != rows or not rows:
-        raise MisclassError(f"y needs one label for each row, but X has {rows} rows and y the shape {labels.shape}.")
-    if missing := int(pd.isna(labels).sum()):
-        raise MisclassError(f"y contains NaN: {missing:,} rows have no label. Remove those rows.")
+    if labels.shape != (n_rows,) or n_rows == 0:
+        raise MisclassError(f"y needs one label for each row, but X has {n_rows} rows and y the shape {labels.shape}.")
+    if n_missing := int(pd.isna(labels).sum()):
+        raise MisclassError(f"y contains NaN: {n_missing:,} rows have no label. Remove those rows.")
     return labels
 
 
 def numbered(labels: Array) -> tuple[Array, Array]:
-    """Each row's class as a number, and the classes in sorted order."""
+    """Give each row's class as a number, and the classes in sorted order."""
     if labels.dtype.kind == "c":
         raise MisclassError("Complex data not supported: y must hold class labels.")
-    codes, classes = pd.factorize(labels, sort=True)
-    if any(isinstance(name, float | np.floating) and not float(name).is_integer() for name in classes):
+    class_numbers, classes = pd.factorize(labels, sort=True)
+    if any(isinstance(label, float | np.floating) and not float(label).is_integer() for label in classes):
         raise MisclassError("Unknown label type: y is continuous or infinite. Classification needs class labels.")
     if len(classes) < 2:
         raise MisclassError(f"The training rows have only one class, {listing(classes)}. At least two are needed.")
     size_limits.require_at_most(len(classes), size_limits.CLASSES, "classes", "Is this the right target column?")
-    return codes, np.asarray(classes, dtype=labels.dtype)
+    return class_numbers, np.asarray(classes, dtype=labels.dtype)
 
 
-def _weights(sample_weight: Any, rows: int) -> Array:
-    if sample_weight is None:
-        return np.ones(rows)
-    try:
-        weight = np.asarray(sample_weight).astype(float)
-    except (TypeError, ValueError):
-        weight = np.array([])
-    if weight.shape != (rows,) or not np.isfinite(weight).all() or weight.min() < 0 or not weight.any():
-        raise MisclassError(
-            f"sample_weight needs a finite number for each of the {rows} rows: none negative, and not all weights zero."
-        )
-    return weight
-
-
-def _seed(random_state: Any) -> int:
+def _as_seed(random_state: SeedLike | None) -> int:
+    """Give a whole number of 31 bits, which every library takes."""
     if random_state is None:
         return secrets.randbits(31)
     if isinstance(random_state, np.random.RandomState | np.random.Generator):

@@ -3,83 +3,136 @@
 import io
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from misclass.arrays import Array
-from misclass.comparison.evidence import Evidence
 from misclass.costs.arithmetic import of_rows, realised
 from misclass.costs.describe import amount
+from misclass.costs.matrix import CostMatrix
+from misclass.costs.policy import Policy, Rule
 from misclass.errors import MisclassError
-from misclass.methods.base import CostClassifier, Rule
+from misclass.methods.base import CostClassifier, choose, query_for
 from misclass.methods.storage import load
+from misclass.methods.training_data import numbered
 from misclass.names import positions
+from misclass.runner.units import Data
 from misclass.tracking import registry
 from misclass.tracking.store import TrackingStore
 
+if TYPE_CHECKING:
+    from mlflow.entities.model_registry import ModelVersion
+
 SEEN_ROWS = "seen-rows-v1.npy"  # a hash of each training row, among the run's artifacts
 LEAST_NEW_ROWS = 50
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # the stored hashes depend on it
 
 
-def _hashes(model: CostClassifier, X: pd.DataFrame) -> Array:
-    """Of the rows as the model sees them, so that a file's spelling and order of columns do not matter."""
-    hashes = np.zeros(len(X), np.uint64)
-    for column in model._query(X).x.T:
-        hashes = (hashes ^ (np.nan_to_num(column, nan=np.inf) + 0.0).view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
-        hashes ^= hashes >> np.uint64(32)
-    return hashes
+class Challenger(NamedTuple):
+    """A winner's record: what its out-of-fold answers to some rows of a table cost."""
+
+    data: Data
+    costs: CostMatrix
+    tested: Array  # row numbers, repeated if the cross-validation was
+    paid: Array
+
+
+class _Outcome(NamedTuple):
+    challenger_wins: bool
+    reason: str
+
+
+def challenge(store: TrackingStore, name: str, version: str, challenger: Challenger) -> str:
+    """Move the alias if the challenger costs less on rows that are new to the champion.
+
+    Parameters
+    ----------
+    store : TrackingStore
+        Holds the registry.
+    name, version : str
+        The challenger in the registry.
+    challenger : Challenger
+        Its record.
+
+    Returns
+    -------
+    str
+        What happened, and why.
+    """
+    registered = f"Registered as {name!r}, version {version}."
+    with store.session():
+        champion = registry.champion(store, name)
+        if champion and str(champion.version) == version:
+            return f"{registered} It is the champion already."
+        outcome = _duel(store, champion, challenger) if champion else _Outcome(True, "there was none")
+        if not outcome.challenger_wins:
+            return f"{registered} Version {champion.version} stays the champion: {outcome.reason}."
+        registry.crown(store, name, version)
+    return f"{registered} It is now the champion: {outcome.reason}."
+
+
+def _duel(store: TrackingStore, champion: "ModelVersion", challenger: Challenger) -> _Outcome:
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            model = load(store.download(f"models:/{champion.name}/{champion.version}", Path(folder, "model")))
+            seen = np.load(store.download(f"runs:/{champion.run_id}/{SEEN_ROWS}", Path(folder)))
+        is_new = new_rows(model, challenger.data.X, seen)[challenger.tested]
+        rows = challenger.tested[is_new]
+        n_new = len(np.unique(rows))
+        if n_new < LEAST_NEW_ROWS:
+            return _Outcome(False, f"only {n_new} tested rows are new to it, and {LEAST_NEW_ROWS} are needed")
+        champion_cost = _costs_paid(model, challenger, rows).mean()
+    except MisclassError as error:
+        cause = str(error).rstrip(".")
+        return _Outcome(False, f"it cannot be judged on this table, so move the alias yourself if you wish. {cause}")
+
+    challenger_cost = challenger.paid[is_new].mean()
+    costs = f"the challenger costs {amount(challenger_cost)} per row, against {amount(champion_cost)}"
+    return _Outcome(bool(challenger_cost < champion_cost), f"on {n_new:,} new rows {costs}")
+
+
+def _costs_paid(model: CostClassifier, challenger: Challenger, rows: Array) -> Array:
+    """Give what the champion's answers to some rows cost, under the challenger's costs."""
+    actual, classes = numbered(challenger.data.y)
+    policy = _policy_under(model.policy_, challenger.costs)
+    choices = choose(model, query_for(model, challenger.data.X.iloc[rows]), policy)
+    actions = np.array(positions(policy.actions, classes))[choices.actions]
+    if actions.min() < 0:
+        raise MisclassError("It answers with classes that this table lacks.")
+    table = challenger.costs.to_array(classes, challenger.data.X)
+    return realised(of_rows(table, rows), actual[rows], actions)
+
+
+def _policy_under(policy: Policy, costs: CostMatrix) -> Policy:
+    """Let the champion decide by today's costs, if it can without a refit."""
+    takes_formulas = policy.rule is Rule.MINIMUM_RISK
+    takes_matrix = policy.rule is not Rule.TRAINED
+    takes_costs = takes_formulas if costs.columns else takes_matrix
+    return policy.with_costs(costs) if takes_costs else policy
 
 
 def seen_rows(model: CostClassifier, X: pd.DataFrame) -> bytes:
-    """The content of `SEEN_ROWS`."""
-    np.save(buffer := io.BytesIO(), _hashes(model, X))
+    """Give the content of `SEEN_ROWS`."""
+    buffer = io.BytesIO()
+    np.save(buffer, _row_hashes(model, X))
     return buffer.getvalue()
 
 
 def new_rows(model: CostClassifier, X: pd.DataFrame, seen: Array) -> Array:
-    """Which rows the model was not trained on. Of equal rows, as many as it saw count as old."""
-    hashes = pd.Series(_hashes(model, X))
-    return (hashes.groupby(hashes).cumcount() >= hashes.map(pd.Series(seen).value_counts()).fillna(0)).to_numpy()
+    """Say which rows the model was not trained on. Of equal rows, as many as it saw count as old."""
+    hashes = pd.Series(_row_hashes(model, X))
+    times_seen = hashes.map(pd.Series(seen).value_counts()).fillna(0)
+    earlier_copies = hashes.groupby(hashes).cumcount()
+    return (earlier_copies >= times_seen).to_numpy()
 
 
-def challenge(store: TrackingStore, name: str, version: str, evidence: Evidence) -> str:
-    """Move the alias if the challenger's out-of-fold answers cost less on rows new to the champion. Says why."""
-    title = f"Registered as {name!r}, version {version}."
-    with store.session():
-        holder = registry.champion(store, name)
-        if holder and str(holder.version) == version:
-            return f"{title} It is the champion already."
-        wins, why = _duel(store, holder, evidence) if holder else (True, "there was none")
-        if not wins:
-            return f"{title} Version {holder.version} stays the champion: {why}."
-        registry.crown(store, name, version)
-    return f"{title} It is now the champion: {why}."
-
-
-def _duel(store: TrackingStore, holder: Any, evidence: Evidence) -> tuple[bool, str]:
-    X, (rows, paid) = evidence.plan.data.X, evidence.winner_paid()
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            model = load(store.download(f"models:/{holder.name}/{holder.version}", Path(folder, "model")))
-            seen = np.load(store.download(f"runs:/{holder.run_id}/{SEEN_ROWS}", Path(folder)))
-        new = new_rows(model, X, seen)[rows]
-        rows, paid, count = rows[new], paid[new], len(np.unique(rows[new]))
-        if count < LEAST_NEW_ROWS:
-            return False, f"only {count} tested rows are new to it, and {LEAST_NEW_ROWS} are needed"
-        takes_costs = model._rule is Rule.MINIMUM_RISK or (
-            model._rule is not Rule.TRAINED and not evidence.plan.costs.columns
-        )
-        answers = model._decide(model._query(X.iloc[rows]), evidence.plan.costs if takes_costs else None)[0]
-    except MisclassError as error:
-        return (
-            False,
-            f"it cannot be judged on this table, so move the alias yourself if you wish. {error}".rstrip("."),
-        )
-    answers = np.array(positions(model.classes_, evidence.classes))[answers]
-    if answers.min() < 0:
-        return False, "it answers with classes that this table lacks, so move the alias yourself if you wish"
-    theirs = realised(of_rows(evidence.table, rows), evidence.actual[rows], answers).mean()
-    costs = f"on {count:,} new rows the challenger costs {amount(paid.mean())} per row, against {amount(theirs)}"
-    return bool(paid.mean() < theirs), costs
+def _row_hashes(model: CostClassifier, X: pd.DataFrame) -> Array:
+    """Hash the rows as the model sees them, so that a file's spelling and order of columns do not matter."""
+    hashes = np.zeros(len(X), np.uint64)
+    for feature in query_for(model, X).x.T:
+        canonical = np.nan_to_num(feature, nan=np.inf) + 0.0  # one pattern of bits for all NaNs, and one for zero
+        hashes = (hashes ^ canonical.view(np.uint64)) * _MIXER
+        hashes ^= hashes >> np.uint64(32)
+    return hashes

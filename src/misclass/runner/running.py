@@ -90,7 +90,7 @@ def _compute(unit: Unit, tasks: dict[str, Task], pool: Pool, store: Store) -> No
     try:
         results = pool.run(work, unit.data)
     except WorkerDiedError as error:
-        if not work.contest:
+        if not work.tolerate_failures:
             raise
         results = [Result(failure=str(error)) for _ in tasks]
 

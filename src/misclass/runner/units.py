@@ -8,50 +8,99 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from misclass.aliases import Classifier
 from misclass.arrays import Array
 from misclass.costs.matrix import CostMatrix
 from misclass.features.rows import Split
-from misclass.runner.fingerprints import code_hash, digest
+from misclass.runner.fingerprints import code_hash, device_fingerprint, digest
+
+# What a fit costs even without rows or columns, in rows and in columns.
+_OVERHEAD_ROWS = 2000
+_OVERHEAD_COLUMNS = 40
 
 
 @dataclass(eq=False)
 class Data:
-    """A table and its labels."""
+    """A table with its labels, and each row's group or time if it has them."""
 
     name: str
     X: pd.DataFrame
     y: Array
+    groups: Array | None = None
+    time: Array | None = None
 
     @cached_property
     def key(self) -> str:
         """A hash of the content."""
-        columns = [(str(name), column.dtype.kind) for name, column in self.X.items()]
-        hashes = (pd.util.hash_pandas_object(part, index=False).to_numpy() for part in (self.X, pd.Series(self.y)))
-        return digest(columns, *hashes)
+        columns = [(str(name), values.dtype.kind) for name, values in self.X.items()]
+        row_hashes = pd.util.hash_pandas_object(self.X, index=False).to_numpy()
+        label_hashes = pd.util.hash_pandas_object(pd.Series(self.y), index=False).to_numpy()
+        per_row = self.per_row(slice(None))
+        return digest(columns, row_hashes, label_hashes, *per_row, *per_row.values())
+
+    def per_row(self, index: Array | slice) -> dict[str, Array]:
+        """Give what is known of some rows beside their labels, under the names that `fit` has for it."""
+        known = {"groups": self.groups, "time": self.time}
+        return {name: values[index] for name, values in known.items() if values is not None}
 
 
 @dataclass(eq=False)
 class Task:
-    """One method under one cost setting."""
+    """One method under one cost setting.
+
+    Attributes
+    ----------
+    method : str
+        A name in the registry, or the name of the user's `estimator`.
+    setting : str
+        The name of the costs, in tables and runs.
+    costs : CostMatrix
+        What it is trained and scored with.
+    params : dict
+        Of the registry's estimator.
+    kept_models : int
+        The result holds the models of this many first splits.
+    estimator : classifier, optional
+        The user's own, in place of the registry's.
+    """
 
     method: str
     setting: str
     costs: CostMatrix
     params: dict[str, Any] = field(default_factory=dict)
-    kept_models: int = 0  # of the first folds
-    estimator: Any = None  # the user's own, in place of the registry's
+    kept_models: int = 0
+    estimator: Classifier | None = None
 
 
 @dataclass(eq=False)
 class Work:
-    """A unit without its table, which travels separately."""
+    """A unit without its table, which travels separately.
+
+    Attributes
+    ----------
+    splits : list of Split
+        Each task is trained and tested on each.
+    seeds : list of int
+        One for each split.
+    tasks : list of Task
+        They share whatever they compute alike.
+    drop : list of str
+        Columns not to learn from.
+    positive : str, optional
+        Asks for the two-class scores, with this class as the positive one.
+    keep_probabilities : bool
+        Keep them in the results, beside the answers.
+    tolerate_failures : bool
+        A task that fails gets a result that says why, and the others go on.
+    """
 
     splits: list[Split]
-    seeds: list[int]  # one for each split
+    seeds: list[int]
     tasks: list[Task]
     drop: list[str] = field(default_factory=list)
-    positive: str | None = None  # asks for the two-class scores
-    contest: bool = False  # keep the probabilities, and let a method fail without sinking the others
+    positive: str | None = None
+    keep_probabilities: bool = False
+    tolerate_failures: bool = False
 
 
 @dataclass(eq=False)
@@ -68,20 +117,33 @@ class Unit:
     def keys(self) -> list[str]:
         """For each task, a hash of all that its result depends on."""
         work = self.work
-        rows = digest(*(part for split in work.splits for part in split))
-        shared = digest(code_hash(), self.data.key, rows, work.seeds, work.drop, work.positive, work.contest)
-        return [
-            digest(shared, task.method, task.costs.to_dict(), task.params, task.kept_models)
-            if task.estimator is None
-            else uuid.uuid4().hex  # we cannot see whether its code has changed
-            for task in work.tasks
-        ]
+        splits = digest(*(rows for split in work.splits for rows in split))
+        shared = digest(
+            code_hash(), self.data.key, splits, work.seeds, work.drop, work.positive, work.keep_probabilities
+        )
+        return [_key(task, shared) for task in work.tasks]
 
     @property
     def size(self) -> float:
         """A rough measure of the work, for the progress bar."""
-        rows = sum(len(split.train) + 2000 for split in self.work.splits)
-        return rows * (self.data.X.shape[1] + 40) * len(self.work.tasks)
+        n_rows = sum(len(split.train) + _OVERHEAD_ROWS for split in self.work.splits)
+        n_columns = self.data.X.shape[1] + _OVERHEAD_COLUMNS
+        return n_rows * n_columns * len(self.work.tasks)
+
+
+def _key(task: Task, shared: str) -> str:
+    if task.estimator is not None:
+        return uuid.uuid4().hex  # we cannot see whether its code has changed
+    engine = device_fingerprint(task.params.get("device", "cpu"))
+    return digest(shared, engine, task.method, task.costs.to_dict(), task.params, task.kept_models)
+
+
+class Cell(NamedTuple):
+    """What a table of results has one figure for, and MLflow one run."""
+
+    dataset: str
+    method: str
+    setting: str
 
 
 class Entry(NamedTuple):
@@ -92,11 +154,12 @@ class Entry(NamedTuple):
     key: str
 
 
-def cells(units: list[Unit], purpose: str = "scores") -> dict[tuple[str, str, str], list[Entry]]:
-    """The entries of each data set, method and setting, in the order of the plan."""
-    found = defaultdict(list)
+def cells(units: list[Unit], purpose: str = "scores") -> dict[Cell, list[Entry]]:
+    """Gather the entries of each data set, method and setting, in the order of the plan."""
+    entries = defaultdict(list)
     for unit in units:
-        if unit.purpose == purpose:
-            for task, key in zip(unit.work.tasks, unit.keys, strict=True):
-                found[unit.data.name, task.method, task.setting].append(Entry(unit, task, key))
-    return dict(found)
+        if unit.purpose != purpose:
+            continue
+        for task, key in zip(unit.work.tasks, unit.keys, strict=True):
+            entries[Cell(unit.data.name, task.method, task.setting)].append(Entry(unit, task, key))
+    return dict(entries)

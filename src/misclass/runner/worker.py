@@ -1,16 +1,19 @@
 """What a worker does: fit and score a unit's tasks. It touches no disk."""
 
 import warnings
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 
 from misclass.arrays import Array
 from misclass.costs.arithmetic import of_rows
 from misclass.errors import MisclassError
-from misclass.learners.foreign import seeded
-from misclass.methods.base import CostClassifier, Query, fit_many
+from misclass.features.rows import Split
+from misclass.learners.foreign import fit_arguments, seeded
+from misclass.methods.base import Choices, CostClassifier, Query, choose, fit_many
 from misclass.methods.registry import make_classifier
 from misclass.methods.storage import pack_folds
 from misclass.methods.training_data import TrainingData, as_names, numbered
@@ -22,20 +25,39 @@ from misclass.runner.units import Data, Task, Work
 
 
 def run_work(work: Work, data: Data, code: str) -> list[Result]:
-    """A result for each task. `code` is the hash of the parent's training code."""
+    """Fit and score each task on each split.
+
+    Parameters
+    ----------
+    work : Work
+        The tasks and the splits.
+    data : Data
+        The table.
+    code : str
+        The `code_hash` of the process that asks.
+
+    Returns
+    -------
+    list of Result
+        One for each task.
+    """
     if code != code_hash():
-        raise MisclassError("A worker has another version of misclass. Install the same one everywhere.")
-    folds = _Folds(work, data)
-    if not work.contest:
-        models = folds.fit(work.tasks)
-        return [folds.score(task, own) for task, own in zip(work.tasks, models, strict=True)]
-    return [_attempt(folds, task) for task in work.tasks]
+        raise MisclassError(
+            "A worker has another version of misclass, or of a library that it computes with. Install the same "
+            "versions everywhere, such as those of requirements.txt."
+        )
+    bench = _Bench(work, data)
+    if work.tolerate_failures:
+        return [_attempt(bench, task) for task in work.tasks]
+    models_by_task = bench.fit(work.tasks)
+    return [bench.score(task, models) for task, models in zip(work.tasks, models_by_task, strict=True)]
 
 
-def _attempt(folds: "_Folds", task: Task) -> Result:
+def _attempt(bench: "_Bench", task: Task) -> Result:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return folds.score(task, folds.fit([task])[0])
+            [models] = bench.fit([task])
+            return bench.score(task, models)
     except MisclassError as error:
         return Result(failure=str(error))
     except Exception as error:
@@ -43,7 +65,7 @@ def _attempt(folds: "_Folds", task: Task) -> Result:
 
 
 def build(task: Task, seed: int, drop: list[str]) -> Any:
-    """The task's unfitted estimator."""
+    """Make the task's unfitted estimator. Estimators of ours inside a user's get the task's costs."""
     if task.estimator is None:
         return make_classifier(task.method, task.costs, seed, drop=drop or None, **task.params)
     model = clone(task.estimator)
@@ -55,68 +77,113 @@ def build(task: Task, seed: int, drop: list[str]) -> Any:
     return seeded(model, seed)
 
 
-def fit_alone(model: Any, data: Data, rows: Array | slice, drop: list[str]) -> Any:
-    """Fit any estimator on some rows. One that is not ours never sees the dropped columns."""
-    table = data.X.iloc[rows]
-    return model.fit(table if isinstance(model, CostClassifier) else table.drop(columns=drop), data.y[rows])
+def fit_alone(model: Any, data: Data, index: Array | slice, drop: list[str]) -> Any:
+    """Fit any estimator on some rows, with their groups or times if it takes them."""
+    table = _visible(model, data.X.iloc[index], drop)
+    return model.fit(table, data.y[index], **fit_arguments(model, **data.per_row(index)))
 
 
-class _Folds:
-    """A unit's splits, each encoded once for all the tasks."""
+def _visible(model: Any, table: pd.DataFrame, drop: list[str]) -> pd.DataFrame:
+    """Hide the dropped columns from a foreign estimator. Ours drop them themselves, and keep them for the costs."""
+    return table if isinstance(model, CostClassifier) else table.drop(columns=drop)
+
+
+class _Fold:
+    """One split, encoded once for all the registry's methods."""
+
+    def __init__(self, split: Split, seed: int, data: Data, drop: list[str]) -> None:
+        self.split = split
+        self.seed = seed
+        self.test_frame = data.X.iloc[split.test]
+        self._data = data
+        self._drop = drop
+
+    @cached_property
+    def training(self) -> TrainingData:
+        train = self.split.train
+        return TrainingData.of(
+            self._data.X.iloc[train], self._data.y[train], drop=self._drop, **self._data.per_row(train)
+        )
+
+    @cached_property
+    def query(self) -> Query:
+        return Query(self.test_frame, self.training.encoder.encode(self.test_frame))
+
+
+class _Bench:
+    """A unit's folds, on which its tasks are fitted and scored."""
 
     def __init__(self, work: Work, data: Data) -> None:
-        self.work, self.data = work, data
+        self.work = work
+        self.data = data
         self.actual, self.classes = numbered(data.y)
-        self.trainings = [TrainingData.of(data.X.iloc[rows], data.y[rows], drop=work.drop) for rows, _ in work.splits]
-        frames = [data.X.iloc[rows] for _, rows in work.splits]
-        self.queries = [
-            Query(frame, own.encoder.encode(frame)) for frame, own in zip(frames, self.trainings, strict=True)
-        ]
+        self.folds = [_Fold(split, seed, data, work.drop) for split, seed in zip(work.splits, work.seeds, strict=True)]
 
     def fit(self, tasks: list[Task]) -> list[list[Any]]:
-        """For each task, its model of each split."""
-        models = [[build(task, seed, self.work.drop) for seed in self.work.seeds] for task in tasks]
+        """Give for each task its model of each fold."""
+        models_by_task = []
         batch = []
-        for task, own in zip(tasks, models, strict=True):
-            for model, training, split in zip(own, self.trainings, self.work.splits, strict=True):
+        for task in tasks:
+            models = [build(task, fold.seed, self.work.drop) for fold in self.folds]
+            models_by_task.append(models)
+            for model, fold in zip(models, self.folds, strict=True):
                 if task.estimator is None:
-                    batch.append((model, training))
+                    batch.append((model, fold.training))
                 else:
-                    fit_alone(model, self.data, split.train, self.work.drop)
+                    fit_alone(model, self.data, fold.split.train, self.work.drop)
         fit_many(batch)
-        return models
+        return models_by_task
 
     def score(self, task: Task, models: list[Any]) -> Result:
         """Test a task's models."""
-        table, scores, parts = task.costs.to_array(self.classes, self.data.X), [], []
-        for model, query, (_, test) in zip(models, self.queries, self.work.splits, strict=True):
-            actual, (answers, probabilities) = self.actual[test], self._answer(task, model, query)
-            scores.append(cost_scores(of_rows(table, test), actual, answers))
-            if self.work.positive is not None:
-                [positive] = positions([self.work.positive], self.classes)
-                scores[-1] |= two_class_scores(actual == positive, answers == positive, probabilities[:, positive])
-            if hasattr(model, "stop_reason_"):
-                scores[-1] |= {"rounds": len(model.estimator_weights_), "stop": model.stop_reason_}
-            parts.append((actual.astype(np.uint8), answers.astype(np.uint8), probabilities.astype(np.float32)))
-        names = ["actual", "answers", "probabilities"][: 3 if self.work.contest else 2]
-        arrays = {name: np.concatenate([part[place] for part in parts]) for place, name in enumerate(names)}
+        table = task.costs.to_array(self.classes, self.data.X)
+        scores = []
+        choices_by_fold = []
+        for model, fold in zip(models, self.folds, strict=True):
+            choices = self._choices(model, fold) if task.estimator is None else self._foreign_choices(model, fold)
+            choices_by_fold.append(choices)
+            scores.append(self._scores(model, choices, table, fold.split.test))
+
+        tested = np.concatenate([split.test for split in self.work.splits])
+        arrays = {
+            "actual": self.actual[tested].astype(np.uint8),
+            "answers": np.concatenate([choices.actions for choices in choices_by_fold]).astype(np.uint8),
+        }
+        if self.work.keep_probabilities:
+            probabilities = np.concatenate([choices.probabilities for choices in choices_by_fold])
+            arrays["probabilities"] = probabilities.astype(np.float32)
         if task.kept_models:
             arrays["models"] = np.frombuffer(pack_folds(models[: task.kept_models]), np.uint8)
         return Result(scores, arrays)
 
-    def _answer(self, task: Task, model: Any, query: Query) -> tuple[Array, Array]:
-        """Answers and probabilities over all the table's classes, of which a fold may have lacked some."""
-        probabilities = np.zeros((len(query.x), len(self.classes)))
-        if task.estimator is None:
-            places = np.array(positions(model.classes_, self.classes))
-            answers, probabilities[:, places] = model._decide(query)
-            return places[answers], probabilities
-        frame = query.frame if isinstance(model, CostClassifier) else query.frame.drop(columns=self.work.drop)
-        answers = np.array(positions(model.predict(frame), self.classes))
-        if answers.min() < 0:
+    def _scores(self, model: Any, choices: Choices, table: Array, test: Array) -> dict[str, Any]:
+        actual = self.actual[test]
+        scores: dict[str, Any] = cost_scores(of_rows(table, test), actual, choices.actions)
+        if self.work.positive is not None:
+            [positive] = positions([self.work.positive], self.classes)
+            flagged = choices.actions == positive
+            scores |= two_class_scores(actual == positive, flagged, choices.probabilities[:, positive])
+        if hasattr(model, "stop_reason_"):
+            scores |= {"rounds": len(model.estimator_weights_), "stop": model.stop_reason_}
+        return scores
+
+    def _choices(self, model: CostClassifier, fold: _Fold) -> Choices:
+        policy = model.policy_
+        actions, probabilities = choose(model, fold.query, policy)
+        action_numbers = np.array(positions(policy.actions, self.classes))
+        return Choices(action_numbers[actions], self._of_all_classes(probabilities, model.classes_))
+
+    def _foreign_choices(self, model: Any, fold: _Fold) -> Choices:
+        frame = _visible(model, fold.test_frame, self.work.drop)
+        actions = np.array(positions(model.predict(frame), self.classes))
+        if actions.min() < 0:
             raise MisclassError("It answers with something other than the classes.")
-        if hasattr(model, "predict_proba"):
-            probabilities[:, positions(model.classes_, self.classes)] = model.predict_proba(frame)
-        else:
-            probabilities[np.arange(len(answers)), answers] = 1
-        return answers, probabilities
+        if not hasattr(model, "predict_proba"):
+            return Choices(actions, np.eye(len(self.classes))[actions])
+        return Choices(actions, self._of_all_classes(model.predict_proba(frame), model.classes_))
+
+    def _of_all_classes(self, probabilities: Array, seen_classes: Array) -> Array:
+        """Give a probability of 0 to the table's classes that a fold's training rows lacked."""
+        widened = np.zeros((len(probabilities), len(self.classes)))
+        widened[:, positions(seen_classes, self.classes)] = probabilities
+        return widened

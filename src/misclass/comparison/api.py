@@ -1,0 +1,120 @@
+"""`misclass.compare`: a comparison on a table that is in memory."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from misclass.aliases import Classifier, ColumnLike, ColumnNames, NameOrColumn, PathLike, TableLike
+from misclass.comparison.intake import from_arrays
+from misclass.comparison.plan import plan_comparison
+from misclass.comparison.result import Comparison
+from misclass.comparison.settings import ComparisonSettings
+from misclass.comparison.workflow import run_comparison
+from misclass.costs.matrix import CostsLike
+from misclass.errors import MisclassWarning
+from misclass.learners.foreign import require_classifier
+from misclass.methods.training_data import as_names
+from misclass.settings import Execution
+
+MethodsLike = str | Sequence[str] | Mapping[str, Classifier | None]
+
+
+def compare(
+    X: TableLike,
+    y: ColumnLike,
+    costs: CostsLike | None = None,
+    *,
+    methods: MethodsLike | None = None,
+    folds: int | None = None,
+    repeats: int | None = None,
+    groups: NameOrColumn | None = None,
+    time: NameOrColumn | None = None,
+    drop: ColumnNames | None = None,
+    effort: str = "normal",
+    seed: int = 0,
+    jobs: int | None = None,
+    device: str = "cpu",
+    cluster: str | None = None,
+    out: PathLike | None = None,
+    track: bool = False,
+    register_as: str | None = None,
+) -> Comparison:
+    """Cross-validate methods on the same folds, rank them by cost, and refit the cheapest.
+
+    Parameters
+    ----------
+    X : DataFrame or array-like of shape (n_rows, n_columns)
+        The table. It may hold text, categories, booleans, dates and missing values.
+    y : array-like of shape (n_rows,)
+        The classes.
+    costs : CostMatrix, dict, DataFrame or path, optional
+        ``costs[actual][answer]``, where a cost is a number or a formula on the table's columns; or a cost file. By
+        default each mistake costs 1.
+    methods : str, list of str or dict, optional
+        Names of methods, ``"all"``, or ``{name: estimator}`` for your own, where None stands for the built-in method
+        of that name. By default those that suit the table. ``constant`` and ``cost-blind`` always run.
+    folds : int, optional
+        By default 5.
+    repeats : int, optional
+        By default 2 for up to 2,000 rows, and else 1.
+    groups : str or array-like of shape (n_rows,), optional
+        Rows with one value stay in one fold, also inside each model. A column that is named here is not learned from.
+    time : str or array-like of shape (n_rows,), optional
+        Train on earlier rows and test on later ones, also inside each model. Give `groups` or `time`, not both.
+    drop : str or list of str, optional
+        Columns not to learn from. Cost formulas can still use them.
+    effort : {"low", "normal", "high"}, default="normal"
+        Scales the built-in learners' folds, rounds, trees and steps.
+    seed : int, default=0
+        The same seed gives the same results.
+    jobs : int, optional
+        Worker processes; by default one for each core.
+    device : str, default="cpu"
+        Where networks train: ``"cpu"``, ``"cuda"``, or ``"torch"`` for the torch engine on the CPU.
+    cluster : str, optional
+        The address of a Dask scheduler to run on.
+    out : str or path, optional
+        A folder for the files and for resuming. Nothing is written without it.
+    track : bool, default=False
+        Log the runs to MLflow.
+    register_as : str, optional
+        Log the runs, and register the winner under this name, where it challenges the champion.
+
+    Returns
+    -------
+    Comparison
+        The leaderboard, the winner and its model.
+
+    Examples
+    --------
+    >>> from misclass import compare, load_dataset
+    >>> X, y = load_dataset("hepatitis")
+    >>> costs = {"die": {"live": 5}, "live": {"die": 1}}
+    >>> result = compare(X, y, costs, methods=["min-risk-logistic"], jobs=1)
+    >>> result.leaderboard.method.tolist()
+    ['min-risk-logistic', 'cost-blind', 'constant']
+    """
+    names, estimators = _built_in_and_own(methods)
+    origin = "the arguments"
+    settings = ComparisonSettings.checked(origin, methods=names, folds=folds, repeats=repeats, effort=effort)
+    execution = Execution.checked(origin, jobs=jobs, device=device, cluster=cluster, track=track or bool(register_as))
+
+    intake = from_arrays(X, y, costs, [str(name) for name in as_names(drop)], groups, time, "your table")
+    for warning in intake.warnings:
+        warnings.warn(warning.replace("--drop", "drop="), MisclassWarning, stacklevel=2)
+    plan = plan_comparison(intake, settings, seed, execution.device, estimators)
+    return run_comparison(plan, execution, None if out is None else Path(out), register_as)
+
+
+def _built_in_and_own(methods: MethodsLike | None) -> tuple[str | Sequence[str] | None, dict[str, Classifier]]:
+    if not isinstance(methods, Mapping):
+        return methods, {}
+    names = []
+    estimators = {}
+    for name, estimator in methods.items():
+        if estimator is None:
+            names.append(name)
+        else:
+            require_classifier(estimator)
+            estimators[str(name)] = estimator
+    return names or None, estimators

@@ -1,0 +1,41 @@
+"""A comparison in MLflow: its runs, and its winner in the registry."""
+
+from functools import partial
+
+from misclass.comparison.evidence import Evidence
+from misclass.comparison.result import Comparison
+from misclass.monitoring.champion import SEEN_ROWS, Challenger, challenge, seen_rows
+from misclass.runner.results import Store
+from misclass.runner.units import Entry, Unit, cells
+from misclass.tracking import registry
+from misclass.tracking.cells import cell_key, cell_run
+from misclass.tracking.runs import Run, Tracked, Tracker
+
+
+def log_runs(tracker: Tracker, comparison: Comparison, units: list[Unit], store: Store, seed: int) -> Tracked:
+    """Log a run for each method on the board. The winner's gets the report, but no run gets the table's rows."""
+    board = comparison.leaderboard.set_index("method").drop(columns="p_value")
+    entries_by_method = {cell.method: entries for cell, entries in cells(units).items()}
+
+    def describe(method: str, entries: list[Entry]) -> Run:
+        run = cell_run(entries, store, seed)
+        run.name = f"{entries[0].unit.data.name} {method}"
+        run.metrics |= board.loc[method].to_dict()
+        return run
+
+    run_ids = {}
+    for method in board.index:
+        entries = entries_by_method[method]
+        run_ids[method] = tracker.log(cell_key(entries), partial(describe, method, entries))
+    tracker.add_files(run_ids[comparison.winner], comparison.files())
+    return Tracked(tracker.experiment, run_ids)
+
+
+def register_winner(tracker: Tracker, comparison: Comparison, evidence: Evidence, name: str) -> str:
+    """Add the winner to the registry, let it challenge the champion, and say what came of that."""
+    intake = evidence.intake
+    run_id = comparison.tracked.run_ids[comparison.winner]
+    tracker.add_files(run_id, {SEEN_ROWS: seen_rows(comparison.model, intake.data.X)})
+    version = registry.register(tracker.store, name, run_id, tracker.model_uri(run_id, comparison.model))
+    challenger = Challenger(intake.data, intake.costs, evidence.tested, evidence.costs_paid(comparison.winner))
+    return challenge(tracker.store, name, version, challenger)

@@ -1,0 +1,156 @@
+"""What `compare` returns, and its files."""
+
+import json
+import warnings
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from misclass.aliases import PathLike
+from misclass.comparison.evidence import Evidence
+from misclass.comparison.report import remarks, report, verdict
+from misclass.comparison.sensitivity import steady_range
+from misclass.costs.describe import amount
+from misclass.errors import MisclassWarning
+from misclass.files import locked, publishing
+from misclass.methods.packing import UnsavableError
+from misclass.methods.storage import require_replaceable, save
+from misclass.tracking.runs import Tracked
+from misclass.writing import csv_text
+
+SUMMARY_VERSION = 1
+
+
+@dataclass(repr=False)
+class Comparison:
+    """What `compare` found. Printing it shows the leaderboard and the verdict.
+
+    Parameters
+    ----------
+    leaderboard : DataFrame
+        A row for each method, cheapest first, as in ``leaderboard.csv``.
+    model : classifier
+        The winner, refitted on all rows.
+    winner : str
+        The name of the cheapest method.
+    tied_with_winner : list of str
+        The methods that are not significantly dearer. Without any, the winner is a clear one.
+    winner_cost : float
+        The cost per row of the whole choice, on rows that took no part in it.
+    summary : dict
+        The content of ``summary.json``, which also has the skipped methods and the warnings.
+
+    Examples
+    --------
+    >>> from misclass import compare, load_dataset
+    >>> X, y = load_dataset("hepatitis")
+    >>> result = compare(X, y, {"die": {"live": 5}, "live": {"die": 1}}, methods="min-risk-logistic", jobs=1)
+    >>> result.winner
+    'min-risk-logistic'
+    >>> result.save("hepatitis")
+    """
+
+    leaderboard: pd.DataFrame
+    model: Any
+    winner: str
+    tied_with_winner: list[str]
+    winner_cost: float
+    summary: dict[str, Any]
+    _evidence: Evidence
+    _tracked: Tracked = field(default_factory=Tracked)
+
+    @property
+    def verdict(self) -> str:
+        """Who won, and how surely, in a sentence."""
+        return verdict(self._evidence)
+
+    @property
+    def tracked(self) -> Tracked:
+        """The ids of the MLflow experiment and runs, if they were logged."""
+        return self._tracked
+
+    @tracked.setter
+    def tracked(self, tracked: Tracked) -> None:
+        self._tracked = tracked
+
+    def __repr__(self) -> str:
+        lines = [self.leaderboard.to_string(index=False, float_format=amount), ""]
+        lines += [f"{name}: {remark}." for name, remark in self.summary["remarks"].items()]
+        lines += [f"{name} is not on the board. {reason}" for name, reason in self.summary["skipped"].items()]
+        lines += [self.verdict, f"Expected cost on new rows: {amount(self.winner_cost)} per row."]
+        return "\n".join(lines)
+
+    @cached_property
+    def _html(self) -> str:
+        return report(self._evidence).html()
+
+    def files(self) -> dict[str, bytes]:
+        """Give the files that `save` writes beside the model.
+
+        Returns
+        -------
+        dict of str to bytes
+            The content of ``leaderboard.csv``, ``summary.json`` and ``report.html``.
+        """
+        return {
+            "leaderboard.csv": csv_text(self.leaderboard).encode(),
+            "summary.json": json.dumps(self.summary, indent=1, ensure_ascii=False).encode(),
+            "report.html": self._html.encode(),
+        }
+
+    def save(self, folder: PathLike) -> None:
+        """Write ``leaderboard.csv``, ``summary.json``, ``report.html`` and ``model/``: all of them, or none.
+
+        Parameters
+        ----------
+        folder : str or path
+            It is made if need be. Other files in it stay.
+        """
+        require_replaceable(Path(folder) / "model")
+        with locked(Path(folder)):
+            publish(self, Path(folder))
+
+
+def conclude(evidence: Evidence, model: Any) -> Comparison:
+    """Sum up the evidence, given the winner refitted on all rows."""
+    summary = _summary(evidence)
+    return Comparison(
+        evidence.leaderboard, model, evidence.winner, evidence.tied, evidence.winner_cost, summary, evidence
+    )
+
+
+def publish(comparison: Comparison, folder: Path) -> bool:
+    """Write a comparison to a folder that the caller has locked, and say whether its model could be saved."""
+    with publishing(folder) as draft:
+        for name, content in comparison.files().items():
+            (draft / name).write_bytes(content)
+        try:
+            save(comparison.model, draft / "model")
+        except UnsavableError as error:
+            warnings.warn(f"{folder / 'model'} is left empty. {error}", MisclassWarning, stacklevel=3)
+            (draft / "model").mkdir()
+            return False
+    return True
+
+
+def _summary(evidence: Evidence) -> dict[str, Any]:
+    intake = evidence.intake
+    return {
+        "version": SUMMARY_VERSION,
+        "rows": len(intake.actual),
+        "classes": intake.class_sizes,
+        "columns": intake.kinds,
+        "winner": evidence.winner,
+        "tied_with_winner": evidence.tied,
+        "winner_cost": evidence.winner_cost,
+        "winner_range": tuple(steady_range(evidence.sweep, evidence.winner)),
+        "validation": evidence.plan.splits.description,
+        "costs": intake.costs.to_dict(),
+        "remarks": remarks(evidence),
+        "skipped": evidence.skipped,
+        "notes": intake.notes,
+        "warnings": intake.warnings,
+    }

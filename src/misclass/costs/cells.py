@@ -1,0 +1,128 @@
+"""Checking the costs that a user gave, and putting them into one form."""
+
+import os
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from misclass import size_limits
+from misclass.costs.formula import Formula
+from misclass.errors import MisclassError, listing, suggestion
+from misclass.names import loose, positions, text_of
+
+Cell = float | Formula
+Cells = dict[str, dict[str, Cell]]  # by class, then by action
+
+_EXAMPLE = '{"good": {"bad": 1}, "bad": {"good": 5}}'
+_LARGEST_COST = 1e100
+_MOST_PROBLEMS = 12
+
+
+def as_mapping(costs: object, classes: Sequence[Any] | None) -> Mapping[Any, Mapping[Any, Any]]:
+    """Turn a mapping, a DataFrame, or an array with its `classes`, into `costs[actual][answer]`."""
+    if isinstance(costs, str | os.PathLike):
+        raise MisclassError("To read a cost file, use CostMatrix.read(path).")
+    if classes is not None:
+        return _array_as_mapping(costs, classes)
+    if isinstance(costs, pd.DataFrame):
+        costs = _frame_as_mapping(costs)
+    if isinstance(costs, Mapping) and all(isinstance(row, Mapping) for row in costs.values()):
+        return costs
+    raise MisclassError(
+        f"Costs must name their classes, as costs[actual][predicted]: {_EXAMPLE}. For an array, use "
+        "CostMatrix(array, classes=[...])."
+    )
+
+
+def _frame_as_mapping(frame: pd.DataFrame) -> Mapping[Any, Mapping[Any, Any]]:
+    if "actual" in frame:
+        frame = frame.set_index("actual")
+    if loose(frame.index.name).startswith("pred"):
+        frame = frame.T
+    if not (frame.index.is_unique and frame.columns.is_unique):
+        raise MisclassError("Costs must name their classes once each, as the DataFrame's index and columns.")
+    return frame.astype(object).where(frame.notna(), None).to_dict("index")
+
+
+def _array_as_mapping(costs: object, classes: Sequence[Any]) -> Mapping[Any, Mapping[Any, Any]]:
+    matrix = np.asarray(costs, dtype=object)
+    names = np.atleast_1d(np.asarray(classes, dtype=object)).tolist()
+    if matrix.shape != (len(names), len(names)) or len(set(names)) < len(names):
+        raise MisclassError(f"The costs need a row and a column for each of {listing(names)}, once.")
+    return {name: dict(zip(names, row, strict=True)) for name, row in zip(names, matrix, strict=True)}
+
+
+def complete_cells(costs: Mapping[Any, Mapping[Any, Any]]) -> Cells:
+    """Check every cost, and fill in 0 for a right answer that has none.
+
+    Parameters
+    ----------
+    costs : mapping
+        `costs[actual][answer]`, where None is an empty cell.
+
+    Returns
+    -------
+    dict of dict
+        A number or a formula for each class and action, whose names are text in one spelling.
+
+    Raises
+    ------
+    MisclassError
+        One error for all the cells that are missing, repeated or misspelt.
+    """
+    size_limits.require_at_most(len(costs), size_limits.CLASSES, "classes in the costs", "Merge some.")
+    classes = [text_of(name) for name in costs]
+    problems = [f"{name!r} has two rows" for name in classes if classes.count(name) > 1]
+
+    cells: Cells = {}
+    for actual, row in zip(classes, costs.values(), strict=True):
+        cells[actual] = {}
+        for (written, cost), answer_index in zip(row.items(), positions(row, classes), strict=True):
+            if answer_index < 0:
+                hint = suggestion(written, classes)
+                problems.append(f"{text_of(written)!r}{hint} is an answer but has no row as an actual class")
+                continue
+            answer = classes[answer_index]
+            if answer in cells[actual]:
+                problems.append(f"{_in_words(actual, answer)} has two costs")
+            elif cost is not None:
+                cells[actual][answer] = _checked(cost, _in_words(actual, answer))
+        cells[actual].setdefault(actual, 0.0)
+
+    for actual, row in cells.items():
+        problems += [f"{_in_words(actual, answer)} has no cost" for answer in classes if answer not in row]
+    if len(classes) < 2 and not problems:
+        problems.append("they need at least two classes")
+    if problems:
+        shown = "; ".join(list(dict.fromkeys(problems))[:_MOST_PROBLEMS])
+        raise MisclassError(f"The costs are not complete: {shown}. Give each mistake one cost.")
+    return {actual: {answer: row[answer] for answer in classes} for actual, row in cells.items()}
+
+
+def _in_words(actual: str, answer: str) -> str:
+    return f"answering {answer!r} when it is {actual!r}"
+
+
+def _checked(cost: object, where: str) -> Cell:
+    """Give a cost as a finite number, or as a formula if it depends on columns."""
+    number = cost
+    if isinstance(cost, Decimal):
+        number = float(cost)
+    elif isinstance(cost, str) and not _spells_non_finite(cost):
+        formula = Formula(cost)
+        if formula.columns:
+            return formula
+        number = float(formula({}))
+
+    if isinstance(number, Real) and not isinstance(number, bool) and abs(number) < _LARGEST_COST:
+        return float(number)
+    raise MisclassError(f"The cost of {where} is {cost!r}. Give a finite number or a formula.")
+
+
+def _spells_non_finite(text: str) -> bool:
+    """Say whether the text is a word that a formula would mistake for a column's name."""
+    return text.strip().lstrip("+-.").lower() in ("inf", "infinity", "nan")

@@ -1,0 +1,76 @@
+"""Columns of categories: text, booleans and anything else without an order."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from misclass import size_limits
+from misclass.arrays import Array
+from misclass.errors import WrongTypeError
+from misclass.features.kinds.base import Column, Feature, Offspring
+from misclass.names import positions, text_of
+from misclass.storable import storable
+
+_FEW_CATEGORIES = 100  # a column with more keeps only those that were seen twice
+
+
+@storable("categorical column")
+@dataclass
+class CategoricalColumn(Column):
+    """Categories as codes, from 0 for the commonest. Every other value shares the code after the last."""
+
+    categories: list[str]
+
+    kind = "categorical"
+    value_type = "categorical"
+
+    @classmethod
+    def learn(cls, values: pd.Series) -> Self:
+        """Find the categories, and order them by how often they occur."""
+        codes, texts = _distinct_texts(values)
+        sizes = np.bincount(codes[codes >= 0]).tolist()
+        counts: Counter[str] = Counter()
+        for text, size in zip(texts, sizes, strict=True):
+            counts[text] += size  # 1 and "1" are distinct values, but one text
+
+        least_count = 1 if len(counts) <= _FEW_CATEGORIES else 2
+        categories = [text for text, count in counts.items() if count >= least_count]
+        categories.sort(key=lambda text: (-counts[text], text))
+        return cls(str(values.name), categories[: size_limits.CATEGORIES])
+
+    @property
+    def features(self) -> list[Feature]:
+        """One feature, with a code for each category and one for all other values."""
+        return [Feature(self.name, self.name, levels=len(self.categories) + 1)]
+
+    @property
+    def known_values(self) -> list[str]:
+        """The categories."""
+        return self.categories
+
+    def encode(self, values: pd.Series) -> Array:
+        """Give each value's code."""
+        codes, texts = _distinct_texts(values)
+        unseen = len(self.categories)
+        training_codes = [unseen if code < 0 else code for code in positions(texts, self.categories)]
+        lookup = np.array([*training_codes, np.nan])  # a missing value has the code -1, and so gets the NaN
+        return lookup[codes, None]
+
+    def decode(self, values: pd.Series, offspring: Offspring) -> pd.Series:
+        """Copy the donors' values, so that no category is invented."""
+        return values.iloc[offspring.donors[:, 0]]
+
+
+def _distinct_texts(values: pd.Series) -> tuple[Array, list[str]]:
+    """Give each row's number among the distinct values (-1 if it is missing), and those values as text."""
+    try:
+        codes, distinct = pd.factorize(values.array)
+    except (TypeError, NotImplementedError):
+        raise WrongTypeError(
+            f"Column {values.name!r} holds lists or other containers: each argument must be a string or a "
+            "number, a date or a missing value."
+        ) from None
+    return codes, [text_of(value) for value in distinct.tolist()]

@@ -1,0 +1,27 @@
+"""The one list of the kinds of column. An entry here puts a kind into every model."""
+
+import pandas as pd
+
+from misclass.features.kinds.base import Column
+from misclass.features.kinds.categorical import CategoricalColumn
+from misclass.features.kinds.date import DateColumn
+from misclass.features.kinds.numeric import NumericColumn
+from misclass.reading.frames import kind_of
+
+# A column gets the first kind that accepts it, so a special kind stands before the general one of its value type.
+KINDS: list[type[Column]] = [
+    NumericColumn,
+    CategoricalColumn,
+    DateColumn,
+]
+
+
+def kinds_for(value_type: str) -> list[type[Column]]:
+    """List the kinds that take a type of value, in the order in which they are asked."""
+    return [kind for kind in KINDS if kind.value_type == value_type]
+
+
+def learn_column(values: pd.Series) -> Column:
+    """Find a training column's kind, and let that learn from it."""
+    kind = next(kind for kind in kinds_for(kind_of(values)) if kind.accepts(values))
+    return kind.learn(values)

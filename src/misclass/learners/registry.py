@@ -1,0 +1,31 @@
+"""The one table of learners. An entry here puts a learner into `auto` and `MinimumRiskClassifier`."""
+
+from misclass.errors import MisclassError
+from misclass.learners.base import Learner
+from misclass.learners.forest import ForestLearner
+from misclass.learners.gbdt import GbdtLearner
+from misclass.learners.kernel import KernelLearner
+from misclass.learners.neural import LogisticLearner, NetworkLearner
+from misclass.learners.validation import Candidate, Validation
+
+LEARNERS: dict[str, Learner] = {
+    "logistic": LogisticLearner(),
+    "network": NetworkLearner(),
+    "gbdt": GbdtLearner(),
+    "forest": ForestLearner(),
+    "kernel": KernelLearner(),
+}
+
+
+def fit_candidate(name: str, validation: Validation) -> Candidate:
+    """Fit a learner on these folds, once for all the methods that want it.
+
+    Raises
+    ------
+    MisclassError
+        If the learner does not apply to the rows.
+    """
+    learner = LEARNERS[name]
+    if reason := learner.reason_to_skip(validation.rows):
+        raise MisclassError(f"The learner {name} does not apply. {reason}")
+    return validation.rows.remember((name, validation), lambda: learner.fit(validation))

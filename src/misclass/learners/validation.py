@@ -1,0 +1,162 @@
+"""The folds on which learners tune, stop early, and are calibrated and blended."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from misclass.arrays import Array
+from misclass.features.rows import Rows
+from misclass.learners.models import Average, Model
+from misclass.seeds import derive, generator
+from misclass.threads import threaded
+
+Option = TypeVar("Option")
+
+EFFORTS = {"low": 0.35, "normal": 1.0, "high": 3.0}  # relative work
+# In rows, at normal effort.
+_LARGEST_FOLD = 40_000
+_ENOUGH_TO_VALIDATE = 5_000
+_ENOUGH_TO_CHOOSE = 1_000
+
+
+class Fold(NamedTuple):
+    """The rows of one fit. The last fit of a learner may take all rows, and then has none to be tested on."""
+
+    number: int
+    train: Rows
+    test: Rows | None
+
+
+@dataclass
+class Candidate:
+    """What a learner gives.
+
+    Attributes
+    ----------
+    model : Model
+        For new rows.
+    validated : ndarray of shape (n_held, n_classes)
+        Probabilities for `Validation.held`, from models that saw neither those rows, nor their groups, nor later rows.
+    """
+
+    model: Model
+    validated: Array
+
+
+def log_loss(probabilities: Array, rows: Rows) -> float:
+    """Give the weighted mean of minus the log probability of the truth, bounded for classes never seen."""
+    of_truth = probabilities[np.arange(len(rows)), rows.y]
+    return float(-np.log(of_truth + 1e-4) @ rows.weight / rows.weight.sum())
+
+
+class Validation:
+    """Folds of the training rows, and what else all learners of one model share.
+
+    Large tables use only as many folds as give enough validation rows.
+
+    Attributes
+    ----------
+    rows : Rows
+        All the training rows.
+    effort : float
+        A value of `EFFORTS`.
+    seed : int
+        The root of all random numbers.
+    device : str
+        Where networks train.
+    splits : list of Split
+        The folds in use, as row numbers.
+    index : ndarray of shape (n_held,)
+        The numbers of the rows that those folds test, fold after fold.
+    held : Rows
+        Those rows.
+    """
+
+    def __init__(self, rows: Rows, effort: float, seed: int, device: str = "cpu") -> None:
+        self.rows = rows
+        self.effort = effort
+        self.seed = seed
+        self.device = device
+
+        usual_count = 3 if effort < 1 else 5
+        count = max(usual_count, int(len(rows) / (_LARGEST_FOLD * effort)))
+        splits = rows.validation_splits(count, generator(seed, "validation"))
+        self.splits = splits[: _folds_for(_ENOUGH_TO_VALIDATE * effort, [len(split.test) for split in splits])]
+        self.index = np.concatenate([split.test for split in self.splits])
+        self.held = rows.take(self.index)
+        self._trained_on = [rows.take(split.train) for split in self.splits]
+        self._tested_on = [rows.take(split.test) for split in self.splits]
+
+    @classmethod
+    def of(cls, rows: Rows, effort: float, seed: int, device: str = "cpu") -> Self:
+        """Give the folds of these rows, which are made once."""
+        return rows.remember(("validation", effort, seed, device), lambda: cls(rows, effort, seed, device))
+
+    def seed_for(self, learner: str, fold: Fold) -> int:
+        """Give the seed of one fit."""
+        return derive(self.seed, learner, fold.number)
+
+    def search(self, fit: Callable[[Fold, Option], Model], options: Sequence[Option], refit: bool = False) -> Candidate:
+        """Walk through the options while the validation loss falls, and keep the last that helped.
+
+        Parameters
+        ----------
+        fit : callable
+            Trains one model, given a `Fold` and an option.
+        options : sequence
+            Settings to try, such as penalties from the strongest down.
+        refit : bool
+            Train the final model on all rows, instead of averaging the folds' models. That is done anyway if the
+            folds do not test every row, as on large tables and in time order.
+
+        Returns
+        -------
+        Candidate
+            With the chosen option.
+        """
+        numbers = range(len(self.splits))
+        n_judging = _folds_for(_ENOUGH_TO_CHOOSE * self.effort, [len(rows) for rows in self._tested_on])
+
+        chosen = options[0]
+        least_loss = np.inf
+        trials: list[_Trial] = []
+        for option in options:
+            attempts = self._try(fit, option, numbers[:n_judging])
+            loss = sum(attempt.summed_loss for attempt in attempts)
+            if loss >= least_loss:
+                break
+            chosen = option
+            least_loss = loss
+            trials = attempts
+        trials += self._try(fit, chosen, numbers[n_judging:])
+
+        validated = np.concatenate([trial.probabilities for trial in trials])
+        if refit or len(self.held) < len(self.rows):
+            return Candidate(fit(Fold(len(self.splits), self.rows, None), chosen), validated)
+        return Candidate(Average([trial.model for trial in trials]), validated)
+
+    def _try(self, fit: Callable[[Fold, Option], Model], option: Option, numbers: range) -> list["_Trial"]:
+        def try_fold(number: int) -> _Trial:
+            test = self._tested_on[number]
+            model = fit(Fold(number, self._trained_on[number], test), option)
+            probabilities = model.probabilities(test.x)
+            return _Trial(model, probabilities, log_loss(probabilities, test) * test.weight.sum())
+
+        return threaded(try_fold, numbers)
+
+
+class _Trial(NamedTuple):
+    """One option on one fold."""
+
+    model: Model
+    probabilities: Array
+    summed_loss: float
+
+
+def _folds_for(wanted_rows: float, fold_sizes: list[int]) -> int:
+    """Count the first folds that together have the wanted number of rows; all, if there are too few."""
+    enough = int(np.searchsorted(np.cumsum(fold_sizes), math.ceil(wanted_rows))) + 1
+    return min(enough, len(fold_sizes))

@@ -1,0 +1,1 @@
+"""Zhou & Liu's seven methods, and the bagged ensemble that they propose."""

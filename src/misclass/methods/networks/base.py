@@ -1,0 +1,110 @@
+"""What the first paper's methods share: one network, trained on all rows or on a sampler's sample."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from misclass.arrays import Array, distinct_rows
+from misclass.errors import require_known
+from misclass.features.design import Design, design_matrix
+from misclass.features.rows import Rows
+from misclass.learners.models import Model
+from misclass.learners.neural import Neural
+from misclass.methods.base import CostClassifier, parameters
+from misclass.methods.training_data import Problem, as_names
+from misclass.networks.model import Examples, Job, Settings
+from misclass.sampling.sample import Sample, over_sample
+from misclass.sampling.smote import smote
+from misclass.sampling.under import under_sample
+from misclass.seeds import derive, generator
+
+_SAMPLERS: dict[str, Callable[..., Sample]] = {"over": over_sample, "under": under_sample, "smote": smote}
+_ADAM_RATE = 0.01
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How a network's training rows are drawn. The default takes each row once."""
+
+    sampler: str = ""
+    class_costs: tuple[float, ...] = ()
+    arguments: tuple[Any, ...] = ()  # the sampler's further ones
+
+    def draw(self, rows: Rows, seed: int) -> Sample:
+        """Run the sampler."""
+        if not self.sampler:
+            return Sample(np.ones(len(rows)))
+        sampler = _SAMPLERS[self.sampler]
+        return sampler(rows, np.array(self.class_costs), generator(seed, self.sampler), *self.arguments)
+
+
+@parameters
+class NetworkClassifier(CostClassifier):
+    """A method on the paper's network. A subclass says in `_jobs` which networks it needs."""
+
+    hidden_units: int | Sequence[int] = 10
+    activation: str = "logistic"
+    loss: str = "squared"
+    optimiser: str = "rprop"
+    epochs: int = 200
+    learning_rate: float | None = None
+    weight_decay: float = 0.0
+    device: str = "cpu"
+
+    def _settings(self) -> Settings:
+        require_known("loss", [self.loss], ["squared", "cross-entropy"])
+        usual_step = Settings.step if self.optimiser == "rprop" else _ADAM_RATE
+        return Settings(
+            hidden=tuple(as_names(self.hidden_units)),
+            activation=self.activation,
+            loss=self.loss,
+            optimiser=self.optimiser,
+            epochs=self.epochs,
+            step=usual_step if self.learning_rate is None else self.learning_rate,
+            weight_decay=self.weight_decay,
+        )
+
+    def _job(self, rows: Rows, seed: int, sampling: Sampling) -> Job:
+        """Describe one network. Methods that ask for the same one share it."""
+        settings = self._settings()
+
+        def examples() -> Examples:
+            return _examples(rows, sampling.draw(rows, seed))
+
+        network_seed = derive(seed, "network", sampling.sampler)
+        return rows.remember((settings, seed, sampling), lambda: Job(examples, settings, network_seed))
+
+    def _learn(self, problem: Problem) -> Model:
+        [job] = self._jobs(problem)
+        return Neural(Design.of(problem.rows), job.network)
+
+
+@parameters
+class SamplingClassifier(NetworkClassifier):
+    """A method that resamples the rows until class sizes are in proportion to class costs."""
+
+    class_costs: Mapping[Any, float] | None = None
+
+    def _class_costs(self, problem: Problem) -> Array:
+        return problem.class_costs(type(self).__name__, self.class_costs)
+
+    def _sampling(self, problem: Problem, sampler: str, *arguments: Any) -> Sampling:
+        return Sampling(sampler, tuple(self._class_costs(problem)), arguments)
+
+
+def _examples(rows: Rows, sample: Sample) -> Examples:
+    """Turn a sample into weights on the distinct rows, followed by any new rows."""
+    distinct, distinct_of_row = rows.remember("distinct", lambda: distinct_rows(np.column_stack([rows.x, rows.y])))
+    weight = np.bincount(distinct_of_row, sample.copies * rows.weight)
+    used = distinct[weight > 0]
+    x = design_matrix(rows, robust=False)[used]
+    y = rows.y[used]
+    weight = weight[weight > 0]
+
+    if synthetic := sample.synthetic:
+        x = np.vstack([x, Design.of(rows).matrix(synthetic.x)])
+        y = np.append(y, rows.y[synthetic.parents])
+        weight = np.append(weight, synthetic.copies * rows.weight[synthetic.parents])
+    return Examples(x, np.eye(rows.n_classes, dtype=np.float32)[y], weight)

@@ -1,0 +1,117 @@
+"""The network that is trained without regard to the costs, with and without threshold-moving."""
+
+from misclass.costs.policy import Rule
+from misclass.methods.networks.base import NetworkClassifier, Sampling
+from misclass.methods.training_data import Problem
+from misclass.networks.model import Job
+
+
+class BPClassifier(NetworkClassifier):
+    """Zhou & Liu's cost-blind network, which answers the class with the highest output.
+
+    Parameters
+    ----------
+    costs : CostMatrix, dict, DataFrame or path, optional
+        ``costs[actual][answer]``, where a cost is a number or a formula on the table's columns; or a cost file. By
+        default each mistake costs 1.
+    random_state : int or numpy.random.Generator, optional
+        The same number gives the same result.
+    drop : str or list of str, optional
+        Columns not to learn from. Cost formulas can still use them.
+    hidden_units : int or list of int, default=10
+        The size of the hidden layer, or of each of several.
+    activation : {"logistic", "relu"}, default="logistic"
+        Of the hidden units.
+    loss : {"squared", "cross-entropy"}, default="squared"
+        The squared error of logistic outputs, or the cross-entropy of softmax outputs.
+    optimiser : {"rprop", "adam"}, default="rprop"
+        Rprop takes all rows in each step, and Adam takes batches.
+    epochs : int, default=200
+        The passes over the training rows.
+    learning_rate : float, optional
+        Rprop's first step, by default 0.07; or Adam's rate, by default 0.01.
+    weight_decay : float, default=0.0
+        The L2 penalty on the weights.
+    device : str, default="cpu"
+        Where networks train: ``"cpu"``, ``"cuda"``, or ``"torch"`` for the torch engine on the CPU.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    costs_ : CostMatrix
+        The costs that the model decides by.
+    n_features_in_ : int
+        The number of columns in training.
+    feature_names_in_ : ndarray of str
+        Their names, if they had any.
+
+    Examples
+    --------
+    >>> from misclass import BPClassifier, load_dataset
+    >>> X, y = load_dataset("hepatitis")
+    >>> BPClassifier(random_state=0).fit(X, y).predict(X.head(2)).tolist()
+    ['live', 'live']
+    """
+
+    _rule = Rule.BLIND
+
+    def _jobs(self, problem: Problem) -> list[Job]:
+        return [self._job(problem.rows, problem.seed, Sampling())]
+
+
+class ThresholdMovingClassifier(NetworkClassifier):
+    """The cost-blind network, with each output multiplied by the sum of its class's row of costs.
+
+    Parameters
+    ----------
+    costs : CostMatrix, dict, DataFrame or path, optional
+        ``costs[actual][answer]``, where a cost is a number or a formula on the table's columns; or a cost file. By
+        default each mistake costs 1.
+    random_state : int or numpy.random.Generator, optional
+        The same number gives the same result.
+    drop : str or list of str, optional
+        Columns not to learn from. Cost formulas can still use them.
+    hidden_units : int or list of int, default=10
+        The size of the hidden layer, or of each of several.
+    activation : {"logistic", "relu"}, default="logistic"
+        Of the hidden units.
+    loss : {"squared", "cross-entropy"}, default="squared"
+        The squared error of logistic outputs, or the cross-entropy of softmax outputs.
+    optimiser : {"rprop", "adam"}, default="rprop"
+        Rprop takes all rows in each step, and Adam takes batches.
+    epochs : int, default=200
+        The passes over the training rows.
+    learning_rate : float, optional
+        Rprop's first step, by default 0.07; or Adam's rate, by default 0.01.
+    weight_decay : float, default=0.0
+        The L2 penalty on the weights.
+    device : str, default="cpu"
+        Where networks train: ``"cpu"``, ``"cuda"``, or ``"torch"`` for the torch engine on the CPU.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    costs_ : CostMatrix
+        The costs that the model decides by.
+    n_features_in_ : int
+        The number of columns in training.
+    feature_names_in_ : ndarray of str
+        Their names, if they had any.
+
+    Examples
+    --------
+    >>> from misclass import ThresholdMovingClassifier, load_dataset
+    >>> X, y = load_dataset("hepatitis")
+    >>> costs = {"die": {"live": 5}, "live": {"die": 1}}
+    >>> model = ThresholdMovingClassifier(costs=costs, random_state=0).fit(X, y)
+    >>> model.predict(X.iloc[[3, 71]]).tolist()
+    ['live', 'die']
+    """
+
+    _rule = Rule.MOVED
+
+    def _jobs(self, problem: Problem) -> list[Job]:
+        problem.class_costs("Threshold-moving")  # refuses costs that are not positive
+        return [self._job(problem.rows, problem.seed, Sampling())]
