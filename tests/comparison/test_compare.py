@@ -8,9 +8,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 
-from misclass import MisclassWarning, compare, load, make_classifier
-from misclass.features.folds import grouped_folds, stratified_folds
-from misclass.features.rows import Rows
+from misclass import MinimumRiskClassifier, MisclassWarning, compare, load, make_classifier
+from misclass.runner.units import Data
 from tests.helpers import COSTS, payments, refusal, snapshot, succeeds, three_classes, write_problem
 
 COMMAND = [
@@ -142,14 +141,6 @@ def test_the_winners_cost_is_not_flattered_by_the_choice(folds):
     assert 0.45 < np.mean(honest) < 0.55
 
 
-def test_grouped_folds_keep_groups_whole_and_spread_a_rare_class():
-    rng, groups = np.random.default_rng(0), np.repeat(np.arange(50), 4)
-    labels = (np.arange(200) % 40 == 0).astype(int)
-    folds = grouped_folds(labels, groups, 5, rng)
-    assert (pd.Series(folds).groupby(groups).nunique() == 1).all()
-    assert sorted(folds[labels == 1]) == [0, 1, 2, 3, 4]
-
-
 def test_groups_stop_a_model_from_remembering_its_customers():
     rng, customer = np.random.default_rng(0), np.repeat(np.arange(60), 6)
     table, labels = pd.DataFrame(rng.normal(size=(60, 3))[customer]), rng.integers(2, size=60)[customer]
@@ -158,23 +149,29 @@ def test_groups_stop_a_model_from_remembering_its_customers():
     assert grouped.winner_cost > 0.3
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_folds_in_time_order_never_train_on_the_future(seed):
-    times = np.random.default_rng(seed).geometric(0.4, 300)
-    splits = Rows.of_labels(times % 2, time=times).splits(4, None)
-    assert len(splits) == 4
-    assert all(times[train].max() < times[test].min() for train, test in splits)
-    assert len(splits[0].train) + sum(len(test) for _, test in splits) == 300
+@pytest.mark.parametrize("role", ["groups", "time"])
+def test_groups_and_time_reach_every_model_of_a_comparison(role, monkeypatch):
+    trainings = []
+    learn = MinimumRiskClassifier._learn
+
+    def spy(model, problem):
+        trainings.append(problem.rows)
+        return learn(model, problem)
+
+    monkeypatch.setattr(MinimumRiskClassifier, "_learn", spy)
+    customer = np.arange(200) // 4
+    methods = {"min-risk-logistic": None, "piped": make_pipeline(MinimumRiskClassifier("logistic"))}
+    table = pd.DataFrame({"customer": customer, "risk": X.risk + 2 * (y == "fraud")})
+    result = compare(table, y, COSTS, methods=methods, folds=3, repeats=1, jobs=1, **{role: customer})
+    assert result.summary["skipped"] == {}
+    assert all((getattr(rows, role) == rows.x[:, 0]).all() for rows in trainings)
+    assert len(trainings) >= 6
 
 
-@pytest.mark.parametrize("count", [2, 3, 5, 10])
-def test_each_fold_has_inner_splits_that_never_trained_on_it(count):
-    rng, labels = np.random.default_rng(0), np.arange(100) % 2
-    folds = stratified_folds(labels, count, rng)
-    inner = Rows.of_labels(labels).nested_splits(Rows.of_labels(labels).splits(count, np.random.default_rng(0)), 5, rng)
-    for fold in range(count):
-        assert any(fold not in folds[train] and (folds[test] != fold).any() for train, test in inner)
-    assert not any(set(train) & set(test) for train, test in inner)
+def test_stored_results_are_not_reused_for_other_groups():
+    X_with_groups = X.assign(customer=np.arange(200) // 4)
+    data = [Data("table", X_with_groups, y.to_numpy(), groups) for groups in (None, np.arange(200) // 4)]
+    assert data[0].key != data[1].key
 
 
 def test_the_group_and_time_columns_are_not_learned_from():

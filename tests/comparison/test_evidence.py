@@ -1,13 +1,14 @@
 """How often `compare` names a clear winner, in simulation."""
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from misclass.comparison.evidence import Evidence
+from misclass.comparison.intake import Intake
 from misclass.comparison.plan import plan_comparison
 from misclass.comparison.settings import ComparisonSettings
 from misclass.costs.matrix import CostMatrix
-from misclass.reading.frames import as_frame
 from misclass.runner.fingerprints import code_hash
 from misclass.runner.units import Data
 from misclass.runner.worker import run_work
@@ -27,18 +28,20 @@ class NearestMean(ClassifierMixin, BaseEstimator):
 
 def clear_winner(seed, strengths):
     """Two learners alone, each on two columns of its own. Baselines would only make the adjustment stricter."""
-    rng, y = np.random.default_rng(seed), np.arange(200) % 2
-    X = as_frame(rng.normal(size=(200, 4)) + np.outer(y, np.repeat(strengths, 2))).rename(columns=str)
-    own = {"constant": NearestMean([0, 1]), "cost-blind": NearestMean([2, 3])}
+    y = np.arange(200) % 2
+    X = np.random.default_rng(seed).normal(size=(200, 4)) + np.outer(y, np.repeat(strengths, 2))
+    data = Data("simulated", pd.DataFrame(X).rename(columns=str), y)
     costs = CostMatrix([[0, 1], [2, 0]], [0, 1])
-    plan = plan_comparison(Data("simulated", X, y), costs, ComparisonSettings.checked(methods=["constant"]), seed)
-    plan.inner = []
+    intake = Intake(data, costs, np.array([0, 1]), y, costs.to_array([0, 1]), drop=[], kinds={})
+    plan = plan_comparison(intake, ComparisonSettings.checked(methods=["constant"]), seed)
+    plan.splits = plan.splits._replace(inner=[])
+    learners = {"constant": NearestMean([0, 1]), "cost-blind": NearestMean([2, 3])}
     for name, task in plan.tasks.items():
-        task.estimator = own[name]
+        task.estimator = learners[name]
     units = plan.units()
     store = {unit.keys[0]: run_work(unit.work, unit.data, code_hash())[0] for unit in units}
     evidence = Evidence(plan, units, store)
-    return None if evidence.tied else list(own).index(evidence.winner)
+    return None if evidence.tied else list(learners).index(evidence.winner)
 
 
 def test_between_equals_a_clear_winner_is_named_in_at_most_five_percent_of_runs():

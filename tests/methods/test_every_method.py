@@ -4,10 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn.base import clone
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
 
 import misclass
 from misclass import MisclassError, load, make_classifier, save
-from misclass.methods.base import Rule, fit_many
+from misclass.costs.policy import Rule
+from misclass.features.rows import Rows
+from misclass.methods.base import fit_many
 from misclass.methods.registry import METHODS
 from misclass.methods.training_data import TrainingData
 from tests.helpers import COSTS, light, payments, succeeds, three_classes
@@ -105,6 +110,46 @@ def test_text_columns_alone_and_a_class_of_one_row(name):
     assert model.score(table, labels) > (0.3 if name in ("constant", "under-sampling") else 0.9)
 
 
+VALIDATING = {
+    "auto": light("auto"),
+    "adamec": light("adamec"),
+    "adac2": light("adac2", negative_cost="cv"),
+    "a user's estimator": light("min-risk-gbdt", estimator=GaussianNB()),
+    "ours in a pipeline": light("min-risk-gbdt", estimator=make_pipeline(light("adamec")), calibration=None),
+    "ours in metacost": light("metacost", estimator=light("adamec")),
+    "ours in boosting": light("adaboost", estimator=light("adamec"), n_estimators=2),
+}
+
+
+@pytest.mark.parametrize("name", VALIDATING)
+@pytest.mark.parametrize("role", ["groups", "time"])
+def test_groups_and_time_hold_in_every_inner_validation(name, role, monkeypatch):
+    """The first column is the customer's number, which is also the time, so that each split shows what it parts."""
+    parted = []
+    make_splits = Rows.splits
+
+    def spy(rows, count, rng):
+        splits = make_splits(rows, count, rng)
+        parted.extend((rows.x[train, 0], rows.x[test, 0]) for train, test in splits)
+        return splits
+
+    monkeypatch.setattr(Rows, "splits", spy)
+    customer = np.random.default_rng(0).permutation(200) // 4
+    weight = np.arange(200) % 7 > 0
+    clone(VALIDATING[name]).fit(np.column_stack([customer, X.risk]), y, weight, **{role: customer})
+    assert parted
+    for train, test in parted:
+        assert not set(train) & set(test)
+        assert role == "groups" or train.max() < test.min()
+
+
+@every_method
+def test_an_early_period_with_one_class_is_no_obstacle(name):
+    time = np.where(np.arange(200) < 120, y == "fraud", 2) + np.arange(200) / 1000
+    probabilities = light(name, COSTS).fit(X, y, time=time).predict_proba(NEW)
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+
+
 def test_a_batch_gives_what_single_fits_give():
     training, batch = TrainingData.of(X, y), [light(name, COSTS) for name in METHODS]
     fit_many([(model, training) for model in batch])
@@ -141,9 +186,8 @@ def test_bad_input_names_its_cause(attempt, message):
         attempt()
 
 
-def test_every_method_is_listed_and_its_class_is_public():
+def test_every_method_is_listed():
     assert [line.split()[0] for line in succeeds("methods").out.splitlines()] == list(METHODS)
-    assert {method.estimator for method in METHODS.values()} <= {getattr(misclass, n) for n in misclass.__all__}
 
 
 def test_columns_are_matched_by_name_even_when_the_names_are_numbers():

@@ -4,22 +4,14 @@ import pytest
 from scipy.special import expit
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import LinearSVC
 
-from misclass import AutoClassifier, CostMatrix, MinimumRiskClassifier, MisclassError
-from misclass.features.design import Design
-from misclass.learners import kernel
-from misclass.learners.blend import mixture_weights
-from misclass.learners.forest import Forest
-from misclass.learners.neural import design_matrix, fit_network
-from misclass.networks.model import Settings
-from tests.helpers import COSTS, payments, rows_of, three_classes
+from misclass import CostMatrix, MinimumRiskClassifier, MisclassError
+from tests.helpers import COSTS, payments, three_classes
 
 
 def with_priors(counts, costs):
@@ -79,53 +71,3 @@ def test_calibration_mends_an_overconfident_learner(calibration):
 def test_an_estimator_without_probabilities_is_refused():
     with pytest.raises(MisclassError, match="with predict_proba"):
         MinimumRiskClassifier(LinearSVC()).fit(*three_classes())
-
-
-def test_our_logistic_regression_equals_scikit_learns():
-    rows = rows_of(*three_classes())
-    ours = fit_network(rows, Settings((), loss="cross-entropy", epochs=150, weight_decay=2 / len(rows)), 0)
-    x = design_matrix(rows, True)
-    theirs = LogisticRegression(C=1 / 2, tol=1e-8).fit(x, rows.y).predict_proba(x)
-    np.testing.assert_allclose(ours.probabilities(rows.x), theirs, atol=1e-3)
-
-
-@pytest.mark.parametrize("leaf", [1, 5])
-def test_an_exported_forest_predicts_like_scikit_learns(leaf):
-    rows, new = rows_of(*three_classes()), three_classes(seed=1)[0]
-    design = Design.of(rows, True)
-    forest = ExtraTreesClassifier(20, min_samples_leaf=leaf, random_state=0).fit(design.matrix(rows.x), rows.y)
-    exported = Forest.export(design, forest, 3).probabilities(new)
-    np.testing.assert_allclose(exported, forest.predict_proba(design.matrix(new)), atol=1e-6)
-
-
-def test_the_kernel_learner_validates_by_really_leaving_each_row_out(monkeypatch):
-    monkeypatch.setattr(kernel, "fit_scores", lambda *_, **__: (0.2, np.zeros(3)))
-    rows = rows_of(*three_classes(30))
-    x = design_matrix(rows, True)
-    fit = kernel._solve(x, rows, np.ones(3), kernel._Choice(2, 1.0, 0.3))
-    gram, targets = np.exp(-(((x[:, None] - x) * fit.scale) ** 2).sum(axis=2)), np.eye(3)[rows.y] - 1 / 3
-    for row in range(30):
-        others = np.arange(30) != row
-        scores = gram[row, others] @ np.linalg.solve(gram[others][:, others] + 0.3 * np.eye(29), targets[others])
-        np.testing.assert_allclose(fit.validated[row], np.exp(scores) / np.exp(scores).sum(), atol=1e-4)
-
-
-def test_blend_weights_follow_strong_evidence_and_stay_even_on_thin():
-    def weights(count):
-        y = np.arange(count) % 2
-        good, poor = (np.where(np.eye(2)[y] == 1, p, 1 - p) for p in (0.8, 0.6))
-        return mixture_weights(np.array([good, poor]), rows_of(y[:, None], y))[0]
-
-    assert weights(2) < 2 / 3
-    assert weights(2000) > 0.99
-
-
-def test_auto_comes_near_the_true_probabilities_and_follows_the_learner_that_is_ahead():
-    rng = np.random.default_rng(0)
-    x = rng.uniform(-1, 1, (6000, 5))
-    truth = np.where((x[:, 0] > 0.3) ^ (x[:, 1] > -0.2), 0.9, 0.05)
-    y = rng.random(6000) < truth
-    model = AutoClassifier(random_state=0).fit(x[:2000], y[:2000])
-    assert log_loss(y[2000:], model.predict_proba(x[2000:])) < 1.15 * log_loss(y[2000:], truth[2000:])
-    assert model.weights_["gbdt"] > 0.5
-    assert model.weights_["logistic"] < 0.05

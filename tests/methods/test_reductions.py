@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
 from misclass import CostMatrix, make_classifier
-from misclass.features.folds import stratified_folds
+from misclass.features.rows import Rows
 from misclass.seeds import generator
 from tests.helpers import three_classes
 
@@ -79,8 +79,8 @@ def test_adamec_is_adaboost_then_platt_scaling_then_the_cost_threshold():
     x, labels = three_classes(3000)
     labels, costs = labels == "a", {True: {False: 7}, False: {True: 3}}
     model = make_classifier("adamec", costs, 0, n_estimators=10).fit(x, labels)
-    held = stratified_folds(labels.astype(int), 4, generator(0, "platt")) == 0
-    plain = make_classifier("adaboost", n_estimators=10, max_depth=3, resample=False).fit(x[~held], labels[~held])
+    train, held = Rows.of_labels(labels.astype(int)).splits(4, generator(0, "platt"))[0]
+    plain = make_classifier("adaboost", n_estimators=10, max_depth=3, resample=False).fit(x[train], labels[train])
     platt = LogisticRegression(C=1e6).fit(plain.decision_function(x[held])[:, None], labels[held])
     np.testing.assert_allclose(
         model.predict_proba(NEW), platt.predict_proba(plain.decision_function(NEW)[:, None]), atol=0.01

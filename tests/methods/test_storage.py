@@ -1,15 +1,18 @@
 import json
 import shutil
+import zipfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.naive_bayes import GaussianNB
 
 from misclass import CostMatrix, MinimumRiskClassifier, MisclassError, load, load_folds, save
-from misclass.methods.packing import PARTS
+from misclass.methods.migrations import VERSION
 from misclass.params import Params
+from misclass.storable import PARTS
 from misclass.studies.evaluating import evaluate
 from tests.helpers import COSTS, ROOT, light, mlflow_runs, payments, snapshot
 
@@ -23,18 +26,28 @@ def saved():
     return Path("model")
 
 
-def test_models_of_format_1_still_give_their_answers():
-    expected, rows = json.loads((SAMPLES / "expected.json").read_text()), pd.read_csv(SAMPLES / "rows.csv")
-    models = [load(SAMPLES / "model"), *load_folds(SAMPLES / "models.zip")]
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_models_of_every_format_still_give_their_answers_also_when_saved_again(version):
+    folder = SAMPLES.with_name(f"v{version}")
+    expected = json.loads((folder / "expected.json").read_text())
+    rows = pd.read_csv(folder / "rows.csv")
+    models = [load(folder / "model"), *load_folds(folder / "models.zip")]
     for model, (answers, probabilities) in zip(models, expected, strict=True):
-        assert list(model.predict(rows)) == answers
-        np.testing.assert_allclose(model.predict_proba(rows), probabilities, atol=1e-5)
+        save(model, "again")
+        for same in (model, load("again")):
+            assert list(same.predict(rows)) == answers
+            np.testing.assert_allclose(same.predict_proba(rows), probabilities, atol=1e-5)
 
 
-def test_the_samples_hold_every_stored_part():
-    import zipfile
+def test_a_migrated_model_has_all_that_a_new_one_has():
+    for model in load_folds(SAMPLES / "models.zip"):
+        labels = np.resize(model.classes_, len(X))
+        assert vars(model).keys() == vars(clone(model).fit(X.head(40), labels[:40])).keys()
 
-    text = zipfile.ZipFile(SAMPLES / "models.zip").read("model.json").decode()
+
+def test_the_newest_sample_holds_every_stored_part():
+    with zipfile.ZipFile(SAMPLES.with_name(f"v{VERSION}") / "models.zip") as archive:
+        text = archive.read("model.json").decode()
     assert [tag for tag in PARTS if f'"part": "{tag}"' not in text] == []
 
 
@@ -71,7 +84,9 @@ def test_a_damaged_model_says_so(saved, name, spoil):
 
 
 def test_a_newer_model_asks_for_an_upgrade(saved):
-    (saved / "model.json").write_text((saved / "model.json").read_text().replace('"version": 1', '"version": 99'))
+    (saved / "model.json").write_text(
+        (saved / "model.json").read_text().replace(f'"version": {VERSION}', '"version": 99')
+    )
     with pytest.raises(MisclassError, match=r"version 99.*Upgrade"):
         load(saved)
 

@@ -1,0 +1,19 @@
+import numpy as np
+import pandas as pd
+
+from misclass.features.design import Design, design_matrix
+from misclass.features.encoder import Encoder
+from tests.helpers import rows_of
+
+
+def test_the_design_is_learned_from_the_training_rows_alone():
+    train = pd.DataFrame({"x": [1.0, 3.0, np.nan, 2.0], "c": ["u", "u", "v", None], "same": 7})
+    new = pd.DataFrame({"c": ["v", "never seen", None], "same": 9, "x": [np.nan, 2 + np.sqrt(2 / 3), 2]})
+    matrix = Design.of(rows_of(train, [0, 1, 0, 1])).matrix(Encoder.learn(train).encode(new))
+    np.testing.assert_allclose(matrix, [[0, 0, 0, 1], [1, 0, 0, 0], [0, 0, 1, 0]], atol=1e-6)
+
+
+def test_the_robust_design_marks_missing_values():
+    rows = rows_of(pd.DataFrame({"x": [1.0, 3.0, np.nan], "c": ["u", None, "v"]}), [0, 1, 0])
+    expected = [[-1, 1, 0, 0, 0], [1, 0, 0, 0, 1], [0, 0, 1, 1, 0]]
+    np.testing.assert_allclose(design_matrix(rows, robust=True), expected, atol=1e-6)

@@ -1,0 +1,38 @@
+from dataclasses import replace
+
+import numpy as np
+from sklearn.kernel_ridge import KernelRidge
+
+from misclass.features.design import design_matrix
+from misclass.learners import kernel
+from misclass.learners.validation import Validation
+from tests.helpers import rows_of, three_classes
+
+SHAPE = kernel._Shape(power=2, sharpness=1.0, ridge=0.3)
+
+
+def kernel_ridge(points, rows, train, test):
+    """Scikit-learn's scores for the test rows, with the weights and class shares of all rows."""
+    weight = rows.weight / rows.weight.mean()
+    targets = np.eye(3)[rows.y] - rows.priors()
+    model = KernelRidge(alpha=SHAPE.ridge, kernel="rbf", gamma=1)
+    return model.fit(points[train], targets[train], weight[train]).predict(points[test])
+
+
+def test_leave_one_out_equals_a_weighted_refit_without_each_row():
+    rows = rows_of(*three_classes(30), weight=np.random.default_rng(0).uniform(0.1, 3, 30))
+    points = design_matrix(rows, robust=True) / 2
+    refits = [kernel_ridge(points, rows, np.arange(30) != row, [row])[0] for row in range(30)]
+    np.testing.assert_allclose(kernel._regress(points, rows, SHAPE).leave_one_out(), refits, atol=1e-4)
+
+
+def test_the_kernels_shape_is_not_chosen_on_a_rows_own_group():
+    rng = np.random.default_rng(0)
+    customer = np.repeat(np.arange(60), 5)
+    rows = rows_of(rng.normal(size=(60, 4))[customer], rng.integers(2, size=60)[customer])
+
+    def loss(rows):
+        return kernel._choose(kernel._Sample.of(Validation(rows, 1.0, 0), np.arange(300))).loss
+
+    assert loss(rows) < 0.1
+    assert loss(replace(rows, groups=customer)) > 0.55

@@ -1,0 +1,51 @@
+from dataclasses import replace
+
+import numpy as np
+
+from misclass.learners.models import Constant
+from misclass.learners.validation import Validation
+from tests.helpers import rows_of
+
+
+def trained_on(rows):
+    """The row numbers of each fit in a search, with those of its test rows."""
+    fits = []
+
+    def fit(fold, _):
+        fits.append((set(fold.train.x[:, 0]), set() if fold.test is None else set(fold.test.x[:, 0])))
+        return Constant(fold.train.priors())
+
+    Validation(rows, effort=1.0, seed=0).search(fit, [None])
+    return fits
+
+
+def numbered_rows(count):
+    return rows_of(np.arange(count)[:, None], np.arange(count) % 2)
+
+
+def test_a_small_table_tests_every_row_once_and_needs_no_last_fit():
+    fits = trained_on(numbered_rows(100))
+    assert sorted(row for _, test in fits for row in test) == list(range(100))
+    assert [len(train) for train, _ in fits] == [80] * 5
+
+
+def test_a_large_table_uses_few_folds_and_then_all_rows():
+    assert [len(train) for train, _ in trained_on(numbered_rows(15_000))] == [12_000, 12_000, 15_000]
+
+
+def test_in_time_order_the_last_fit_has_the_latest_rows_too():
+    *folds, (last, _) = trained_on(replace(numbered_rows(120), time=np.arange(120)))
+    assert all(max(train) < min(test) for train, test in folds)
+    assert len(last) == 120
+
+
+def test_the_search_stops_at_the_first_option_that_does_not_help():
+    tried = []
+
+    def fit(fold, share):
+        tried.append(share)
+        return Constant(np.array([share, 1 - share]))
+
+    candidate = Validation(numbered_rows(100), effort=1.0, seed=0).search(fit, [0.9, 0.6, 0.2, 0.5], refit=True)
+    assert set(tried) == {0.9, 0.6, 0.2}
+    assert candidate.model.priors[0] == 0.6
