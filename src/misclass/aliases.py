@@ -1,7 +1,7 @@
 """The types of the public functions' inputs. `CostsLike` stands beside `CostMatrix`."""
 
 import os
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
@@ -35,7 +35,7 @@ TableLike: TypeAlias = pd.DataFrame | ConvertsToPandas | ArrayLike
 ColumnLike: TypeAlias = pd.Series | ArrayLike
 # The name of one of the table's columns, or else the values themselves.
 NameOrColumn: TypeAlias = str | int | ColumnLike
-ColumnNames: TypeAlias = Hashable | Sequence[Hashable]
+ColumnNames: TypeAlias = str | int | Sequence[str | int]
 # `costs[actual][answer]`, where a cost is a number or a formula.
 CostMapping: TypeAlias = Mapping[Any, Mapping[Any, float | str | None]]
 SeedLike: TypeAlias = int | np.random.Generator | np.random.RandomState

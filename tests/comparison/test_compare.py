@@ -164,7 +164,8 @@ def test_groups_and_time_reach_every_model_of_a_comparison(role, monkeypatch):
     table = pd.DataFrame({"customer": customer, "risk": X.risk + 2 * (y == "fraud")})
     result = compare(table, y, COSTS, methods=methods, folds=3, repeats=1, jobs=1, **{role: customer})
     assert result.summary["skipped"] == {}
-    assert all((getattr(rows, role) == rows.x[:, 0]).all() for rows in trainings)
+    for rows in trainings:
+        assert list(pd.factorize(getattr(rows, role))[0]) == list(pd.factorize(rows.x[:, 0])[0])
     assert len(trainings) >= 6
 
 

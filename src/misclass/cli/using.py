@@ -22,7 +22,7 @@ def predict(
     raw: Annotated[bool, Option("--raw", help="Do not guard text like =1+1 against spreadsheets.")] = False,
 ) -> None:
     """Write each row's prediction, expected cost and probabilities as CSV."""
-    from misclass.reading.type_inference import Notation
+    from misclass.reading.notation import Notation
     from misclass.serving.batch import predict_file
 
     kept_columns = [name.strip() for name in keep.split(",") if name.strip()]

@@ -19,9 +19,10 @@ from misclass.features.leakage import suspect_columns
 from misclass.features.per_row import column_names, groups_and_time
 from misclass.methods.training_data import as_labels, numbered
 from misclass.names import find_columns, positions, text_of
+from misclass.reading.cells import is_missing
 from misclass.reading.frames import as_frame
+from misclass.reading.notation import Notation
 from misclass.reading.tables import read_table
-from misclass.reading.type_inference import Notation, is_missing
 from misclass.runner.units import Data
 
 _FEW_ROWS = 10  # of a class
@@ -137,10 +138,10 @@ def from_arrays(
 def _notes(intake: Intake, empty: list[str]) -> list[str]:
     sizes = [f"{label!r} {size:,}" for label, size in intake.class_sizes.items()]
     notes = [f"{len(intake.actual):,} rows in {len(sizes)} classes: {', '.join(sizes[:30])}."]
-    for kind in [*KINDS, DroppedColumn]:
-        names = [name for name, kind_name in intake.kinds.items() if kind_name == kind.kind]
+    for kind in [*(column_kind.kind for column_kind in KINDS), DroppedColumn.kind]:
+        names = [name for name, kind_of_column in intake.kinds.items() if kind_of_column == kind]
         if names:
-            notes.append(f"{kind.kind.capitalize()} columns ({len(names):,}): {listing(names, 40)}.")
+            notes.append(f"{kind.capitalize()} columns ({len(names):,}): {listing(names, 40)}.")
     if empty:
         notes.append(f"Dropped because they have no values: {listing(empty)}.")
     return notes

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -118,7 +118,11 @@ def _checked(cost: object, where: str) -> Cell:
             return formula
         number = float(formula({}))
 
-    if isinstance(number, Real) and not isinstance(number, bool) and abs(number) < _LARGEST_COST:
+    if (
+        isinstance(number, Real)
+        and not isinstance(number, bool)
+        and -_LARGEST_COST < cast(float, number) < _LARGEST_COST
+    ):
         return float(number)
     raise MisclassError(f"The cost of {where} is {cost!r}. Give a finite number or a formula.")
 

@@ -18,7 +18,7 @@ from misclass.costs.formula import Formula
 from misclass.errors import MisclassError, listing, suggestion
 from misclass.names import find_columns, positions, text_of
 from misclass.reading.frames import as_numbers
-from misclass.reading.type_inference import Notation
+from misclass.reading.notation import Notation
 
 
 class CostMatrix:

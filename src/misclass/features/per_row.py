@@ -7,8 +7,9 @@ from misclass.aliases import ColumnLike, NameOrColumn
 from misclass.arrays import Array
 from misclass.errors import MisclassError
 from misclass.names import find_columns
+from misclass.reading.cells import as_text, is_missing
 from misclass.reading.frames import as_numbers, kind_of
-from misclass.reading.type_inference import Interpreter, as_text, is_missing
+from misclass.reading.type_inference import Interpreter
 
 _YEAR_AND_MONTH = r"^(\d{4})[-/](\d\d)$"
 

@@ -67,7 +67,7 @@ def challenge(store: TrackingStore, name: str, version: str, challenger: Challen
         if champion and str(champion.version) == version:
             return f"{registered} It is the champion already."
         outcome = _duel(store, champion, challenger) if champion else _Outcome(True, "there was none")
-        if not outcome.challenger_wins:
+        if champion and not outcome.challenger_wins:
             return f"{registered} Version {champion.version} stays the champion: {outcome.reason}."
         registry.crown(store, name, version)
     return f"{registered} It is now the champion: {outcome.reason}."

@@ -13,8 +13,8 @@ from misclass.errors import MisclassError
 from misclass.files import replacing
 from misclass.methods.prediction_table import input_schema, prediction_table
 from misclass.methods.storage import load
+from misclass.reading.notation import Notation
 from misclass.reading.tables import stream_table
-from misclass.reading.type_inference import Notation
 from misclass.serving.locating import located
 from misclass.writing import csv_text
 
