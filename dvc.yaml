@@ -27,6 +27,7 @@ stages:
       - src/misclass/aliases.py
       - src/misclass/arrays.py
       - src/misclass/comparison/settings.py
+      - src/misclass/costs/cells.py
       - src/misclass/costs/files.py
       - src/misclass/costs/formula.py
       - src/misclass/costs/matrix.py

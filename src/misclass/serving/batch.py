@@ -55,7 +55,7 @@ def predict_file(
     with located(source) as folder:
         model = load(folder)
     costs = CostMatrix.read(cost_file, notation.decimal) if cost_file else None
-    model.policy_.with_costs(costs)
+    model.policy_.with_costs(costs)  # costs that need a refit are refused before the file is read
     if out:
         _refuse_overwriting(out, inputs=[data, cost_file])
 
