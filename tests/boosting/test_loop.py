@@ -24,3 +24,14 @@ def test_a_faultless_round_is_the_last_and_has_a_finite_alpha():
     model = booster("adac2", 0.5, resample=False).fit(y[:, None], y)
     assert model.stop_reason_ == "faultless"
     assert model.estimator_weights_ == pytest.approx([np.arctanh(1 - 1e-10)])
+
+
+def test_a_weight_of_two_is_the_row_twice():
+    x, y = noisy_problem(n_rows=100)
+    weight = np.random.default_rng(0).integers(1, 4, len(y))
+    stumps = {"resample": False, "max_depth": 1, "min_samples_leaf": 1, "n_estimators": 5}
+
+    weighted = booster("adac2", 0.7, **stumps).fit(x, y, sample_weight=weight)
+    repeated = booster("adac2", 0.7, **stumps).fit(x.repeat(weight, axis=0), y.repeat(weight))
+
+    np.testing.assert_allclose(weighted.estimator_weights_, repeated.estimator_weights_)

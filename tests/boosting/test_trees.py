@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from scipy.special import xlogy
 
-from misclass.boosting.trees import TreeLearner
+from misclass.boosting.trees import TreeLearner, votes
+from misclass.features.rows import Rows
 from tests.helpers import rows_of
 
 N_ROWS = 90
@@ -86,3 +87,18 @@ def test_every_node_has_the_best_split_of_an_exhaustive_search(seed, counted):
 
     check(node=0, in_node=np.ones(N_ROWS, bool))
     assert len(tree) > 9
+
+
+def stumps_votes(values, counts, new_values, n_categories=0):
+    """The votes on new values of a stump that parts a negative row from a positive one, drawn so many times."""
+    y = np.array([0, 1], np.uint8)
+    rows = Rows(np.array(values, float)[:, None], y, np.ones(2), np.array([n_categories]), n_classes=2)
+    learner = TreeLearner(rows, y, max_depth=1, min_leaf=1, counted=True)
+    tree, _ = learner(np.array(counts, float))
+    return list(votes(tree, learner.inputs.of(np.array(new_values, float)[:, None])))
+
+
+@pytest.mark.parametrize(("counts", "heavier_class"), [([5, 2], 0), ([2, 5], 1)])
+def test_what_a_node_never_saw_follows_the_greater_weight(counts, heavier_class):
+    assert stumps_votes([0, 1], counts, [0, 1, np.nan]) == [0, 1, heavier_class]
+    assert stumps_votes([0, 1], counts, [0, 1, 2, np.nan], n_categories=3) == [0, 1, heavier_class, heavier_class]

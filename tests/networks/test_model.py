@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from misclass import MisclassError
-from misclass.networks.model import Network, Settings
+from misclass.networks.model import Examples, Job, Network, Settings, begin
 
 # For the input 2, the hidden sums are 1 and -2.
 HIDDEN = np.array([[1.0, -1.0], [-1.0, 0.0]])
@@ -29,3 +29,24 @@ def test_other_outputs_are_a_softmax():
 def test_a_batch_that_does_not_fill_the_vectors_is_refused():
     with pytest.raises(MisclassError, match="multiple of 16"):
         Settings(optimiser="adam", batch=100)
+
+
+def test_adams_shuffle_keeps_each_row_with_its_target_and_weight():
+    numbers = np.arange(1.0, 41.0)
+    job = Job(lambda: Examples(numbers[:, None], -numbers[:, None], numbers), Settings(optimiser="adam"), seed=0)
+
+    x, targets, weight = begin(job).examples
+
+    assert sorted(x[:, 0]) == list(numbers) != list(x[:, 0])
+    np.testing.assert_array_equal(targets, -x)
+    np.testing.assert_allclose(weight, x[:, 0] / numbers.mean(), rtol=1e-6)
+
+
+def test_a_job_can_carry_on_from_a_network():
+    examples = Examples(np.zeros((2, 1)), np.eye(2), np.ones(2))
+    network = Network([HIDDEN, OUTPUT], "logistic", logistic_outputs=True)
+
+    hidden, output = begin(Job(lambda: examples, Settings(hidden=(2,)), seed=0, start=network)).layers
+
+    np.testing.assert_array_equal(hidden, HIDDEN)
+    np.testing.assert_array_equal(output, OUTPUT)

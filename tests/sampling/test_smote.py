@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from misclass import CostSMOTE
+from misclass.features.rows import Rows
+from misclass.sampling.smote import smote
 from tests.sampling.helpers import NUMERIC, costs_by_class, distances_by_formula, mixed_table
 
 
@@ -48,3 +50,23 @@ def test_smote_makes_do_with_fewer_neighbours(n_rare):
     assert Counter(labels) == {"a": 20, "b": 40}
     assert resampled[labels == "b"].min() >= 20
     assert resampled[labels == "b"].max() <= 19 + n_rare
+
+
+def rows_with_a_rare_class():
+    """Eight rows of class 0 and four of class 1, of which only the first has the category 1."""
+    numbers = np.arange(12.0)
+    categories = numbers == 8
+    y = np.repeat([0, 1], [8, 4])
+    return Rows(np.column_stack([numbers, categories]), y, np.ones(12), levels=np.array([0, 2]), n_classes=2)
+
+
+@pytest.mark.parametrize(("cost", "category"), [(1, 1), (20, 0)], ids=["one draw ties", "many draws outvote"])
+def test_a_category_is_the_commonest_among_the_parent_and_its_drawn_neighbours(cost, category):
+    new = smote(rows_with_a_rare_class(), np.array([1.0, cost]), np.random.default_rng(0)).synthetic
+    assert set(new.x[new.parents == 8, 1]) == {category}
+
+
+def test_past_the_cap_each_new_row_stands_for_several():
+    new = smote(rows_with_a_rare_class(), np.array([1.0, 100.0]), np.random.default_rng(0), most=50).synthetic
+    assert len(new.x) == 50
+    assert new.copies.sum() == pytest.approx(8 * 100 - 4)
