@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +13,7 @@ import yaml
 
 from misclass.tracking.store import configure
 from tests.helpers import ROOT, free_port, lacking, run
+from tests.user_modules import MYLAB, forget_user_modules, write_module
 
 if TYPE_CHECKING:
     from playwright.sync_api import Page
@@ -63,6 +65,15 @@ def _with_an_empty_cache(tmp_path_factory: pytest.TempPathFactory) -> None:
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def mylab(monkeypatch: pytest.MonkeyPatch) -> Iterator[Path]:
+    """A user's file `mylab.py`. All the working folder's modules are forgotten afterwards."""
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # an edit within a second would go unnoticed
+    write_module("mylab.py", MYLAB)
+    yield Path("mylab.py")
+    forget_user_modules()
 
 
 @pytest.fixture

@@ -43,6 +43,7 @@ stages:
       - src/misclass/runner/progress.py
       - src/misclass/runner/source_code.py
       - src/misclass/runner/units.py
+      - src/misclass/runner/user_code.py
       - src/misclass/seeds.py
       - src/misclass/settings.py
       - src/misclass/size_limits.py

@@ -1,14 +1,18 @@
 import numpy as np
 import pandas as pd
 import pytest
+from lightgbm import LGBMClassifier
 from scipy.special import expit
+from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import LinearSVC
+from xgboost import XGBClassifier
 
 from misclass import CostMatrix, MinimumRiskClassifier, MisclassError
 from tests.helpers import COSTS, payments, three_classes
@@ -71,3 +75,65 @@ def test_calibration_mends_an_overconfident_learner(calibration):
 def test_an_estimator_without_probabilities_is_refused():
     with pytest.raises(MisclassError, match="with predict_proba"):
         MinimumRiskClassifier(LinearSVC()).fit(*three_classes())
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        XGBClassifier(n_estimators=5),
+        make_pipeline(make_column_transformer(("passthrough", ["risk"])), XGBClassifier(n_estimators=5)),
+    ],
+)
+def test_xgboost_takes_text_labels_as_it_takes_numbers(estimator):
+    X, y = payments()
+    by_text, by_number = (
+        MinimumRiskClassifier(estimator, calibration="sigmoid", random_state=0).fit(X, labels)
+        for labels in (y, (y == "legit").astype(int))
+    )
+    np.testing.assert_array_equal(by_text.predict_proba(X), by_number.predict_proba(X))
+
+
+def test_a_frozen_model_gets_its_own_columns_and_is_never_refitted():
+    X, y = payments()
+    encoder = make_column_transformer((OneHotEncoder(), ["channel"]), ("passthrough", ["risk"]))
+    fitted = make_pipeline(encoder, GaussianNB()).fit(X[["channel", "risk"]], y)
+    before = fitted.predict_proba(X[["channel", "risk"]])
+
+    model = MinimumRiskClassifier(FrozenEstimator(fitted), costs=COSTS).fit(*payments(seed=1))
+    np.testing.assert_array_equal(model.predict_proba(X), before)
+    assert list(model.predict(X) == "fraud") == list(before[:, 0] > 1 / 6)
+
+
+@pytest.mark.parametrize("estimator", [XGBClassifier(n_estimators=5), LGBMClassifier(n_estimators=5, verbose=-1)])
+@pytest.mark.parametrize("as_fitted", [pd.DataFrame, np.asarray])
+def test_a_frozen_model_may_know_numbered_labels(estimator, as_fitted):
+    X, y = payments()
+    numbers = X[["risk", "age"]].rename(columns={"risk": "risk score"})
+    fitted = clone(estimator).fit(as_fitted(numbers), (y == "legit").astype(int))
+    model = MinimumRiskClassifier(FrozenEstimator(fitted)).fit(numbers, y)
+    np.testing.assert_array_equal(model.predict_proba(numbers), fitted.predict_proba(as_fitted(numbers)))
+
+
+def test_a_frozen_model_is_calibrated_on_the_given_rows():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(4000, 1))
+    y = rng.random(4000) < expit(x[:, 0])
+    copies = np.repeat(x, 8, axis=1)
+    overconfident = FrozenEstimator(GaussianNB().fit(copies[:2000], y[:2000]))
+    model = MinimumRiskClassifier(overconfident, calibration="isotonic").fit(copies[2000:], y[2000:])
+    assert np.abs(model.predict_proba(copies)[:, 1] - expit(x[:, 0])).mean() < 0.04
+
+
+def test_a_frozen_model_that_does_not_match_the_table_is_refused():
+    X, y = payments()
+    risk = X[["risk"]]
+    mismatches = {
+        "worse than chance": GaussianNB().fit(risk, (y == "fraud").astype(int)),
+        "knows the classes 'bad', 'good'": GaussianNB().fit(risk, np.where(y == "fraud", "bad", "good")),
+        "no column 'risks' .did you mean 'risk'": GaussianNB().fit(risk.add_suffix("s"), y),
+        "fitted on 1 columns, but the table has 7": GaussianNB().fit(risk.to_numpy(), y),
+        "not fitted": GaussianNB(),
+    }
+    for message, fitted in mismatches.items():
+        with pytest.raises(MisclassError, match=message):
+            MinimumRiskClassifier(FrozenEstimator(fitted)).fit(X, y)

@@ -35,7 +35,7 @@ def register_winner(tracker: Tracker, comparison: Comparison, evidence: Evidence
     """Add the winner to the registry, let it challenge the champion, and say what came of that."""
     intake = evidence.intake
     run_id = comparison.tracked.run_ids[comparison.winner]
-    tracker.add_files(run_id, {SEEN_ROWS: seen_rows(comparison.model, intake.data.X)})
-    version = registry.register(tracker.store, name, run_id, tracker.model_uri(run_id, comparison.model))
+    tracker.add_files(run_id, {SEEN_ROWS: seen_rows(comparison.deployed_model, intake.data.X)})
+    version = registry.register(tracker.store, name, run_id, tracker.model_uri(run_id, comparison.deployed_model))
     challenger = Challenger(intake.data, intake.costs, evidence.tested, evidence.costs_paid(comparison.winner))
     return challenge(tracker.store, name, version, challenger)

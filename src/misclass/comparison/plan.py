@@ -107,7 +107,7 @@ def plan_comparison(
         else:
             tasks[name] = Task(name, _SETTING, intake.costs, method.accepted(params))
     for name, estimator in estimators.items():
-        tasks[name] = Task(name, _SETTING, intake.costs, estimator=estimator)
+        tasks[name] = Task(name, _SETTING, intake.costs, estimator=estimator, keeps_own_costs=True)
     return ComparisonPlan(intake, tasks, skipped, splits, seed)
 
 

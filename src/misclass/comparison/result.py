@@ -16,6 +16,8 @@ from misclass.comparison.sensitivity import steady_range
 from misclass.costs.describe import amount
 from misclass.errors import MisclassWarning
 from misclass.files import locked, publishing
+from misclass.methods.base import CostClassifier
+from misclass.methods.foreign import unwrapped
 from misclass.methods.packing import UnsavableError
 from misclass.methods.storage import require_replaceable, save
 from misclass.tracking.runs import Tracked
@@ -60,12 +62,18 @@ class Comparison:
     winner_cost: float
     summary: dict[str, Any]
     _evidence: Evidence
+    _deployed_model: CostClassifier
     _tracked: Tracked = field(default_factory=Tracked)
 
     @property
     def verdict(self) -> str:
         """Who won, and how surely, in a sentence."""
         return verdict(self._evidence)
+
+    @property
+    def deployed_model(self) -> CostClassifier:
+        """What is saved and registered: `model`, with the table's columns and the costs if it is a bare estimator."""
+        return self._deployed_model
 
     @property
     def tracked(self) -> Tracked:
@@ -114,11 +122,18 @@ class Comparison:
             publish(self, Path(folder))
 
 
-def conclude(evidence: Evidence, model: Any) -> Comparison:
+def conclude(evidence: Evidence, model: CostClassifier) -> Comparison:
     """Sum up the evidence, given the winner refitted on all rows."""
     summary = _summary(evidence)
     return Comparison(
-        evidence.leaderboard, model, evidence.winner, evidence.tied, evidence.winner_cost, summary, evidence
+        evidence.leaderboard,
+        unwrapped(model),
+        evidence.winner,
+        evidence.tied,
+        evidence.winner_cost,
+        summary,
+        evidence,
+        model,
     )
 
 
@@ -128,7 +143,7 @@ def publish(comparison: Comparison, folder: Path) -> bool:
         for name, content in comparison.files().items():
             (draft / name).write_bytes(content)
         try:
-            save(comparison.model, draft / "model")
+            save(comparison.deployed_model, draft / "model")
         except UnsavableError as error:
             warnings.warn(f"{folder / 'model'} is left empty. {error}", MisclassWarning, stacklevel=3)
             (draft / "model").mkdir()

@@ -14,6 +14,7 @@ from misclass.comparison.settings import TableComparison
 from misclass.costs.describe import in_words
 from misclass.errors import MisclassError
 from misclass.files import locked
+from misclass.methods.base import CostClassifier
 from misclass.methods.storage import require_replaceable
 from misclass.networks.engine import require_device
 from misclass.runner.progress import log
@@ -84,7 +85,7 @@ def run_comparison(
             return comparison
         comparison.tracked = log_runs(tracker, comparison, units, store, plan.seed)
         if model_is_saved:
-            tracker.model_uri(comparison.tracked.run_ids[comparison.winner], comparison.model)
+            tracker.model_uri(comparison.tracked.run_ids[comparison.winner], comparison.deployed_model)
         if model_is_saved and register_as:
             comparison.summary["registry"] = register_winner(tracker, comparison, evidence, register_as)
             log.info(comparison.summary["registry"])
@@ -102,8 +103,8 @@ def _working_folder(out: Path | None) -> Iterator[Path]:
         yield out
 
 
-def _refitted_winner(evidence: Evidence) -> object:
+def _refitted_winner(evidence: Evidence) -> CostClassifier:
     log.info("Refitting %s on all rows.", evidence.winner)
     intake = evidence.intake
     model = build(evidence.plan.tasks[evidence.winner], evidence.plan.seed, intake.drop)
-    return fit_alone(model, intake.data, slice(None), intake.drop)
+    return fit_alone(model, intake.data, slice(None))

@@ -1,6 +1,8 @@
 """A user's own scikit-learn classifier, as a learner inside our methods."""
 
+import traceback
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,20 @@ from misclass.features.design import Design
 from misclass.features.rows import Rows
 from misclass.learners.gbdt import fit_gbdt
 from misclass.learners.models import Constant, Model
+
+_LONGEST_CAUSE = 300  # characters
+
+
+def described(error: BaseException) -> str:
+    """Word an error of the user's code as a sentence, with the last line of a file in the working folder."""
+    message = " ".join(str(error).split())[:_LONGEST_CAUSE].rstrip(".")
+    location = ""
+    for frame in traceback.extract_tb(error.__traceback__):
+        path = Path(frame.filename)
+        is_library = "site-packages" in path.parts or path.is_relative_to(Path(__file__).parents[1])
+        if path.is_relative_to(Path.cwd()) and not is_library:
+            location = f" ({path.relative_to(Path.cwd())}, line {frame.lineno})"
+    return f"{type(error).__name__}: {message}{location}."
 
 
 def require_classifier(estimator: object, method: str = "predict") -> None:

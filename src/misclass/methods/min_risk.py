@@ -15,7 +15,7 @@ from misclass.learners.registry import LEARNERS, fit_candidate
 from misclass.learners.validation import EFFORTS, Validation
 from misclass.methods.base import CostClassifier, Outputs, Query, parameters
 from misclass.methods.training_data import Problem
-from misclass.methods.wrapping import Wrapped, fit_wrapped, out_of_fold
+from misclass.methods.wrapping import Wrapped, fit_wrapped, held_out_probabilities
 
 
 @parameters
@@ -28,7 +28,10 @@ class MinimumRiskClassifier(CostClassifier):
     ----------
     estimator : str or classifier, default="gbdt"
         ``"logistic"``, ``"network"``, ``"gbdt"``, ``"forest"`` or ``"kernel"``, or any scikit-learn classifier with
-        ``predict_proba``. A pipeline gets the table as it is; a bare estimator gets text columns one-hot.
+        ``predict_proba``. A pipeline gets the table as it is; a bare estimator gets text columns one-hot. One that
+        refuses the labels, as XGBoost does text, gets them numbered. A fitted model inside scikit-learn's
+        ``FrozenEstimator`` is never refitted, and gets the columns that it was fitted on. If it knows the classes as
+        0, 1, ..., those stand for the labels in sorted order.
     costs : CostMatrix, dict, DataFrame or path, optional
         ``costs[actual][answer]``, where a cost is a number or a formula on the table's columns; or a cost file. By
         default each mistake costs 1.
@@ -37,7 +40,8 @@ class MinimumRiskClassifier(CostClassifier):
     drop : str or list of str, optional
         Columns not to learn from. Cost formulas can still use them.
     calibration : {"sigmoid", "isotonic"}, optional
-        Calibrate the probabilities on out-of-fold predictions.
+        Calibrate the probabilities on out-of-fold predictions; those of a frozen model on all the given rows,
+        which must be new to it.
     effort : {"low", "normal", "high"}, default="normal"
         Scales the built-in learners' folds, rounds, trees and steps.
     device : str, default="cpu"
@@ -96,7 +100,7 @@ class MinimumRiskClassifier(CostClassifier):
     def _learn_foreign(self, estimator: Classifier, problem: Problem) -> Wrapped:
         require_classifier(estimator, "predict_proba")
         if self.calibration:
-            probabilities, tested = out_of_fold(estimator, problem.training, problem.seed)
+            probabilities, tested = held_out_probabilities(estimator, problem.training, problem.seed)
             self.calibrator_ = CALIBRATIONS[self.calibration].learn(probabilities, tested)
         return fit_wrapped(estimator, problem.training, np.arange(len(problem.rows)), problem.seed)
 

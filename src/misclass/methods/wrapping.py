@@ -1,23 +1,32 @@
-"""A user's estimator as the source of probabilities. Unlike a learner, it may read the table as it was given."""
+"""A user's estimator on a user's table. Unlike a learner, it may read the table as it was given."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from misclass.aliases import Classifier
 from misclass.arrays import Array
+from misclass.errors import MisclassError
 from misclass.features.design import Design
 from misclass.features.rows import Rows
-from misclass.learners.foreign import fit_copy, relative, unscaled
+from misclass.learners.foreign import described, fit_copy, relative, unscaled
 from misclass.methods.base import CostClassifier, Query
+from misclass.methods.foreign_inputs import RawTable
+from misclass.methods.frozen import numbered_classes_of, require_right_way_round, table_as_in_training
 from misclass.methods.training_data import TrainingData
-from misclass.names import find_columns, positions
+from misclass.names import positions
 from misclass.seeds import generator
+from misclass.storable import storable
+
+_TRIAL_ROWS = 10  # some estimators only notice what they cannot read when they are asked
+_CALIBRATION_FOLDS = 5
 
 
+@storable("wrapped")
 @dataclass
 class Wrapped:
     """A user's fitted estimator.
@@ -25,55 +34,136 @@ class Wrapped:
     Attributes
     ----------
     estimator : classifier
-        Fitted on the labels themselves.
-    columns : list of str
-        The table's columns that it learned from.
-    design : Design or None
-        Makes numbers of them; without it, the estimator gets the columns as they are.
-    named : bool
-        Whether it gets them as a DataFrame.
+        Fitted.
+    inputs : RawTable or Design
+        Gives it the columns as they are, or makes numbers of them.
     classes : ndarray of shape (n_classes,)
         All labels, of which the estimator may have seen only some.
+    numbered_classes : ndarray or None
+        The labels that it knows as 0, 1, ...; None if it knows the labels themselves.
     """
 
     estimator: Any
-    columns: list[str]
-    design: Design | None
-    named: bool
+    inputs: RawTable | Design
     classes: Array
-
-    def inputs(self, query: Query) -> pd.DataFrame | Array:
-        """Give the rows in the form that the estimator reads."""
-        if self.design:
-            return unscaled(self.design, query.x, self.estimator)
-        table = query.frame.iloc[:, find_columns(self.columns, query.frame.columns, "by the model")]
-        return table.set_axis(self.columns, axis=1) if self.named else table.to_numpy()
+    numbered_classes: Array | None = None
 
     def probabilities_of(self, query: Query) -> Array:
         """Give the estimator's probabilities, in the order of `classes`."""
         probabilities = np.zeros((len(query.x), len(self.classes)))
-        class_indices = positions(self.estimator.classes_, self.classes)
-        probabilities[:, class_indices] = self.estimator.predict_proba(self.inputs(query))
+        class_indices = positions(self._as_labels(self.estimator.classes_), self.classes)
+        probabilities[:, class_indices] = self._ask("predict_proba", query)
         return probabilities
 
+    def answers_of(self, query: Query) -> Array:
+        """Give what the estimator's own `predict` answers."""
+        return self._as_labels(np.ravel(self._ask("predict", query)))
 
-def fit_wrapped(estimator: Classifier, training: TrainingData, index: Array, seed: int) -> Wrapped:
-    """Fit a clone of the estimator on some of the training rows."""
+    def fitted(self, training: TrainingData, index: Array, seed: int) -> Self:
+        """Fit a clone of the estimator on some rows, and see that it answers."""
+        rows = training.rows.take(index)
+        labels = training.classes[rows.y]
+        if self.numbered_classes is not None:
+            _, labels = np.unique(rows.y, return_inverse=True)
+        table = self._table(_query(training, index))
+        wrapped = replace(self, estimator=fit_copy(self.estimator, table, labels, rows, seed, relative(rows.weight)))
+
+        method = "predict_proba" if hasattr(wrapped.estimator, "predict_proba") else "predict"
+        getattr(wrapped.estimator, method)(table[:_TRIAL_ROWS])
+        return wrapped
+
+    def _table(self, query: Query) -> pd.DataFrame | Array:
+        if isinstance(self.inputs, Design):
+            return unscaled(self.inputs, query.x, self.estimator)
+        return self.inputs.of(query.frame)
+
+    def _ask(self, method: str, query: Query) -> Array:
+        try:
+            return self._call(method, query)
+        except (MisclassError, MemoryError):
+            raise
+        except Exception as error:
+            name = type(self.estimator).__name__
+            raise MisclassError(f"{name} could not answer for these rows. It failed with {described(error)}") from error
+
+    def _call(self, method: str, query: Query) -> Array:
+        answer = getattr(self.estimator, method)
+        try:
+            return answer(self._table(query))
+        except ValueError:
+            # Whether it takes gaps shows only now, if the training rows had none.
+            if isinstance(self.inputs, Design) or not np.isnan(query.x).any():
+                raise
+            return answer(self.inputs.of(query.frame, fill_gaps=True))
+
+    def _as_labels(self, answers: Array) -> Array:
+        if self.numbered_classes is None:
+            return np.asarray(answers)
+        return self.numbered_classes[np.asarray(answers, int)]
+
+
+def fit_wrapped(
+    estimator: Classifier, training: TrainingData, index: Array, seed: int, raw_first: bool = False
+) -> Wrapped:
+    """Fit a clone of a user's estimator, on the table and the labels in a form that it takes.
+
+    No tag says whether an estimator reads text, or wants its labels numbered as XGBoost does. So the forms are tried
+    in turn, and the first on which it fits and answers is kept.
+
+    Parameters
+    ----------
+    estimator : classifier
+        If it is frozen, it is only matched with the table.
+    training : TrainingData
+        The table.
+    index : ndarray
+        The rows to fit on.
+    seed : int
+        For an estimator that has none.
+    raw_first : bool, default=False
+        Try the table as it is before numbers that are made of it, even if the estimator is no pipeline.
+
+    Returns
+    -------
+    Wrapped
+        The fitted clone.
+    """
+    if isinstance(estimator, FrozenEstimator):
+        return _frozen(estimator, training)
+
     rows = training.rows.take(index)
-    columns = [column.name for column in training.encoder.used]
-    design = None if _takes_table_as_it_is(estimator, training, columns) else Design.of(rows)
-    wrapped = Wrapped(estimator, columns, design, training.encoder.named, training.classes)
-    inputs = wrapped.inputs(_query(training, index))
-    wrapped.estimator = fit_copy(estimator, inputs, training.classes[rows.y], rows, seed, relative(rows.weight))
-    return wrapped
+    forms: list[RawTable | Design] = [RawTable.of_training(training, index), Design.of(rows)]
+    if not (raw_first or _takes_table_as_it_is(estimator, training)):
+        forms.reverse()
+
+    failures: dict[str, Exception] = {}
+    for inputs in forms:
+        for numbered_classes in (None, training.classes[np.unique(rows.y)]):
+            try:
+                return Wrapped(estimator, inputs, training.classes, numbered_classes).fitted(training, index, seed)
+            except (MisclassError, MemoryError):
+                raise
+            except Exception as error:
+                failures.setdefault(described(error), error)
+
+    raise MisclassError(
+        f"{type(estimator).__name__} works neither on the table as it is nor on numbers made of it, with the labels "
+        f"as they are or numbered. It failed with {' Then with '.join(failures)}"
+    ) from next(iter(failures.values()))
 
 
-def out_of_fold(estimator: Classifier, training: TrainingData, seed: int) -> tuple[Array, Rows]:
-    """Cross-validate the estimator. Gives probabilities, and the rows that they are for."""
+def held_out_probabilities(estimator: Classifier, training: TrainingData, seed: int) -> tuple[Array, Rows]:
+    """Give probabilities for rows that the estimator was not fitted on, and those rows.
+
+    It is cross-validated, unless it is frozen: then all the rows are taken to be new to it.
+    """
     rows = training.rows
+    if isinstance(estimator, FrozenEstimator):
+        return _frozen(estimator, training).probabilities_of(Query(training.frame, rows.x)), rows
+
     probabilities = []
     tested = []
-    for split in rows.validation_splits(5, generator(seed, "calibration")):
+    for split in rows.validation_splits(_CALIBRATION_FOLDS, generator(seed, "calibration")):
         seen_classes = np.unique(rows.y[split.train])
         if len(seen_classes) < 2:  # which most estimators refuse
             probabilities.append(np.tile(rows.take(split.train).priors(), (len(split.test), 1)))
@@ -84,14 +174,23 @@ def out_of_fold(estimator: Classifier, training: TrainingData, seed: int) -> tup
     return np.concatenate(probabilities), rows.take(np.concatenate(tested))
 
 
+def _frozen(frozen: FrozenEstimator, training: TrainingData) -> Wrapped:
+    numbered_classes = numbered_classes_of(frozen.estimator, training.classes)
+    wrapped = Wrapped(frozen, table_as_in_training(frozen.estimator, training), training.classes, numbered_classes)
+    if numbered_classes is not None and hasattr(frozen, "predict_proba"):
+        require_right_way_round(wrapped.probabilities_of(Query(training.frame, training.rows.x)), training)
+    return wrapped
+
+
 def _query(training: TrainingData, index: Array) -> Query:
     return Query(training.frame.iloc[index], training.rows.x[index])
 
 
-def _takes_table_as_it_is(estimator: Classifier, training: TrainingData, columns: list[str]) -> bool:
+def _takes_table_as_it_is(estimator: Classifier, training: TrainingData) -> bool:
     """Say whether the estimator does its own encoding, or the table needs none."""
-    parts = [estimator, *estimator.get_params().values()]
-    if any(isinstance(part, Pipeline | CostClassifier) for part in parts):
+    components = [estimator, *estimator.get_params().values()]
+    if any(isinstance(component, Pipeline | CostClassifier) for component in components):
         return True
+    columns = [column.name for column in training.encoder.used]
     all_numbers = all(pd.api.types.is_numeric_dtype(dtype) for dtype in training.frame[columns].dtypes)
     return all_numbers and not np.isnan(training.rows.x).any()

@@ -1,10 +1,12 @@
 """Units on a Dask cluster, whose workers share no disk with us."""
 
 import pickle
+import sys
 import threading
 import uuid
 import warnings
 from concurrent.futures import CancelledError
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from threadpoolctl import threadpool_limits
@@ -14,6 +16,7 @@ from misclass.runner.fingerprints import code_hash
 from misclass.runner.pools import WorkerDiedError
 from misclass.runner.results import Result
 from misclass.runner.units import Data, Work
+from misclass.runner.user_code import user_modules
 from misclass.runner.worker import run_work
 
 if TYPE_CHECKING:
@@ -69,7 +72,22 @@ class ClusterPool:
                 table = self._client.submit(pickle.loads, pickle.dumps(data), key=_unique_key("table"))
                 self._sent_tables[data.key] = table
             table = self._sent_tables[data.key]
-            return self._client.submit(_run_on_one_thread, work, table, code_hash(), key=_unique_key("unit"))
+            return self._client.submit(
+                _run_on_one_thread, _with_its_code(work), table, code_hash(), key=_unique_key("unit")
+            )
+
+
+def _with_its_code(work: Work) -> bytes:
+    """Pickle work together with the code of the user's own modules, which the cluster's workers may lack."""
+    import cloudpickle
+
+    estimators = [task.estimator for task in work.tasks if task.estimator is not None]
+    names = {name for estimator in estimators for name in user_modules(estimator)}
+    with ExitStack() as stack:
+        for name in names - cloudpickle.list_registry_pickle_by_value():
+            cloudpickle.register_pickle_by_value(sys.modules[name])
+            stack.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
+        return cloudpickle.dumps(work)
 
 
 def _connect(address: str) -> "Client":
@@ -96,6 +114,6 @@ def _unique_key(prefix: str) -> str:
     return f"{prefix}-{uuid.uuid4().hex}"
 
 
-def _run_on_one_thread(work: Work, data: Data, expected_code_hash: str) -> list[Result]:
+def _run_on_one_thread(pickled_work: bytes, data: Data, expected_code_hash: str) -> list[Result]:
     with threadpool_limits(1):
-        return run_work(work, data, expected_code_hash)
+        return run_work(pickle.loads(pickled_work), data, expected_code_hash)

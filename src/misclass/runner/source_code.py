@@ -42,7 +42,7 @@ def module_hashes(root_module: str, source_folder: Path) -> dict[str, str]:
         if path is None:  # a function, class or constant imported from a module
             continue
         parent = name.rpartition(".")[0]
-        outline = _Outline(path.read_bytes(), package=name if path.stem == "__init__" else parent)
+        outline = Outline(path.read_bytes(), package=name if path.stem == "__init__" else parent)
         hashes[name] = outline.hash()
 
         pending.extend(outline.imported_names)
@@ -65,11 +65,18 @@ def _source_file(module: str, source_folder: Path) -> Path | None:
     return None
 
 
-class _Outline:
+class Outline:
     """A module's syntax tree as a flat list of words, and the names that it imports.
 
     `ast.dump` and `ast.unparse` would do, but their text differs between versions of Python. Here a field that
     a newer version adds is left out for as long as it is empty.
+
+    Parameters
+    ----------
+    source : bytes
+        The module's file.
+    package : str
+        What its relative imports start from.
     """
 
     def __init__(self, source: bytes, package: str) -> None:
@@ -79,6 +86,7 @@ class _Outline:
         self._add(ast.parse(source))
 
     def hash(self) -> str:
+        """Give a hash of what the module does."""
         return hashlib.sha256("\n".join(self._words).encode()).hexdigest()
 
     def _add(self, node: object) -> None:

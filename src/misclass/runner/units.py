@@ -13,6 +13,7 @@ from misclass.arrays import Array
 from misclass.costs.matrix import CostMatrix
 from misclass.features.rows import Split
 from misclass.runner.fingerprints import code_hash, device_fingerprint, digest
+from misclass.runner.user_code import estimator_hash
 
 # What a fit costs even without rows or columns, in rows and in columns.
 _OVERHEAD_ROWS = 2000
@@ -62,6 +63,8 @@ class Task:
         The result holds the models of this many first splits.
     estimator : classifier, optional
         The user's own, in place of the registry's.
+    keeps_own_costs : bool
+        Costs that the user has set on `estimator` stay. Otherwise `costs` replace them.
     """
 
     method: str
@@ -70,6 +73,13 @@ class Task:
     params: dict[str, Any] = field(default_factory=dict)
     kept_models: int = 0
     estimator: Classifier | None = None
+    keeps_own_costs: bool = False
+
+    @cached_property
+    def estimator_key(self) -> str:
+        """A hash of the user's estimator and its code; a new one each time if we cannot see whether they changed."""
+        known_hash = None if self.estimator is None else estimator_hash(self.estimator)
+        return digest(known_hash or uuid.uuid4().hex, self.keeps_own_costs)
 
 
 @dataclass(eq=False)
@@ -133,7 +143,7 @@ class Unit:
 
 def _key(task: Task, shared: str) -> str:
     if task.estimator is not None:
-        return uuid.uuid4().hex  # we cannot see whether its code has changed
+        shared = digest(shared, task.estimator_key)
     engine = device_fingerprint(task.params.get("device", "cpu"))
     return digest(shared, engine, task.method, task.costs.to_dict(), task.params, task.kept_models)
 

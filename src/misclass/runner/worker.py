@@ -1,11 +1,11 @@
 """What a worker does: fit and score a unit's tasks. It touches no disk."""
 
 import warnings
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.base import clone
 
 from misclass.arrays import Array
@@ -13,7 +13,9 @@ from misclass.costs.arithmetic import of_rows
 from misclass.errors import MisclassError
 from misclass.features.rows import Split
 from misclass.learners.foreign import fit_arguments, seeded
-from misclass.methods.base import Choices, CostClassifier, Query, choose, fit_many
+from misclass.methods.base import Choices, CostClassifier, Query, choose, fit_many, query_for
+from misclass.methods.foreign import ForeignClassifier
+from misclass.methods.packing import UnsavableError
 from misclass.methods.registry import make_classifier
 from misclass.methods.storage import pack_folds
 from misclass.methods.training_data import TrainingData, as_names, numbered
@@ -64,28 +66,29 @@ def _attempt(bench: "_Bench", task: Task) -> Result:
         return Result(failure=f"It failed with {type(error).__name__}: {error}")
 
 
-def build(task: Task, seed: int, drop: list[str]) -> Any:
-    """Make the task's unfitted estimator. Estimators of ours inside a user's get the task's costs."""
+def build(task: Task, seed: int, drop: list[str]) -> CostClassifier:
+    """Make the task's unfitted model. A user's estimator is wrapped, unless it is one of ours."""
     if task.estimator is None:
         return make_classifier(task.method, task.costs, seed, drop=drop or None, **task.params)
-    model = clone(task.estimator)
-    for part in [model, *model.get_params().values()]:
-        if isinstance(part, CostClassifier) and part.costs is None:
-            part.costs = task.costs
-    if isinstance(model, CostClassifier):
-        model.drop = [*as_names(model.drop), *drop] or None
-    return seeded(model, seed)
+
+    estimator = seeded(_with_costs(clone(task.estimator), task), seed)
+    if getattr(type(estimator), "predict", None) is CostClassifier.predict:
+        return estimator.set_params(drop=[*as_names(estimator.drop), *drop] or None)
+    return ForeignClassifier(estimator, costs=task.costs, random_state=seed, drop=drop or None)
 
 
-def fit_alone(model: Any, data: Data, index: Array | slice, drop: list[str]) -> Any:
-    """Fit any estimator on some rows, with their groups or times if it takes them."""
-    table = _visible(model, data.X.iloc[index], drop)
-    return model.fit(table, data.y[index], **fit_arguments(model, **data.per_row(index)))
+def _with_costs(estimator: Any, task: Task) -> Any:
+    """Give the task's costs to a user's estimator, and to those inside it, where they take any."""
+    for name, value in estimator.get_params().items():
+        takes_costs = name == "costs" or name.endswith("__costs")
+        if takes_costs and (value is None or not task.keeps_own_costs):
+            estimator.set_params(**{name: task.costs})
+    return estimator
 
 
-def _visible(model: Any, table: pd.DataFrame, drop: list[str]) -> pd.DataFrame:
-    """Hide the dropped columns from a foreign estimator. Ours drop them themselves, and keep them for the costs."""
-    return table if isinstance(model, CostClassifier) else table.drop(columns=drop)
+def fit_alone(model: CostClassifier, data: Data, index: Array | slice) -> CostClassifier:
+    """Fit a model on some rows, with their groups or times."""
+    return model.fit(data.X.iloc[index], data.y[index], **fit_arguments(model, **data.per_row(index)))
 
 
 class _Fold:
@@ -130,7 +133,7 @@ class _Bench:
                 if task.estimator is None:
                     batch.append((model, fold.training))
                 else:
-                    fit_alone(model, self.data, fold.split.train, self.work.drop)
+                    fit_alone(model, self.data, fold.split.train)
         fit_many(batch)
         return models_by_task
 
@@ -140,7 +143,8 @@ class _Bench:
         scores = []
         choices_by_fold = []
         for model, fold in zip(models, self.folds, strict=True):
-            choices = self._choices(model, fold) if task.estimator is None else self._foreign_choices(model, fold)
+            query = fold.query if task.estimator is None else query_for(model, fold.test_frame)
+            choices = self._choices(model, query)
             choices_by_fold.append(choices)
             scores.append(self._scores(model, choices, table, fold.split.test))
 
@@ -153,7 +157,8 @@ class _Bench:
             probabilities = np.concatenate([choices.probabilities for choices in choices_by_fold])
             arrays["probabilities"] = probabilities.astype(np.float32)
         if task.kept_models:
-            arrays["models"] = np.frombuffer(pack_folds(models[: task.kept_models]), np.uint8)
+            with suppress(UnsavableError):  # a user's estimator may hold anything, and its scores count all the same
+                arrays["models"] = np.frombuffer(pack_folds(models[: task.kept_models]), np.uint8)
         return Result(scores, arrays)
 
     def _scores(self, model: Any, choices: Choices, table: Array, test: Array) -> dict[str, Any]:
@@ -167,20 +172,11 @@ class _Bench:
             scores |= {"rounds": len(model.estimator_weights_), "stop": model.stop_reason_}
         return scores
 
-    def _choices(self, model: CostClassifier, fold: _Fold) -> Choices:
+    def _choices(self, model: CostClassifier, query: Query) -> Choices:
         policy = model.policy_
-        actions, probabilities = choose(model, fold.query, policy)
+        actions, probabilities = choose(model, query, policy)
         action_numbers = np.array(positions(policy.actions, self.classes))
         return Choices(action_numbers[actions], self._of_all_classes(probabilities, model.classes_))
-
-    def _foreign_choices(self, model: Any, fold: _Fold) -> Choices:
-        frame = _visible(model, fold.test_frame, self.work.drop)
-        actions = np.array(positions(model.predict(frame), self.classes))
-        if actions.min() < 0:
-            raise MisclassError("It answers with something other than the classes.")
-        if not hasattr(model, "predict_proba"):
-            return Choices(actions, np.eye(len(self.classes))[actions])
-        return Choices(actions, self._of_all_classes(model.predict_proba(frame), model.classes_))
 
     def _of_all_classes(self, probabilities: Array, seen_classes: Array) -> Array:
         """Give a probability of 0 to the table's classes that a fold's training rows lacked."""

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from misclass.methods.foreign import ForeignClassifier
 from misclass.methods.storage import load_folds
 from misclass.methods.training_data import numbered
 from misclass.runner.fingerprints import code_hash, digest
@@ -63,7 +64,8 @@ def cell_run(entries: list[Entry], store: Store, seed: int) -> Run:
 
     if first_entry.task.kept_models:
         first_result = results[0]
-        run.model = load_folds(first_result.arrays["models"].tobytes())[0]
+        if "models" in first_result.arrays:  # a user's estimator may not be storable
+            run.model = load_folds(first_result.arrays["models"].tobytes())[0]
         run.files["predictions.csv"] = csv_text(_first_predictions(first_entry.unit, first_result)).encode()
     return run
 
@@ -80,7 +82,9 @@ def _fold_scores(entries: list[Entry], results: list[Result]) -> pd.DataFrame:
 
 
 def _method_parameters(entry: Entry) -> dict[str, Any]:
-    estimator = build(entry.task, 0, entry.unit.work.drop)
+    estimator: Any = build(entry.task, 0, entry.unit.work.drop)
+    if isinstance(estimator, ForeignClassifier):
+        estimator = estimator.estimator
     parameters = estimator.get_params(deep=False)
     return {name: value for name, value in parameters.items() if name not in _VARYING_PARAMETERS and value is not None}
 

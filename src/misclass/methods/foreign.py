@@ -1,0 +1,67 @@
+"""A user's bare estimator as one of our models, so that it is compared, saved and served like them."""
+
+from dataclasses import field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from misclass.aliases import Classifier
+from misclass.costs.policy import Policy
+from misclass.errors import MisclassError, listing
+from misclass.methods.base import CostClassifier, Outputs, Query, parameters
+from misclass.methods.foreign_inputs import RawTable
+from misclass.methods.training_data import Problem
+from misclass.methods.wrapping import Wrapped, fit_wrapped
+from misclass.names import NOT_FOUND, positions
+
+
+@parameters
+class ForeignClassifier(CostClassifier):
+    """Answers what the user's estimator predicts. The costs only put a price on that.
+
+    Parameters
+    ----------
+    estimator : classifier
+        It gets the table and the labels as they are, or else as numbers.
+    costs, random_state, drop
+        As for every method.
+
+    Attributes
+    ----------
+    estimator_ : classifier
+        The fitted copy.
+    """
+
+    estimator: Classifier = field(kw_only=False)
+
+    @property
+    def estimator_(self) -> Any:
+        """The fitted copy of the user's estimator."""
+        return self.model_.estimator
+
+    def _learn(self, problem: Problem) -> Any:
+        all_rows = np.arange(len(problem.rows))
+        return fit_wrapped(self.estimator, problem.training, all_rows, problem.seed, raw_first=True)
+
+    def _outputs(self, query: Query, policy: Policy) -> Outputs:
+        wrapped: Wrapped = self.model_  # type: ignore[assignment]
+        codes, answers = pd.factorize(wrapped.answers_of(query), use_na_sentinel=False)
+        action_indices = np.array(positions(answers, policy.actions), int)
+        if NOT_FOUND in action_indices:
+            strangers = answers[action_indices == NOT_FOUND]
+            raise MisclassError(f"It answers with something other than the classes: {listing(strangers)}.")
+        votes = np.eye(len(policy.actions))[action_indices[codes]]
+
+        if hasattr(wrapped.estimator, "predict_proba"):
+            return Outputs(wrapped.probabilities_of(query), votes)
+        return Outputs(votes, votes)
+
+
+def unwrapped(model: CostClassifier) -> Any:
+    """Give the user's own fitted estimator if it takes the table and gives the labels unaided, and else the model."""
+    if not isinstance(model, ForeignClassifier):
+        return model
+    wrapped: Wrapped = model.model_  # type: ignore[assignment]
+    needs_no_help = isinstance(wrapped.inputs, RawTable) and wrapped.numbered_classes is None
+    return wrapped.estimator if needs_no_help else model
