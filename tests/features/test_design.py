@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 
 from misclass.features.design import Design, design_matrix
 from misclass.features.encoder import Encoder
@@ -17,3 +18,12 @@ def test_the_robust_design_marks_missing_values():
     rows = rows_of(pd.DataFrame({"x": [1.0, 3.0, np.nan], "c": ["u", None, "v"]}), [0, 1, 0])
     expected = [[-1, 1, 0, 0, 0], [1, 0, 0, 0, 1], [0, 0, 1, 1, 0]]
     np.testing.assert_allclose(design_matrix(rows, robust=True), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("scaling", "expected"), [("unit", [0, 1, 0.375, -0.5, 1e4]), ("none", [10, 50, 25, -10, 2e6])]
+)
+def test_numbers_are_scaled_to_the_training_range_or_not_at_all_and_gaps_take_the_mean(scaling, expected):
+    design = Design.of(rows_of(pd.DataFrame({"x": [10, 15, 50, np.nan]}), [0, 1, 0, 1]), scaling=scaling)
+    new = np.array([[10], [50], [np.nan], [-10], [2e6]])
+    np.testing.assert_allclose(design.matrix(new).ravel(), expected)

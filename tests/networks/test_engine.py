@@ -6,9 +6,9 @@ import torch
 
 from misclass import MisclassError, make_classifier
 from misclass.networks.engine import train
-from misclass.networks.model import OPTIMISERS, Examples, Settings
+from misclass.networks.model import OPTIMISERS, RESTING_RPROP, Examples, Job, Settings, begin
 from tests.helpers import three_classes
-from tests.networks.helpers import flattened, random_job
+from tests.networks.helpers import flattened, gradient_by_autograd, random_job
 
 
 def jobs_of_unequal_sizes(settings):
@@ -33,6 +33,74 @@ def test_a_stack_equals_single_fits_and_the_fused_engine(optimiser):
 
     np.testing.assert_allclose(weights_of(together), weights_of(alone), atol=1e-4)
     np.testing.assert_allclose(weights_of(together), weights_of(fused), atol=1e-4)
+
+
+def trainrp_by_the_formulas(job):
+    """The weights after a plain loop of the authors' Rprop in 64-bit floats, and the number of its steps."""
+    start = begin(job)
+    layers = [layer.astype(float) for layer in start.layers]
+    layer_ends = np.cumsum([layer.size for layer in layers])
+    step_sizes = 0.07
+    last_gradient = 0
+
+    for epoch in range(job.settings.epochs):
+        summed_gradient = gradient_by_autograd(start._replace(layers=layers), job.settings)
+        gradient = 2 * summed_gradient / start.examples.targets.size  # of the mean squared error
+        if np.linalg.norm(gradient) < 1e-6:
+            return flattened(layers), epoch
+
+        agreement = gradient * last_gradient
+        step_sizes = np.minimum(step_sizes * np.select([agreement > 0, agreement < 0], [1.2, 0.5], 1), 50)
+        last_gradient = gradient
+        for layer, steps in zip(layers, np.split(np.sign(gradient) * step_sizes, layer_ends[:-1]), strict=True):
+            layer -= steps.reshape(layer.shape)
+    return flattened(layers), job.settings.epochs
+
+
+@pytest.mark.parametrize("device", ["cpu", "torch"])
+def test_the_papers_network_equals_a_plain_loop(device):
+    jobs = jobs_of_unequal_sizes(Settings(epochs=15))
+    train(jobs, device)
+    for job in jobs:
+        expected, _ = trainrp_by_the_formulas(job)
+        np.testing.assert_allclose(flattened(job.network.layers), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("device", ["cpu", "torch"])
+def test_each_network_stops_once_its_own_gradient_is_negligible(device):
+    def job_that_learns_each_row(n_outputs, seed):
+        x = np.eye(4, dtype=np.float32)
+        examples = Examples(x, np.eye(n_outputs)[[0, 1, 0, 1]], np.ones(4))
+        return Job(lambda: examples, Settings(hidden=(), epochs=60), seed)
+
+    jobs = [job_that_learns_each_row(n_outputs, seed) for n_outputs in (2, 20) for seed in range(5)]
+    train(jobs, device)
+
+    last_epochs = set()
+    for job in jobs:
+        expected, last_epoch = trainrp_by_the_formulas(job)
+        np.testing.assert_allclose(flattened(job.network.layers), expected, atol=1e-4)
+        last_epochs.add(last_epoch)
+    assert len(last_epochs) > 2
+    assert max(last_epochs) < 60
+
+
+@pytest.mark.parametrize("device", ["cpu", "torch"])
+def test_the_resting_rule_equals_torchs_rprop(device):
+    job = random_job(Settings(epochs=15, first_weights="uniform", rprop=RESTING_RPROP))
+    start = begin(job)
+    layers = [torch.tensor(layer, dtype=torch.float64) for layer in start.layers]
+    optimiser = torch.optim.Rprop(layers, lr=0.07)
+    for _ in range(15):
+        gradient = gradient_by_autograd(start._replace(layers=[layer.numpy() for layer in layers]), job.settings)
+        by_layer = torch.tensor(gradient).split([layer.numel() for layer in layers])
+        for layer, layer_gradient in zip(layers, by_layer, strict=True):
+            layer.grad = layer_gradient.reshape(layer.shape)
+        optimiser.step()
+
+    train([job], device)
+
+    np.testing.assert_allclose(flattened(job.network.layers), flattened(layer.numpy() for layer in layers), atol=1e-4)
 
 
 def test_a_weight_of_two_is_the_row_twice():

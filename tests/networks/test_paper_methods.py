@@ -1,8 +1,13 @@
 """The first paper's methods, held to their definitions in terms of each other."""
 
 import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from misclass import make_classifier
+from misclass import MisclassError, make_classifier
+from misclass.methods.base import fit_many
+from misclass.methods.training_data import TrainingData
 from tests.helpers import COSTS, payments, three_classes
 
 THREE_CLASS_COSTS = {"a": {"b": 1, "c": 2}, "b": {"a": 9, "c": 3}, "c": {"a": 1, "b": 4}}
@@ -60,3 +65,31 @@ def test_class_costs_steer_the_samplers():
     by_class_costs = make_classifier("over-sampling", random_state=0, class_costs={"fraud": 5, "legit": 1}).fit(X, y)
     by_matrix = make_classifier("over-sampling", COSTS, random_state=0).fit(X, y)
     assert np.array_equal(by_class_costs.predict_proba(X), by_matrix.predict_proba(X))
+
+
+@pytest.mark.parametrize("method", ["bp", "smote", "soft-ensemble"])
+@pytest.mark.parametrize(("params", "scaler"), [({}, MinMaxScaler()), ({"scaling": "standard"}, StandardScaler())])
+def test_scaling_equals_scaling_the_table_beforehand(method, params, scaler):
+    X, y = three_classes()
+    X = np.asarray(X) * 40 + 7
+    scaled = scaler.fit_transform(X)
+
+    ours = make_classifier(method, THREE_CLASS_COSTS, random_state=0, epochs=8, **params).fit(X, y)
+    beforehand = make_classifier(method, THREE_CLASS_COSTS, random_state=0, epochs=8, scaling="none").fit(scaled, y)
+
+    np.testing.assert_allclose(ours.predict_proba(X), beforehand.predict_proba(scaled), atol=1e-4)
+
+
+def test_networks_of_different_scalings_are_not_shared():
+    X, y = three_classes()
+    training = TrainingData.of(X, y)
+    together = [make_classifier("bp", random_state=0, scaling=scaling) for scaling in ("unit", "none")]
+    fit_many([(model, training) for model in together])
+
+    for model in together:
+        assert np.array_equal(model.predict_proba(X), clone(model).fit(X, y).predict_proba(X))
+
+
+def test_an_unknown_scaling_is_refused():
+    with pytest.raises(MisclassError, match="standard"):
+        make_classifier("bp", scaling="standardised").fit(*three_classes())

@@ -10,7 +10,12 @@ from misclass.features.rows import Rows
 from misclass.storable import storable
 
 MOST_ONE_HOT = 100  # of one feature; rarer categories are all zeros, like unseen ones
-_MOST_DEVIATIONS = 1e4  # keeps 32-bit arithmetic finite
+SCALINGS = ("unit", "standard", "none")
+
+# These keep 32-bit arithmetic finite.
+_LARGEST_SCALED = 1e4
+_LARGEST_UNSCALED = 1e12
+
 _QUANTILE_ROWS = 50_000
 
 
@@ -29,7 +34,11 @@ class Design:
     tails : ndarray of shape (2, n_numeric)
         The median and the spread of each; the plain design has no rows here.
     scaling : ndarray of shape (2, n_numeric)
-        The mean and the deviation of each.
+        What is subtracted from each, and what it is then divided by.
+    means : ndarray of shape (n_numeric,)
+        The mean of each, which a missing value takes.
+    limit : float
+        Scaled numbers are clipped to plus or minus this.
     nominal : ndarray of shape (n_nominal, 3)
         For each feature that is a category: its index, its one-hot columns, and the code of a missing value.
     flagged : ndarray of shape (n_flagged,)
@@ -39,30 +48,56 @@ class Design:
     numeric: Array
     tails: Array
     scaling: Array
+    means: Array
+    limit: float
     nominal: Array
     flagged: Array
 
     @classmethod
-    def of(cls, rows: Rows, robust: bool = False) -> Self:
-        """Give the design of these rows, which is computed once."""
-        return rows.remember(("design", robust), lambda: cls._learn(rows, robust))
+    def of(cls, rows: Rows, robust: bool = False, scaling: str = "standard") -> Self:
+        """Give the design of these rows, which is computed once.
+
+        Parameters
+        ----------
+        rows : Rows
+            The training rows.
+        robust : bool, default=False
+            Whether to pull in long tails and mark missing values.
+        scaling : {"standard", "unit", "none"}, default="standard"
+            Numbers get a mean of 0 and a deviation of 1, or a range from 0 to 1, or stay as they are.
+
+        Returns
+        -------
+        Design
+            For these and later rows.
+        """
+        return rows.remember(("design", robust, scaling), lambda: cls._learn(rows, robust, scaling))
 
     @classmethod
-    def _learn(cls, rows: Rows, robust: bool) -> Self:
+    def _learn(cls, rows: Rows, robust: bool, scaling: str) -> Self:
         numeric = np.flatnonzero(rows.levels == 0)
         tails = np.ones((2 if robust else 0, len(numeric)))
-        scaling = np.ones((2, len(numeric)))
+        origins = np.zeros(len(numeric))
+        units = np.ones(len(numeric))
+        means = np.zeros(len(numeric))
         for column, feature in enumerate(numeric):
             known = ~np.isnan(rows.x[:, feature])
             values = rows.x[known, feature]
             if not known.any() or values.min() == values.max():
-                scaling[:, column] = 0, np.inf  # a constant says nothing, whatever comes later
+                units[column] = np.inf  # a constant says nothing, whatever comes later
                 continue
             if robust:
                 median, spread = _median_and_spread(values)
                 tails[:, column] = median, spread
                 values = np.arcsinh((values - median) / spread)
-            scaling[:, column] = _mean_and_deviation(values, rows.weight[known])
+
+            means[column], deviation = _mean_and_deviation(values, rows.weight[known])
+            if scaling == "standard":
+                origins[column] = means[column]
+                units[column] = deviation
+            elif scaling == "unit":
+                origins[column] = values.min()
+                units[column] = values.max() - values.min()
 
         nominal = np.flatnonzero(rows.levels)
         widths = np.minimum(rows.levels[nominal] - 1, MOST_ONE_HOT)
@@ -72,13 +107,16 @@ class Design:
         else:
             missing_codes = np.zeros_like(widths)  # the commonest category
             flagged = np.empty(0, np.int64)
-        return cls(numeric, tails, scaling, np.column_stack([nominal, widths, missing_codes]), flagged)
 
-    @property
-    def means(self) -> Array:
-        """The mean of each feature that is a number."""
-        means, _ = self.scaling
-        return means
+        return cls(
+            numeric=numeric,
+            tails=tails,
+            scaling=np.stack([origins, units]),
+            means=means,
+            limit=_LARGEST_UNSCALED if scaling == "none" else _LARGEST_SCALED,
+            nominal=np.column_stack([nominal, widths, missing_codes]),
+            flagged=flagged,
+        )
 
     @property
     def width(self) -> int:
@@ -110,14 +148,15 @@ class Design:
         if len(self.tails):
             medians, spreads = self.tails
             numbers = np.arcsinh((numbers - medians) / spreads)
-        means, deviations = self.scaling
-        scaled = np.clip((numbers - means) / deviations, -_MOST_DEVIATIONS, _MOST_DEVIATIONS)
-        return np.where(np.isnan(scaled), 0, scaled)
+        origins, units = self.scaling
+        scaled = (numbers - origins) / units
+        filled = np.where(np.isnan(scaled), (self.means - origins) / units, scaled)
+        return np.clip(filled, -self.limit, self.limit)
 
 
-def design_matrix(rows: Rows, robust: bool) -> Array:
+def design_matrix(rows: Rows, robust: bool, scaling: str = "standard") -> Array:
     """Give the rows in their own design, which is computed once."""
-    return rows.remember(("matrix", robust), lambda: Design.of(rows, robust).matrix(rows.x))
+    return rows.remember(("matrix", robust, scaling), lambda: Design.of(rows, robust, scaling).matrix(rows.x))
 
 
 def _median_and_spread(values: Array) -> tuple[float, float]:

@@ -11,7 +11,7 @@ from misclass.features.rows import Rows
 from misclass.learners.base import DesignLearner
 from misclass.learners.validation import Candidate, Fold, Validation
 from misclass.networks.engine import train
-from misclass.networks.model import Examples, Job, Network, Settings
+from misclass.networks.model import RESTING_RPROP, Examples, Job, Network, Settings
 from misclass.storable import storable
 
 
@@ -74,7 +74,9 @@ class LogisticLearner(DesignLearner):
 
         def fit_fold(fold: Fold, penalty: float) -> Neural:
             weight_decay = penalty / len(fold.train)
-            settings = Settings(hidden=(), loss="cross-entropy", epochs=150, step=0.02, weight_decay=weight_decay)
+            settings = Settings(
+                hidden=(), loss="cross-entropy", epochs=150, step=0.02, weight_decay=weight_decay, rprop=RESTING_RPROP
+            )
             return fit_network(fold.train, settings, validation.seed)
 
         penalties = [100, 25, 6, 1.5, 0.4, 0.1] if len(validation.rows) < 20_000 else [10, 0.3]

@@ -17,6 +17,12 @@ def _from_version_1(stored: Json) -> Json:
             return {"part": f"{kind} column", "fields": {"name": name}}
         case {"part": "pairwise" | "expansion", "fields": fields}:
             fields["n_classes"] = fields.pop("classes")
+        case {"part": "design", "fields": fields}:
+            _, n_numeric = fields["scaling"]["shape"]
+            fields["means"] = fields["scaling"] | {"shape": [n_numeric]}  # the first of its two rows
+            fields["limit"] = 1e4
+        case {"estimator": _, "params": {"hidden_units": _} as params}:
+            params["scaling"] = "standard"
         case {"estimator": "AutoClassifier", "fitted": fitted}:
             fitted["skipped_"] = {"dict": []}
     return stored

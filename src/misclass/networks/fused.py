@@ -11,7 +11,7 @@ from misclass.arrays import Array
 from misclass.compiling import kernel
 from misclass.networks import model
 from misclass.networks.backpropagation import Workspace, add_gradient, workspace_for
-from misclass.networks.model import Settings, Start
+from misclass.networks.model import RpropRule, Settings, Start
 from misclass.networks.tiles import Tiles, tiled
 
 _RPROP_TILE_SIZE = 15 * model.ROWS_AT_ONCE
@@ -28,7 +28,8 @@ def train(start: Start, settings: Settings) -> list[Array]:
         _adam(weights, decay, tiles, workspace_for(tiles, settings), start.batch_order, float(settings.step))
     else:
         tiles = tiled(start.examples, _RPROP_TILE_SIZE)
-        _rprop(weights, decay, tiles, workspace_for(tiles, settings), settings.epochs, float(settings.step))
+        workspace = workspace_for(tiles, settings)
+        _rprop(weights, decay, tiles, workspace, settings.epochs, float(settings.step), settings.rprop)
 
     layer_ends = np.cumsum([layer.size for layer in start.layers])
     flat_layers = np.split(weights, layer_ends[:-1])
@@ -43,21 +44,27 @@ def _decay_of(layer: Array, settings: Settings) -> Array:
 
 
 @kernel(error_model="numpy")
-def _rprop(weights: Array, decay: Array, tiles: Tiles, workspace: Workspace, epochs: int, first_step: float) -> None:
+def _rprop(
+    weights: Array, decay: Array, tiles: Tiles, workspace: Workspace, epochs: int, first_step: float, rule: RpropRule
+) -> None:
     """Train `weights` in place. Each epoch, each weight takes a step of its own size against its gradient's sign."""
-    summed_gradient = np.zeros_like(weights)
+    gradient = np.zeros_like(weights)
     last_signs = np.zeros_like(weights)
     step_sizes = np.full_like(weights, first_step)
     row_share = float32(1 / tiles.n_rows)
+    n_outputs = workspace.sizes[-1]
 
     for _ in range(epochs):
-        summed_gradient[:] = 0
+        gradient[:] = 0
         for tile in range(len(tiles.x)):
-            add_gradient(summed_gradient, weights, tiles, tile, workspace)
+            add_gradient(gradient, weights, tiles, tile, workspace)
+        for i in range(len(weights)):
+            gradient[i] = gradient[i] * row_share + decay[i] * weights[i]
+        if _is_shorter(gradient, rule.negligible_gradient * n_outputs / 2):
+            return
 
         for i in range(len(weights)):
-            gradient = summed_gradient[i] * row_share + decay[i] * weights[i]
-            sign = float32(gradient > 0) - float32(gradient < 0)
+            sign = float32(gradient[i] > 0) - float32(gradient[i] < 0)
             agreement = sign * last_signs[i]
 
             step_size = step_sizes[i]
@@ -65,12 +72,24 @@ def _rprop(weights: Array, decay: Array, tiles: Tiles, workspace: Workspace, epo
                 step_size *= float32(model.RPROP_GROWTH)
             elif agreement < 0:
                 step_size *= float32(model.RPROP_SHRINKAGE)
-                sign = float32(0)  # after a change of sign, the weight rests for one epoch
-            step_size = min(max(step_size, float32(model.RPROP_SMALLEST_STEP)), float32(model.RPROP_LARGEST_STEP))
+                if rule.rests:
+                    sign = float32(0)
+            step_size = min(max(step_size, float32(rule.smallest_step)), float32(model.RPROP_LARGEST_STEP))
 
             weights[i] -= sign * step_size
             step_sizes[i] = step_size
             last_signs[i] = sign
+
+
+@kernel(inline="always")
+def _is_shorter(vector: Array, length: float) -> bool:
+    """Whether a vector's norm is below `length`. Its first few entries mostly show that it is not."""
+    sum_of_squares = 0.0
+    for entry in vector:
+        sum_of_squares += np.float64(entry) ** 2
+        if sum_of_squares >= length**2:
+            return False
+    return True
 
 
 @kernel(error_model="numpy")

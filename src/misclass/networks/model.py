@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,16 +10,17 @@ from scipy.special import expit, log_expit
 
 from misclass.arrays import Array, in_blocks, softmax
 from misclass.errors import MisclassError, require_between, require_count, require_known
+from misclass.networks.first_weights import nguyen_widrow_layer, uniform_layer
 from misclass.storable import storable
 
 ACTIVATIONS = ("logistic", "relu")
 LOSSES = ("squared", "cross-entropy", "expected-cost")
 OPTIMISERS = ("rprop", "adam")
+FIRST_WEIGHTS = ("nguyen-widrow", "uniform")
 
 # Rprop keeps a step size for each weight. It grows while the gradient keeps its sign, and else shrinks.
 RPROP_GROWTH = 1.2
 RPROP_SHRINKAGE = 0.5
-RPROP_SMALLEST_STEP = 1e-6
 RPROP_LARGEST_STEP = 50.0
 
 # Adam keeps running means of each weight's gradient and of its square.
@@ -30,6 +30,30 @@ ADAM_EPSILON = 1e-8
 
 SATURATION = 20.0  # logistic inputs are clipped here in training, which keeps 32-bit gradients normal
 ROWS_AT_ONCE = 16  # in the fused engine
+
+
+class RpropRule(NamedTuple):
+    """Where the variants of Rprop differ.
+
+    Attributes
+    ----------
+    rests : bool
+        Whether a weight stays for one epoch after its gradient changed sign, instead of taking the shorter step.
+    smallest_step : float
+        No step size falls below this.
+    negligible_gradient : float
+        Training ends once the gradient's norm is below this. The norm is that of the mean squared error over rows
+        and outputs, and so 2 / n_outputs times that of the mean loss.
+    """
+
+    rests: bool
+    smallest_step: float
+    negligible_gradient: float
+
+
+# MATLAB's, which Zhou and Liu used. It has no smallest step; this one only keeps 32-bit floats normal.
+TRAINRP = RpropRule(rests=False, smallest_step=1e-30, negligible_gradient=1e-6)
+RESTING_RPROP = RpropRule(rests=True, smallest_step=1e-6, negligible_gradient=0.0)
 
 
 @dataclass(frozen=True)
@@ -55,6 +79,10 @@ class Settings:
         This times a weight is added to the gradient of the mean loss. Biases do not decay.
     batch : int
         The number of rows in each of Adam's batches, a multiple of 16.
+    first_weights : {"nguyen-widrow", "uniform"}
+        Of the layers of logistic units. Other layers always start uniform.
+    rprop : RpropRule
+        The variant of Rprop.
     """
 
     hidden: tuple[int, ...] = (10,)
@@ -65,6 +93,8 @@ class Settings:
     step: float = 0.07
     weight_decay: float = 0.0
     batch: int = 128
+    first_weights: str = "nguyen-widrow"
+    rprop: RpropRule = TRAINRP
 
     def __post_init__(self) -> None:
         for units in self.hidden:
@@ -72,6 +102,7 @@ class Settings:
         require_known("activation", [self.activation], ACTIVATIONS)
         require_known("loss", [self.loss], LOSSES)
         require_known("optimiser", [self.optimiser], OPTIMISERS)
+        require_known("first weights", [self.first_weights], FIRST_WEIGHTS)
         require_count("epochs", self.epochs)
         require_between("learning_rate", self.step, 1e-12, RPROP_LARGEST_STEP)
         require_between("weight_decay", self.weight_decay, 0)
@@ -186,7 +217,7 @@ def begin(job: Job) -> Start:
     rng = np.random.default_rng(job.seed)
 
     # Drawn even if they are not used, so that a seed gives the same batches with and without `job.start`.
-    layers = _random_layers([x.shape[1], *settings.hidden, targets.shape[1]], rng)
+    layers = _random_layers(x, targets.shape[1], settings, rng)
     if job.start:
         layers = job.start.layers
 
@@ -200,9 +231,21 @@ def begin(job: Job) -> Start:
     return Start(Examples(x, targets, relative_weight), [layer.astype(np.float32) for layer in layers], batch_order)
 
 
-def _random_layers(sizes: list[int], rng: np.random.Generator) -> list[Array]:
-    """Uniform weights and biases, which are smaller for a unit with more inputs."""
-    return [rng.uniform(-1, 1, (n_units, n_inputs + 1)) / n_inputs**0.5 for n_inputs, n_units in pairwise(sizes)]
+def _random_layers(x: Array, n_outputs: int, settings: Settings, rng: np.random.Generator) -> list[Array]:
+    layers: list[Array] = []
+    n_inputs = x.shape[1]
+    for depth, n_units in enumerate([*settings.hidden, n_outputs]):
+        is_hidden = depth < len(settings.hidden)
+        is_logistic = settings.activation == "logistic" if is_hidden else settings.loss == "squared"
+
+        if settings.first_weights == "uniform" or not is_logistic:
+            layers.append(uniform_layer(n_units, n_inputs, rng))
+        elif depth == 0:
+            layers.append(nguyen_widrow_layer(n_units, x.min(axis=0).astype(float), x.max(axis=0).astype(float), rng))
+        else:
+            layers.append(nguyen_widrow_layer(n_units, np.zeros(n_inputs), np.ones(n_inputs), rng))
+        n_inputs = n_units
+    return layers
 
 
 def _random_batch_order(n_rows: int, settings: Settings, rng: np.random.Generator) -> Array:

@@ -125,16 +125,28 @@ def _rprop(layers: list[Tensor], starts: Sequence[Start], settings: Settings, de
         for first_row in range(0, n_rows, tile_size)
     ]
 
-    optimiser = torch.optim.Rprop(
-        layers,
-        lr=settings.step,
-        etas=(model.RPROP_SHRINKAGE, model.RPROP_GROWTH),
-        step_sizes=(model.RPROP_SMALLEST_STEP, model.RPROP_LARGEST_STEP),
-    )
+    # Written out, since `torch.optim.Rprop` always rests after a change of sign.
+    rule = settings.rprop
+    n_outputs = examples.targets.shape[2]
+    step_sizes = [torch.full_like(layer, settings.step) for layer in layers]
+    last_signs = [torch.zeros_like(layer) for layer in layers]
     for _ in range(settings.epochs):
-        for layer, gradient in zip(layers, _total_gradients(layers, tiles, settings), strict=True):
-            layer.grad = gradient.sign()  # torch multiplies successive gradients, and tiny ones would underflow
-        optimiser.step()
+        layer_gradients = _total_gradients(layers, tiles, settings)
+        # A network that has stopped keeps its gradient, and so stays stopped while the others go on.
+        norms = torch.cat([gradient.flatten(1) for gradient in layer_gradients], dim=1).norm(dim=1)
+        stopped = norms < rule.negligible_gradient * n_outputs / 2
+
+        for depth, gradient in enumerate(layer_gradients):
+            signs = gradient.sign().masked_fill_(stopped[:, None, None], 0)
+            agreement = signs * last_signs[depth]
+            factors = torch.where(agreement > 0, model.RPROP_GROWTH, 1.0)
+            factors.masked_fill_(agreement < 0, model.RPROP_SHRINKAGE)
+            step_sizes[depth].mul_(factors).clamp_(rule.smallest_step, model.RPROP_LARGEST_STEP)
+            if rule.rests:
+                signs.masked_fill_(agreement < 0, 0)
+
+            layers[depth] -= signs * step_sizes[depth]
+            last_signs[depth] = signs
 
 
 def _adam(layers: list[Tensor], starts: Sequence[Start], settings: Settings, device: str) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from misclass.arrays import Array, distinct_rows
 from misclass.errors import require_known
-from misclass.features.design import Design, design_matrix
+from misclass.features.design import SCALINGS, Design, design_matrix
 from misclass.features.rows import Rows
 from misclass.learners.models import Model
 from misclass.learners.neural import Neural
@@ -51,6 +51,7 @@ class NetworkClassifier(CostClassifier):
     epochs: int = 200
     learning_rate: float | None = None
     weight_decay: float = 0.0
+    scaling: str = "unit"
     device: str = "cpu"
 
     def _settings(self) -> Settings:
@@ -69,16 +70,22 @@ class NetworkClassifier(CostClassifier):
     def _job(self, rows: Rows, seed: int, sampling: Sampling) -> Job:
         """Describe one network. Methods that ask for the same one share it."""
         settings = self._settings()
+        require_known("scaling", [self.scaling], SCALINGS)
+        scaling = self.scaling
 
         def examples() -> Examples:
-            return _examples(rows, sampling.draw(rows, seed))
+            return _examples(rows, sampling.draw(rows, seed), scaling)
 
         network_seed = derive(seed, "network", sampling.sampler)
-        return rows.remember((settings, seed, sampling), lambda: Job(examples, settings, network_seed))
+        return rows.remember((settings, scaling, seed, sampling), lambda: Job(examples, settings, network_seed))
 
     def _learn(self, problem: Problem) -> Model:
         [job] = self._jobs(problem)
-        return Neural(Design.of(problem.rows), job.network)
+        return self._trained(problem.rows, job)
+
+    def _trained(self, rows: Rows, job: Job) -> Neural:
+        """Put a job's network behind the design that it was trained on."""
+        return Neural(Design.of(rows, scaling=self.scaling), job.network)
 
 
 @parameters
@@ -94,17 +101,17 @@ class SamplingClassifier(NetworkClassifier):
         return Sampling(sampler, tuple(self._class_costs(problem)), arguments)
 
 
-def _examples(rows: Rows, sample: Sample) -> Examples:
+def _examples(rows: Rows, sample: Sample, scaling: str) -> Examples:
     """Turn a sample into weights on the distinct rows, followed by any new rows."""
     distinct, distinct_of_row = rows.remember("distinct", lambda: distinct_rows(np.column_stack([rows.x, rows.y])))
     weight = np.bincount(distinct_of_row, sample.copies * rows.weight)
     used = distinct[weight > 0]
-    x = design_matrix(rows, robust=False)[used]
+    x = design_matrix(rows, robust=False, scaling=scaling)[used]
     y = rows.y[used]
     weight = weight[weight > 0]
 
     if synthetic := sample.synthetic:
-        x = np.vstack([x, Design.of(rows).matrix(synthetic.x)])
+        x = np.vstack([x, Design.of(rows, scaling=scaling).matrix(synthetic.x)])
         y = np.append(y, rows.y[synthetic.parents])
         weight = np.append(weight, synthetic.copies * rows.weight[synthetic.parents])
     return Examples(x, np.eye(rows.n_classes, dtype=np.float32)[y], weight)

@@ -9,10 +9,8 @@ import numpy as np
 from misclass.arrays import Array, stratified_bootstrap
 from misclass.costs.policy import Policy
 from misclass.errors import require_count
-from misclass.features.design import Design
 from misclass.features.rows import Rows
 from misclass.learners.models import Average, Model
-from misclass.learners.neural import Neural
 from misclass.methods.base import Outputs, Query, parameters
 from misclass.methods.networks.base import Sampling, SamplingClassifier
 from misclass.methods.training_data import Problem
@@ -54,6 +52,8 @@ class SoftEnsembleClassifier(SamplingClassifier):
         Rprop's first step, by default 0.07; or Adam's rate, by default 0.01.
     weight_decay : float, default=0.0
         The L2 penalty on the weights.
+    scaling : {"unit", "standard", "none"}, default="unit"
+        Numbers are brought to the range 0 to 1 of the training rows, or standardised, or left as they are.
     device : str, default="cpu"
         Where networks train: ``"cpu"``, ``"cuda"``, or ``"torch"`` for the torch engine on the CPU.
     class_costs : dict, optional
@@ -102,7 +102,7 @@ class SoftEnsembleClassifier(SamplingClassifier):
         self.class_costs_ = self._class_costs(problem)
         members: list[Model] = []
         for bag in self._bags(problem):
-            members += [Neural(Design.of(bag.rows), job.network) for job in self._jobs_of(bag, problem)]
+            members += [self._trained(bag.rows, job) for job in self._jobs_of(bag, problem)]
         return Average(members)
 
     def _outputs(self, query: Query, policy: Policy) -> Outputs:
@@ -142,6 +142,8 @@ class HardEnsembleClassifier(SoftEnsembleClassifier):
         Rprop's first step, by default 0.07; or Adam's rate, by default 0.01.
     weight_decay : float, default=0.0
         The L2 penalty on the weights.
+    scaling : {"unit", "standard", "none"}, default="unit"
+        Numbers are brought to the range 0 to 1 of the training rows, or standardised, or left as they are.
     device : str, default="cpu"
         Where networks train: ``"cpu"``, ``"cuda"``, or ``"torch"`` for the torch engine on the CPU.
     class_costs : dict, optional
@@ -202,6 +204,8 @@ class BaggedEnsembleClassifier(SoftEnsembleClassifier):
         Rprop's first step, by default 0.07; or Adam's rate, by default 0.01.
     weight_decay : float, default=0.0
         The L2 penalty on the weights.
+    scaling : {"unit", "standard", "none"}, default="unit"
+        Numbers are brought to the range 0 to 1 of the training rows, or standardised, or left as they are.
     device : str, default="cpu"
         Where networks train: ``"cpu"``, ``"cuda"``, or ``"torch"`` for the torch engine on the CPU.
     class_costs : dict, optional

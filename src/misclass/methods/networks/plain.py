@@ -32,6 +32,8 @@ class BPClassifier(NetworkClassifier):
         Rprop's first step, by default 0.07; or Adam's rate, by default 0.01.
     weight_decay : float, default=0.0
         The L2 penalty on the weights.
+    scaling : {"unit", "standard", "none"}, default="unit"
+        Numbers are brought to the range 0 to 1 of the training rows, or standardised, or left as they are.
     device : str, default="cpu"
         Where networks train: ``"cpu"``, ``"cuda"``, or ``"torch"`` for the torch engine on the CPU.
 
@@ -86,6 +88,8 @@ class ThresholdMovingClassifier(NetworkClassifier):
         Rprop's first step, by default 0.07; or Adam's rate, by default 0.01.
     weight_decay : float, default=0.0
         The L2 penalty on the weights.
+    scaling : {"unit", "standard", "none"}, default="unit"
+        Numbers are brought to the range 0 to 1 of the training rows, or standardised, or left as they are.
     device : str, default="cpu"
         Where networks train: ``"cpu"``, ``"cuda"``, or ``"torch"`` for the torch engine on the CPU.
 

@@ -33,6 +33,8 @@ class OverSamplingClassifier(SamplingClassifier):
         Rprop's first step, by default 0.07; or Adam's rate, by default 0.01.
     weight_decay : float, default=0.0
         The L2 penalty on the weights.
+    scaling : {"unit", "standard", "none"}, default="unit"
+        Numbers are brought to the range 0 to 1 of the training rows, or standardised, or left as they are.
     device : str, default="cpu"
         Where networks train: ``"cpu"``, ``"cuda"``, or ``"torch"`` for the torch engine on the CPU.
     class_costs : dict, optional
@@ -89,6 +91,8 @@ class UnderSamplingClassifier(SamplingClassifier):
         Rprop's first step, by default 0.07; or Adam's rate, by default 0.01.
     weight_decay : float, default=0.0
         The L2 penalty on the weights.
+    scaling : {"unit", "standard", "none"}, default="unit"
+        Numbers are brought to the range 0 to 1 of the training rows, or standardised, or left as they are.
     device : str, default="cpu"
         Where networks train: ``"cpu"``, ``"cuda"``, or ``"torch"`` for the torch engine on the CPU.
     class_costs : dict, optional
@@ -146,6 +150,8 @@ class SMOTEClassifier(SamplingClassifier):
         Rprop's first step, by default 0.07; or Adam's rate, by default 0.01.
     weight_decay : float, default=0.0
         The L2 penalty on the weights.
+    scaling : {"unit", "standard", "none"}, default="unit"
+        Numbers are brought to the range 0 to 1 of the training rows, or standardised, or left as they are.
     device : str, default="cpu"
         Where networks train: ``"cpu"``, ``"cuda"``, or ``"torch"`` for the torch engine on the CPU.
     class_costs : dict, optional

@@ -1,4 +1,8 @@
-"""Zhou & Liu's three types of random cost matrix, with whole costs from 1 to 10."""
+"""Zhou & Liu's three types of random cost matrix, with whole costs from 1 to 10.
+
+As in the authors' code, a cost is a uniform real number that is rounded, so the lowest and the highest come half as
+often as the others. One cost is set to 1 only if none came out as 1.
+"""
 
 from typing import NamedTuple
 
@@ -52,7 +56,7 @@ def random_costs(cost_type: str, n_classes: int, rng: np.random.Generator) -> Ra
 
 def _one_dear_answer(n_classes: int, rng: np.random.Generator) -> RandomCosts:
     dear_answer = rng.integers(n_classes)
-    class_costs = rng.integers(2, _HIGHEST_COST + 1, n_classes).astype(float)
+    class_costs = _rounded_costs(n_classes, rng, lowest=2)
     class_costs[dear_answer] = 1
 
     matrix = _unit_costs(n_classes)
@@ -61,19 +65,26 @@ def _one_dear_answer(n_classes: int, rng: np.random.Generator) -> RandomCosts:
 
 
 def _constant_rows(n_classes: int, rng: np.random.Generator) -> RandomCosts:
-    cheapest_class = rng.integers(n_classes)
-    class_costs = rng.integers(1, _HIGHEST_COST + 1, n_classes).astype(float)
-    class_costs[cheapest_class] = 1
+    class_costs = _costs_with_a_one(n_classes, rng)
     return RandomCosts(_unit_costs(n_classes) * class_costs[:, None], class_costs)
 
 
 def _any_costs(n_classes: int, rng: np.random.Generator) -> RandomCosts:
-    cheapest_actual = rng.integers(n_classes)
-    matrix = _unit_costs(n_classes) * rng.integers(1, _HIGHEST_COST + 1, (n_classes, n_classes))
-
-    cheapest_answer = (cheapest_actual + rng.integers(1, n_classes)) % n_classes
-    matrix[cheapest_actual, cheapest_answer] = 1
+    matrix = _unit_costs(n_classes)
+    is_mistake = matrix > 0
+    matrix[is_mistake] = _costs_with_a_one(is_mistake.sum(), rng)
     return RandomCosts(matrix, class_costs=matrix.sum(axis=1))
+
+
+def _costs_with_a_one(n_costs: int, rng: np.random.Generator) -> Array:
+    costs = _rounded_costs(n_costs, rng, lowest=1)
+    if costs.min() > 1:
+        costs[rng.integers(n_costs)] = 1
+    return costs
+
+
+def _rounded_costs(n_costs: int, rng: np.random.Generator, lowest: int) -> Array:
+    return rng.uniform(lowest, _HIGHEST_COST, n_costs).round()
 
 
 def _unit_costs(n_classes: int) -> Array:
