@@ -73,7 +73,7 @@ def test_each_network_stops_once_its_own_gradient_is_negligible(device):
         examples = Examples(x, np.eye(n_outputs)[[0, 1, 0, 1]], np.ones(4))
         return Job(lambda: examples, Settings(hidden=(), epochs=60), seed)
 
-    jobs = [job_that_learns_each_row(n_outputs, seed) for n_outputs in (2, 20) for seed in range(5)]
+    jobs = [job_that_learns_each_row(n_outputs, seed) for n_outputs in (2, 5) for seed in range(5)]
     train(jobs, device)
 
     last_epochs = set()

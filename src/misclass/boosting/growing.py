@@ -18,14 +18,14 @@ from misclass.boosting.nodes import COLUMN, LEFT_CHILD, NODE_SIZE, RIGHT_BINS, V
 from misclass.boosting.splits import NO_SPLIT, Workspace, best_split
 from misclass.compiling import kernel
 
-_WEIGHT_SCALE = 2.0**38  # weights that sum to 1 become whole numbers whose sum fits into a tally
-_BINS_PER_ROW_OF_SMALL_NODE = 3  # with more, visiting only the rows' bins beats filling a whole histogram
+WEIGHT_SCALE = 2.0**38  # weights that sum to 1 become whole numbers whose sum fits into a tally
+BINS_PER_ROW_OF_SMALL_NODE = 3  # with more, visiting only the rows' bins beats filling a whole histogram
 _UNREACHABLE_DEPTH = 40  # a full tree this deep has more leaves than there can be rows
-_NO_NODE = -1
+NO_NODE = -1
 
 # For each plain Python integer, numba would compile another copy of `add_rows`.
-_ADD = np.int64(1)
-_SUBTRACT = np.int64(-1)
+ADD = np.int64(1)
+SUBTRACT = np.int64(-1)
 
 
 class Limits(NamedTuple):
@@ -35,7 +35,7 @@ class Limits(NamedTuple):
     min_leaf: int  # the fewest rows in a leaf
 
 
-class _Node(NamedTuple):
+class Node(NamedTuple):
     """A node that waits to be split. Its rows are `rows[start:end]`."""
 
     number: int
@@ -68,15 +68,15 @@ def grow(training: BinnedRows, weights: Array, counted: bool, limits: Limits, wo
         The tree, as `nodes.py` describes it.
     """
     rows = np.empty(len(weights), np.uint32)
-    root = _make_root(training, weights, counted, rows)
+    root = make_root(training, weights, counted, rows)
     spare_rows = np.empty(root.end + 1, np.uint32)
 
     most_leaves = min(root.end, 1 << min(limits.max_depth, _UNREACHABLE_DEPTH))
     tree = np.empty((2 * most_leaves + 1, NODE_SIZE), np.int64)
     n_nodes = 1
 
-    fewest_rows_for_histogram = training.n_bins.mean() / _BINS_PER_ROW_OF_SMALL_NODE
-    histogram_owner = _NO_NODE
+    fewest_rows_for_histogram = training.n_bins.mean() / BINS_PER_ROW_OF_SMALL_NODE
+    histogram_owner = NO_NODE
 
     waiting = [root]
     while waiting:
@@ -89,7 +89,7 @@ def grow(training: BinnedRows, weights: Array, counted: bool, limits: Limits, wo
         has_histogram = len(node_rows) >= fewest_rows_for_histogram
         if has_histogram and histogram_owner != node.number:
             clear(workspace.histogram, training.n_bins)
-            add_rows(workspace.histogram, training, node_rows, _ADD)
+            add_rows(workspace.histogram, training, node_rows, ADD)
 
         right_bins = tree[node.number, RIGHT_BINS:]
         column = best_split(training, node_rows, node.totals, limits.min_leaf, workspace, has_histogram, right_bins)
@@ -99,9 +99,10 @@ def grow(training: BinnedRows, weights: Array, counted: bool, limits: Limits, wo
         tree[node.number, LEFT_CHILD] = n_nodes
         n_nodes += 2
 
-        small, large = _make_children(tree, node, training, node_rows, spare_rows)
+        left, right = make_children(tree, node, training, node_rows, spare_rows)
+        small, large = smaller_first(left, right)
         if large.end - large.start >= fewest_rows_for_histogram and not _must_be_leaf(large, limits):
-            add_rows(workspace.histogram, training, rows[small.start : small.end], _SUBTRACT)
+            add_rows(workspace.histogram, training, rows[small.start : small.end], SUBTRACT)
             histogram_owner = large.number
         waiting.append(small)
         waiting.append(large)
@@ -109,7 +110,7 @@ def grow(training: BinnedRows, weights: Array, counted: bool, limits: Limits, wo
 
 
 @kernel(inline="always")
-def _make_root(training: BinnedRows, weights: Array, counted: bool, rows: Array) -> _Node:
+def make_root(training: BinnedRows, weights: Array, counted: bool, rows: Array) -> Node:
     """Turn the weights into tallies, and list at the front of `rows` those that have any weight."""
     n_rows = 0
     total = 0
@@ -119,7 +120,7 @@ def _make_root(training: BinnedRows, weights: Array, counted: bool, rows: Array)
         if counted:
             tally = tally_of(int(weight), int(weight))
         else:
-            tally = tally_of(int(weight * _WEIGHT_SCALE + 0.5), int(weight != 0))
+            tally = tally_of(int(weight * WEIGHT_SCALE + 0.5), int(weight != 0))
         training.tallies[row] = tally
         total += tally
         positive += tally * training.y[row]
@@ -127,18 +128,18 @@ def _make_root(training: BinnedRows, weights: Array, counted: bool, rows: Array)
         # Every row is written, and the next overwrites one without weight. That is faster than a branch.
         rows[uint64(n_rows)] = row
         n_rows += tally != 0
-    return _Node(number=0, start=0, end=n_rows, depth=0, totals=Totals(total - positive, positive))
+    return Node(number=0, start=0, end=n_rows, depth=0, totals=Totals(total - positive, positive))
 
 
 @kernel(inline="always")
-def _write_leaf(tree: Array, node: _Node) -> None:
+def _write_leaf(tree: Array, node: Node) -> None:
     tree[node.number] = 0
     tree[node.number, LEFT_CHILD] = node.number
     tree[node.number, VOTE] = weight_of(node.totals.positive) >= weight_of(node.totals.negative)
 
 
 @kernel
-def _must_be_leaf(node: _Node, limits: Limits) -> bool:
+def _must_be_leaf(node: Node, limits: Limits) -> bool:
     negative, positive = node.totals
     pure = weight_of(min(negative, positive)) == 0
     too_few_rows = count_of(negative + positive) < 2 * limits.min_leaf
@@ -146,10 +147,10 @@ def _must_be_leaf(node: _Node, limits: Limits) -> bool:
 
 
 @kernel(inline="always")
-def _make_children(
-    tree: Array, node: _Node, training: BinnedRows, node_rows: Array, spare_rows: Array
-) -> tuple[_Node, _Node]:
-    """Move the rows that go left to the front of `node_rows`. Return the children, the one with fewer rows first."""
+def make_children(
+    tree: Array, node: Node, training: BinnedRows, node_rows: Array, spare_rows: Array
+) -> tuple[Node, Node]:
+    """Move the rows that go left to the front of `node_rows`. Return the left and the right child."""
     n_left = 0
     n_right = 0
     left_total = 0
@@ -176,6 +177,12 @@ def _make_children(
     right_totals = Totals(node.totals.negative - left_totals.negative, node.totals.positive - left_totals.positive)
     left_number = tree[node.number, LEFT_CHILD]
     middle = node.start + n_left
-    left = _Node(left_number, node.start, middle, node.depth + 1, left_totals)
-    right = _Node(left_number + 1, middle, node.end, node.depth + 1, right_totals)
-    return (right, left) if n_left > n_right else (left, right)
+    left = Node(left_number, node.start, middle, node.depth + 1, left_totals)
+    right = Node(left_number + 1, middle, node.end, node.depth + 1, right_totals)
+    return left, right
+
+
+@kernel(inline="always")
+def smaller_first(left: Node, right: Node) -> tuple[Node, Node]:
+    """Order two children by their numbers of rows."""
+    return (right, left) if left.end - left.start > right.end - right.start else (left, right)

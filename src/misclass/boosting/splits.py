@@ -108,8 +108,8 @@ def best_split(
     """
     histogram, spare_column_histogram, order, xlogx = workspace
     weight = weight_of(totals.negative) + weight_of(totals.positive)
-    impurity = _impurity(weight_of(totals.negative), weight_of(totals.positive), xlogx)
-    parent = _Parent(totals, impurity, _RELATIVE_ROUNDING * _xlogx(weight, xlogx), min_leaf)
+    impurity = impurity_of(weight_of(totals.negative), weight_of(totals.positive), xlogx)
+    parent = _Parent(totals, impurity, _RELATIVE_ROUNDING * xlogx_of(weight, xlogx), min_leaf)
 
     best_gain = 0.0
     best_column = NO_SPLIT
@@ -176,8 +176,8 @@ def _best_cut(
 
         determinant = float(left_negative) * positive - float(left_positive) * negative
         if determinant * determinant > scaled_gain_to_beat * left_weight * (weight - left_weight):
-            left_impurity = _impurity(left_negative, left_positive, xlogx)
-            right_impurity = _impurity(negative - left_negative, positive - left_positive, xlogx)
+            left_impurity = impurity_of(left_negative, left_positive, xlogx)
+            right_impurity = impurity_of(negative - left_negative, positive - left_positive, xlogx)
             gain = parent.impurity - left_impurity - right_impurity
 
             n_left = count_of(left_negative_tally + left_positive_tally)
@@ -189,13 +189,14 @@ def _best_cut(
 
 
 @kernel(inline="always")
-def _impurity(negative: int, positive: int, xlogx: Array) -> float:
-    """The total weight times the entropy of two classes with these weights."""
-    return _xlogx(negative + positive, xlogx) - _xlogx(negative, xlogx) - _xlogx(positive, xlogx)
+def impurity_of(negative: int, positive: int, xlogx: Array) -> float:
+    """Give the total weight times the entropy of two classes with these weights."""
+    return xlogx_of(negative + positive, xlogx) - xlogx_of(negative, xlogx) - xlogx_of(positive, xlogx)
 
 
 @kernel(inline="always")
-def _xlogx(x: int, table: Array) -> float:
+def xlogx_of(x: int, table: Array) -> float:
+    """Give x ln x, from the workspace's table if it reaches so far."""
     return table[uint64(x)] if x < len(table) else x * np.log(x)
 
 

@@ -56,8 +56,11 @@ class TreeLearner:
 
     def __call__(self, weights: Array) -> tuple[Array, Array]:
         """Grow a tree for these counts or weights, and give it with its votes on all the rows."""
-        tree = grow(self._training, weights, self._counted, self._limits, self._workspace)
+        tree = self._tree(weights)
         return tree, votes(tree, self._training.bins)
+
+    def _tree(self, weights: Array) -> Array:
+        return grow(self._training, weights, self._counted, self._limits, self._workspace)
 
 
 @kernel

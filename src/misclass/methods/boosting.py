@@ -8,6 +8,7 @@ import numpy as np
 
 from misclass.aliases import Classifier, TableLike
 from misclass.arrays import Array
+from misclass.boosting.c45.learner import C45Learner
 from misclass.boosting.loop import STOPS, boost
 from misclass.boosting.rules import RULES, terms
 from misclass.boosting.trees import TreeLearner
@@ -24,6 +25,7 @@ from misclass.methods.training_data import Problem
 from misclass.seeds import derive, generator
 
 NEGATIVE_COSTS = tuple(tenths / 10 for tenths in range(1, 11))
+_TREES = {"entropy": TreeLearner, "c45": C45Learner}
 _USUAL_SLOPE = 5  # from shares of the vote to log odds; Platt scaling starts there
 
 
@@ -31,6 +33,7 @@ _USUAL_SLOPE = 5  # from shares of the vote to log odds; Platt scaling starts th
 class _Booster(CostClassifier):
     estimator: Classifier | None = None
     n_estimators: int = 20
+    tree: str = "entropy"
     max_depth: int | None = None
     min_samples_leaf: int = 2
     resample: bool = True
@@ -48,12 +51,13 @@ class _Booster(CostClassifier):
         return Votes(learner.inputs, ensemble.members, ensemble.alphas, positive), ensemble.stop
 
     def _weak_learner(self, rows: Rows, is_positive: Array, seed: int) -> TreeLearner | ForeignLearner:
+        require_known("tree", [self.tree], _TREES)
         if self.max_depth is not None:
             require_count("max_depth", self.max_depth)
         require_count("min_samples_leaf", self.min_samples_leaf)
         counted = bool(self.resample)
         if self.estimator is None:
-            return TreeLearner(rows, is_positive, self.max_depth, self.min_samples_leaf, counted)
+            return _TREES[self.tree](rows, is_positive, self.max_depth, self.min_samples_leaf, counted)
 
         require_classifier(self.estimator)
         if not counted and not fit_argument(self.estimator, "sample_weight"):
@@ -82,10 +86,12 @@ class CostBoostClassifier(_Booster):
         Any scikit-learn classifier, in place of the built-in tree.
     n_estimators : int, default=20
         The most rounds.
+    tree : {"entropy", "c45"}, default="entropy"
+        The built-in tree: unpruned with two-way splits by entropy, or pruned with splits by gain ratio as in C4.5.
     max_depth : int or None, default=None
         Of the built-in tree; None sets no limit.
     min_samples_leaf : int, default=2
-        The least rows in a leaf of the built-in tree.
+        The least rows in a leaf of the built-in tree; for ``"c45"``, in two of each split's branches.
     resample : bool, default=True
         Train each round on a sample that is drawn by the weights, or else pass it the weights.
     negative_cost : float or "cv", optional
@@ -261,10 +267,12 @@ class AdaMECClassifier(_Booster):
         Any scikit-learn classifier, in place of the built-in tree.
     n_estimators : int, default=100
         The most rounds.
+    tree : {"entropy", "c45"}, default="entropy"
+        The built-in tree: unpruned with two-way splits by entropy, or pruned with splits by gain ratio as in C4.5.
     max_depth : int or None, default=3
         Of the built-in tree; None sets no limit.
     min_samples_leaf : int, default=2
-        The least rows in a leaf of the built-in tree.
+        The least rows in a leaf of the built-in tree; for ``"c45"``, in two of each split's branches.
     resample : bool, default=False
         Train each round on a sample that is drawn by the weights, or else pass it the weights.
 

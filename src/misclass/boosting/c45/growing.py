@@ -1,0 +1,177 @@
+"""Growing the unpruned tree, depth first, with the rows and the one histogram kept as in `boosting/growing.py`."""
+
+from misclass.arrays import Array
+from misclass.boosting.bins import MISSING
+from misclass.boosting.c45.draft import Draft, make_leaf, note_rows
+from misclass.boosting.c45.selection import Cases, Offer, best_test
+from misclass.boosting.growing import (
+    ADD,
+    BINS_PER_ROW_OF_SMALL_NODE,
+    NO_NODE,
+    SUBTRACT,
+    Node,
+    make_children,
+    make_root,
+    smaller_first,
+)
+from misclass.boosting.histograms import (
+    NEGATIVE,
+    POSITIVE,
+    BinnedRows,
+    add_rows,
+    clear,
+    clear_column,
+    fill_column,
+    weight_of,
+)
+from misclass.boosting.nodes import COLUMN, LEFT_CHILD, RIGHT_BINS, send_bin, send_right_from
+from misclass.boosting.splits import NO_SPLIT, Workspace
+from misclass.compiling import kernel
+
+
+@kernel
+def grow(
+    draft: Draft,
+    training: BinnedRows,
+    weights: Array,
+    counted: bool,
+    cases: Cases,
+    max_depth: int,
+    in_average: Array,
+    workspace: Workspace,
+) -> int:
+    """Split nodes until they are pure, too deep, or without a test that gains.
+
+    Parameters
+    ----------
+    draft : Draft
+        Receives the tree.
+    training : BinnedRows
+        Its tallies are overwritten.
+    weights : ndarray of shape (n_rows,)
+        Weights that sum to 1 or, if `counted`, how often each row was drawn.
+    counted : bool
+        Which of the two.
+    cases : Cases
+        What a branch needs.
+    max_depth : int
+        The most tests from the root to a leaf. A chain is one test.
+    in_average : ndarray of shape (n_columns,)
+        From `selection.columns_in_average`.
+    workspace : Workspace
+        From `splits.workspace_for`.
+
+    Returns
+    -------
+    int
+        The number of nodes.
+    """
+    root = make_root(training, weights, counted, draft.rows)
+    _add_leaf(draft, root)
+    n_nodes = 1
+
+    fewest_rows_for_histogram = training.n_bins.mean() / BINS_PER_ROW_OF_SMALL_NODE
+    histogram_owner = NO_NODE
+
+    waiting = [root]
+    while waiting:
+        node = waiting.pop()
+        if _must_be_leaf(node, max_depth):
+            continue
+
+        node_rows = draft.rows[node.start : node.end]
+        has_histogram = len(node_rows) >= fewest_rows_for_histogram
+        if has_histogram and histogram_owner != node.number:
+            clear(workspace.histogram, training.n_bins)
+            add_rows(workspace.histogram, training, node_rows, ADD)
+
+        test = best_test(training, node_rows, node.totals, cases, in_average, workspace, has_histogram)
+        if test.column == NO_SPLIT:
+            continue
+        if training.nominal[test.column]:
+            n_nodes = _split_by_categories(draft, training, node, test.column, n_nodes, workspace, waiting)
+            continue
+
+        left, right = _split_by_threshold(draft, training, node, test, n_nodes)
+        n_nodes += 2
+        small, large = smaller_first(left, right)
+        if large.end - large.start >= fewest_rows_for_histogram and not _must_be_leaf(large, max_depth):
+            add_rows(workspace.histogram, training, draft.rows[small.start : small.end], SUBTRACT)
+            histogram_owner = large.number
+        waiting.append(small)
+        waiting.append(large)
+    return n_nodes
+
+
+@kernel(inline="always")
+def _must_be_leaf(node: Node, max_depth: int) -> bool:
+    pure = weight_of(min(node.totals.negative, node.totals.positive)) == 0
+    return pure or node.depth >= max_depth
+
+
+@kernel
+def _add_leaf(draft: Draft, node: Node) -> None:
+    make_leaf(draft.tree, node.number)
+    draft.is_link[node.number] = False
+    note_rows(draft, node)
+
+
+@kernel(inline="always")
+def _split_by_threshold(draft: Draft, training: BinnedRows, node: Node, test: Offer, n_nodes: int) -> tuple[Node, Node]:
+    right_bins = draft.tree[node.number, RIGHT_BINS:]
+    send_right_from(right_bins, test.first_right)
+    send_bin(right_bins, MISSING, test.right_is_heavier)
+    return _split(draft, training, node, test.column, n_nodes)
+
+
+@kernel
+def _split_by_categories(
+    draft: Draft, training: BinnedRows, node: Node, column: int, n_nodes: int, workspace: Workspace, waiting: list[Node]
+) -> int:
+    """Make a chain, add its branches to `waiting`, and return the new number of nodes."""
+    categories = _categories_heaviest_first(training, column, draft.rows[node.start : node.end], workspace)
+
+    link = node
+    for position, category in enumerate(categories):
+        draft.is_link[link.number] = position > 0
+        right_bins = draft.tree[link.number, RIGHT_BINS:]
+        send_right_from(right_bins, 0)
+        send_bin(right_bins, category, False)
+        send_bin(right_bins, MISSING, position > 0)
+
+        branch, others = _split(draft, training, link, column, n_nodes)
+        n_nodes += 2
+        waiting.append(branch)
+        link = Node(others.number, others.start, others.end, node.depth, others.totals)
+    return n_nodes
+
+
+@kernel(inline="always")
+def _categories_heaviest_first(training: BinnedRows, column: int, rows: Array, workspace: Workspace) -> Array:
+    """The categories that these rows have. Only the first is in its place by weight."""
+    histogram = workspace.column_histogram
+    n_categories = fill_column(histogram, training, column, rows, workspace.order)
+    categories = workspace.order[:n_categories].copy()
+
+    heaviest_weight = -1
+    for position in range(n_categories):
+        category = categories[position]
+        weight = weight_of(histogram[category, NEGATIVE] + histogram[category, POSITIVE])
+        if weight > heaviest_weight:
+            heaviest_weight = weight
+            categories[position] = categories[0]
+            categories[0] = category
+
+    clear_column(histogram, categories, n_categories)
+    return categories
+
+
+@kernel
+def _split(draft: Draft, training: BinnedRows, node: Node, column: int, left_child: int) -> tuple[Node, Node]:
+    """Give two leaves to a node whose bins that go right are set."""
+    draft.tree[node.number, COLUMN] = column
+    draft.tree[node.number, LEFT_CHILD] = left_child
+    left, right = make_children(draft.tree, node, training, draft.rows[node.start : node.end], draft.spare_rows)
+    _add_leaf(draft, left)
+    _add_leaf(draft, right)
+    return left, right
