@@ -20,6 +20,7 @@ networks:
   hidden_units: 10
   epochs: 200
   weight_decay: 0.0
+  scaling: unit
 
 boosting:
   datasets: null
@@ -28,6 +29,7 @@ boosting:
   folds: 10
   negative_costs: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]
   rounds: 20
+  tree: entropy
   max_depth: null
   resample: true
 

@@ -17,6 +17,10 @@ def study(
     folds: options.Folds = None,
     kdd99: Annotated[bool, Option("--kdd99", help="Networks: add KDD-99 to the quick profile.")] = False,
     curve_points: Annotated[int | None, Option(metavar="N", help="Networks: refits of a cost curve.")] = None,
+    scaling: Annotated[
+        Literal["unit", "standard", "none"] | None, Option(help="Networks: of numbers; by default unit, 0 to 1.")
+    ] = None,
+    tree: Annotated[Literal["entropy", "c45"] | None, Option(help="Boosting: by default entropy.")] = None,
     rounds: Annotated[int | None, Option(metavar="N", help="Boosting: rounds; by default 20.")] = None,
     max_depth: Annotated[int | None, Option(metavar="N", help="Boosting: by default no limit.")] = None,
     seed: options.Seed = 0,
@@ -35,6 +39,8 @@ def study(
         "repeats": repeats,
         "folds": folds,
         "curve_points": curve_points,
+        "scaling": scaling,
+        "tree": tree,
         "rounds": rounds,
         "max_depth": max_depth,
     }

@@ -51,6 +51,7 @@ class BoostingPlanner(Planner[BoostingStudy]):
             return METHODS[method].accepted({"device": self.request.run.device})
         return {
             "n_estimators": self.settings.rounds,
+            "tree": self.settings.tree,
             "max_depth": self.settings.max_depth,
             "resample": self.settings.resample,
         }

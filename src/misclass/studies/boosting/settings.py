@@ -1,6 +1,6 @@
 """The settings of the boosting study."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
@@ -19,5 +19,6 @@ class BoostingStudy(StudySettings):
 
     negative_costs: list[NegativeCost] = Field([tenths / 10 for tenths in range(1, 11)], min_length=1)
     rounds: Count = 20
+    tree: Literal["entropy", "c45"] = Field("entropy", description="c45 is pruned, and splits by gain ratio.")
     max_depth: Count | None = Field(None, description="By default no limit.")
     resample: bool = True

@@ -126,6 +126,7 @@ class NetworkPlanner(Planner[NetworkStudy]):
             "hidden_units": self.settings.hidden_units,
             "epochs": self.settings.epochs,
             "weight_decay": self.settings.weight_decay,
+            "scaling": self.settings.scaling,
             "device": self.request.run.device,
             **setting.params,
         }

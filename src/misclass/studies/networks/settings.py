@@ -19,6 +19,7 @@ class NetworkStudy(StudySettings):
     hidden_units: Count = 10
     epochs: Count = 200
     weight_decay: float = Field(0.0, ge=0)
+    scaling: Literal["unit", "standard", "none"] = Field("unit", description="Of numbers; unit is from 0 to 1.")
 
     def extra_datasets(self) -> list[str]:
         """Name KDD-99, if it was asked for."""
