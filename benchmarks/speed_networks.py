@@ -10,7 +10,7 @@ from benchmarks.docs import markdown, speed_table
 from benchmarks.timing import best_of_three, timed
 from misclass.methods.training_data import numbered
 from misclass.networks.engine import train
-from misclass.networks.model import Examples, Job, Settings
+from misclass.networks.model import TRAINRP, Examples, Job, Settings
 from misclass.params import Params
 from misclass.runner.fingerprints import code_hash
 from misclass.runner.units import Data, Unit, Work
@@ -114,7 +114,7 @@ def _training_rate(n_rows: int, n_inputs: int, n_classes: int, rng: np.random.Ge
     x = rng.random((n_rows, n_inputs), np.float32)
     targets = np.eye(n_classes)[rng.integers(n_classes, size=n_rows)]
     examples = Examples(x, targets, np.ones(n_rows))
-    settings = Settings()
+    settings = Settings(rprop=TRAINRP._replace(negligible_gradient=0.0))  # so that all the epochs are run
     seconds = best_of_three(lambda: train([Job(lambda: examples, settings, 0)]))
 
     # Each weight takes a multiply and an add on the way forward, and again for its gradient.

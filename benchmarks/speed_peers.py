@@ -11,10 +11,12 @@ from sklearn.compose import ColumnTransformer, make_column_selector, make_column
 from sklearn.impute import SimpleImputer
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 from torch import nn
 
+from misclass.networks.first_weights import nguyen_widrow_layer
+from misclass.networks.model import RPROP_GROWTH, RPROP_LARGEST_STEP, RPROP_SHRINKAGE, TRAINRP
 from misclass.sampling.sample import target_sizes
 
 # From training features, training classes and test features to outputs that sum to 1.
@@ -32,7 +34,7 @@ _HIGHEST_EDGE = 1 - 1e-10
 
 
 def mlp_outputs(x_train: np.ndarray, y_train: np.ndarray, x_test: np.ndarray) -> np.ndarray:
-    """Train `MLPClassifier` for all the epochs, at a rate that lets it converge in them."""
+    """Train `MLPClassifier` for all the epochs, with a scaling and a rate that let it converge in them."""
     network = MLPClassifier(
         hidden_layer_sizes=(_HIDDEN_UNITS,),
         activation="logistic",
@@ -41,28 +43,51 @@ def mlp_outputs(x_train: np.ndarray, y_train: np.ndarray, x_test: np.ndarray) ->
         n_iter_no_change=_EPOCHS,
         random_state=0,
     )
-    return network.fit(x_train, y_train).predict_proba(x_test)
+    return make_pipeline(StandardScaler(), network).fit(x_train, y_train).predict_proba(x_test)
 
 
 def torch_outputs(x_train: np.ndarray, y_train: np.ndarray, x_test: np.ndarray) -> np.ndarray:
     """Train the paper's network in a plain torch loop."""
-    n_inputs = x_train.shape[1]
     n_classes = y_train.max() + 1
     inputs = torch.tensor(x_train, dtype=torch.float32)
     targets = torch.eye(n_classes)[y_train]
 
-    torch.manual_seed(0)
-    network = nn.Sequential(
-        nn.Linear(n_inputs, _HIDDEN_UNITS), nn.Sigmoid(), nn.Linear(_HIDDEN_UNITS, n_classes), nn.Sigmoid()
-    )
-    optimiser = torch.optim.Rprop(network.parameters(), lr=_RPROP_FIRST_STEP)
-    for _ in range(_EPOCHS):
-        optimiser.zero_grad()
-        nn.functional.mse_loss(network(inputs), targets).backward()
-        optimiser.step()
+    rng = np.random.default_rng(0)
+    hidden_layer = nguyen_widrow_layer(_HIDDEN_UNITS, x_train.min(axis=0), x_train.max(axis=0), rng)
+    output_layer = nguyen_widrow_layer(n_classes, np.zeros(_HIDDEN_UNITS), np.ones(_HIDDEN_UNITS), rng)
+    network = nn.Sequential(_linear(hidden_layer), nn.Sigmoid(), _linear(output_layer), nn.Sigmoid())
+    _trainrp(network, inputs, targets)
 
     outputs = network(torch.tensor(x_test, dtype=torch.float32)).detach().double().numpy() + _TINY_OUTPUT
     return outputs / outputs.sum(axis=1, keepdims=True)
+
+
+def _linear(layer: np.ndarray) -> nn.Linear:
+    n_units, n_inputs_and_bias = layer.shape
+    linear = nn.Linear(n_inputs_and_bias - 1, n_units)
+    linear.load_state_dict({"weight": torch.tensor(layer[:, :-1]), "bias": torch.tensor(layer[:, -1])})
+    return linear
+
+
+def _trainrp(network: nn.Module, inputs: torch.Tensor, targets: torch.Tensor) -> None:
+    """Run the authors' Rprop, which unlike `torch.optim.Rprop` steps after a change of sign too."""
+    parameters = list(network.parameters())
+    weights = nn.utils.parameters_to_vector(parameters).detach()
+    nn.utils.vector_to_parameters(weights, parameters)  # makes the parameters views of `weights`
+    step_sizes = torch.full_like(weights, _RPROP_FIRST_STEP)
+    last_signs = torch.zeros_like(weights)
+
+    for _ in range(_EPOCHS):
+        loss = nn.functional.mse_loss(network(inputs), targets)
+        gradient = nn.utils.parameters_to_vector(torch.autograd.grad(loss, parameters))
+        if gradient.norm() < TRAINRP.negligible_gradient:
+            return
+
+        signs = gradient.sign()
+        agreement = signs * last_signs
+        step_sizes *= torch.where(agreement > 0, RPROP_GROWTH, torch.where(agreement < 0, RPROP_SHRINKAGE, 1.0))
+        weights -= signs * step_sizes.clamp_(max=RPROP_LARGEST_STEP)
+        last_signs = signs
 
 
 def seven_methods(
@@ -93,7 +118,7 @@ def _encoder() -> ColumnTransformer:
     categories = make_pipeline(
         SimpleImputer(strategy="most_frequent"), OneHotEncoder(handle_unknown="ignore", sparse_output=False)
     )
-    numbers = make_pipeline(SimpleImputer(), StandardScaler())
+    numbers = make_pipeline(SimpleImputer(), MinMaxScaler())
     return make_column_transformer((categories, make_column_selector(dtype_include="category")), remainder=numbers)
 
 
