@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
-from scipy.stats import entropy, norm
+from scipy.special import entr, ndtri
 
 UNSEEN = "unseen"
 
@@ -19,18 +19,20 @@ class Tree:
     heaviest: object = None  # the key of the branch for missing values
     branches: dict = field(default_factory=dict)
 
-    def key_of(self, row):
-        value = row[self.column]
-        if np.isnan(value):
-            return self.heaviest
+    def takes(self, key, x):
+        """Which rows take a branch."""
+        values = x[:, self.column]
         if self.threshold is not None:
-            return value > self.threshold
-        return value if value in self.branches else UNSEEN
+            matches = (values > self.threshold) == key
+        elif key == UNSEEN:
+            matches = ~np.isin(values, [category for category in self.branches if category != UNSEEN])
+        else:
+            matches = values == key
+        return np.where(np.isnan(values), key == self.heaviest, matches)
 
     def divide(self, x, weight):
-        """Each branch, with the weights of the rows that take it."""
-        keys = [self.key_of(row) for row in x]
-        return [(branch, weight * [key == wanted for key in keys]) for wanted, branch in self.branches.items()]
+        """For each branch's key, the weights of the rows that take it."""
+        return {key: weight * self.takes(key, x) for key in self.branches}
 
 
 @dataclass
@@ -38,6 +40,11 @@ class Offer:
     test: Tree
     gain: float
     ratio: float
+
+
+def entropy(sizes):
+    """In bits."""
+    return entr(sizes / np.sum(sizes)).sum() / np.log(2)
 
 
 def upper_limit(n, errors):
@@ -48,7 +55,7 @@ def upper_limit(n, errors):
         return (1 - errors) * n * (1 - 0.25 ** (1 / n)) + errors * max(upper_limit(n, 1), 1)
     if errors + 0.5 >= n:
         return n
-    z = norm.ppf(0.75)
+    z = ndtri(0.75)
     rate = (errors + 0.5) / n
     return n * (rate + z**2 / (2 * n) + z * np.sqrt(rate * (1 - rate) / n + z**2 / (4 * n**2))) / (1 + z**2 / n)
 
@@ -65,17 +72,15 @@ class PlainC45:
 
     def votes(self, weight):
         """Each row's vote from the pruned tree."""
-        tree = self.pruned(self.grown(weight, depth=0), weight)
-        return np.array([self.vote(tree, weight, row) for row in self.x])
+        return self.votes_of(self.pruned(self.grown(weight, depth=0), weight), weight)
 
-    def vote(self, tree, weight, row):
+    def votes_of(self, tree, weight):
         negative, positive = self.by_class(weight)
-        if tree.branches:
-            branch = tree.branches[tree.key_of(row)]
-            [branch_weight] = [part for other, part in tree.divide(self.x, weight) if other is branch]
+        votes = np.full(len(self.x), positive >= negative)
+        for key, branch_weight in tree.divide(self.x, weight).items():
             if branch_weight.any():
-                return self.vote(branch, branch_weight, row)
-        return positive >= negative
+                votes = np.where(tree.takes(key, self.x), self.votes_of(tree.branches[key], branch_weight), votes)
+        return votes
 
     def by_class(self, weight):
         return np.bincount(self.y, weight, minlength=2)
@@ -95,7 +100,7 @@ class PlainC45:
             return Tree()
 
         tree = best.test
-        for key, (_, branch_weight) in zip(list(tree.branches), tree.divide(self.x, weight), strict=True):
+        for key, branch_weight in tree.divide(self.x, weight).items():
             tree.branches[key] = self.grown(branch_weight, depth + 1)
         training_errors = sum(self.by_class(leaf).min() for leaf in self.leaf_weights(tree, weight))
         return tree if training_errors < self.by_class(weight).min() - 1e-3 else Tree()
@@ -106,43 +111,43 @@ class PlainC45:
         distinct = np.unique(values[known > 0])
 
         if self.n_categories[column]:
-            parts = {category: known * (values == category) for category in distinct}
-            if sum(part.sum() >= 2 for part in parts.values()) < 2:
+            sides = {category: known * (values == category) for category in distinct}
+            if sum(side.sum() >= 2 for side in sides.values()) < 2:
                 return None
-            test = Tree(column, branches={key: Tree() for key in [*parts, UNSEEN]})
-            gain = self.gain(parts, weight)
+            test = Tree(column, branches={key: Tree() for key in [*sides, UNSEEN]})
+            gain = self.gain(sides, weight)
         else:
             least = np.clip(0.1 * known.sum() / 2, 2, 25) - 1e-6
             cuts = {}
             for below, above in pairwise(distinct):
-                parts = {False: known * (values <= below), True: known * (values > below)}
-                if min(part.sum() for part in parts.values()) >= least:
-                    cuts[(below + above) / 2 - 0.25] = parts  # a value right in the middle goes up
+                sides = {False: known * (values <= below), True: known * (values > below)}
+                if min(side.sum() for side in sides.values()) >= least:
+                    cuts[(below + above) / 2 - 0.25] = sides  # a value right in the middle goes up
             if not cuts:
                 return None
             threshold = max(cuts, key=lambda threshold: round(self.gain(cuts[threshold], weight), 9))
-            parts = cuts[threshold]
+            sides = cuts[threshold]
             test = Tree(column, threshold, branches={False: Tree(), True: Tree()})
-            gain = self.gain(parts, weight) - np.log2(len(cuts)) / weight.sum()
+            gain = self.gain(sides, weight) - np.log2(len(cuts)) / weight.sum()
             if gain <= 1e-6:
                 return None
 
-        test.heaviest = max(parts, key=lambda key: parts[key].sum())
-        sizes = [part.sum() for part in [*parts.values(), weight - known]]
-        return Offer(test, gain, gain / entropy(sizes, base=2))
+        test.heaviest = max(sides, key=lambda key: sides[key].sum())
+        sizes = [side.sum() for side in [*sides.values(), weight - known]]
+        return Offer(test, gain, gain / entropy(np.array(sizes)))
 
-    def gain(self, parts, weight):
-        def information(part):
-            return part.sum() * entropy(self.by_class(part), base=2)
+    def gain(self, sides, weight):
+        def information(side):
+            return side.sum() * entropy(self.by_class(side))
 
-        return (information(sum(parts.values())) - sum(map(information, parts.values()))) / weight.sum()
+        return (information(sum(sides.values())) - sum(map(information, sides.values()))) / weight.sum()
 
     def leaf_weights(self, tree, weight):
         if not tree.branches:
             yield weight
             return
-        for branch, branch_weight in tree.divide(self.x, weight):
-            yield from self.leaf_weights(branch, branch_weight)
+        for key, branch_weight in tree.divide(self.x, weight).items():
+            yield from self.leaf_weights(tree.branches[key], branch_weight)
 
     def estimate(self, tree, weight):
         return sum(upper_limit(leaf.sum(), self.by_class(leaf).min()) for leaf in self.leaf_weights(tree, weight))
@@ -150,7 +155,7 @@ class PlainC45:
     def pruned(self, tree, weight):
         if not tree.branches:
             return tree
-        branch_weights = dict(zip(tree.branches, [part for _, part in tree.divide(self.x, weight)], strict=True))
+        branch_weights = tree.divide(self.x, weight)
         for key, branch_weight in branch_weights.items():
             tree.branches[key] = self.pruned(tree.branches[key], branch_weight)
 
