@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from misclass.arrays import Array, distinct_rows
-from misclass.errors import require_known
+from misclass.errors import MisclassError, require_known
 from misclass.features.design import SCALINGS, Design, design_matrix
 from misclass.features.rows import Rows
 from misclass.learners.models import Model
@@ -19,6 +20,9 @@ from misclass.sampling.sample import Sample, over_sample
 from misclass.sampling.smote import smote
 from misclass.sampling.under import under_sample
 from misclass.seeds import derive, generator
+
+if TYPE_CHECKING:
+    from misclass.methods.networks.torch_modules import TableModule
 
 _SAMPLERS: dict[str, Callable[..., Sample]] = {"over": over_sample, "under": under_sample, "smote": smote}
 _ADAM_RATE = 0.01
@@ -53,6 +57,42 @@ class NetworkClassifier(CostClassifier):
     weight_decay: float = 0.0
     scaling: str = "unit"
     device: str = "cpu"
+
+    def to_torch(self) -> "TableModule":
+        """Copy the fitted network, or the ensemble of networks, into a PyTorch module that can be trained further.
+
+        The module takes a tensor with a column for each feature. For a table of numbers that is the table itself, in
+        the order of training and without dropped columns; scaling and missing values are handled inside.
+        ``module.encode(X)`` makes the tensor from any table.
+
+        Returns
+        -------
+        torch.nn.Module
+            Its outputs are those of `predict_proba`, and so come before any threshold-moving. It computes in 64-bit
+            floats until you call ``.float()``. One network has ``layers``, a `torch.nn.Sequential`, and
+            ``logits(x)``. An ensemble has such networks as ``members``; the hard ensemble's vote has no gradient,
+            so train its members one by one.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from misclass import BPClassifier, load_dataset
+        >>> X, y = load_dataset("hepatitis")
+        >>> model = BPClassifier(random_state=0).fit(X, y)
+        >>> module = model.to_torch()
+        >>> np.allclose(module(module.encode(X)).detach().numpy(), model.predict_proba(X))
+        True
+        """
+        self._require_fitted()
+        if not find_spec("torch"):
+            raise MisclassError("to_torch needs PyTorch. Install torch, or this package with its extra [torch].")
+        return self._torch_module()
+
+    def _torch_module(self) -> "TableModule":
+        from misclass.methods.networks.torch_modules import NetworkModule
+
+        assert isinstance(self.model_, Neural)
+        return NetworkModule(self.model_, self.encoder_)
 
     def _settings(self) -> Settings:
         require_known("loss", [self.loss], ["squared", "cross-entropy"])

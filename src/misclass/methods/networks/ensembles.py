@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
@@ -11,11 +11,15 @@ from misclass.costs.policy import Policy
 from misclass.errors import require_count
 from misclass.features.rows import Rows
 from misclass.learners.models import Average, Model
+from misclass.learners.neural import Neural
 from misclass.methods.base import Outputs, Query, parameters
 from misclass.methods.networks.base import Sampling, SamplingClassifier
 from misclass.methods.training_data import Problem
 from misclass.networks.model import Job
 from misclass.seeds import derive, generator
+
+if TYPE_CHECKING:
+    from misclass.methods.networks.torch_modules import NetworkModule, TableModule
 
 # A bag has three networks: the over-sampled, the under-sampled and the cost-blind one, whose threshold is moved.
 _BLIND_MEMBERS = slice(2, None, 3)
@@ -115,6 +119,17 @@ class SoftEnsembleClassifier(SamplingClassifier):
     def _combined(self, outputs: list[Array], policy: Policy) -> Array:
         return np.mean(outputs, axis=0)
 
+    def _torch_module(self) -> "TableModule":
+        from misclass.methods.networks.torch_modules import SoftEnsembleModule
+
+        return SoftEnsembleModule(self._torch_members(), self.encoder_)
+
+    def _torch_members(self) -> list["NetworkModule"]:
+        from misclass.methods.networks.torch_modules import NetworkModule
+
+        assert isinstance(self.model_, Average)
+        return [NetworkModule(cast(Neural, member), self.encoder_) for member in self.model_.members]
+
 
 class HardEnsembleClassifier(SoftEnsembleClassifier):
     """The vote of the over-sampled, under-sampled and threshold-moved networks.
@@ -175,6 +190,11 @@ class HardEnsembleClassifier(SoftEnsembleClassifier):
     def _combined(self, outputs: list[Array], policy: Policy) -> Array:
         one_hot = np.eye(len(self.classes_))
         return np.mean([one_hot[policy.choose(output)] for output in outputs], axis=0)
+
+    def _torch_module(self) -> "TableModule":
+        from misclass.methods.networks.torch_modules import HardEnsembleModule
+
+        return HardEnsembleModule(self._torch_members(), self.encoder_, self.policy_.preference())
 
 
 @parameters
