@@ -2,9 +2,11 @@
 # tests/flows/test_stage_dependencies.py holds them to the imports, and says what to add or remove.
 stages:
   fetch:
-    foreach: [uci, kdd99]
+    foreach: [uci, kdd99, own]
     do:
-      desc: Fetch the public data and check its hashes. It always runs, so a partial fetch is never final.
+      desc: >-
+        Fetch the public data and check its hashes; `own` hashes the user's files and classes.
+        It always runs, so a partial fetch is never final and an edit is always seen.
       cmd: python -m flows.fetch ${item}
       always_changed: true
       params: [profile, networks.datasets, networks.kdd99, boosting.datasets]
@@ -18,6 +20,7 @@ stages:
     deps:
       - outputs/raw/uci
       - outputs/raw/kdd99
+      - outputs/raw/own/tables.json
       - requirements.txt
       - flows/__init__.py
       - flows/common.py
@@ -27,15 +30,17 @@ stages:
       - src/misclass/aliases.py
       - src/misclass/arrays.py
       - src/misclass/comparison/settings.py
+      - src/misclass/costs/arithmetic.py
       - src/misclass/costs/cells.py
       - src/misclass/costs/files.py
       - src/misclass/costs/formula.py
       - src/misclass/costs/matrix.py
+      - src/misclass/costs/policy.py
       - src/misclass/datasets
       - src/misclass/errors.py
-      - src/misclass/features/folds.py
-      - src/misclass/features/rows.py
+      - src/misclass/features
       - src/misclass/files.py
+      - src/misclass/methods/training_data.py
       - src/misclass/names.py
       - src/misclass/params.py
       - src/misclass/reading
@@ -47,10 +52,13 @@ stages:
       - src/misclass/seeds.py
       - src/misclass/settings.py
       - src/misclass/size_limits.py
+      - src/misclass/storable.py
       - src/misclass/studies/boosting/settings.py
       - src/misclass/studies/data.py
       - src/misclass/studies/dataset.py
       - src/misclass/studies/networks/settings.py
+      - src/misclass/studies/own_data.py
+      - src/misclass/studies/own_names.py
       - src/misclass/studies/settings.py
       - src/misclass/tracking/local_store.py
       - src/misclass/tracking/servers.py
@@ -68,6 +76,7 @@ stages:
       cmd: python -m flows.train ${item}
       deps:
         - outputs/${item}/data
+        - outputs/raw/own/${item}-methods.json
         - requirements.txt
         - flows/__init__.py
         - flows/common.py
@@ -79,7 +88,12 @@ stages:
         - src/misclass/boosting
         - src/misclass/comparison/settings.py
         - src/misclass/compiling.py
-        - src/misclass/costs
+        - src/misclass/costs/arithmetic.py
+        - src/misclass/costs/cells.py
+        - src/misclass/costs/files.py
+        - src/misclass/costs/formula.py
+        - src/misclass/costs/matrix.py
+        - src/misclass/costs/policy.py
         - src/misclass/datasets
         - src/misclass/errors.py
         - src/misclass/features
@@ -105,6 +119,9 @@ stages:
         - src/misclass/studies/networks/plan.py
         - src/misclass/studies/networks/random_costs.py
         - src/misclass/studies/networks/settings.py
+        - src/misclass/studies/own_data.py
+        - src/misclass/studies/own_methods.py
+        - src/misclass/studies/own_names.py
         - src/misclass/studies/planner.py
         - src/misclass/studies/registry/plans.py
         - src/misclass/studies/settings.py
@@ -138,7 +155,12 @@ stages:
         - src/misclass/boosting
         - src/misclass/comparison/settings.py
         - src/misclass/compiling.py
-        - src/misclass/costs
+        - src/misclass/costs/arithmetic.py
+        - src/misclass/costs/cells.py
+        - src/misclass/costs/files.py
+        - src/misclass/costs/formula.py
+        - src/misclass/costs/matrix.py
+        - src/misclass/costs/policy.py
         - src/misclass/errors.py
         - src/misclass/features
         - src/misclass/files.py
@@ -195,7 +217,13 @@ stages:
       - src/misclass/boosting
       - src/misclass/comparison
       - src/misclass/compiling.py
-      - src/misclass/costs
+      - src/misclass/costs/arithmetic.py
+      - src/misclass/costs/cells.py
+      - src/misclass/costs/describe.py
+      - src/misclass/costs/files.py
+      - src/misclass/costs/formula.py
+      - src/misclass/costs/matrix.py
+      - src/misclass/costs/policy.py
       - src/misclass/errors.py
       - src/misclass/features
       - src/misclass/files.py

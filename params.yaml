@@ -10,11 +10,15 @@ run:  # changing these reruns nothing
   track: true
 
 networks:
-  datasets: null
+  datasets: null  # names, and FILE:TARGET for your own
   kdd99: false
-  methods: null
+  methods: null  # names, and module:Name for your own
   repeats: null
   folds: 10
+  drop: null
+  positive: null
+  decimal: null
+  dates: null
   cost_types: [a, b, c]
   curve_points: 11
   hidden_units: 10
@@ -23,10 +27,14 @@ networks:
   scaling: unit
 
 boosting:
-  datasets: null
-  methods: null
+  datasets: null  # names, and FILE:TARGET for your own
+  methods: null  # names, and module:Name for your own
   repeats: null
   folds: 10
+  drop: null
+  positive: null
+  decimal: null
+  dates: null
   negative_costs: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]
   rounds: 20
   tree: entropy

@@ -1,14 +1,20 @@
-"""The data stages `uci` and `kdd99`. They run every time, so they are plain steps that start no server."""
+"""The stages `uci`, `kdd99` and `own`. They run every time, so they are plain steps that start no server."""
 
 from flows import OUTPUTS
 from flows.stage import run_stage
 from misclass.params import Params
 from misclass.studies.data import fetch_stage
+from misclass.studies.own_inputs import write_hashes
 
 
 def fetch(params: Params, stage: str) -> None:
-    """Fetch the sets that the studies ask for, and list those that are available."""
-    available = fetch_stage(params.requests(), stage, OUTPUTS / "raw" / stage)
+    """Fetch the public sets that the studies ask for, or, as the stage `own`, hash the user's files and classes."""
+    folder = OUTPUTS / "raw" / stage
+    if stage == "own":
+        write_hashes(params.requests(), folder)
+        return
+
+    available = fetch_stage(params.requests(), stage, folder)
     print(f"Available: {', '.join(available) or 'none'}")
 
 

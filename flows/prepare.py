@@ -11,10 +11,12 @@ from misclass.studies import data
 
 @flow
 def prepare(params: Params) -> None:
-    """Apply the catalogue's recipes."""
+    """Apply the catalogue's recipes, and read the user's own files."""
     quieten()
     for request in params.requests():
         prepared = data.prepare(request, OUTPUTS / "raw")
+        for warning in prepared.warnings:
+            data.log_warning(warning)
         prepared.write(OUTPUTS / request.study / "data")
 
 

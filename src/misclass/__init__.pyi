@@ -17,6 +17,7 @@ from .methods.registry import make_classifier
 from .methods.rescale import RescaleClassifier
 from .methods.samplers import CostOverSampler, CostSMOTE, CostUnderSampler
 from .methods.storage import load, load_folds, save
+from .studies.api import Study, study
 
 __version__: str
 
@@ -44,6 +45,7 @@ __all__ = [
     "RescaleClassifier",
     "SMOTEClassifier",
     "SoftEnsembleClassifier",
+    "Study",
     "ThresholdMovingClassifier",
     "UnderSamplingClassifier",
     "compare",
@@ -52,4 +54,5 @@ __all__ = [
     "load_folds",
     "make_classifier",
     "save",
+    "study",
 ]

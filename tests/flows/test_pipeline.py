@@ -7,17 +7,20 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import yaml
 
 from misclass.params import Params
 from misclass.studies.data import prepare
-from tests.helpers import all_gone, descendants, eventually, mlflow_runs, run, snapshot, started
+from tests.helpers import all_gone, descendants, eventually, mlflow_runs, run, snapshot, started, write_problem
+from tests.studies.helpers import CHEAPEST, stored_results
+from tests.user_modules import write_module
 
 pytestmark = pytest.mark.system
 
 
-def repro():
+def repro(*targets):
     """The stages that ran, apart from the data stages, which always do."""
-    stages = re.findall(r"Running stage '(.*)'", run("dvc", "repro"))
+    stages = re.findall(r"Running stage '(.*)'", run("dvc", "repro", *targets))
     return {stage for stage in stages if "fetch" not in stage}
 
 
@@ -50,6 +53,31 @@ def test_the_pipeline_runs_once_reruns_only_what_changed_and_is_shared_through_a
     run("dvc", "pull")
     assert repro() == set()
     assert snapshot("outputs") == snapshot(project / "outputs")
+
+
+def test_an_edit_to_the_users_file_or_class_reruns_its_stages_and_recomputes_only_its_results(project):
+    write_problem("data", rows=60)
+    write_module("lab/models.py", CHEAPEST)
+    params = yaml.safe_load(Path("params.yaml").read_text())
+    params["networks"] |= {"datasets": ["hepatitis", "data/table.csv:label"], "methods": ["bp", "lab.models:Cheapest"]}
+    Path("params.yaml").write_text(yaml.safe_dump(params))
+    training = ["train@networks", "train@boosting"]
+
+    def recomputed(earlier_results):
+        return {cell for cell, files in stored_results("outputs/networks").items() if files != earlier_results[cell]}
+
+    assert repro(*training) == {"prepare", *training}
+    assert len(mlflow_runs("networks")) == 4
+    first_results = stored_results("outputs/networks")
+
+    write_module("lab/models.py", CHEAPEST.replace("argmin", "argmax"))
+    assert repro(*training) == {"train@networks"}
+    assert recomputed(first_results) == {("hepatitis", "Cheapest"), ("table", "Cheapest")}
+    second_results = stored_results("outputs/networks")
+
+    write_problem("data", rows=70)
+    assert repro(*training) == {"prepare", "train@networks"}
+    assert recomputed(second_results) == {("table", "bp"), ("table", "Cheapest")}
 
 
 def test_ctrl_c_ends_a_flow_and_its_temporary_server(project):

@@ -1,5 +1,6 @@
 """Running and planning studies, and making up their results."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,11 +8,30 @@ import pandas as pd
 
 from misclass.params import Params
 from misclass.studies.data import prepare
-from misclass.studies.manifest import DatasetFacts
+from misclass.studies.manifest import DatasetFacts, Manifest
 from misclass.studies.registry.plans import planner_for
 from tests.helpers import succeeds
 
 KEY = ["dataset", "method", "setting", "repeat", "fold"]
+# A user's module, whose classifier is right only if it is given the right costs.
+CHEAPEST = """
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+
+class Cheapest(ClassifierMixin, BaseEstimator):
+    def __init__(self, costs=None):
+        self.costs = costs
+
+    def fit(self, X, y):
+        self.classes_ = np.unique(y)
+        totals = [sum(self.costs[actual][answer] for actual in y) for answer in self.classes_]
+        self.answer_ = self.classes_[np.argmin(totals)]
+        return self
+
+    def predict(self, X):
+        return np.full(len(X), self.answer_)
+"""
 
 
 class Finished(NamedTuple):
@@ -29,6 +49,15 @@ class Finished(NamedTuple):
 def run_study_command(study, out, *options):
     done = succeeds("study", study, "--out", out, "--jobs", 1, "--no-track", *options)
     return Finished(Path(out), pd.read_csv(Path(out, "scores.csv")), done.out, done.err)
+
+
+def stored_results(out):
+    """For each data set and method of the last run, its result files and when each was written."""
+    folder = Path(out, "results")
+    written = defaultdict(dict)
+    for entry in Manifest.read(folder).results["scores"]:
+        written[entry.dataset, entry.method][entry.key] = (folder / f"{entry.key}.npz").stat().st_mtime_ns
+    return dict(written)
 
 
 def request_for(study, **settings):

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.naive_bayes import GaussianNB
 
 from misclass.runner.results import Store
 from misclass.runner.running import run
@@ -49,6 +51,21 @@ def test_a_cells_run_has_every_fold_and_the_first_folds_model_and_answers(result
     assert list(logged.model.predict(shown)) == list(shown.prediction)
     paid = [COSTS[row.actual].get(row.prediction, 0) for row in shown.itertuples()]
     assert sum(paid) == logged.fold_costs[0]
+
+
+def test_a_users_parameters_and_columns_are_not_lost_to_ours_of_the_same_names(results):
+    unit = small_unit(kept_models=1)
+    unit.data.X["actual"] = 7
+    [task] = unit.work.tasks
+    task.estimator = CalibratedClassifierCV(GaussianNB(), method="isotonic", cv=2)
+    run([unit], results, IN_THIS_PROCESS)
+    [entries] = cells([unit]).values()
+    logged = cell_run(entries, results, seed=0)
+
+    assert {"method": task.method, "estimator.method": "isotonic", "cv": 2}.items() <= logged.params.items()
+    header, first_row, *_ = logged.files["predictions.csv"].decode().splitlines()
+    assert header.endswith(",actual,actual,prediction")
+    assert first_row.split(",")[-3] == "7"
 
 
 def test_a_cell_is_logged_once_when_its_last_repeat_is_in(results):

@@ -11,10 +11,18 @@ def study(
     name: Annotated[Literal["networks", "boosting"], Argument(help="Zhou & Liu's study, or Yin et al.'s.")],
     out: options.Out,
     profile: Annotated[Literal["quick", "paper"], Option(help="quick needs no network.")] = "quick",
-    datasets: Annotated[str | None, Option(metavar="A,B", help="See `misclass data list`.")] = None,
-    methods: options.Methods = None,
+    datasets: Annotated[
+        str | None, Option(metavar="A,B", help="See `misclass data list`. Your own: FILE:TARGET.")
+    ] = None,
+    methods: Annotated[str | None, Option(metavar="A,B", help="See `misclass methods`. Your own: module:Name.")] = None,
     repeats: options.Repeats = None,
     folds: options.Folds = None,
+    drop: Annotated[str | None, Option(metavar="A,B", help="Columns of your own tables not to learn from.")] = None,
+    positive: Annotated[
+        str | None, Option(metavar="A,B", help="Of your own two-class tables; by default the smaller class.")
+    ] = None,
+    decimal: options.Decimal = None,
+    dates: options.Dates = None,
     kdd99: Annotated[bool, Option("--kdd99", help="Networks: add KDD-99 to the quick profile.")] = False,
     curve_points: Annotated[int | None, Option(metavar="N", help="Networks: refits of a cost curve.")] = None,
     scaling: Annotated[
@@ -38,6 +46,10 @@ def study(
         "methods": methods,
         "repeats": repeats,
         "folds": folds,
+        "drop": drop,
+        "positive": positive,
+        "decimal": decimal,
+        "dates": dates,
         "curve_points": curve_points,
         "scaling": scaling,
         "tree": tree,

@@ -1,8 +1,8 @@
-"""The public data of a study: choosing the sets, fetching their files, and preparing their tables."""
+"""The data of a study: choosing the sets, fetching the public ones, and preparing the tables."""
 
 import json
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -16,6 +16,8 @@ from misclass.files import explained, replacing, write_bytes
 from misclass.runner.progress import log
 from misclass.runner.units import Data
 from misclass.studies.dataset import Dataset
+from misclass.studies.own_data import OwnTables
+from misclass.studies.own_names import TableFile, is_address, require_free_names
 from misclass.studies.settings import Request
 
 LABEL_COLUMN = "class"
@@ -35,19 +37,27 @@ class Prepared:
         Those that could be had.
     absent : dict
         From the name of each other set to the reason for its absence.
+    warnings : list of str
+        What may be wrong with the user's own tables. They are not written.
     """
 
     datasets: list[Dataset]
     absent: dict[str, str]
+    warnings: list[str] = field(default_factory=list)
 
     def write(self, folder: Path) -> None:
         """Replace `folder` with a Parquet file for each table and a list of them."""
-        listing = {"version": 1, "tables": [dataset.name for dataset in self.datasets], "absent": self.absent}
+        own_datasets = [dataset for dataset in self.datasets if dataset.is_own]
+        listing = {
+            "version": 1,
+            "tables": [dataset.name for dataset in self.datasets],
+            "own": {dataset.name: {"positive": dataset.named_positive} for dataset in own_datasets},
+            "absent": self.absent,
+        }
         with replacing(folder) as draft:
             draft.mkdir()
-            for dataset in self.datasets:
-                table = dataset.data.X.assign(**{LABEL_COLUMN: dataset.data.y})
-                table.to_parquet(draft / f"{dataset.name}.parquet")
+            for number, dataset in enumerate(self.datasets):
+                _with_labels_last(dataset.data).to_parquet(draft / _file_name(dataset.name, number, dataset.is_own))
             (draft / _PREPARED_LIST).write_text(json.dumps(listing, indent=1))
 
     @classmethod
@@ -57,18 +67,55 @@ class Prepared:
             raise MisclassError(f"There is no prepared data in {folder}. Run the stage prepare first.")
         listing = json.loads((folder / _PREPARED_LIST).read_text())
 
+        own_tables = listing.get("own", {})
+
         datasets = []
-        for name in listing["tables"]:
-            table = pd.read_parquet(folder / f"{name}.parquet")
-            data = Data(name, table.drop(columns=LABEL_COLUMN), table[LABEL_COLUMN].to_numpy())
-            datasets.append(Dataset.from_catalogue(data))
+        for number, name in enumerate(listing["tables"]):
+            is_own = name in own_tables
+            X = pd.read_parquet(folder / _file_name(name, number, is_own))
+            y = X.pop(X.columns[-1])
+            data = Data(name, X, y.to_numpy())
+            if is_own:
+                datasets.append(Dataset.of_user(data, own_tables[name]["positive"]))
+            else:
+                datasets.append(Dataset.from_catalogue(data))
         return cls(datasets, listing["absent"])
 
 
+def _file_name(name: str, number: int, is_own: bool) -> str:
+    """Number the user's tables, since a file system may refuse their names, or take two of them for one."""
+    return f"own-{number}.parquet" if is_own else f"{name}.parquet"
+
+
+def _with_labels_last(data: Data) -> pd.DataFrame:
+    label_column = LABEL_COLUMN
+    while label_column in data.X:
+        label_column += "_"
+    return data.X.assign(**{label_column: data.y})
+
+
 def dataset_names(request: Request) -> list[str]:
-    """Name the sets that are asked for, whether or not they can be had."""
+    """Name the public sets that are asked for, whether or not they can be had."""
+    names = [name for name in _asked_for(request) if name not in request.tables and not is_address(name)]
+    try:
+        require_known("data set", names, catalogue())
+    except MisclassError as error:
+        raise MisclassError(f"{error} For a file of your own, write FILE:TARGET.") from None
+    return names
+
+
+def table_files(request: Request) -> dict[str, TableFile]:
+    """Give the user's files that are asked for, by their entries in the settings, and refuse names that clash."""
+    addresses = [name for name in _asked_for(request) if name not in request.tables and is_address(name)]
+    files = {address: TableFile.parse(address) for address in addresses}
+
+    own_names = [*request.tables, *(file.name for file in files.values())]
+    require_free_names("data set", own_names, catalogue(), "Give yours, or its file, another name.")
+    return files
+
+
+def _asked_for(request: Request) -> list[str]:
     names = request.settings.datasets or _names_in_profile(request)
-    require_known("data set", names, catalogue())
     return list(dict.fromkeys([*names, *request.settings.extra_datasets()]))
 
 
@@ -122,7 +169,7 @@ def fetch_stage(requests: list[Request], stage: str, folder: Path) -> list[str]:
 
 
 def prepare(request: Request, raw_folder: Path | None = None) -> Prepared:
-    """Load a study's sets by their recipes, and go on without those that cannot be had.
+    """Read the user's tables, load the public sets by their recipes, and go on without those that cannot be had.
 
     Parameters
     ----------
@@ -136,21 +183,40 @@ def prepare(request: Request, raw_folder: Path | None = None) -> Prepared:
     Prepared
         At least one set.
     """
-    datasets = []
+    public_names = dataset_names(request)
+    own_tables = OwnTables(request.settings)
+
+    # The user's come first, so that a mistake in them is found before anything is fetched.
+    datasets = {}
+    for name, (X, y) in request.tables.items():
+        datasets[name] = own_tables.from_arrays(name, X, y)
+    for address, file in table_files(request).items():
+        datasets[address] = own_tables.from_file(file)
+    own_tables.require_settings_used()
+
     absent = {}
-    for name in dataset_names(request):
+    for name in public_names:
         try:
-            datasets.append(_load(name, request.settings.dataset_variant, raw_folder))
+            datasets[name] = _load(name, request.settings.dataset_variant, raw_folder)
         except UnavailableError as error:
             _warn_of_absence(name, error)
             absent[name] = _NOT_FETCHED
     if not datasets:
         raise MisclassError(f"None of the data sets of the {request.study} study could be had: {', '.join(absent)}.")
 
-    for name, listed in catalogue().items():
-        if listed.source == "absent" and request.study in listed.studies:
-            absent[name] = _NO_COPY
-    return Prepared(datasets, absent)
+    if public_names:
+        absent |= dict.fromkeys(_sets_without_a_copy(request.study), _NO_COPY)
+    in_order = [datasets[name] for name in _asked_for(request) if name in datasets]
+    return Prepared(in_order, absent, own_tables.warnings)
+
+
+def _sets_without_a_copy(study: str) -> list[str]:
+    return [name for name, listed in catalogue().items() if listed.source == "absent" and study in listed.studies]
+
+
+def log_warning(warning: str) -> None:
+    """Show one of `Prepared.warnings` as the commands and the flows do."""
+    log.warning("Warning: %s", warning)
 
 
 def _load(name: str, variant: str | None, raw_folder: Path | None) -> Dataset:

@@ -1,11 +1,14 @@
 """A data set as a study sees it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from misclass.datasets.catalogue import entry
+from misclass.names import text_of
 from misclass.runner.units import Data
 
 
@@ -27,6 +30,8 @@ class Dataset:
         `real_costs[actual][answer]`, where the set comes with costs.
     is_waveform : bool
         Whether it is Breiman's waveform problem, of which any number of new rows can be generated.
+    is_own : bool
+        Whether it is the user's, and not in the catalogue.
     """
 
     data: Data
@@ -35,6 +40,7 @@ class Dataset:
     named_positive: str | None = None
     real_costs: dict[str, dict[str, float]] | None = None
     is_waveform: bool = False
+    is_own: bool = False
 
     @classmethod
     def from_catalogue(cls, data: Data) -> Self:
@@ -49,20 +55,41 @@ class Dataset:
             is_waveform=listed.source == "waveform",
         )
 
+    @classmethod
+    def of_user(cls, data: Data, named_positive: str | None = None) -> Self:
+        """Make a data set of one of the user's own tables."""
+        return cls(data, credit="Your own data", named_positive=named_positive, is_own=True)
+
     @property
     def name(self) -> str:
         """The name in tables and reports."""
         return self.data.name
 
-    @property
+    @cached_property
+    def class_sizes(self) -> dict[str, int]:
+        """The number of rows of each class, by its name, in the order in which the classes first appear."""
+        class_numbers, labels = pd.factorize(self.data.y)
+        return dict(zip(map(text_of, labels), np.bincount(class_numbers).tolist(), strict=True))
+
+    @cached_property
     def classes(self) -> list[str]:
-        """The classes, sorted."""
-        return sorted(set(self.data.y))
+        """The names of the classes, in the order of their labels, which need not be text."""
+        _, labels = pd.factorize(self.data.y, sort=True)
+        return [text_of(label) for label in labels]
 
     @property
     def positive(self) -> str | None:
-        """Of two classes the one named as positive, or else the smaller. None if there are more."""
-        largest_first = pd.Series(self.data.y).value_counts().index
-        if len(largest_first) != 2:
+        """Of two classes the one named as positive, or else the smaller. None if there are more.
+
+        Of two equal classes it is the one that appears later, so that the spelling of the labels never decides.
+        """
+        if len(self.class_sizes) != 2:
             return None
-        return self.named_positive or largest_first[-1]
+        return self.named_positive or min(reversed(self.class_sizes), key=self.class_sizes.__getitem__)
+
+    @property
+    def positive_share(self) -> float:
+        """The share of the rows that are positive; 0 if there are more than two classes."""
+        if self.positive is None:
+            return 0.0
+        return self.class_sizes[self.positive] / len(self.data.y)

@@ -1,13 +1,15 @@
 """What the plans of both studies share. A plan is a list of units, which the runner computes in any order."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, Generic
+from functools import cached_property
+from typing import Any, ClassVar, Generic
 
 import numpy as np
 import pandas as pd
 
+from misclass.aliases import Classifier
 from misclass.costs.matrix import CostMatrix
-from misclass.errors import MisclassError, require_known
+from misclass.errors import MisclassError
 from misclass.features.rows import Rows, Split
 from misclass.methods.registry import METHODS
 from misclass.runner.units import Task, Unit, Work, cells
@@ -15,6 +17,7 @@ from misclass.seeds import derive, generator
 from misclass.studies.data import Prepared
 from misclass.studies.dataset import Dataset
 from misclass.studies.manifest import PURPOSES, DatasetFacts, Manifest, ResultEntry
+from misclass.studies.own_methods import find_methods, set_apart, takes_many_classes
 from misclass.studies.settings import Profile, Request, SettingsT
 
 
@@ -54,10 +57,13 @@ class Planner(ABC, Generic[SettingsT]):
         return self.settings.repeats or self.profile_repeats[self.request.profile]
 
     def methods(self) -> list[str]:
-        """Name the methods that are asked for, and refuse unknown ones."""
-        methods = self.settings.methods or self.paper_methods()
-        require_known("method", methods, METHODS)
-        return methods
+        """Name the methods that are asked for, and refuse those that cannot be found."""
+        return list(self._estimator_of_method)
+
+    @cached_property
+    def _estimator_of_method(self) -> dict[str, Classifier | None]:
+        """The user's estimator, or None for a built-in method."""
+        return find_methods(self.settings.methods or self.paper_methods(), self.request.estimators)
 
     def plan(self, datasets: list[Dataset]) -> list[Unit]:
         """Make the units of every data set and repeat. Two-class methods skip the sets that have more."""
@@ -65,9 +71,10 @@ class Planner(ABC, Generic[SettingsT]):
         for dataset in datasets:
             methods = self.methods()
             if dataset.positive is None:
-                methods = [method for method in methods if not METHODS[method].two_classes_only]
+                methods = [method for method in methods if self._takes_many_classes(method)]
             for repeat in range(self.repeats):
-                units += [unit for unit in self.units(dataset, methods, repeat) if unit.work.tasks]
+                for unit in self.units(dataset, methods, repeat):
+                    units += set_apart(unit)
 
         if not units:
             raise MisclassError("None of these methods takes more than two classes. Add a two-class set, or a method.")
@@ -91,10 +98,23 @@ class Planner(ABC, Generic[SettingsT]):
         rng = generator(self.request.seed, dataset.name, repeat, "folds")
         return Rows.of_labels(class_numbers).splits(n_folds, rng)
 
+    def task(self, method: str, setting: str, costs: CostMatrix, params: dict[str, Any], kept_models: int) -> Task:
+        """Make a task. A built-in method takes those of `params` that it has, and the user's keeps its own."""
+        estimator = self._estimator_of_method[method]
+        if estimator is not None:
+            return Task(method, setting, costs, kept_models=kept_models, estimator=estimator)
+        return Task(method, setting, costs, METHODS[method].accepted(params), kept_models)
+
     def work(self, dataset: Dataset, repeat: int, splits: list[Split], tasks: list[Task]) -> Work:
         """Give each split the seed that all its tasks share."""
         seeds = [derive(self.request.seed, dataset.name, repeat, fold) for fold in range(len(splits))]
         return Work(splits, seeds, tasks, positive=dataset.positive)
+
+    def _takes_many_classes(self, method: str) -> bool:
+        estimator = self._estimator_of_method[method]
+        if estimator is not None:
+            return takes_many_classes(estimator)
+        return not METHODS[method].two_classes_only
 
     def _facts(self, dataset: Dataset, unit: Unit) -> DatasetFacts:
         class_sizes = pd.Series(unit.data.y).value_counts()

@@ -1,11 +1,14 @@
 """What a user asks of a study."""
 
-from dataclasses import dataclass
-from typing import ClassVar, Generic, Literal, TypeVar
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, ClassVar, Generic, Literal, TypeVar
 
 from pydantic import Field
 
 from misclass.settings import Count, Execution, Folds, Settings, SomeNames
+
+if TYPE_CHECKING:  # reading the settings must not load pandas
+    from misclass.aliases import Classifier, ColumnLike, TableLike
 
 Profile = Literal["quick", "paper"]
 
@@ -18,10 +21,16 @@ class StudySettings(Settings):
     # The variant that the study takes of those data sets that have it.
     dataset_variant: ClassVar[str | None] = None
 
-    datasets: SomeNames | None = Field(None, description="By default the profile's.")
-    methods: SomeNames | None = Field(None, description="By default the paper's.")
+    datasets: SomeNames | None = Field(None, description="Names, or FILE:TARGET. By default the profile's.")
+    methods: SomeNames | None = Field(None, description="Names, or module:Name. By default the paper's.")
     repeats: Count | None = Field(None, description="By default the profile's.")
     folds: Folds = 10
+
+    # These are about the user's own tables alone.
+    drop: SomeNames | None = Field(None, description="Columns of your own tables not to learn from.")
+    positive: SomeNames | None = Field(None, description="Of your own two-class tables; by default the smaller class.")
+    decimal: Literal[".", ","] | None = Field(None, description="Where a file of yours leaves it open.")
+    dates: Literal["day-first", "month-first"] | None = Field(None, description="Where a file of yours leaves it open.")
 
     def extra_datasets(self) -> list[str]:
         """Name the data sets that other settings add to `datasets`."""
@@ -45,12 +54,18 @@ class Request(Generic[SettingsT]):
         The root of all folds, costs and first weights.
     run : Execution
         Where the work runs.
+    tables : dict
+        `(X, y)` for those names in `settings.datasets` that stand for a table in memory.
+    estimators : dict
+        The estimator for those names in `settings.methods` that stand for one in memory.
     """
 
     settings: SettingsT
     profile: Profile
     seed: int
     run: Execution
+    tables: "dict[str, tuple[TableLike, ColumnLike]]" = field(default_factory=dict)
+    estimators: "dict[str, Classifier]" = field(default_factory=dict)
 
     @property
     def study(self) -> str:

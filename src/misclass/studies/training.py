@@ -9,7 +9,9 @@ from misclass.networks.engine import require_device
 from misclass.runner.progress import log
 from misclass.runner.results import Store
 from misclass.runner.running import Spread, run
+from misclass.runner.units import Unit
 from misclass.studies.data import Prepared
+from misclass.studies.own_methods import Failures
 from misclass.studies.registry.plans import planner_for
 from misclass.studies.settings import Request
 from misclass.tracking.cells import CellLog
@@ -61,11 +63,16 @@ def trained(request: Request, prepared: Prepared, folder: Path, spread: Spread |
             tracked.experiment = tracker.experiment
             cell_log = CellLog(tracker, units, store, request.seed)
 
+        failures = Failures(store)
+
+        def after_unit(unit: Unit) -> None:
+            failures.after(unit)
+            if cell_log is not None:
+                cell_log.after(unit)
+
         log.info("The %s study: %d data sets in %d units.", request.study, len(prepared.datasets), len(units))
-        if cell_log is None:
-            run(units, store, request.run, spread)
-        else:
-            run(units, store, request.run, spread, cell_log.after)
+        run(units, store, request.run, spread, after_unit)
+        failures.require_none()
         planner.manifest(units, prepared).write(folder)
 
         yield tracked

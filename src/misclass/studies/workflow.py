@@ -1,16 +1,19 @@
 """A whole study in one call: preparing, training and evaluating."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from misclass.runner.running import Spread
-from misclass.studies.data import prepare
+from misclass.studies.data import log_warning, prepare
 from misclass.studies.evaluating import evaluate, require_replaceable
 from misclass.studies.registry.plans import planner_for
 from misclass.studies.report import Summary
 from misclass.studies.settings import Request
 from misclass.studies.training import trained
 from misclass.tracking.runs import Tracked
+
+RESULTS_FOLDER = "results"
 
 
 class Outcome(NamedTuple):
@@ -20,7 +23,9 @@ class Outcome(NamedTuple):
     tracked: Tracked
 
 
-def run_study(request: Request, out: Path, spread: Spread | None = None) -> Outcome:
+def run_study(
+    request: Request, out: Path, spread: Spread | None = None, warn: Callable[[str], None] = log_warning
+) -> Outcome:
     """Prepare, train and evaluate a study.
 
     Parameters
@@ -31,6 +36,8 @@ def run_study(request: Request, out: Path, spread: Spread | None = None) -> Outc
         Gets the report, and the results in `results/`. The same call resumes in it.
     spread : callable, optional
         Hands the units to the workers. The flows have one that makes each unit a Prefect task.
+    warn : callable, optional
+        Is told, before any training, of each thing that may be wrong with the user's own tables.
 
     Returns
     -------
@@ -41,7 +48,11 @@ def run_study(request: Request, out: Path, spread: Spread | None = None) -> Outc
     require_replaceable(out)
     planner_for(request).methods()
 
-    results_folder = out / "results"
-    with trained(request, prepare(request), results_folder, spread) as tracked:
+    prepared = prepare(request)
+    for warning in prepared.warnings:
+        warn(warning)
+
+    results_folder = out / RESULTS_FOLDER
+    with trained(request, prepared, results_folder, spread) as tracked:
         summary = evaluate(results_folder, out)
     return Outcome(summary, tracked)

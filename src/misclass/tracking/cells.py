@@ -51,9 +51,16 @@ def cell_run(entries: list[Entry], store: Store, seed: int) -> Run:
     results = [store[entry.key] for entry in entries]
     scores = _fold_scores(entries, results)
 
+    protocol = _protocol_parameters(entries, scores, seed)
+    # A user's estimator may have a `method` or a `seed` of its own.
+    parameters = {
+        f"estimator.{name}" if name in protocol else name: value
+        for name, value in _method_parameters(first_entry).items()
+    }
+
     run = Run(
         name=f"{first_entry.unit.data.name} {first_entry.task.method} {first_entry.task.setting}",
-        params=_method_parameters(first_entry) | _protocol_parameters(entries, scores, seed),
+        params=parameters | protocol,
         metrics=_metrics(scores),
         fold_costs=list(scores["cost"]),
         files={"scores.csv": csv_text(scores).encode(), "costs.json": _costs_json(entries).encode()},
@@ -123,7 +130,10 @@ def _first_predictions(unit: Unit, result: Result) -> pd.DataFrame:
     rows = unit.work.splits[0].test[:_PREDICTION_ROWS]
     _, classes = numbered(unit.data.y)
     answers = result.arrays["answers"][: len(rows)]
-    return unit.data.X.iloc[rows].assign(actual=unit.data.y[rows], prediction=classes[answers])
+    features = unit.data.X.iloc[rows]
+    labels = pd.DataFrame({"actual": unit.data.y[rows], "prediction": classes[answers]}, index=features.index)
+    # A user's table may have columns of these two names, which must not be lost.
+    return pd.concat([features, labels], axis="columns")
 
 
 class CellLog:
@@ -161,7 +171,7 @@ class CellLog:
         try:
             for cell, entries in self._entries_of_cell.items():
                 dataset, _, _ = cell
-                if dataset == unit.data.name and self._all_stored(entries):
+                if dataset == unit.data.name and cell not in self.run_ids and self._is_complete(entries):
                     self._log(cell)
         except TrackingError:
             self._mlflow_failed = True
@@ -171,9 +181,12 @@ class CellLog:
         for cell in self._entries_of_cell:
             self._log(cell)
 
-    def _all_stored(self, entries: list[Entry]) -> bool:
+    def _is_complete(self, entries: list[Entry]) -> bool:
         # Each check opens a file, and the last repeat is the likeliest to be missing.
-        return all(entry.key in self._store for entry in reversed(entries))
+        if not all(entry.key in self._store for entry in reversed(entries)):
+            return False
+        may_have_failed = [entry for entry in entries if entry.unit.work.tolerate_failures]
+        return not any(self._store[entry.key].failure for entry in may_have_failed)
 
     def _log(self, cell: Cell) -> None:
         if cell in self.run_ids:

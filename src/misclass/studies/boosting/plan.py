@@ -3,8 +3,8 @@
 from typing import Any, ClassVar
 
 from misclass.errors import MisclassError
-from misclass.methods.registry import BOOSTING, METHODS
-from misclass.runner.units import Task, Unit
+from misclass.methods.registry import BOOSTING
+from misclass.runner.units import Unit
 from misclass.studies.boosting.settings import BoostingStudy
 from misclass.studies.dataset import Dataset
 from misclass.studies.planner import Planner, first_model_only, methods_of_family, two_class_costs
@@ -40,15 +40,15 @@ class BoostingPlanner(Planner[BoostingStudy]):
         for method in methods:
             params = self._params(method)
             for setting, costs in costs_of_setting.items():
-                tasks.append(Task(method, setting, costs, params, kept_models=first_model_only(repeat)))
+                tasks.append(self.task(method, setting, costs, params, kept_models=first_model_only(repeat)))
 
         splits = self.stratified_splits(dataset, repeat, self.settings.folds)
         work = self.work(dataset, repeat, splits, tasks)
         return [Unit(f"{dataset.name} repeat {repeat}", dataset.data, repeat, work)]
 
     def _params(self, method: str) -> dict[str, Any]:
-        if METHODS[method].family != BOOSTING:
-            return METHODS[method].accepted({"device": self.request.run.device})
+        if method not in methods_of_family(BOOSTING):
+            return {"device": self.request.run.device}
         return {
             "n_estimators": self.settings.rounds,
             "tree": self.settings.tree,

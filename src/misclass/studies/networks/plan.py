@@ -9,7 +9,7 @@ import pandas as pd
 from misclass.costs.matrix import CostMatrix
 from misclass.datasets.waveform import waveform
 from misclass.features.rows import Split
-from misclass.methods.registry import METHODS, NETWORKS
+from misclass.methods.registry import NETWORKS
 from misclass.metrics.curves import miss_cost
 from misclass.runner.units import Data, Task, Unit
 from misclass.seeds import generator
@@ -88,7 +88,7 @@ class NetworkPlanner(Planner[NetworkStudy]):
         for setting in self._cost_settings(dataset, repeat):
             for method in methods:
                 # The paper's networks are small enough to keep them all.
-                kept_models = n_splits if METHODS[method].family == NETWORKS else first_model_only(repeat)
+                kept_models = n_splits if method in self.paper_methods() else first_model_only(repeat)
                 tasks.append(self._task(method, setting, kept_models))
         return tasks
 
@@ -109,14 +109,12 @@ class NetworkPlanner(Planner[NetworkStudy]):
 
     def _curve_tasks(self, dataset: Dataset, methods: list[str]) -> list[Task]:
         """Refit each method at evenly spaced values of the probability cost PCF(+)."""
-        labels = dataset.data.y
-        positive_share = float(np.mean(labels == dataset.positive))
-        params = {"max_new_rows": _CURVE_SMOTE_GROWTH * len(labels)}
+        params = {"max_new_rows": _CURVE_SMOTE_GROWTH * len(dataset.data.y)}
 
         tasks = []
         for point in range(self.settings.curve_points):
             pcf = (point + 0.5) / self.settings.curve_points
-            costs = two_class_costs(dataset, miss=miss_cost(pcf, positive_share), false_alarm=1)
+            costs = two_class_costs(dataset, miss=miss_cost(pcf, dataset.positive_share), false_alarm=1)
             setting = _CostSetting(repr(pcf), costs, params)
             tasks += [self._task(method, setting, kept_models=0) for method in methods]
         return tasks
@@ -130,4 +128,4 @@ class NetworkPlanner(Planner[NetworkStudy]):
             "device": self.request.run.device,
             **setting.params,
         }
-        return Task(method, setting.name, setting.costs, METHODS[method].accepted(params), kept_models)
+        return self.task(method, setting.name, setting.costs, params, kept_models)
