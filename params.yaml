@@ -55,3 +55,4 @@ compare:
   decimal: null
   dates: null
   register_as: null
+  trust: []

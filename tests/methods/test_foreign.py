@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
@@ -10,7 +11,7 @@ from xgboost import XGBClassifier
 
 from misclass import MisclassError, compare
 from misclass.methods.foreign import ForeignClassifier, unwrapped
-from tests.helpers import COSTS, payments, three_classes
+from tests.helpers import COSTS, light, payments, three_classes
 
 X, y = payments()
 
@@ -77,3 +78,16 @@ def test_compare_gives_back_the_users_own_winner():
     options = {"methods": {"mine": GaussianNB()}, "folds": 3, "repeats": 1, "jobs": 1}
     numbers = table[["risk"]]
     assert type(compare(numbers, labels, COSTS, **options).model) is GaussianNB
+
+
+def test_xgboost_inside_metacost_copes_with_a_class_that_relabelling_removes():
+    never_b = {"a": {"b": 99, "c": 1}, "b": {"a": 0.1, "c": 0.1}, "c": {"a": 1, "b": 99}}
+    rows, labels = three_classes()
+    model = light("metacost", never_b, estimator=XGBClassifier(n_estimators=3)).fit(rows, labels)
+    assert list(model.predict([[4, 0, 0], [0, 0, 4]])) == ["a", "c"]
+
+
+def test_a_method_that_must_refit_refuses_a_frozen_model():
+    rows, labels = three_classes()
+    with pytest.raises(MisclassError, match="cannot be frozen"):
+        light("metacost", estimator=FrozenEstimator(GaussianNB().fit(rows, labels))).fit(rows, labels)

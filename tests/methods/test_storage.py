@@ -9,7 +9,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.naive_bayes import GaussianNB
 
-from misclass import CostMatrix, MinimumRiskClassifier, MisclassError, load, load_folds, save
+from misclass import CostMatrix, MisclassError, load, load_folds, save
 from misclass.methods.migrations import VERSION
 from misclass.params import Params
 from misclass.storable import PARTS
@@ -91,11 +91,10 @@ def test_a_newer_model_asks_for_an_upgrade(saved):
         load(saved)
 
 
-def test_a_users_estimator_is_refused_with_advice_and_the_old_model_stays(saved):
+def test_a_bare_estimator_is_refused_with_advice_and_the_old_model_stays(saved):
     before = snapshot(saved)
-    for model in (MinimumRiskClassifier(GaussianNB()).fit(X, y), GaussianNB()):
-        with pytest.raises(MisclassError, match="joblib or skops"):
-            save(model, saved)
+    with pytest.raises(MisclassError, match="joblib or skops"):
+        save(GaussianNB(), saved)
     assert snapshot(saved) == before
 
 

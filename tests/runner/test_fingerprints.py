@@ -15,7 +15,18 @@ from misclass.runner.fingerprints import COMPUTING_LIBRARIES, code_hash, device_
 from tests.helpers import ROOT, activated, run
 
 # They read files, lock or start things, or load modules. torch is in `device_fingerprint`.
-OTHER_LIBRARIES = {"arff", "filelock", "joblib", "lazy_loader", "loky", "openpyxl", "threadpoolctl", "torch", "yaml"}
+OTHER_LIBRARIES = {
+    "arff",
+    "filelock",
+    "joblib",
+    "lazy_loader",
+    "loky",
+    "openpyxl",
+    "skops",
+    "threadpoolctl",
+    "torch",
+    "yaml",
+}
 
 
 def fresh_hash():

@@ -6,8 +6,11 @@ Run it once for each new version. It never writes over an old one.
 import json
 
 import numpy as np
+from sklearn.dummy import DummyClassifier
+from sklearn.naive_bayes import GaussianNB
 
 from misclass import save
+from misclass.methods.foreign import ForeignClassifier
 from misclass.methods.migrations import VERSION
 from misclass.methods.registry import METHODS
 from misclass.methods.storage import pack_folds
@@ -24,6 +27,8 @@ def fitted_models():
     models = [light("min-risk-logistic", calibration="isotonic", drop="tier").fit(X, y)]
     models += [light(name, PER_ROW_COSTS).fit(X, y) for name in name_by_class.values()]
     models.append(light("rescale", THREE_CLASS_COSTS).fit(X, np.resize(["a", "b", "c"], 40)))
+    models.append(light("metacost", estimator=GaussianNB()).fit(X, y))
+    models.append(ForeignClassifier(DummyClassifier()).fit(X, y))
     return models
 
 

@@ -13,7 +13,7 @@ def compare(
     target: Annotated[str, Option(metavar="COLUMN", help="The column that holds the class.")],
     costs: Annotated[Path, Option(metavar="FILE", help="A matrix with the actual class in rows, or a list.")],
     out: options.Out,
-    methods: Annotated[str | None, Option(metavar="A,B", help="See `misclass methods`; or: all.")] = None,
+    methods: Annotated[str | None, Option(metavar="A,B", help="See `misclass methods`; all; module:Name.")] = None,
     folds: options.Folds = None,
     repeats: options.Repeats = None,
     group: Annotated[str | None, Option(metavar="COLUMN", help="Keep rows with one value in one fold.")] = None,
@@ -23,6 +23,7 @@ def compare(
     decimal: options.Decimal = None,
     dates: options.Dates = None,
     register: Annotated[str | None, Option(metavar="NAME", help="Put the winner in MLflow's registry.")] = None,
+    trust: options.Trust = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     device: options.Device = "cpu",
@@ -48,6 +49,7 @@ def compare(
         decimal=decimal,
         dates=dates,
         register_as=register,
+        trust=trust,
     )
     execution = Execution.checked(jobs=jobs, device=device, cluster=cluster, track=track)
     print(compare_files(settings, execution, seed, out))

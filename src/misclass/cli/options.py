@@ -10,6 +10,10 @@ Table = Annotated[Path, Argument(metavar="DATA", help="CSV, TSV, xlsx, Parquet o
 Model = Annotated[
     str, Argument(metavar="MODEL", help="A saved model's folder, or an address like models:/NAME@champion.")
 ]
+Trust = Annotated[
+    str | None,
+    Option(metavar="TYPES", envvar="MISCLASS_TRUST", help="Foreign types that a saved model may load, between commas."),
+]
 Decimal = Annotated[str | None, Option(metavar="MARK", help="The decimal mark, . or , where a file leaves it open.")]
 Dates = Annotated[Literal["day-first", "month-first"] | None, Option(help="Where a file leaves it open.")]
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write. The same command resumes in it.")]

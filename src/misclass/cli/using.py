@@ -20,22 +20,23 @@ def predict(
     decimal: options.Decimal = None,
     dates: options.Dates = None,
     raw: Annotated[bool, Option("--raw", help="Do not guard text like =1+1 against spreadsheets.")] = False,
+    trust: options.Trust = None,
 ) -> None:
     """Write each row's prediction, expected cost and probabilities as CSV."""
     from misclass.reading.notation import Notation
     from misclass.serving.batch import predict_file
 
     kept_columns = [name.strip() for name in keep.split(",") if name.strip()]
-    notes = predict_file(model, data, costs, out, kept_columns, Notation(decimal, dates), raw)
+    notes = predict_file(model, data, costs, out, kept_columns, Notation(decimal, dates), raw, trust)
     for note in notes:
         print(note, file=sys.stderr)
 
 
-def serve(model: options.Model, port: options.Port = 5001) -> None:
+def serve(model: options.Model, port: options.Port = 5001, trust: options.Trust = None) -> None:
     """Serve a model over HTTP with MLflow's scoring server."""
     from misclass.serving import server
 
-    server.serve(model, port)
+    server.serve(model, port, trust)
 
 
 def methods() -> None:

@@ -13,6 +13,7 @@ from misclass.comparison.workflow import run_comparison
 from misclass.costs.matrix import CostsLike
 from misclass.errors import MisclassWarning
 from misclass.learners.foreign import require_classifier
+from misclass.methods.foreign_storage import TrustLike, as_type_names
 from misclass.methods.training_data import as_names
 from misclass.settings import Execution
 
@@ -38,6 +39,7 @@ def compare(
     out: PathLike | None = None,
     track: bool = False,
     register_as: str | None = None,
+    trust: TrustLike | None = None,
 ) -> Comparison:
     """Cross-validate methods on the same folds, rank them by cost, and refit the cheapest.
 
@@ -52,7 +54,8 @@ def compare(
         default each mistake costs 1.
     methods : str, list of str or dict, optional
         Names of methods, ``"all"``, or ``{name: estimator}`` for your own, where None stands for the built-in method
-        of that name. By default those that suit the table. ``constant`` and ``cost-blind`` always run.
+        of that name. By default those that suit the table. ``constant`` and ``cost-blind`` always run. A name
+        may also be ``"module:Name"``, of a classifier, its class or a function that makes it.
     folds : int, optional
         By default 5.
     repeats : int, optional
@@ -79,6 +82,8 @@ def compare(
         Log the runs to MLflow.
     register_as : str, optional
         Log the runs, and register the winner under this name, where it challenges the champion.
+    trust : list of str, optional
+        The foreign types that the champion may load, as for `load`.
 
     Returns
     -------
@@ -95,6 +100,7 @@ def compare(
     ['min-risk-logistic', 'cost-blind', 'constant']
     """
     names, estimators = _built_in_and_own(methods)
+    trusted = as_type_names(trust)
     origin = "the arguments"
     settings = ComparisonSettings.checked(origin, methods=names, folds=folds, repeats=repeats, effort=effort)
     execution = Execution.checked(origin, jobs=jobs, device=device, cluster=cluster, track=track or bool(register_as))
@@ -103,7 +109,7 @@ def compare(
     for warning in intake.warnings:
         warnings.warn(warning.replace("--drop", "drop="), MisclassWarning, stacklevel=2)
     plan = plan_comparison(intake, settings, seed, execution.device, estimators)
-    return run_comparison(plan, execution, None if out is None else Path(out), register_as)
+    return run_comparison(plan, execution, None if out is None else Path(out), register_as, trust=trusted)
 
 
 def _built_in_and_own(methods: MethodsLike | None) -> tuple[str | Sequence[str] | None, dict[str, Classifier]]:

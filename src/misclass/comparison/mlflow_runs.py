@@ -1,5 +1,6 @@
 """A comparison in MLflow: its runs, and its winner in the registry."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from misclass.comparison.evidence import Evidence
@@ -31,11 +32,13 @@ def log_runs(tracker: Tracker, comparison: Comparison, units: list[Unit], store:
     return Tracked(tracker.experiment, run_ids)
 
 
-def register_winner(tracker: Tracker, comparison: Comparison, evidence: Evidence, name: str) -> str:
+def register_winner(
+    tracker: Tracker, comparison: Comparison, evidence: Evidence, name: str, trust: Sequence[str] = ()
+) -> str:
     """Add the winner to the registry, let it challenge the champion, and say what came of that."""
     intake = evidence.intake
     run_id = comparison.tracked.run_ids[comparison.winner]
     tracker.add_files(run_id, {SEEN_ROWS: seen_rows(comparison.deployed_model, intake.data.X)})
     version = registry.register(tracker.store, name, run_id, tracker.model_uri(run_id, comparison.deployed_model))
     challenger = Challenger(intake.data, intake.costs, evidence.tested, evidence.costs_paid(comparison.winner))
-    return challenge(tracker.store, name, version, challenger)
+    return challenge(tracker.store, name, version, challenger, trust)

@@ -13,6 +13,7 @@ from misclass.comparison.settings import ComparisonSettings
 from misclass.errors import MisclassError, listing, require_known
 from misclass.features.rows import Rows, Split
 from misclass.methods.registry import BOOSTING, METHODS, MINIMUM_RISK, NETWORKS
+from misclass.runner.importing import is_reference, named_estimator
 from misclass.runner.units import Task, Unit, Work
 from misclass.seeds import derive, generator
 
@@ -90,8 +91,8 @@ def plan_comparison(
 ) -> ComparisonPlan:
     """Choose what the settings leave open, by the size of the table. `estimators` are the user's own, by name."""
     splits = _splits(intake, settings, seed)
-    estimators = estimators or {}
-    names, skipped = _method_names(settings, len(intake.actual), has_estimators=bool(estimators))
+    built_in, estimators = _with_named_estimators(settings.methods or [], estimators or {})
+    names, skipped = _method_names(built_in, len(intake.actual), has_estimators=bool(estimators))
     if taken := set(estimators) & set(names):
         raise MisclassError(f"The name {listing(taken)} is on the board already. Give your estimator another.")
 
@@ -111,12 +112,24 @@ def plan_comparison(
     return ComparisonPlan(intake, tasks, skipped, splits, seed)
 
 
-def _method_names(settings: ComparisonSettings, n_rows: int, has_estimators: bool) -> tuple[list[str], dict[str, str]]:
+def _with_named_estimators(
+    methods: list[str], estimators: Mapping[str, Classifier]
+) -> tuple[list[str], dict[str, Classifier]]:
+    """Import each `module:Name` among the methods. Gives the other methods, and all the user's estimators."""
+    all_estimators = dict(estimators)
+    for reference in filter(is_reference, methods):
+        name, estimator = named_estimator(reference)
+        if name in all_estimators or name in METHODS:
+            raise MisclassError(f"{reference} would be called {name!r}, as another method is. Give it another name.")
+        all_estimators[name] = estimator
+    return [method for method in methods if not is_reference(method)], all_estimators
+
+
+def _method_names(names: list[str], n_rows: int, has_estimators: bool) -> tuple[list[str], dict[str, str]]:
     """Give the built-in methods to run, baselines first, and the usual ones that are left out, with the reason."""
-    if settings.methods == ["all"]:
+    if names == ["all"]:
         return [*BASELINES, *METHODS], {}
-    if settings.methods or has_estimators:
-        names = settings.methods or []
+    if names or has_estimators:
         require_known("method", names, METHODS)
         return [*BASELINES, *names], {}
     if n_rows <= _LARGE:

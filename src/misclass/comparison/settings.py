@@ -10,7 +10,7 @@ from misclass.settings import Count, Folds, Names, Settings, SomeNames
 class ComparisonSettings(Settings):
     """How methods are compared on a table."""
 
-    methods: SomeNames | None = Field(None, description="By default those that suit the table; or: all.")
+    methods: SomeNames | None = Field(None, description="By default those that suit; or all; or module:Name.")
     folds: Folds | None = None
     repeats: Count | None = None
     drop: Names = Field([], description="Columns not to learn from.")
@@ -28,3 +28,4 @@ class TableComparison(ComparisonSettings):
     decimal: Literal[".", ","] | None = None
     dates: Literal["day-first", "month-first"] | None = None
     register_as: str | None = Field(None, description="The winner's name in MLflow's registry.")
+    trust: Names = Field([], description="Foreign types that the champion may load.")

@@ -1,7 +1,8 @@
 """The steps of a comparison, from a checked table to its files and runs."""
 
 import tempfile
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,10 +13,10 @@ from misclass.comparison.plan import ComparisonPlan, plan_comparison
 from misclass.comparison.result import Comparison, conclude, publish
 from misclass.comparison.settings import TableComparison
 from misclass.costs.describe import in_words
-from misclass.errors import MisclassError
+from misclass.errors import MisclassError, MisclassWarning
 from misclass.files import locked
 from misclass.methods.base import CostClassifier
-from misclass.methods.storage import require_replaceable
+from misclass.methods.storage import require_replaceable, types_to_trust
 from misclass.networks.engine import require_device
 from misclass.runner.progress import log
 from misclass.runner.results import Store
@@ -37,11 +38,16 @@ def compare_files(
     for warning in intake.warnings:
         log.warning("Warning: %s", warning)
     plan = plan_comparison(intake, settings, seed, execution.device)
-    return run_comparison(plan, execution, out, settings.register_as, spread)
+    return run_comparison(plan, execution, out, settings.register_as, spread, settings.trust)
 
 
 def run_comparison(
-    plan: ComparisonPlan, execution: Execution, out: Path | None, register_as: str | None, spread: Spread | None = None
+    plan: ComparisonPlan,
+    execution: Execution,
+    out: Path | None,
+    register_as: str | None,
+    spread: Spread | None = None,
+    trust: Sequence[str] = (),
 ) -> Comparison:
     """Run a plan, refit its winner, and write and log what was found.
 
@@ -57,6 +63,8 @@ def run_comparison(
         The winner's name in MLflow's registry.
     spread : Spread, optional
         Hands the units to the pool; by default on threads.
+    trust : sequence of str, optional
+        The foreign types that the champion may load.
 
     Returns
     -------
@@ -81,14 +89,19 @@ def run_comparison(
             return comparison
 
         model_is_saved = publish(comparison, folder)
+        if model_is_saved and (foreign_types := types_to_trust(folder / "model")):
+            log.info("To use the saved model, add: --trust %s", ",".join(foreign_types))
         if tracker is None:
             return comparison
         comparison.tracked = log_runs(tracker, comparison, units, store, plan.seed)
         if model_is_saved:
             tracker.model_uri(comparison.tracked.run_ids[comparison.winner], comparison.deployed_model)
         if model_is_saved and register_as:
-            comparison.summary["registry"] = register_winner(tracker, comparison, evidence, register_as)
+            comparison.summary["registry"] = register_winner(tracker, comparison, evidence, register_as, trust)
             log.info(comparison.summary["registry"])
+        elif register_as:
+            comparison.summary["registry"] = f"Nothing is registered as {register_as!r}: the winner cannot be saved."
+            warnings.warn(comparison.summary["registry"], MisclassWarning, stacklevel=3)
     return comparison
 
 

@@ -88,6 +88,10 @@ class CostMatrix:
                     names += cell.columns
         return list(dict.fromkeys(names))
 
+    def __reduce__(self) -> tuple[type, tuple[dict[str, dict[str, float | str]]]]:
+        """Be stored as the cells alone, since a saved model may hold a user's estimator that holds its costs."""
+        return type(self), (self.to_dict(),)
+
     def to_dict(self) -> dict[str, dict[str, float | str]]:
         """Give every cell.
 

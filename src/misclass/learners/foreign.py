@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
@@ -18,6 +19,7 @@ from misclass.features.design import Design
 from misclass.features.rows import Rows
 from misclass.learners.gbdt import fit_gbdt
 from misclass.learners.models import Constant, Model
+from misclass.storable import storable
 
 _LONGEST_CAUSE = 300  # characters
 
@@ -90,6 +92,11 @@ def fit_copy(estimator: Classifier, X: Any, y: Array, rows: Rows, seed: int, wei
     classifier
         The fitted clone.
     """
+    if isinstance(estimator, FrozenEstimator):
+        raise MisclassError(
+            "This method works by fitting its estimator, so that cannot be frozen. MinimumRiskClassifier takes a "
+            "fitted model."
+        )
     copy = seeded(clone(estimator), seed)
     if weight is not None and not fit_argument(copy, "sample_weight"):
         drawn = _weighted_sample(y, weight, seed)
@@ -119,12 +126,14 @@ def unscaled(design: Design, x: Array, estimator: Classifier | None) -> Array:
     return matrix
 
 
+@storable("foreign")
 @dataclass
 class Foreign:
-    """A user's fitted classifier, whose labels are class numbers."""
+    """A user's fitted classifier. It knows the classes that it saw as 0, 1, ..., since XGBoost allows no gap."""
 
     design: Design
     estimator: Any
+    seen_classes: Array
     n_classes: int
 
     def probabilities(self, x: Array) -> Array:
@@ -132,9 +141,9 @@ class Foreign:
         matrix = unscaled(self.design, x, self.estimator)
         probabilities = np.zeros((len(x), self.n_classes))
         if hasattr(self.estimator, "predict_proba"):
-            probabilities[:, self.estimator.classes_] = self.estimator.predict_proba(matrix)
+            probabilities[:, self.seen_classes[self.estimator.classes_]] = self.estimator.predict_proba(matrix)
         else:
-            probabilities[np.arange(len(x)), self.estimator.predict(matrix)] = 1
+            probabilities[np.arange(len(x)), self.seen_classes[self.estimator.predict(matrix)]] = 1
         return probabilities
 
 
@@ -146,5 +155,6 @@ def fit_plain_model(estimator: Classifier | None, rows: Rows, seed: int, **gbdt_
         return fit_gbdt(rows, seed, **gbdt_settings).model
     require_classifier(estimator)
     design = Design.of(rows)
-    fitted = fit_copy(estimator, unscaled(design, rows.x, estimator), rows.y, rows, seed, relative(rows.weight))
-    return Foreign(design, fitted, rows.n_classes)
+    seen_classes, labels = np.unique(rows.y, return_inverse=True)
+    fitted = fit_copy(estimator, unscaled(design, rows.x, estimator), labels, rows, seed, relative(rows.weight))
+    return Foreign(design, fitted, seen_classes, rows.n_classes)

@@ -19,6 +19,7 @@ from misclass.costs.policy import Policy, Rule
 from misclass.errors import MisclassError
 from misclass.learners.models import Model
 from misclass.methods.training_data import Problem, TrainingData
+from misclass.methods.trial_rows import TrialRows
 from misclass.networks.engine import train
 from misclass.networks.model import Job
 
@@ -224,6 +225,8 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         self.costs_ = problem.costs
         self.mean_costs_ = problem.mean_costs
         self.priors_ = problem.rows.priors()
+        if hasattr(getattr(self, "estimator", None), "fit"):
+            self._trial_rows = TrialRows(problem.training.frame)
 
     def _require_fitted(self) -> None:
         if not hasattr(self, "encoder_"):

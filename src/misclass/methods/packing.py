@@ -1,15 +1,15 @@
-"""Fitted estimators as JSON and flat arrays, and back. No pickle, and no code is ever looked up by name.
+"""Fitted estimators as JSON and flat arrays, and back. No pickle, and no code is looked up by name.
 
 The tags and fields of the `storable` dataclasses, and the estimators' parameters and fitted attributes, are the
-stored format. Changing one needs a step in `migrations`.
+stored format. Changing one needs a step in `migrations`. A user's estimator is left to `foreign_storage`.
 """
 
 import dataclasses
 import math
 import os
 from collections import defaultdict
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -17,16 +17,29 @@ import pandas as pd
 from misclass.arrays import Array
 from misclass.costs.matrix import CostMatrix
 from misclass.errors import MisclassError
+from misclass.learners.foreign import described
 from misclass.methods.base import CostClassifier
+from misclass.methods.foreign import ForeignClassifier
+from misclass.methods.foreign_storage import Sealed, sealed
 from misclass.methods.registry import METHODS
 from misclass.storable import PARTS
 
 Json = Any
 _LONG_TEXT = 2000  # characters; longer text is kept among the arrays, compressed
+_FOREIGN_ARRAY = "foreign-{}"  # the name of the array that holds a user's estimator, by its number
 
 
 class UnsavableError(MisclassError):
-    """The model holds something that is not ours to store."""
+    """The model holds something that cannot be stored without pickle."""
+
+    @classmethod
+    def because(cls, cause: str) -> Self:
+        """Word the error for a user's estimator, from a sentence that gives the cause."""
+        return cls(
+            f"Cannot save this model. {cause} Its functions and classes must be defined at the top of a module, and "
+            "so be no lambdas, and it should hold arrays rather than pandas objects. Or store the model yourself, "
+            "with joblib or cloudpickle."
+        )
 
 
 class Packer:
@@ -39,10 +52,20 @@ class Packer:
         self._run_lengths: dict[str, int] = defaultdict(int)
         # By id, so that an array that several parts share is stored once. Holding it keeps its id from being reused.
         self._references: dict[int, tuple[Array, Json]] = {}
+        self._foreign_references: dict[int, tuple[Any, Json]] = {}
+        self.foreign: list[Sealed] = []
+
+    @property
+    def wrote_foreign(self) -> bool:
+        """Whether a user's estimator was written here, rather than passed on sealed."""
+        return any(not isinstance(estimator, Sealed) for estimator, _ in self._foreign_references.values())
 
     def arrays(self) -> dict[str, Array]:
-        """Give the arrays of all that was packed, by dtype."""
-        return {dtype: np.concatenate(run) for dtype, run in self._runs.items()}
+        """Give the arrays of all that was packed, by dtype, and one of bytes for each of the user's estimators."""
+        arrays = {dtype: np.concatenate(run) for dtype, run in self._runs.items()}
+        for number, estimator in enumerate(self.foreign):
+            arrays[_FOREIGN_ARRAY.format(number)] = np.frombuffer(estimator.archive, np.uint8)
+        return arrays
 
     def pack(self, value: Any) -> Json:
         """Turn a value into JSON, from which `unpack` makes it again."""
@@ -69,23 +92,36 @@ class Packer:
             return {"part": self._tags[type(value)], "fields": self._pack_each(fields)}
         if type(value) in self._estimators:
             return self._estimator(value)
+        if isinstance(value, Sealed) or hasattr(value, "fit"):
+            return self._foreign(value)
         raise UnsavableError(
-            f"Cannot save a model that holds a {type(value).__name__}: only the built-in learners have a "
-            "format that will keep opening. Use a built-in one, or store this model yourself with joblib or skops."
+            f"Cannot save a model that holds a {type(value).__name__}. Give its parameters as plain values, or store "
+            "the model yourself with joblib or skops."
         )
 
     def _pack_each(self, values: Mapping[str, Any]) -> Json:
         return {name: self.pack(value) for name, value in values.items()}
 
     def _estimator(self, model: CostClassifier) -> Json:
-        model._require_fitted()
         params = model.get_params(deep=False)
-        if isinstance(model.costs, str | os.PathLike | pd.DataFrame):
+        is_fitted = hasattr(model, "costs_")  # one that is another's parameter is not
+        if is_fitted and isinstance(model.costs, str | os.PathLike | pd.DataFrame):
             params["costs"] = model.costs_
         if isinstance(model.random_state, np.random.RandomState | np.random.Generator):
             params["random_state"] = None
         fitted = {name: value for name, value in vars(model).items() if name.endswith("_")}
         return {"estimator": type(model).__name__, "params": self._pack_each(params), "fitted": self._pack_each(fitted)}
+
+    def _foreign(self, estimator: Any) -> Json:
+        if id(estimator) not in self._foreign_references:
+            self._foreign_references[id(estimator)] = (estimator, {"foreign": len(self.foreign)})
+            try:
+                self.foreign.append(estimator if isinstance(estimator, Sealed) else sealed(estimator))
+            except Exception as error:
+                cause = f"skops cannot write its {type(estimator).__name__}: {described(error)}"
+                raise UnsavableError.because(cause) from error
+        _, reference = self._foreign_references[id(estimator)]
+        return reference
 
     def _array(self, array: Array) -> Json:
         if id(array) not in self._references:
@@ -98,15 +134,21 @@ class Packer:
         return reference
 
 
-def unpack(packed: Json, arrays: Mapping[str, Array]) -> Any:
-    """Make again the value that `Packer.pack` was given."""
+def sealed_estimators(arrays: Mapping[str, Array]) -> list[Sealed]:
+    """Find the user's estimators among a `Packer`'s arrays."""
+    names = (_FOREIGN_ARRAY.format(number) for number in range(len(arrays)))
+    return [Sealed(arrays[name].tobytes()) for name in names if name in arrays]
+
+
+def unpack(packed: Json, arrays: Mapping[str, Array], foreign: Sequence[Any] = ()) -> Any:
+    """Make again the value that `Packer.pack` was given. `foreign` takes the places of the user's estimators."""
 
     def unpack_each(values: Json) -> dict[str, Any]:
-        return {name: unpack(value, arrays) for name, value in values.items()}
+        return {name: unpack(value, arrays, foreign) for name, value in values.items()}
 
     match packed:
         case list():
-            return [unpack(item, arrays) for item in packed]
+            return [unpack(item, arrays, foreign) for item in packed]
         case {"array": dtype, "start": start, "shape": shape}:
             return arrays[dtype][start : start + math.prod(shape)].reshape(shape)
         case {"text": text}:
@@ -114,11 +156,13 @@ def unpack(packed: Json, arrays: Mapping[str, Array]) -> Any:
         case {"labels": labels, "dtype": dtype}:
             return np.array(unpack(labels, arrays), dtype)
         case {"tuple": items}:
-            return tuple(unpack(items, arrays))
+            return tuple(unpack(items, arrays, foreign))
         case {"dict": pairs}:
-            return dict(unpack(pairs, arrays))
+            return dict(unpack(pairs, arrays, foreign))
         case {"costs": cells}:
             return CostMatrix(cells)
+        case {"foreign": number}:
+            return foreign[number]
         case {"part": tag, "fields": fields}:
             return PARTS[tag](**unpack_each(fields))
         case {"estimator": name, "params": params, "fitted": fitted}:
@@ -130,4 +174,5 @@ def unpack(packed: Json, arrays: Mapping[str, Array]) -> Any:
 
 
 def _estimators_by_name() -> dict[str, type[CostClassifier]]:
-    return {method.estimator.__name__: method.estimator for method in METHODS.values()}
+    estimators = [ForeignClassifier, *(method.estimator for method in METHODS.values())]
+    return {estimator.__name__: estimator for estimator in estimators}

@@ -3,20 +3,29 @@
 import hashlib
 import io
 import json
+import warnings
 import zipfile
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from misclass import __version__
 from misclass.aliases import PathLike
-from misclass.errors import MisclassError
+from misclass.arrays import Array
+from misclass.errors import MisclassError, MisclassWarning, listing
 from misclass.files import replacing
+from misclass.learners.foreign import described
+from misclass.methods import foreign_storage
 from misclass.methods.base import CostClassifier
+from misclass.methods.foreign_storage import TrustLike, UnopenedError
 from misclass.methods.migrations import VERSION, migrated
-from misclass.methods.packing import Json, Packer, UnsavableError, unpack
+from misclass.methods.packing import Json, Packer, UnsavableError, sealed_estimators, unpack
+from misclass.methods.trial_rows import TrialRows
 
 _FORMAT = "misclass model"
 _JSON = "model.json"
@@ -31,8 +40,18 @@ class _TooNewError(MisclassError):
     """A later release wrote the model."""
 
 
+class _Stored(NamedTuple):
+    """The content of a model's files, checked and brought up to the present format."""
+
+    packed: Json
+    arrays: dict[str, Array]
+    library_versions: dict[str, str]
+
+
 def save(model: CostClassifier, path: PathLike) -> None:
     """Write a fitted model to a folder, in a format without pickle that later releases will open.
+
+    Your own estimator inside it is written with skops, and is first tried to load back to the same answers.
 
     Parameters
     ----------
@@ -50,8 +69,8 @@ def save(model: CostClassifier, path: PathLike) -> None:
     'BPClassifier'
     """
     folder = Path(path)
-    files = _files([model]) | {_MLMODEL: _MLMODEL_TEXT.encode()}
     require_replaceable(folder)
+    files = _files([model]) | {_MLMODEL: _MLMODEL_TEXT.encode()}
     with replacing(folder) as draft:
         draft.mkdir()
         for name, content in files.items():
@@ -66,13 +85,16 @@ def require_replaceable(folder: Path) -> None:
         raise MisclassError(f"{folder} holds other files than a saved model. Move them, or choose a new folder.")
 
 
-def load(path: PathLike) -> CostClassifier:
+def load(path: PathLike, trust: TrustLike | None = None) -> CostClassifier:
     """Open a model that this release or any earlier one saved.
 
     Parameters
     ----------
     path : str or path
         The model's folder, or the output folder of `compare`.
+    trust : list of str, optional
+        The foreign types that may be loaded, such as ``["mylab.MyModel"]``; loading runs their code. Only a model
+        around your own estimator needs any, and the refusal lists them.
 
     Returns
     -------
@@ -87,7 +109,15 @@ def load(path: PathLike) -> CostClassifier:
     ['b']
     """
     folder = model_folder(path)
-    return _models(lambda name: (folder / name).read_bytes(), folder)[0]
+    return _models(lambda name: (folder / name).read_bytes(), folder, trust)[0]
+
+
+def types_to_trust(path: PathLike) -> list[str]:
+    """List the foreign types that `load` must be told to trust for a saved model."""
+    folder = model_folder(path)
+    with _explaining_damage(folder):
+        stored = _read(lambda name: (folder / name).read_bytes(), folder)
+        return foreign_storage.types_to_trust(sealed_estimators(stored.arrays))
 
 
 def model_folder(path: PathLike) -> Path:
@@ -108,13 +138,16 @@ def pack_folds(models: Sequence[CostClassifier]) -> bytes:
     return buffer.getvalue()
 
 
-def load_folds(source: PathLike | bytes) -> list[CostClassifier]:
+def load_folds(source: PathLike | bytes, trust: TrustLike | None = None) -> list[CostClassifier]:
     """Open the models of one repeat of a study.
 
     Parameters
     ----------
     source : str, path or bytes
         One of the files ``folds/repeat-N.zip`` of a study's MLflow run, or its content.
+    trust : list of str, optional
+        The foreign types that may be loaded, such as ``["mylab.MyModel"]``; loading runs their code. Only a model
+        around your own estimator needs any, and the refusal lists them.
 
     Returns
     -------
@@ -129,12 +162,20 @@ def load_folds(source: PathLike | bytes) -> list[CostClassifier]:
     >>> load_folds(archive)
     [BPClassifier()]
     """
+    origin = "the archive" if isinstance(source, bytes) else source
+    return _models(partial(_archived_file, source), origin, trust)
 
-    def read(name: str) -> bytes:
-        with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as archive:
-            return archive.read(name)
 
-    return _models(read, "the archive" if isinstance(source, bytes) else source)
+def first_fold_to_save(archive: bytes) -> CostClassifier:
+    """Give the first model of an archive, only to be saved again: a user's estimator in it stays sealed."""
+    with _explaining_damage("the archive"):
+        stored = _read(partial(_archived_file, archive), "the archive")
+        return unpack(stored.packed[0], stored.arrays, sealed_estimators(stored.arrays))
+
+
+def _archived_file(source: PathLike | bytes, name: str) -> bytes:
+    with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as archive:
+        return archive.read(name)
 
 
 def _checksum(packed: Json, arrays: bytes) -> str:
@@ -142,39 +183,95 @@ def _checksum(packed: Json, arrays: bytes) -> str:
 
 
 def _files(models: Sequence[CostClassifier]) -> dict[str, bytes]:
-    if not all(isinstance(model, CostClassifier) for model in models):
-        raise UnsavableError("save(model, path) takes misclass's own estimators. Store others with joblib or skops.")
+    for model in models:
+        if not isinstance(model, CostClassifier):
+            raise UnsavableError(
+                "save(model, path) takes misclass's own estimators, which may hold yours: MinimumRiskClassifier takes "
+                "a fitted one in a FrozenEstimator, and a comparison saves its winner. Store others with joblib or "
+                "skops."
+            )
+        model._require_fitted()
+
     packer = Packer()
     packed = packer.pack(list(models))
+    arrays = packer.arrays()
     buffer = io.BytesIO()
-    np.savez_compressed(buffer, allow_pickle=False, **packer.arrays())
-    arrays = buffer.getvalue()
+    np.savez_compressed(buffer, allow_pickle=False, **arrays)
+    content = buffer.getvalue()
     document = {
         "format": _FORMAT,
         "version": VERSION,
         "written_by": __version__,
-        "sha256": _checksum(packed, arrays),
+        "sha256": _checksum(packed, content),
         "models": packed,
     }
-    return {_JSON: json.dumps(document).encode(), _ARRAYS: arrays}
+    if packer.foreign:
+        type_names = foreign_storage.types_to_trust(packer.foreign)
+        document["libraries"] = foreign_storage.library_versions(type_names)
+        if packer.wrote_foreign:
+            _require_same_when_loaded(models, packed, arrays, type_names)
+    return {_JSON: json.dumps(document).encode(), _ARRAYS: content}
 
 
-def _models(read: Callable[[str], bytes], origin: object) -> list[CostClassifier]:
+def _require_same_when_loaded(
+    models: Sequence[CostClassifier], packed: Json, arrays: dict[str, Array], type_names: list[str]
+) -> None:
+    """Load what was just packed. skops writes a lambda or a local class by its name, which leads nowhere."""
     try:
-        document = json.loads(read(_JSON))
-        if document["format"] != _FORMAT:
-            raise ValueError("it is another program's")
-        if document["version"] > VERSION:
-            raise _TooNewError(
-                f"The model at {origin} has format version {document['version']}, which is newer than this misclass "
-                f"reads ({VERSION}). Upgrade misclass."
-            )
-        content = read(_ARRAYS)
-        if _checksum(document["models"], content) != document["sha256"]:
-            raise ValueError("its checksum does not match")
-        arrays = dict(np.load(io.BytesIO(content), allow_pickle=False))
-        return unpack(migrated(document["models"], document["version"]), arrays)
-    except _TooNewError:
+        foreign = foreign_storage.built_unchecked(sealed_estimators(arrays), type_names)
+        copies = unpack(json.loads(json.dumps(packed)), arrays, foreign)
+        all_same = all(_answer_alike(model, copy) for model, copy in zip(models, copies, strict=True))
+    except Exception as error:
+        raise UnsavableError.because(f"It does not load back: {described(error)}") from error
+    if not all_same:
+        raise UnsavableError.because("It gives other answers when it is loaded back, so some of its state is lost.")
+
+    if in_script := [name for name in type_names if name.startswith("__main__.")]:
+        warnings.warn(
+            f"The model holds {listing(in_script)} from this script or notebook, so no other program can load it. "
+            "Move that into a module, and import it from there.",
+            MisclassWarning,
+            stacklevel=4,
+        )
+
+
+def _answer_alike(model: CostClassifier, copy: CostClassifier) -> bool:
+    rows = getattr(model, "_trial_rows", TrialRows()).frame
+    if rows is None:  # it was loaded or unpickled itself
+        return True
+    same_answers = np.array_equal(model.predict(rows), copy.predict(rows))
+    return same_answers and np.allclose(model.predict_proba(rows), copy.predict_proba(rows), equal_nan=True)
+
+
+def _models(read: Callable[[str], bytes], origin: object, trust: TrustLike | None) -> list[CostClassifier]:
+    trusted = foreign_storage.as_type_names(trust)
+    with _explaining_damage(origin):
+        stored = _read(read, origin)
+        foreign = foreign_storage.opened(sealed_estimators(stored.arrays), trusted, stored.library_versions, origin)
+        return unpack(stored.packed, stored.arrays, foreign)
+
+
+def _read(read: Callable[[str], bytes], origin: object) -> _Stored:
+    document = json.loads(read(_JSON))
+    if document["format"] != _FORMAT:
+        raise ValueError("it is another program's")
+    if document["version"] > VERSION:
+        raise _TooNewError(
+            f"The model at {origin} has format version {document['version']}, which is newer than this misclass "
+            f"reads ({VERSION}). Upgrade misclass."
+        )
+    content = read(_ARRAYS)
+    if _checksum(document["models"], content) != document["sha256"]:
+        raise ValueError("its checksum does not match")
+    arrays = dict(np.load(io.BytesIO(content), allow_pickle=False))
+    return _Stored(migrated(document["models"], document["version"]), arrays, dict(document.get("libraries", {})))
+
+
+@contextmanager
+def _explaining_damage(origin: object) -> Iterator[None]:
+    try:
+        yield
+    except (_TooNewError, UnopenedError):
         raise
     except _DAMAGE as error:
         raise MisclassError(

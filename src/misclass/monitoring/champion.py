@@ -2,6 +2,7 @@
 
 import io
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,6 +16,7 @@ from misclass.costs.matrix import CostMatrix
 from misclass.costs.policy import Policy, Rule
 from misclass.errors import MisclassError
 from misclass.methods.base import CostClassifier, choose, query_for
+from misclass.methods.foreign_storage import UnopenedError
 from misclass.methods.storage import load
 from misclass.methods.training_data import numbered
 from misclass.names import positions
@@ -44,7 +46,7 @@ class _Outcome(NamedTuple):
     reason: str
 
 
-def challenge(store: TrackingStore, name: str, version: str, challenger: Challenger) -> str:
+def challenge(store: TrackingStore, name: str, version: str, challenger: Challenger, trust: Sequence[str] = ()) -> str:
     """Move the alias if the challenger costs less on rows that are new to the champion.
 
     Parameters
@@ -55,6 +57,8 @@ def challenge(store: TrackingStore, name: str, version: str, challenger: Challen
         The challenger in the registry.
     challenger : Challenger
         Its record.
+    trust : sequence of str, optional
+        The foreign types that the champion may load.
 
     Returns
     -------
@@ -66,17 +70,17 @@ def challenge(store: TrackingStore, name: str, version: str, challenger: Challen
         champion = registry.champion(store, name)
         if champion and str(champion.version) == version:
             return f"{registered} It is the champion already."
-        outcome = _duel(store, champion, challenger) if champion else _Outcome(True, "there was none")
+        outcome = _duel(store, champion, challenger, trust) if champion else _Outcome(True, "there was none")
         if champion and not outcome.challenger_wins:
             return f"{registered} Version {champion.version} stays the champion: {outcome.reason}."
         registry.crown(store, name, version)
     return f"{registered} It is now the champion: {outcome.reason}."
 
 
-def _duel(store: TrackingStore, champion: "ModelVersion", challenger: Challenger) -> _Outcome:
+def _duel(store: TrackingStore, champion: "ModelVersion", challenger: Challenger, trust: Sequence[str]) -> _Outcome:
     try:
         with tempfile.TemporaryDirectory() as folder:
-            model = load(store.download(f"models:/{champion.name}/{champion.version}", Path(folder, "model")))
+            model = load(store.download(f"models:/{champion.name}/{champion.version}", Path(folder, "model")), trust)
             seen = np.load(store.download(f"runs:/{champion.run_id}/{SEEN_ROWS}", Path(folder)))
         is_new = new_rows(model, challenger.data.X, seen)[challenger.tested]
         rows = challenger.tested[is_new]
@@ -84,6 +88,8 @@ def _duel(store: TrackingStore, champion: "ModelVersion", challenger: Challenger
         if n_new < LEAST_NEW_ROWS:
             return _Outcome(False, f"only {n_new} tested rows are new to it, and {LEAST_NEW_ROWS} are needed")
         champion_cost = _costs_paid(model, challenger, rows).mean()
+    except UnopenedError as error:
+        return _Outcome(False, f"it could not be loaded, and so was not challenged. {error}\nThen compare again")
     except MisclassError as error:
         cause = str(error).rstrip(".")
         return _Outcome(False, f"it cannot be judged on this table, so move the alias yourself if you wish. {cause}")

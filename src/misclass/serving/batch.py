@@ -27,6 +27,7 @@ def predict_file(
     keep: Sequence[str],
     notation: Notation,
     raw: bool,
+    trust: str | None = None,
 ) -> list[str]:
     """Write a row of CSV, with the prediction, its expected cost and the probabilities, for each row of a file.
 
@@ -46,6 +47,8 @@ def predict_file(
         How numbers and dates are written, where a file leaves it open.
     raw : bool
         Whether to leave text that a spreadsheet would run as it is.
+    trust : str, optional
+        The foreign types that may be loaded, between commas.
 
     Returns
     -------
@@ -53,7 +56,7 @@ def predict_file(
         Sentences on how the file was read.
     """
     with located(source) as folder:
-        model = load(folder)
+        model = load(folder, trust)
     costs = CostMatrix.read(cost_file, notation.decimal) if cost_file else None
     model.policy_.with_costs(costs)  # costs that need a refit are refused before the file is read
     if out:

@@ -1,14 +1,16 @@
 """Serving a saved model over HTTP, with MLflow's scoring server."""
 
+import os
 from pathlib import Path
 
+from misclass.methods.foreign_storage import TRUST_VARIABLE
 from misclass.methods.storage import load
 from misclass.serving.locating import located
 from misclass.tracking.servers import HOST, require_free
 from misclass.tracking.store import configure
 
 
-def serve(source: str, port: int) -> None:
+def serve(source: str, port: int, trust: str | None = None) -> None:
     """Answer `POST /invocations` on loopback until interrupted.
 
     Parameters
@@ -17,9 +19,12 @@ def serve(source: str, port: int) -> None:
         A saved model's folder, or its address in MLflow.
     port : int
         The port to listen on.
+    trust : str, optional
+        The foreign types that may be loaded, between commas.
     """
     with located(source) as folder:
-        load(folder)  # a damaged model fails here, in our words
+        load(folder, trust)  # a damaged model fails here, in our words
+        os.environ[TRUST_VARIABLE] = trust or ""  # MLflow loads it again
         require_free(port)
         print(f"POST rows to http://{HOST}:{port}/invocations once /ping answers. Ctrl-C stops.", flush=True)
         _run_scoring_server(folder, port)

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from misclass.methods.foreign import ForeignClassifier
-from misclass.methods.storage import load_folds
+from misclass.methods.storage import first_fold_to_save
 from misclass.methods.training_data import numbered
 from misclass.runner.fingerprints import code_hash, digest
 from misclass.runner.results import Result, Store
@@ -72,7 +72,7 @@ def cell_run(entries: list[Entry], store: Store, seed: int) -> Run:
     if first_entry.task.kept_models:
         first_result = results[0]
         if "models" in first_result.arrays:  # a user's estimator may not be storable
-            run.model = load_folds(first_result.arrays["models"].tobytes())[0]
+            run.model = first_fold_to_save(first_result.arrays["models"].tobytes())
         run.files["predictions.csv"] = csv_text(_first_predictions(first_entry.unit, first_result)).encode()
     return run
 

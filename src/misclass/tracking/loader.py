@@ -1,5 +1,6 @@
 """How MLflow opens a saved model. Stored models name this module, so it must never move."""
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,13 +10,14 @@ import pandas as pd
 from misclass.aliases import TableLike
 from misclass.errors import MisclassError
 from misclass.methods.base import CostClassifier
+from misclass.methods.foreign_storage import TRUST_VARIABLE
 from misclass.methods.prediction_table import prediction_table
 from misclass.methods.storage import load
 
 
 def _load_pyfunc(path: str) -> "_PyfuncModel":
     """MLflow calls this, by this name, with the folder of a saved model."""
-    return _PyfuncModel(load(path))
+    return _PyfuncModel(load(path, trust=os.environ.get(TRUST_VARIABLE)))
 
 
 class _PyfuncModel:
