@@ -27,7 +27,7 @@ def test_the_methods_share_a_repeats_costs_and_the_next_repeat_has_new_ones():
 
 
 def test_the_networks_get_the_studys_settings():
-    settings = {"hidden_units": 3, "epochs": 7, "weight_decay": 0.5}
+    settings = {"hidden_units": 3, "epochs": 7, "weight_decay": 0.5, "scaling": "none"}
     for unit in planned("networks", datasets=["hepatitis"], repeats=1, **settings):
         assert all(settings.items() <= task.params.items() for task in unit.work.tasks)
 

@@ -73,7 +73,7 @@ def prune(draft: Draft, training: BinnedRows, n_nodes: int, case_weight: float) 
     children_done = np.zeros(n_nodes, np.bool_)
     added_tallies = np.zeros((n_nodes, 2), np.int64)
 
-    waiting = [np.int64(ROOT)]
+    waiting = [ROOT]
     while waiting:
         number = waiting.pop()
         if is_leaf(tree, number):

@@ -10,7 +10,6 @@ known. The *split information* is the weight times the entropy of the branches, 
 import math
 from typing import NamedTuple
 
-import numpy as np
 from numpy import uint64
 
 from misclass.arrays import Array
@@ -136,7 +135,7 @@ def best_test(
 
 @kernel(inline="always")
 def _no_offer() -> Offer:
-    return Offer(NO_SPLIT, 0.0, 0.0, 0, np.bool_(False))
+    return Offer(NO_SPLIT, 0.0, 0.0, 0, False)
 
 
 @kernel(inline="always")
@@ -158,7 +157,7 @@ def _categories_test(
 
     if n_large_branches < 2:
         return _no_offer()
-    return Offer(column, gain, split_information, 0, np.bool_(False))
+    return Offer(column, gain, split_information, 0, False)
 
 
 @kernel(inline="always")
