@@ -50,6 +50,8 @@ benchmarks: $(ENV)
 	$(INSTALL) -r benchmarks/requirements.txt
 	.venv/bin/python -m benchmarks.speed
 	.venv/bin/python -m benchmarks.cost
+	.venv/bin/python -m benchmarks.lender
+	.venv/bin/python -m benchmarks.limits
 
 # Pin every dependency. The lock holds no address, and leaves the build of torch open.
 lock: $(ENV)

@@ -30,12 +30,7 @@ stages:
       - src/misclass/aliases.py
       - src/misclass/arrays.py
       - src/misclass/comparison/settings.py
-      - src/misclass/costs/arithmetic.py
-      - src/misclass/costs/cells.py
-      - src/misclass/costs/files.py
-      - src/misclass/costs/formula.py
-      - src/misclass/costs/matrix.py
-      - src/misclass/costs/policy.py
+      - src/misclass/costs
       - src/misclass/datasets
       - src/misclass/errors.py
       - src/misclass/features
@@ -88,12 +83,7 @@ stages:
         - src/misclass/boosting
         - src/misclass/comparison/settings.py
         - src/misclass/compiling.py
-        - src/misclass/costs/arithmetic.py
-        - src/misclass/costs/cells.py
-        - src/misclass/costs/files.py
-        - src/misclass/costs/formula.py
-        - src/misclass/costs/matrix.py
-        - src/misclass/costs/policy.py
+        - src/misclass/costs
         - src/misclass/datasets
         - src/misclass/errors.py
         - src/misclass/features
@@ -155,12 +145,7 @@ stages:
         - src/misclass/boosting
         - src/misclass/comparison/settings.py
         - src/misclass/compiling.py
-        - src/misclass/costs/arithmetic.py
-        - src/misclass/costs/cells.py
-        - src/misclass/costs/files.py
-        - src/misclass/costs/formula.py
-        - src/misclass/costs/matrix.py
-        - src/misclass/costs/policy.py
+        - src/misclass/costs
         - src/misclass/errors.py
         - src/misclass/features
         - src/misclass/files.py
@@ -217,13 +202,7 @@ stages:
       - src/misclass/boosting
       - src/misclass/comparison
       - src/misclass/compiling.py
-      - src/misclass/costs/arithmetic.py
-      - src/misclass/costs/cells.py
-      - src/misclass/costs/describe.py
-      - src/misclass/costs/files.py
-      - src/misclass/costs/formula.py
-      - src/misclass/costs/matrix.py
-      - src/misclass/costs/policy.py
+      - src/misclass/costs
       - src/misclass/errors.py
       - src/misclass/features
       - src/misclass/files.py

@@ -44,14 +44,21 @@ boosting:
 compare:
   table: data/example_loans.csv  # generated, not real loans
   target: outcome
-  costs: data/example_costs.csv
-  methods: [min-risk-logistic, min-risk-gbdt, threshold-moving]
+  costs: data/example_actions.csv
+  methods: [min-risk-logistic, min-risk-gbdt]
   folds: null
   repeats: null
   group: null
   time: null
   drop: [loan_id]
   effort: normal
+  limits: [review=10%]
+  base_rates: null
+  weight: null
+  baseline: null
+  scores: null
+  volume: null
+  currency: null
   decimal: null
   dates: null
   register_as: null

@@ -29,10 +29,11 @@ def compare(settings: TableComparison, run: Execution, seed: int = 0, out: str =
     quieten()
     result = compare_files(settings, run, seed, Path(out), as_tasks)
     report = f"Report: {Path(out, 'report.html')}"
-    lines = (result.verdict, result.summary.get("registry", ""), report)
+    lines = (*result.findings, result.verdict, result.summary.get("registry", ""), report)
     show(f"Comparison on {settings.table}", result.leaderboard, result.tracked, lines)
     print(result, report, sep="\n")
-    return {"winner": result.winner, "winner_cost": result.winner_cost, "savings": result.leaderboard.savings[0]}
+    board = result.leaderboard.set_index("method")
+    return {"winner": result.winner, "winner_cost": result.winner_cost, "savings": board.savings[result.winner]}
 
 
 def _stage(params: Params) -> None:

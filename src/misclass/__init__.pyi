@@ -1,5 +1,6 @@
 from .comparison.api import compare
 from .comparison.result import Comparison
+from .costs.limits import Limit
 from .costs.matrix import CostMatrix
 from .datasets.loading import load_dataset
 from .errors import MisclassError, MisclassWarning
@@ -16,6 +17,8 @@ from .methods.networks.resampled import OverSamplingClassifier, SMOTEClassifier,
 from .methods.registry import make_classifier
 from .methods.rescale import RescaleClassifier
 from .methods.samplers import CostOverSampler, CostSMOTE, CostUnderSampler
+from .methods.scores import ScoresClassifier
+from .methods.scoring import cost_scorer
 from .methods.storage import load, load_folds, save
 from .studies.api import Study, study
 
@@ -37,6 +40,7 @@ __all__ = [
     "CostUnderSampler",
     "GBSEClassifier",
     "HardEnsembleClassifier",
+    "Limit",
     "MetaCostClassifier",
     "MinimumRiskClassifier",
     "MisclassError",
@@ -44,11 +48,13 @@ __all__ = [
     "OverSamplingClassifier",
     "RescaleClassifier",
     "SMOTEClassifier",
+    "ScoresClassifier",
     "SoftEnsembleClassifier",
     "Study",
     "ThresholdMovingClassifier",
     "UnderSamplingClassifier",
     "compare",
+    "cost_scorer",
     "load",
     "load_dataset",
     "load_folds",

@@ -27,6 +27,14 @@ def test_every_form_gives_the_same_matrix():
     assert expected["fraud"]["legit"] == 5
 
 
+def test_actions_keep_the_order_and_the_spelling_in_which_they_first_came():
+    costs = CostMatrix({"b": {"Stop": 1, "go": 2}, "a": {"GO ": 4, "stop": 3}})
+    assert costs.actions == ["Stop", "go"]
+    assert costs.to_array(["a", "b"]).tolist() == [[[3, 4], [1, 2]]]
+    with_classes = CostMatrix({"b": {"ask": 1, "a": 2}, "a": {"b": 4, "ask": 3}})
+    assert with_classes.to_array(["a", "b"]).tolist() == [[[0, 4, 3], [2, 0, 1]]]
+
+
 def test_one_error_lists_every_misspelt_class_and_suggests_the_match():
     costs = CostMatrix({"fruad": {"legti": 5}, "legti": {"fruad": 1}})
     with pytest.raises(MisclassError) as caught:
@@ -45,6 +53,10 @@ def test_one_error_lists_every_misspelt_class_and_suggests_the_match():
         ({"a": {"b": "1/0"}, "b": {"a": 1}}, "finite number"),
         ({"a": {"b": [1]}, "b": {"a": 1}}, "finite number"),
         ({}, "at least two"),
+        ({"legit": {"legit": 0, "fruad": 1}, "fraud": {"legit": 5, "fruad": 0}}, "'fruad' .did you mean 'fraud'"),
+        ({"a": {"go": 0, "stop": 1}, "b": {"go": 5}}, "answering 'stop' when it is 'b' has no cost"),
+        ({"a": {"b": 1, "ask": 1}, "b": {"a": 5}}, "answering 'ask' when it is 'b' has no cost"),
+        ({"a": {"go": 0}, "b": {"go": 5}}, "two answers"),
         ([[0, 1], [5, 0]], "must name their classes"),
     ],
 )

@@ -35,11 +35,29 @@ def test_a_file_is_streamed_and_gives_the_models_answers(model, monkeypatch):
     reversed_and_shouted.assign(id=ids).to_csv("new.csv", sep=";", decimal=",", index=False)
 
     table = predicted("--keep", "id", "--decimal", ",")
-    assert list(table) == ["id", "prediction", "expected_cost", "probability_fraud", "probability_legit"]
+    assert list(table) == ["id", *model.decide(new)]
     assert list(table.id) == ids
     assert list(table.prediction) == list(model.predict(new))
     np.testing.assert_allclose(table[["probability_fraud", "probability_legit"]], model.predict_proba(new))
     np.testing.assert_allclose(table.expected_cost, model.expected_costs(new).min(axis=1))
+
+
+def test_limits_hold_over_the_whole_file_whatever_its_chunks_and_base_rates_apply(model, monkeypatch):
+    monkeypatch.setattr(grid, "CHUNK_CELLS", 100)
+    new = NEW.assign(id=[f"{row:03}" for row in range(90)], minutes=np.arange(90) % 7 + 1)
+    new.to_csv("new.csv", index=False)
+    limits = ["fraud=12", "fraud=40:minutes"]
+    table = predicted("--limit", limits[0], "--limit", limits[1], "--base-rate", "fraud=20%", "--keep", "id")
+    expected = model.decide(new, limits=limits, base_rates={"fraud": 0.2})
+    pd.testing.assert_frame_equal(table, pd.concat([new.id, expected], axis=1), check_dtype=False)
+    assert 8 < (table.prediction == "fraud").sum() <= 12
+    assert new.minutes[table.prediction == "fraud"].sum() <= 40
+
+
+def test_refunds_are_counted_over_the_whole_file(model, monkeypatch):
+    monkeypatch.setattr(grid, "CHUNK_CELLS", 100)
+    NEW.assign(amount=np.where(NEW.index.isin([30, 80]), -50, 500)).to_csv("new.csv", index=False)
+    assert "In 2 rows (first in row 31), the value of 'amount'" in succeeds("predict", "model", "new.csv").err
 
 
 def test_new_costs_need_no_refit_where_the_method_allows_it(model):
@@ -55,7 +73,7 @@ def test_new_costs_need_no_refit_where_the_method_allows_it(model):
 
 def test_a_header_alone_and_a_row_of_gaps(model):
     NEW.iloc[:0].to_csv("new.csv", index=False)
-    assert predicted().shape == (0, 4)
+    assert predicted().shape == (0, 7)
     Path("new.csv").write_text(",".join(NEW) + "\n,0,,,,,\n")
     assert list(predicted().prediction) == ["legit"]
 

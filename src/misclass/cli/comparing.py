@@ -8,10 +8,14 @@ from typer import Option
 from misclass.cli import options
 
 
+def _decision(metavar: str, explanation: str) -> object:
+    return Option(metavar=metavar, help=explanation, rich_help_panel=options.DECISION)
+
+
 def compare(
     data: options.Table,
     target: Annotated[str, Option(metavar="COLUMN", help="The column that holds the class.")],
-    costs: Annotated[Path, Option(metavar="FILE", help="A matrix with the actual class in rows, or a list.")],
+    costs: Annotated[Path, Option(metavar="FILE", help="The actual classes in rows, the actions in columns.")],
     out: options.Out,
     methods: Annotated[str | None, Option(metavar="A,B", help="See `misclass methods`; all; module:Name.")] = None,
     folds: options.Folds = None,
@@ -23,6 +27,13 @@ def compare(
     decimal: options.Decimal = None,
     dates: options.Dates = None,
     register: Annotated[str | None, Option(metavar="NAME", help="Put the winner in MLflow's registry.")] = None,
+    limits: options.Limits = None,
+    base_rates: options.BaseRates = None,
+    weight: Annotated[str | None, _decision("COLUMN", "Row weights, for training and evidence alike.")] = None,
+    baseline: Annotated[str | None, _decision("COLUMN", "Today's decisions, to be beaten.")] = None,
+    scores: Annotated[str | None, _decision("COLUMN:CLASS", "An existing model's scores for a class.")] = None,
+    volume: Annotated[int | None, _decision("N", "Rows a year, to state the saving a year.")] = None,
+    currency: Annotated[str | None, _decision("UNIT", "The unit of the costs, such as EUR.")] = None,
     trust: options.Trust = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
@@ -49,6 +60,13 @@ def compare(
         decimal=decimal,
         dates=dates,
         register_as=register,
+        limits=limits,
+        base_rates=base_rates,
+        weight=weight,
+        baseline=baseline,
+        scores=scores,
+        volume=volume,
+        currency=currency,
         trust=trust,
     )
     execution = Execution.checked(jobs=jobs, device=device, cluster=cluster, track=track)

@@ -24,6 +24,28 @@ Methods = Annotated[str | None, Option(metavar="A,B", help="See `misclass method
 Folds = Annotated[int | None, Option(metavar="N", help="Folds of cross-validation.")]
 Repeats = Annotated[int | None, Option(metavar="N", help="Repeats of the cross-validation.")]
 
+# The decision. `--help` shows these in a panel of their own.
+DECISION = "The decision"
+Limits = Annotated[
+    list[str] | None,
+    Option(
+        "--limit",
+        metavar="ACTION=MOST",
+        help="Room for an action: review=3%, review=200/5000, or a budget, 'offer=10000/5000:25 + 0.1 * value'. "
+        "Repeatable.",
+        rich_help_panel=DECISION,
+    ),
+]
+BaseRates = Annotated[
+    list[str] | None,
+    Option(
+        "--base-rate",
+        metavar="CLASS=SHARE",
+        help="A class's true share, if the training table was sampled: bad=0.9%. Repeatable.",
+        rich_help_panel=DECISION,
+    ),
+]
+
 # How it runs. `--help` shows these in a panel of their own.
 _PANEL = "Running"
 Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same results.", rich_help_panel=_PANEL)]

@@ -20,15 +20,28 @@ def predict(
     decimal: options.Decimal = None,
     dates: options.Dates = None,
     raw: Annotated[bool, Option("--raw", help="Do not guard text like =1+1 against spreadsheets.")] = False,
+    limits: options.Limits = None,
+    base_rates: options.BaseRates = None,
     trust: options.Trust = None,
 ) -> None:
-    """Write each row's prediction, expected cost and probabilities as CSV."""
+    """Write each row's action, with its probabilities and costs, as CSV. A --limit is never exceeded in the file."""
     from misclass.reading.notation import Notation
-    from misclass.serving.batch import predict_file
+    from misclass.serving.batch import Prediction, predict_file
 
     kept_columns = [name.strip() for name in keep.split(",") if name.strip()]
-    notes = predict_file(model, data, costs, out, kept_columns, Notation(decimal, dates), raw, trust)
-    for note in notes:
+    asked = Prediction(
+        model,
+        data,
+        out=out,
+        cost_file=costs,
+        limits=limits or None,
+        base_rates=base_rates or None,
+        keep=kept_columns,
+        notation=Notation(decimal, dates),
+        raw=raw,
+        trust=trust,
+    )
+    for note in predict_file(asked):
         print(note, file=sys.stderr)
 
 

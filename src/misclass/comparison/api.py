@@ -8,8 +8,11 @@ from misclass.aliases import Classifier, ColumnLike, ColumnNames, NameOrColumn, 
 from misclass.comparison.intake import from_arrays
 from misclass.comparison.plan import plan_comparison
 from misclass.comparison.result import Comparison
+from misclass.comparison.roles import Roles, ScoresLike
 from misclass.comparison.settings import ComparisonSettings
 from misclass.comparison.workflow import run_comparison
+from misclass.costs.base_rates import BaseRatesLike, as_base_rates
+from misclass.costs.limits import LimitsLike, as_limits
 from misclass.costs.matrix import CostsLike
 from misclass.errors import MisclassWarning
 from misclass.learners.foreign import require_classifier
@@ -39,6 +42,13 @@ def compare(
     out: PathLike | None = None,
     track: bool = False,
     register_as: str | None = None,
+    limits: LimitsLike | None = None,
+    base_rates: BaseRatesLike | None = None,
+    sample_weight: NameOrColumn | None = None,
+    baseline: NameOrColumn | None = None,
+    scores: ScoresLike | None = None,
+    volume: float | None = None,
+    currency: str | None = None,
     trust: TrustLike | None = None,
 ) -> Comparison:
     """Cross-validate methods on the same folds, rank them by cost, and refit the cheapest.
@@ -82,6 +92,22 @@ def compare(
         Log the runs to MLflow.
     register_as : str, optional
         Log the runs, and register the winner under this name, where it challenges the champion.
+    limits : list of Limit, optional
+        How much of an action there is room for. They bind every method, as prices that are saved with the model.
+    base_rates : dict, optional
+        ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
+    sample_weight : str or array-like of shape (n_rows,), optional
+        How much each row counts, in training and in the evidence.
+    baseline : str or array-like of shape (n_rows,), optional
+        Today's action for each row. They join the board as ``current``, which is never the winner.
+    scores : str or tuple, optional
+        An existing model's scores and the class that they are for, as ``"risk:fraud"`` or ``("risk", "fraud")``; the
+        values may stand in place of the column's name. Calibrated and decided on, they join the board as ``scores``.
+        No other method learns from them.
+    volume : float, optional
+        Rows a year, to state the saving a year.
+    currency : str, optional
+        The unit of the costs, to state money in.
     trust : list of str, optional
         The foreign types that the champion may load, as for `load`.
 
@@ -102,10 +128,13 @@ def compare(
     names, estimators = _built_in_and_own(methods)
     trusted = as_type_names(trust)
     origin = "the arguments"
-    settings = ComparisonSettings.checked(origin, methods=names, folds=folds, repeats=repeats, effort=effort)
+    settings = ComparisonSettings.checked(
+        origin, methods=names, folds=folds, repeats=repeats, effort=effort, volume=volume, currency=currency
+    )
     execution = Execution.checked(origin, jobs=jobs, device=device, cluster=cluster, track=track or bool(register_as))
 
-    intake = from_arrays(X, y, costs, [str(name) for name in as_names(drop)], groups, time, "your table")
+    roles = Roles([str(name) for name in as_names(drop)], groups, time, sample_weight, baseline, scores)
+    intake = from_arrays(X, y, costs, roles, as_limits(limits), as_base_rates(base_rates), "your table")
     for warning in intake.warnings:
         warnings.warn(warning.replace("--drop", "drop="), MisclassWarning, stacklevel=2)
     plan = plan_comparison(intake, settings, seed, execution.device, estimators)

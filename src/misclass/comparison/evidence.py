@@ -1,6 +1,5 @@
 """What a comparison's out-of-fold answers show."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,15 +7,18 @@ import numpy as np
 import pandas as pd
 
 from misclass.arrays import Array
-from misclass.comparison.plan import BASELINES, ComparisonPlan
-from misclass.comparison.sensitivity import FACTORS, cost_sweep
+from misclass.comparison.plan import BASELINES, CURRENT, ComparisonPlan
+from misclass.comparison.sensitivity import FACTORS, Sweep
 from misclass.costs import arithmetic
 from misclass.costs.describe import dearest
+from misclass.costs.limits import Limit, as_limits
 from misclass.costs.policy import Rule
 from misclass.errors import MisclassError
 from misclass.features.rows import Split
+from misclass.methods.base import CostClassifier, rule_of
 from misclass.methods.registry import METHODS
 from misclass.metrics.curves import calibration_curve
+from misclass.names import positions, text_of
 from misclass.runner.results import Result, Store
 from misclass.runner.units import Unit, cells
 from misclass.stats.significance import LEVEL, holm, margin, paired_p
@@ -39,7 +41,7 @@ class Evidence:
     intake : Intake
         The table and its costs.
     results : dict of str to list of Result
-        For each method on the board, its result on each outer split.
+        For each method on the board, its result on each outer split; and likewise for today's decisions.
     skipped : dict of str to str
         The methods that were left out, or failed on an outer split, with the reason.
     """
@@ -59,71 +61,93 @@ class Evidence:
                 raise MisclassError(f"Even the baseline {name} cannot run on this table. {failures[0]}")
             else:
                 self.skipped[name] = failures[0]
+        if self.intake.current is not None:
+            answers = [self.intake.current[split.test] for split in plan.splits.outer]
+            self.results[CURRENT] = [Result(arrays={"answers": of_split}) for of_split in answers]
 
-    def paid(self, split: Split, answers: Array) -> Array:
-        """Give what the answer to each of a split's test rows cost."""
+    def _weighted_costs(self, split: Split, result: Result) -> Array:
+        """Give what the answer to each of a split's test rows cost, times the row's weight."""
         table = arithmetic.of_rows(self.intake.table, split.test)
-        return arithmetic.realised(table, self.intake.actual[split.test], answers)
+        paid = arithmetic.realised(table, self.intake.actual[split.test], result.arrays["answers"])
+        return paid * self.intake.weight[split.test]
+
+    @cached_property
+    def _fold_weights(self) -> Array:
+        return np.array([self.intake.weight[split.test].sum() for split in self.plan.splits.outer])
+
+    def fold_costs(self, name: str) -> Array:
+        """Give a method's cost per row on each outer split."""
+        pairs = zip(self.plan.splits.outer, self.results[name], strict=True)
+        return np.array([self._weighted_costs(split, result).sum() for split, result in pairs]) / self._fold_weights
+
+    @cached_property
+    def overlap(self) -> float:
+        """Test rows over training rows, by which the t-test allows for folds that share their training rows."""
+        return len(self.tested) / sum(len(split.train) for split in self.plan.splits.outer)
+
+    @cached_property
+    def _mean_costs(self) -> pd.Series:
+        """The cost per row of each entry of the board, cheapest first."""
+        cost = pd.Series({name: np.average(self.fold_costs(name), weights=self._fold_weights) for name in self.results})
+        return cost.iloc[np.argsort(arithmetic.unit_free(cost.to_numpy()), kind="stable")]
+
+    @cached_property
+    def winner(self) -> str:
+        """The cheapest method. Today's decisions are none, since they cannot be made for new rows."""
+        return self._mean_costs.drop(CURRENT if self.intake.current is not None else []).index[0]
 
     @cached_property
     def leaderboard(self) -> pd.DataFrame:
-        """Mean cost per row with its interval, savings, and the adjusted p-value against the leader."""
-        splits = self.plan.splits.outer
-        test_sizes = np.array([len(split.test) for split in splits])
-        overlap = test_sizes.sum() / sum(len(split.train) for split in splits)
-        totals = {name: self._fold_totals(name) for name in self.results}
-
-        cost = pd.Series({name: total.sum() / test_sizes.sum() for name, total in totals.items()})
-        cheapest_first = np.argsort(arithmetic.unit_free(cost.to_numpy()), kind="stable")
-        cost = cost.iloc[cheapest_first]
-        leader, *others = [totals[name] / test_sizes for name in cost.index]
-        margins = np.array([margin(fold_costs, overlap) for fold_costs in [leader, *others]])
-        p_values = holm(np.array([paired_p(fold_costs, leader, overlap) for fold_costs in others]))
+        """Mean cost per row with its interval, savings, and the adjusted p-value against the winner."""
+        cost = self._mean_costs
+        fold_costs = {name: self.fold_costs(name) for name in cost.index}
+        margins = np.array([margin(of_folds, self.overlap) for of_folds in fold_costs.values()])
+        others = cost.index.drop(self.winner)
+        p_values = holm(
+            np.array([paired_p(fold_costs[name], fold_costs[self.winner], self.overlap) for name in others])
+        )
         columns = {
             "cost": cost,
             "ci_low": cost - margins,
             "ci_high": cost + margins,
             "savings": cost["constant"] - cost,
             "savings_vs_blind": cost["cost-blind"] - cost,
-            "p_value": np.append(1.0, p_values),
+            "p_value": pd.Series(p_values, others).reindex(cost.index, fill_value=1.0),
         }
+        if self.intake.current is not None:
+            columns["savings_vs_current"] = cost[CURRENT] - cost
         return pd.DataFrame(columns).rename_axis("method").reset_index()
-
-    def _fold_totals(self, name: str) -> Array:
-        pairs = zip(self.plan.splits.outer, self.results[name], strict=True)
-        return np.array([self.paid(split, result.arrays["answers"]).sum() for split, result in pairs])
-
-    @property
-    def winner(self) -> str:
-        """The cheapest method."""
-        return self.leaderboard.method[0]
 
     @property
     def tied(self) -> list[str]:
         """The methods that are not significantly dearer than the winner."""
-        others = self.leaderboard.iloc[1:]
-        return list(others.method[others.p_value >= LEVEL])
+        close = self.leaderboard.method[self.leaderboard.p_value >= LEVEL]
+        return [name for name in close if name != self.winner and name in self.plan.tasks]
 
     @cached_property
     def winner_cost(self) -> float:
         """The cost per row of choosing a winner without a fold's rows and then using it on them."""
-        paid = []
-        for fold, name in self._choices():
-            paid.append(self.paid(self.plan.splits.outer[fold], self.results[name][fold].arrays["answers"]))
-        if not paid:
+        if not self.choices:
             raise MisclassError("There are too few rows of the rarer class to test the choice. Bring more of them.")
-        return float(np.concatenate(paid).mean())
+        return self.cost_of_choices(self.choices)
 
-    def _choices(self) -> Iterator[tuple[int, str]]:
-        """Yield each fold of the first repeat with the method that is cheapest on that fold's training rows alone."""
+    def cost_of_choices(self, method_by_fold: dict[int, str]) -> float:
+        """Give the cost per row of using a method of its own on each of some folds."""
+        costs = [self.fold_costs(name)[fold] for fold, name in method_by_fold.items()]
+        return float(np.average(costs, weights=self._fold_weights[list(method_by_fold)]))
+
+    @cached_property
+    def choices(self) -> dict[int, str]:
+        """For each fold of the first repeat, the method that is cheapest on that fold's training rows alone."""
         folds = self.plan.splits.outer[: self.plan.splits.n_folds]
         judging_splits = folds + self.plan.splits.inner
-        judged_results = {}
+        judged = {}
         for name, results in self.results.items():
             inner = self._inner_results.get(name, [])
-            if not any(result.failure for result in inner):
-                judged_results[name] = results[: len(folds)] + inner
+            if name in self.plan.tasks and not any(result.failure for result in inner):
+                judged[name] = results[: len(folds)] + inner
 
+        choices = {}
         for fold_number, fold in enumerate(folds):
             is_known = np.zeros(len(self.intake.actual), bool)
             is_known[fold.train] = True
@@ -131,11 +155,11 @@ class Evidence:
             for number, split in enumerate(judging_splits):
                 usable = is_known[split.test]
                 if is_known[split.train].all() and usable.any():
-                    answers = [results[number].arrays["answers"] for results in judged_results.values()]
-                    totals.append([self.paid(split, of_method)[usable].sum() for of_method in answers])
+                    paid = [self._weighted_costs(split, results[number]) for results in judged.values()]
+                    totals.append(np.array(paid)[:, usable].sum(axis=1))
             if totals:
-                cheapest = arithmetic.unit_free(np.sum(totals, axis=0)).argmin()
-                yield fold_number, list(judged_results)[cheapest]
+                choices[fold_number] = list(judged)[arithmetic.unit_free(np.sum(totals, axis=0)).argmin()]
+        return choices
 
     @cached_property
     def tested(self) -> Array:
@@ -155,38 +179,67 @@ class Evidence:
         table = arithmetic.of_rows(self.intake.table, self.tested)
         return arithmetic.realised(table, self.intake.actual[self.tested], self.answers(name))
 
+    def action_shares(self, name: str) -> dict[str, float]:
+        """Give the share of the rows that a method gives each action."""
+        weight = self.intake.weight[self.tested]
+        shares = np.bincount(self.answers(name), weight, len(self.intake.actions)) / weight.sum()
+        return dict(zip(map(text_of, self.intake.actions), shares.tolist(), strict=True))
+
+    def limit_use(self, name: str, limit: Limit) -> float:
+        """Give how much of a limit a method uses, per row."""
+        [action] = positions([limit.action], self.intake.actions)
+        use = limit.use(self.intake.data.X)[self.tested] * (self.answers(name) == action)
+        return float(np.average(use, weights=self.intake.weight[self.tested]))
+
     def confusion(self) -> Confusion:
         """Sum up the winner's answers, for one pass over the tested rows."""
         n_repeats = len(self.plan.splits.outer) / self.plan.splits.n_folds
         outcomes = (self.intake.actual[self.tested], self.answers(self.winner))
+        weight = self.intake.weight[self.tested] / n_repeats
         rows = np.zeros(self.intake.table.shape[1:])
         money = np.zeros_like(rows)
-        np.add.at(rows, outcomes, 1)
-        np.add.at(money, outcomes, self.costs_paid(self.winner))
-        return Confusion(rows / n_repeats, money / n_repeats)
+        np.add.at(rows, outcomes, weight)
+        np.add.at(money, outcomes, self.costs_paid(self.winner) * weight)
+        return Confusion(rows, money)
 
     @cached_property
     def costly_class(self) -> int:
         """The class on which the dearest mistake is made."""
-        return dearest(self.intake.mean_costs).actual
+        return dearest(self.intake.costs, self.intake.mean_costs).actual
 
     def calibration(self) -> pd.DataFrame:
         """Set the winner's probabilities of the costly class against what happened."""
         stated = self.probabilities(self.winner)[:, self.costly_class]
-        return calibration_curve(stated, self.intake.actual[self.tested] == self.costly_class)
+        happened = self.intake.actual[self.tested] == self.costly_class
+        return calibration_curve(stated, happened, weight=self.intake.weight[self.tested])
 
     @cached_property
     def sweep(self) -> pd.DataFrame:
         """Each method's cost per row when mistakes on the costly class cost `FACTORS` times as much."""
-        splits = self.plan.splits.outer
+        sweep = Sweep(self.intake, self.tested, self.costly_class)
         costs = {}
         for name in self.leaderboard.method:
-            costs[name] = cost_sweep(self.intake, splits, self.results[name], self.rule(name), self.costly_class)
+            rule = self.rule(name)
+            if rule in (Rule.TRAINED, Rule.BLIND):
+                costs[name] = sweep.keeping(self.answers(name))
+            else:
+                limits = as_limits(self.plan.tasks[name].params.get("limits"))
+                costs[name] = sweep.deciding_afresh(self.answers(name), self.probabilities(name), rule, limits)
         return pd.DataFrame(costs, FACTORS)
 
+    @property
+    def method_sweep(self) -> pd.DataFrame:
+        """The `sweep` of those that could be the winner."""
+        return self.sweep[[name for name in self.sweep.columns if name in self.plan.tasks]]
+
     def rule(self, name: str) -> Rule:
-        """Say when a method's costs enter. A user's own estimator counts as trained on them."""
-        return METHODS[name].rule if self.plan.tasks[name].estimator is None else Rule.TRAINED
+        """Say when a method's costs enter. A foreign estimator, like today's rule, counts as trained on them."""
+        task = self.plan.tasks.get(name)
+        if task and task.estimator is None:
+            return METHODS[name].rule
+        if task and isinstance(task.estimator, CostClassifier):
+            return rule_of(task.estimator)
+        return Rule.TRAINED
 
 
 def _by_method(units: list[Unit], store: Store, purpose: str) -> dict[str, list[Result]]:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from misclass.comparison.plan import BASELINES
+from misclass.comparison.plan import BASELINES, CURRENT
 from misclass.comparison.sensitivity import FACTORS, Range
 from misclass.reports.style import BLUE, GREY, look, panels, styled
 
@@ -25,10 +25,10 @@ def intervals(leaderboard: pd.DataFrame, leaders: list[str]) -> Figure:
 
 
 @styled()
-def cost_curve(sweep: pd.DataFrame, costly_class: str, winning: Range) -> Figure:
+def cost_curve(sweep: pd.DataFrame, winner: str, costly_class: str, winning: Range) -> Figure:
     """Draw the leaders' and the baselines' costs as the stated costs change, and shade where the winner wins."""
     figure, [axes] = panels(1, 1, 8, 3.2)
-    names = list(dict.fromkeys([*sweep.columns[:_CURVES], *BASELINES]))
+    names = list(dict.fromkeys([winner, *sweep.columns[:_CURVES], *sweep.columns.intersection([CURRENT]), *BASELINES]))
     shown = sweep[names]
     for rank, name in enumerate(names):
         axes.plot(shown[name], label=name, linewidth=2.5 if rank == 0 else 1, markersize=3, **look(rank))

@@ -6,21 +6,27 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from misclass.aliases import ColumnLike, NameOrColumn, TableLike
+from misclass.aliases import ColumnLike, TableLike
 from misclass.arrays import Array
+from misclass.comparison.roles import Roles, Scores, baseline_actions, with_scores
 from misclass.comparison.settings import TableComparison
 from misclass.costs.arithmetic import class_means
-from misclass.costs.matrix import CostMatrix, CostsLike, as_costs
-from misclass.errors import listing
+from misclass.costs.base_rates import as_base_rates, reweighted, true_shares
+from misclass.costs.describe import shares_in_words
+from misclass.costs.limits import Limit, as_limits, require_actions, require_rates
+from misclass.costs.matrix import CostMatrix, CostsLike, action_labels, as_costs
+from misclass.costs.reversals import Reversals
+from misclass.errors import MisclassError, listing
 from misclass.features.encoder import Encoder
 from misclass.features.kinds.dropped import DroppedColumn
 from misclass.features.kinds.registry import KINDS
 from misclass.features.leakage import suspect_columns
-from misclass.features.per_row import column_names, groups_and_time
+from misclass.features.per_row import as_weights, column_names, groups_and_time
+from misclass.methods.scores import scored_class
 from misclass.methods.training_data import as_labels, numbered
-from misclass.names import find_columns, positions, text_of
+from misclass.names import NOT_FOUND, find_columns, positions, text_of
 from misclass.reading.cells import is_missing
-from misclass.reading.frames import as_frame
+from misclass.reading.frames import as_frame, as_numbers
 from misclass.reading.notation import Notation
 from misclass.reading.tables import read_table
 from misclass.runner.units import Data
@@ -38,12 +44,20 @@ class Intake:
         The table and its labels.
     costs : CostMatrix
         The costs by name.
+    limits : list of Limit
+        On the actions.
+    base_rates : dict of str to float
+        The true shares that the user gave.
     classes : ndarray of shape (n_classes,)
         The labels, sorted.
     actual : ndarray of shape (n_rows,)
         Each row's class as a number.
     table : ndarray of shape (n_rows or 1, n_classes, n_actions)
         The rows' costs.
+    current : ndarray of shape (n_rows,), optional
+        Today's action for each row, as a number.
+    scores : Scores, optional
+        An existing model's.
     drop : list of str
         The columns that are not learned from.
     kinds : dict of str to str
@@ -59,8 +73,22 @@ class Intake:
     table: Array
     drop: list[str]
     kinds: dict[str, str]
+    limits: list[Limit] = field(default_factory=list)
+    base_rates: dict[str, float] = field(default_factory=dict)
+    current: Array | None = None
+    scores: Scores | None = None
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def actions(self) -> Array:
+        """The labels of the actions."""
+        return action_labels(self.costs, self.classes)
+
+    @property
+    def weight(self) -> Array:
+        """How much each row counts in the evidence; 1 on average."""
+        return self.data.test_weight if self.data.test_weight is not None else np.ones(len(self.actual))
 
     @property
     def class_sizes(self) -> dict[str, int]:
@@ -68,16 +96,32 @@ class Intake:
         return dict(zip(map(text_of, self.classes), np.bincount(self.actual).tolist(), strict=True))
 
     @property
+    def class_shares(self) -> dict[str, float]:
+        """The share that each class is taken to have in use."""
+        shares = np.bincount(self.actual, self.weight) / self.weight.sum()
+        return dict(zip(map(text_of, self.classes), shares.tolist(), strict=True))
+
+    @property
     def mean_costs(self) -> Array:
         """The costs' class means."""
-        return class_means(self.table, self.actual)
+        return class_means(self.table, self.actual, self.weight)
+
+    def assumed_shares(self) -> str:
+        """Say which class shares all figures assume, so that a sampled table is noticed."""
+        assumed = f"All figures assume the class shares {shares_in_words(self.class_shares)}"
+        if self.base_rates:
+            return f"{assumed}, which follow the base rates that were given."
+        source = "the table" if self.data.weight is None else "the weighted table"
+        return f"{assumed}, as in {source}. If it was sampled, give the true shares with --base-rate."
 
 
 def from_files(settings: TableComparison) -> Intake:
     """Read the table and the costs, and split off the target."""
     costs = CostMatrix.read(settings.costs, settings.decimal)
+    limits = as_limits(settings.limits)
+    base_rates = as_base_rates(settings.base_rates)
     path = Path(settings.table)
-    table = read_table(path, _read_as_written(settings, costs), Notation(settings.decimal, settings.dates))
+    table = read_table(path, _read_as_written(settings, costs, limits), Notation(settings.decimal, settings.dates))
 
     X = table.frame
     X.index += 1  # errors then count rows as people do
@@ -87,16 +131,21 @@ def from_files(settings: TableComparison) -> Intake:
     if not labelled.all():
         table.notes.append(f"Rows left out because they have no {y.name!r}: {(~labelled).sum():,}.")
 
-    intake = from_arrays(X[labelled], y[labelled], costs, settings.drop, settings.group, settings.time, path.name)
+    roles = Roles(settings.drop, settings.group, settings.time, settings.weight, settings.baseline, settings.scores)
+    intake = from_arrays(X[labelled], y[labelled], costs, roles, limits, base_rates, path.name)
     intake.notes = table.notes + intake.notes
     return intake
 
 
-def _read_as_written(settings: TableComparison, costs: CostMatrix) -> list[str]:
+def _read_as_written(settings: TableComparison, costs: CostMatrix, limits: list[Limit]) -> list[str]:
     """List the columns that stay text: labels, and those that nothing reads, which then cannot raise a doubt."""
-    in_use = [*costs.columns, *column_names(settings.time)]
-    unused = [name for name, index in zip(settings.drop, positions(settings.drop, in_use), strict=True) if index < 0]
-    return [*column_names(settings.target, settings.group), *unused]
+    in_use = [*costs.columns, *column_names(settings.time, settings.weight)]
+    in_use += [name for limit in limits for name in limit.columns]
+    if settings.scores:
+        in_use.append(settings.scores.rpartition(":")[0])
+    indices = positions(settings.drop, in_use)
+    unused = [name for name, index in zip(settings.drop, indices, strict=True) if index == NOT_FOUND]
+    return [*column_names(settings.target, settings.group, settings.baseline), *unused]
 
 
 def _has_label(y: pd.Series, costs: CostMatrix) -> pd.Series:
@@ -110,29 +159,58 @@ def from_arrays(
     X: TableLike,
     y: ColumnLike,
     costs: CostsLike | None,
-    drop: list[str],
-    groups: NameOrColumn | None,
-    time: NameOrColumn | None,
+    roles: Roles,
+    limits: list[Limit],
+    base_rates: dict[str, float],
     name: str,
 ) -> Intake:
     """Check a table against its costs. The arguments are those of `compare`, and `name` is the table's."""
-    frame = as_frame(X).rename(columns=str)
+    frame, scores = with_scores(as_frame(X).rename(columns=str), roles.scores)
     labels = as_labels(y, len(frame))
-    actual, classes = numbered(labels)
+    weight = as_weights(frame, roles.weight)
+    has_weight = weight > 0
+    actual, classes = numbered(labels[has_weight])
     matrix = as_costs(costs, classes)
-    table = matrix.to_array(classes, frame)
 
-    named = find_columns([*drop, *column_names(groups, time)], frame.columns, "by drop, group or time")
-    dropped = list(dict.fromkeys(frame.columns[named]))
-    empty = [column for column, values in frame.items() if column not in dropped and values.isna().all()]
+    data = Data(name, frame, labels, *groups_and_time(frame, roles.groups, roles.time))
+    if roles.weight is not None:
+        data.weight = weight
+    if not has_weight.all():
+        data = data.take(has_weight)
+    if base_rates or data.weight is not None:
+        data.test_weight = _test_weight(weight[has_weight], actual, classes, base_rates)
+    table = matrix.to_array(classes, data.X)
+    _require_usable(limits, matrix, data.X)
+
+    named = roles.named + ([scores.column] if scores else [])
+    dropped = list(dict.fromkeys(frame.columns[find_columns(named, frame.columns, "by the options given")]))
+    empty = [column for column, values in data.X.items() if column not in dropped and values.isna().all()]
     dropped += empty
-    kinds = {column.name: column.kind for column in Encoder.learn(frame, dropped).columns}
+    kinds = {column.name: column.kind for column in Encoder.learn(data.X, dropped).columns}
 
-    data = Data(name, frame, labels, *groups_and_time(frame, groups, time))
-    intake = Intake(data, matrix, classes, actual, table, dropped, kinds)
+    intake = Intake(data, matrix, classes, actual, table, dropped, kinds, limits, base_rates, scores=scores)
+    if roles.baseline is not None:
+        intake.current = baseline_actions(frame, roles.baseline, intake.actions)[has_weight]
     intake.notes = _notes(intake, empty)
+    if not has_weight.all():
+        intake.notes.insert(0, f"Rows left out because their weight is 0: {(~has_weight).sum():,}.")
     intake.warnings = _warnings(intake)
     return intake
+
+
+def _test_weight(weight: Array, actual: Array, classes: Array, base_rates: dict[str, float]) -> Array:
+    shares = None
+    if base_rates:
+        priors = np.bincount(actual, weight) / weight.sum()
+        shares = true_shares(base_rates, classes, priors, known=[text_of(label) for label in classes])
+    return reweighted(weight, actual, shares) / weight.mean()
+
+
+def _require_usable(limits: list[Limit], costs: CostMatrix, frame: pd.DataFrame) -> None:
+    require_actions(limits, costs.actions)
+    require_rates(limits)
+    for limit in limits:
+        limit.use(frame)
 
 
 def _notes(intake: Intake, empty: list[str]) -> list[str]:
@@ -156,4 +234,23 @@ def _warnings(intake: Intake) -> list[str]:
     rare = [label for label, size in intake.class_sizes.items() if size < _FEW_ROWS]
     if rare:
         warnings.append(f"There are fewer than {_FEW_ROWS} rows of {listing(rare)}, so their costs are uncertain.")
+    warnings += Reversals(intake.costs, intake.classes).add(intake.data.X).warnings()
+    if intake.scores:
+        warnings += _score_warnings(intake, intake.scores)
     return warnings + suspect_columns(intake.data.X.drop(columns=intake.drop), intake.actual)
+
+
+def _score_warnings(intake: Intake, scores: Scores) -> list[str]:
+    """Refuse scores that cannot be used, and warn of those that point the wrong way."""
+    if len(intake.classes) != 2:
+        raise MisclassError(f"Scores are for one of two classes, and there are {len(intake.classes)}. Leave them out.")
+    positive = scored_class(scores.positive, intake.classes)
+    ranks = pd.Series(as_numbers(intake.data.X[scores.column])).rank()
+    is_positive = intake.actual == positive
+    if not ranks[is_positive].mean() < ranks[~is_positive].mean():
+        return []
+    other = text_of(intake.classes[1 - positive])
+    return [
+        f"High values of {scores.column!r} go with {other!r}, not with {text_of(scores.positive)!r}, so they are of no "
+        f"use as given. Did you mean --scores {scores.column}:{other}?"
+    ]

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 
 from misclass.comparison.evidence import Evidence
+from misclass.comparison.plan import CURRENT
 from misclass.comparison.result import Comparison
 from misclass.monitoring.champion import SEEN_ROWS, Challenger, challenge, seen_rows
+from misclass.runner.fingerprints import digest
 from misclass.runner.results import Store
 from misclass.runner.units import Entry, Unit, cells
 from misclass.tracking import registry
@@ -21,13 +23,14 @@ def log_runs(tracker: Tracker, comparison: Comparison, units: list[Unit], store:
     def describe(method: str, entries: list[Entry]) -> Run:
         run = cell_run(entries, store, seed)
         run.name = f"{entries[0].unit.data.name} {method}"
-        run.metrics |= board.loc[method].to_dict()
+        run.metrics |= board.loc[method].to_dict() | {"cost_per_row": board.cost[method]}
         return run
 
     run_ids = {}
-    for method in board.index:
+    current = board.cost.get(CURRENT)  # a run's savings depend on it
+    for method in board.index.intersection(list(entries_by_method), sort=False):  # today's decisions are no run
         entries = entries_by_method[method]
-        run_ids[method] = tracker.log(cell_key(entries), partial(describe, method, entries))
+        run_ids[method] = tracker.log(digest(cell_key(entries), current), partial(describe, method, entries))
     tracker.add_files(run_ids[comparison.winner], comparison.files())
     return Tracked(tracker.experiment, run_ids)
 
@@ -40,5 +43,12 @@ def register_winner(
     run_id = comparison.tracked.run_ids[comparison.winner]
     tracker.add_files(run_id, {SEEN_ROWS: seen_rows(comparison.deployed_model, intake.data.X)})
     version = registry.register(tracker.store, name, run_id, tracker.model_uri(run_id, comparison.deployed_model))
-    challenger = Challenger(intake.data, intake.costs, evidence.tested, evidence.costs_paid(comparison.winner))
+    challenger = Challenger(
+        intake.data,
+        intake.costs,
+        intake.limits,
+        intake.base_rates,
+        evidence.tested,
+        evidence.costs_paid(comparison.winner),
+    )
     return challenge(tracker.store, name, version, challenger, trust)

@@ -3,21 +3,28 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from misclass.aliases import Classifier
 from misclass.comparison.intake import Intake
 from misclass.comparison.settings import ComparisonSettings
+from misclass.costs.policy import Policy, Rule
+from misclass.costs.pricing_rows import PricingRows
 from misclass.errors import MisclassError, listing, require_known
 from misclass.features.rows import Rows, Split
+from misclass.methods.base import CostClassifier
+from misclass.methods.min_risk import MinimumRiskClassifier
 from misclass.methods.registry import BOOSTING, METHODS, MINIMUM_RISK, NETWORKS
+from misclass.methods.scores import ScoresClassifier
 from misclass.runner.importing import is_reference, named_estimator
 from misclass.runner.units import Task, Unit, Work
 from misclass.seeds import derive, generator
 
 BASELINES = ["constant", "cost-blind"]
+CURRENT = "current"  # today's decisions
+SCORES = "scores"  # an existing model's
 _SMALL = 2_000  # rows
 _LARGE = 20_000
 _ALWAYS = [*(name for name, method in METHODS.items() if method.family == MINIMUM_RISK), "threshold-moving"]
@@ -47,6 +54,10 @@ class ComparisonPlan:
         The methods on the board, by name.
     skipped : dict of str to str
         Those that are not, with the reason.
+    remarks : dict of str to str
+        What must be said beside a method's cost.
+    settings : ComparisonSettings
+        What was asked for.
     splits : Splits
         What they are all tested on.
     seed : int
@@ -56,6 +67,8 @@ class ComparisonPlan:
     intake: Intake
     tasks: dict[str, Task]
     skipped: dict[str, str]
+    remarks: dict[str, str]
+    settings: ComparisonSettings
     splits: Splits
     seed: int
 
@@ -90,26 +103,86 @@ def plan_comparison(
     estimators: Mapping[str, Classifier] | None = None,
 ) -> ComparisonPlan:
     """Choose what the settings leave open, by the size of the table. `estimators` are the user's own, by name."""
-    splits = _splits(intake, settings, seed)
     built_in, estimators = _with_named_estimators(settings.methods or [], estimators or {})
     names, skipped = _method_names(built_in, len(intake.actual), has_estimators=bool(estimators))
-    if taken := set(estimators) & set(names):
-        raise MisclassError(f"The name {listing(taken)} is on the board already. Give your estimator another.")
+    plan = ComparisonPlan(intake, {}, skipped, {}, settings, _splits(intake, settings, seed), seed)
+    _require_room(intake)
 
-    tasks = {}
-    n_classes = len(intake.classes)
+    reserved = [*names, *([CURRENT] if intake.current is not None else []), *([SCORES] if intake.scores else [])]
+    if taken := set(estimators) & set(reserved):
+        raise MisclassError(f"The name {listing(taken)} is on the board already. Give your estimator another.")
     for name in names:
-        method = METHODS[name]
-        params = {"device": device, "effort": settings.effort}
-        if method.family == BOOSTING:
-            params["negative_cost"] = "cv"
-        if method.two_classes_only and n_classes > 2:
-            skipped[name] = f"It takes two classes, and there are {n_classes}."
-        else:
-            tasks[name] = Task(name, _SETTING, intake.costs, method.accepted(params))
+        _add_built_in(plan, name, device)
+    if intake.scores:
+        _add_own(plan, SCORES, ScoresClassifier(*intake.scores))
     for name, estimator in estimators.items():
-        tasks[name] = Task(name, _SETTING, intake.costs, estimator=estimator, keeps_own_costs=True)
-    return ComparisonPlan(intake, tasks, skipped, splits, seed)
+        _add_own(plan, name, estimator)
+    return plan
+
+
+def _decision_params(intake: Intake) -> dict[str, Any]:
+    """Give the limits and base rates as parameters of an estimator, in a form that a result's key can hold."""
+    params = {"limits": [str(limit) for limit in intake.limits], "base_rates": intake.base_rates}
+    return {name: value for name, value in params.items() if value}
+
+
+def _add_built_in(plan: ComparisonPlan, name: str, device: str) -> None:
+    intake = plan.intake
+    method = METHODS[name]
+    if method.two_classes_only and len(intake.classes) > 2:
+        plan.skipped[name] = f"It takes two classes, and there are {len(intake.classes)}."
+        return
+    if intake.costs.other_actions and not method.rule.takes_other_actions:
+        plan.skipped[name] = "It can only answer with classes, and the costs have other actions."
+        return
+
+    params = {"device": device, "effort": plan.settings.effort} | _decision_params(intake)
+    if method.family == BOOSTING:
+        params["negative_cost"] = "cv"
+    if name == "constant" and not _some_action_is_open_to_all(intake):
+        del params["limits"]
+        plan.remarks[name] = "breaks the limits, since no single action may be given to all rows"
+    elif name != "constant" and intake.costs.columns and method.uses_class_means:
+        plan.remarks[name] = "trained on class means of the costs"
+    plan.tasks[name] = Task(name, _SETTING, intake.costs, method.accepted(params))
+
+
+def _add_own(plan: ComparisonPlan, name: str, estimator: Classifier) -> None:
+    """Add a user's estimator. One that knows nothing of actions or limits lends its probabilities to minimum risk."""
+    intake = plan.intake
+    knows_the_decision = any(isinstance(part, CostClassifier) for part in [estimator, *estimator.get_params().values()])
+    if not knows_the_decision and (intake.costs.other_actions or intake.limits):
+        if hasattr(estimator, "predict_proba"):
+            estimator = MinimumRiskClassifier(estimator, calibration="sigmoid")
+            plan.remarks[name] = "its probabilities are calibrated, and minimum risk chooses the action"
+        elif intake.limits:
+            plan.skipped[name] = "It has no predict_proba, so it cannot be held to the limits."
+            return
+    params = _decision_params(intake)
+    plan.tasks[name] = Task(name, _SETTING, intake.costs, params, estimator=estimator, keeps_own_costs=True)
+
+
+def _even_policy(intake: Intake, rule: Rule) -> Policy:
+    """Price the limits for a model that says the same about every row."""
+    shares = np.array(list(intake.class_shares.values()))
+    policy = Policy(rule, intake.costs, intake.classes, intake.mean_costs, shares).with_limits(intake.limits)
+    scores = np.tile(shares, (len(intake.actual), 1))
+    return policy.priced(
+        intake.limits, PricingRows.of(scores, intake.actual, intake.weight, intake.data.X, policy.columns)
+    )
+
+
+def _require_room(intake: Intake) -> None:
+    """Refuse limits that cannot all hold, whatever the model."""
+    if intake.limits:
+        _even_policy(intake, Rule.MINIMUM_RISK)
+
+
+def _some_action_is_open_to_all(intake: Intake) -> bool:
+    try:
+        return not intake.limits or bool(_even_policy(intake, Rule.MEAN_RISK))
+    except MisclassError:
+        return False
 
 
 def _with_named_estimators(

@@ -4,8 +4,20 @@ import pandas as pd
 
 from misclass.comparison import figures
 from misclass.comparison.evidence import Evidence
+from misclass.comparison.plan import CURRENT, SCORES
+from misclass.comparison.savings import (
+    RIVALS,
+    advice,
+    as_share,
+    interval_in_words,
+    money,
+    rivals,
+    saving_against,
+    saving_summary,
+    winner_cost,
+)
 from misclass.comparison.sensitivity import FACTORS, steady_range
-from misclass.costs.describe import amount, in_words
+from misclass.costs.describe import amount, in_words, limit_in_words, percent, use_in_words
 from misclass.costs.policy import Rule
 from misclass.methods.registry import METHODS
 from misclass.names import text_of
@@ -27,18 +39,15 @@ def verdict(evidence: Evidence) -> str:
 
 def remarks(evidence: Evidence) -> dict[str, str]:
     """Give what must be said beside a method's cost, by method."""
-    if not evidence.intake.costs.columns:
-        return {}
-    built_in = [name for name in evidence.results if evidence.plan.tasks[name].estimator is None]
-    on_means = [name for name in built_in if METHODS[name].uses_class_means and name != "constant"]
-    return dict.fromkeys(on_means, "trained on class means of the costs")
+    return {name: remark for name, remark in evidence.plan.remarks.items() if name in evidence.results}
 
 
 def report(evidence: Evidence) -> Page:
     """Write the page."""
     intake = evidence.intake
-    page = Page(f"The cheapest classifier for {intake.data.name}")
+    page = Page(f"The cheapest decisions for {intake.data.name}")
     _add_verdict(page, evidence)
+    _add_actions(page, evidence)
     page.heading("The costs")
     page.items(in_words(intake.costs, intake.classes, intake.mean_costs))
     _add_leaderboard(page, evidence)
@@ -51,29 +60,47 @@ def report(evidence: Evidence) -> Page:
 
 
 def _add_verdict(page: Page, evidence: Evidence) -> None:
-    cost = evidence.leaderboard.set_index("method").cost
-
-    def saving(baseline: str) -> str:
-        saved = cost[baseline] - cost[evidence.winner]
-        if cost[baseline] <= 0:
-            return amount(saved)
-        return f"{amount(saved)} ({saved / cost[baseline]:.0%})"
-
-    page.text(verdict(evidence), "lead")
-    page.cards(
-        [
-            (amount(evidence.winner_cost), "is the cost per row to expect, on rows that took no part in the choice"),
-            (saving("constant"), "saved per row against always giving the cheapest single answer"),
-            (saving("cost-blind"), "saved per row against a good model that ignores the costs"),
-        ]
-    )
+    page.text(advice(evidence), "lead")
+    cost = winner_cost(evidence)
+    cards = [(money(evidence, cost.value), f"is the cost per row to expect ({interval_in_words(cost)})")]
+    for rival in rivals(evidence):
+        saving = saving_against(evidence, rival)
+        label = f"saved per row against {RIVALS[rival]} ({interval_in_words(saving)})"
+        cards.append((money(evidence, saving.value) + as_share(saving, cost), label))
+    if volume := evidence.plan.settings.volume:
+        summary = saving_summary(evidence)
+        label = f"saved a year against {RIVALS[summary['against']]}, at {volume:,.0f} rows a year"
+        cards.append((money(evidence, summary["per_year"]), label))
+    page.cards(cards)
+    page.text(evidence.intake.assumed_shares())
     for warning in evidence.intake.warnings:
         page.text(warning, "warning")
+
+
+def _add_actions(page: Page, evidence: Evidence) -> None:
+    intake = evidence.intake
+    compared = [evidence.winner] if intake.current is None else [evidence.winner, CURRENT]
+    shares = pd.DataFrame({name: evidence.action_shares(name) for name in compared}).rename_axis("action")
+    page.heading("The actions")
+    caption = "The share of the rows that gets each action."
+    page.table("actions", shares.reset_index(), caption, shares.map(percent).reset_index())
+
+    sentences = []
+    for limit in intake.limits:
+        uses = [f"{name} {use_in_words(limit, evidence.limit_use(name, limit))}" for name in compared]
+        sentences.append(f"{limit_in_words(limit)} On unseen rows: {', '.join(uses)}.")
+    page.items(sentences)
+    if intake.limits:
+        page.text(
+            "The saved model decides each row alone and keeps to these limits on average. To hold one exactly in a "
+            "file, give it to misclass predict too."
+        )
 
 
 def _add_leaderboard(page: Page, evidence: Evidence) -> None:
     board = evidence.leaderboard
     page.heading("The leaderboard")
+    page.text(verdict(evidence))
     caption = "Cost per row with its 95% interval. Blue: the winner and the methods that cannot be told from it."
     page.figure("leaderboard", figures.intervals(board, [evidence.winner, *evidence.tied]), caption)
 
@@ -87,40 +114,49 @@ def _add_leaderboard(page: Page, evidence: Evidence) -> None:
         "what it is": [_what_it_is(evidence, name) for name in board.method],
     }
     caption = (
-        f"All methods were tested on the same {evidence.plan.splits.description} A p below 0.05 means surely dearer "
-        "than the leader (corrected resampled t-test with Holm's adjustment). The leader's own figure flatters it a "
-        "little, because it was picked for being lowest; the cost at the top of this page does not."
+        f"All methods were tested on the same {evidence.plan.splits.description} A p below 0.05 means a sure "
+        "difference from the winner (corrected resampled t-test with Holm's adjustment). The winner's own figure "
+        "flatters it a little, because it was picked for being lowest; those at the top of this page do not."
     )
     page.table("leaderboard", board, caption, pd.DataFrame(shown))
     page.items([f"{name} is not on the board. {reason}" for name, reason in evidence.skipped.items()])
 
 
 def _what_it_is(evidence: Evidence, name: str) -> str:
-    if evidence.plan.tasks[name].estimator is not None:
-        return "your own"
+    task = evidence.plan.tasks.get(name)
+    if task is None:
+        return "today's decisions, which no limit binds"
+    if task.estimator is None:
+        summary = METHODS[name].summary
+    elif name == SCORES and evidence.intake.scores:
+        summary = f"minimum risk on the calibrated scores in {evidence.intake.scores.column!r}"
+    else:
+        summary = "your own"
     remark = remarks(evidence).get(name)
-    return f"{METHODS[name].summary}; {remark}" if remark else METHODS[name].summary
+    return f"{summary}; {remark}" if remark else summary
 
 
 def _add_confusion(page: Page, evidence: Evidence) -> None:
-    rows, money = evidence.confusion()
-    names = [_shortened(label) for label in evidence.intake.classes]
-    shown = pd.DataFrame({"actual": names})
-    for action, name in enumerate(names):
-        pairs = zip(money[:, action], rows[:, action], strict=True)
+    rows, totals = evidence.confusion()
+    shown = pd.DataFrame({"actual": [_shortened(label) for label in evidence.intake.classes]})
+    for action, name in enumerate(map(_shortened, evidence.intake.actions)):
+        pairs = zip(totals[:, action], rows[:, action], strict=True)
         cells = [f"{amount(paid)} ({count:,.0f} rows)" for paid, count in pairs]
         shown.insert(shown.shape[1], f"answered {name}", cells, allow_duplicates=True)
 
     page.heading("Where the money goes")
-    caption = f"{evidence.winner}'s answers on {rows.sum():,.0f} unseen rows cost {amount(money.sum())} in all."
-    page.table("confusion", pd.DataFrame(money), caption, shown)
+    caption = (
+        f"{evidence.winner}'s answers on {rows.sum():,.0f} unseen rows cost {money(evidence, totals.sum())} in all."
+    )
+    if evidence.intake.data.test_weight is not None:
+        caption += " The rows are weighted as in the leaderboard."
+    page.table("confusion", pd.DataFrame(totals), caption, shown)
 
 
 def _add_sensitivity(page: Page, evidence: Evidence) -> None:
-    sweep = evidence.sweep
     costly = _shortened(evidence.intake.classes[evidence.costly_class])
-    winning = steady_range(sweep, evidence.winner)
-    near = steady_range(sweep, evidence.winner, _NEARLY)
+    winning = steady_range(evidence.method_sweep, evidence.winner)
+    near = steady_range(evidence.method_sweep, evidence.winner, _NEARLY)
     if winning.low == winning.high:
         where = "only at the stated costs"
     else:
@@ -136,7 +172,7 @@ def _add_sensitivity(page: Page, evidence: Evidence) -> None:
         "The cost curve of the leaders and the baselines; the winner wins in the shaded range. Methods that take new "
         "costs decide afresh at each point. The others keep their answers, and a refit might do better."
     )
-    page.figure("cost_curve", figures.cost_curve(sweep, costly, winning), caption)
+    page.figure("cost_curve", figures.cost_curve(evidence.sweep, evidence.winner, costly, winning), caption)
 
 
 def _add_calibration(page: Page, evidence: Evidence) -> None:

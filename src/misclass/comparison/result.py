@@ -10,10 +10,12 @@ from typing import Any
 import pandas as pd
 
 from misclass.aliases import PathLike
+from misclass.comparison import savings
 from misclass.comparison.evidence import Evidence
+from misclass.comparison.plan import CURRENT
 from misclass.comparison.report import remarks, report, verdict
 from misclass.comparison.sensitivity import steady_range
-from misclass.costs.describe import amount
+from misclass.costs.describe import amount, shares_in_words
 from misclass.errors import MisclassWarning
 from misclass.files import locked, publishing
 from misclass.methods.base import CostClassifier
@@ -76,6 +78,11 @@ class Comparison:
         return self._deployed_model
 
     @property
+    def findings(self) -> list[str]:
+        """The cost, the saving, the actions and what they assume, in sentences."""
+        return _findings(self._evidence)
+
+    @property
     def tracked(self) -> Tracked:
         """The ids of the MLflow experiment and runs, if they were logged."""
         return self._tracked
@@ -88,8 +95,7 @@ class Comparison:
         lines = [self.leaderboard.to_string(index=False, float_format=amount), ""]
         lines += [f"{name}: {remark}." for name, remark in self.summary["remarks"].items()]
         lines += [f"{name} is not on the board. {reason}" for name, reason in self.summary["skipped"].items()]
-        lines += [self.verdict, f"Expected cost on new rows: {amount(self.winner_cost)} per row."]
-        return "\n".join(lines)
+        return "\n".join([*lines, self.verdict, *self.findings])
 
     @cached_property
     def _html(self) -> str:
@@ -151,8 +157,25 @@ def publish(comparison: Comparison, folder: Path) -> bool:
     return True
 
 
+def _findings(evidence: Evidence) -> list[str]:
+    summary = savings.saving_summary(evidence)
+    saving = savings.saving_against(evidence, summary["against"])
+    saved = f"Saving against {savings.RIVALS[summary['against']]}: {savings.money(evidence, saving.value)} per row"
+    saved += f" ({savings.interval_in_words(saving)})"
+    if "per_year" in summary:
+        saved += f", or {savings.money(evidence, summary['per_year'])} a year"
+    return [
+        f"Expected cost on new rows: {savings.money(evidence, evidence.winner_cost)} per row.",
+        f"{saved}.",
+        f"Actions: {shares_in_words(evidence.action_shares(evidence.winner))}.",
+        evidence.intake.assumed_shares(),
+        savings.advice(evidence),
+    ]
+
+
 def _summary(evidence: Evidence) -> dict[str, Any]:
     intake = evidence.intake
+    cost = savings.winner_cost(evidence)
     return {
         "version": SUMMARY_VERSION,
         "rows": len(intake.actual),
@@ -161,7 +184,15 @@ def _summary(evidence: Evidence) -> dict[str, Any]:
         "winner": evidence.winner,
         "tied_with_winner": evidence.tied,
         "winner_cost": evidence.winner_cost,
-        "winner_range": tuple(steady_range(evidence.sweep, evidence.winner)),
+        "winner_interval": [cost.low, cost.high],
+        "saving": savings.saving_summary(evidence),
+        "worth_using": savings.worth_using(evidence),
+        "actions": evidence.action_shares(evidence.winner),
+        "current_actions": None if intake.current is None else evidence.action_shares(CURRENT),
+        "class_shares": intake.class_shares,
+        "limits": [str(limit) for limit in intake.limits],
+        "currency": evidence.plan.settings.currency,
+        "winner_range": tuple(steady_range(evidence.method_sweep, evidence.winner)),
         "validation": evidence.plan.splits.description,
         "costs": intake.costs.to_dict(),
         "remarks": remarks(evidence),

@@ -8,9 +8,10 @@ import pandas as pd
 from misclass.arrays import Array
 from misclass.comparison.intake import Intake
 from misclass.costs import arithmetic
+from misclass.costs.describe import best_actions
+from misclass.costs.limits import Limit
 from misclass.costs.policy import Policy, Rule
-from misclass.features.rows import Split
-from misclass.runner.results import Result
+from misclass.costs.pricing_rows import PricingRows
 
 FACTORS = 2.0 ** np.arange(-4, 4.5, 0.5)
 
@@ -22,48 +23,59 @@ class Range(NamedTuple):
     high: float
 
 
-def cost_sweep(intake: Intake, splits: list[Split], results: list[Result], rule: Rule, costly_class: int) -> Array:
-    """Give a method's cost per row at each of the `FACTORS`.
+class Sweep:
+    """Works out a method's cost per row at each of the `FACTORS`.
 
     Parameters
     ----------
     intake : Intake
         The table and its costs.
-    splits : list of Split
-        The folds.
-    results : list of Result
-        The method's answers and probabilities on each.
-    rule : Rule
-        A method that takes new costs decides afresh, and any other keeps its answers.
+    tested : ndarray of shape (n_tested,)
+        The rows that the methods answered for.
     costly_class : int
         Whose mistakes change their cost.
-
-    Returns
-    -------
-    ndarray of shape (n_factors,)
-        The costs.
     """
-    totals = np.zeros(len(FACTORS))
-    for (train, test), result in zip(splits, results, strict=True):
-        mean_costs = arithmetic.class_means(arithmetic.of_rows(intake.table, train), intake.actual[train])
-        priors = np.bincount(intake.actual[train], minlength=len(intake.classes)) / len(train)
-        for factor_index, factor in enumerate(FACTORS):
-            table = _scaled(arithmetic.of_rows(intake.table, test), costly_class, factor)
-            answers = result.arrays["answers"]
-            if factor != 1 and rule not in (Rule.TRAINED, Rule.BLIND):
-                [scaled_means] = _scaled(mean_costs[None], costly_class, factor)
-                policy = Policy(rule, intake.costs, intake.classes, scaled_means, priors)
-                answers = policy.choose_by_table(result.arrays["probabilities"], table)
-            totals[factor_index] += arithmetic.realised(table, intake.actual[test], answers).sum()
-    return totals / sum(len(split.test) for split in splits)
 
+    def __init__(self, intake: Intake, tested: Array, costly_class: int) -> None:
+        self._intake = intake
+        self._tested = tested
+        self._costly_class = costly_class
+        self._table = arithmetic.of_rows(intake.table, tested)
+        self._actual = intake.actual[tested]
+        self._weight = intake.weight[tested]
+        self._mean_costs = intake.mean_costs
+        self._right_action = best_actions(intake.costs, self._mean_costs)[costly_class]
 
-def _scaled(table: Array, costly_class: int, factor: float) -> Array:
-    """Multiply what each mistake on one class costs beyond the right answer."""
-    right = table[:, costly_class, [costly_class]]
-    scaled = table.copy()
-    scaled[:, costly_class] += (factor - 1) * (table[:, costly_class] - right)
-    return scaled
+    def keeping(self, answers: Array) -> list[float]:
+        """Give the costs of a method that would need a refit, and so keeps its answers."""
+        return [self._cost(self._scaled(self._table, factor), answers) for factor in FACTORS]
+
+    def deciding_afresh(self, answers: Array, probabilities: Array, rule: Rule, limits: list[Limit]) -> list[float]:
+        """Give the costs of a method that takes new costs, and new prices for its limits."""
+        intake = self._intake
+        priors = np.array(list(intake.class_shares.values()))
+        frame = intake.data.X.iloc[self._tested] if limits else None
+        costs = []
+        for factor in FACTORS:
+            table = self._scaled(self._table, factor)
+            [mean_costs] = self._scaled(self._mean_costs[None], factor)
+            policy = Policy(rule, intake.costs, intake.classes, mean_costs, priors).with_limits(limits)
+            if limits:
+                rows = PricingRows.of(probabilities, self._actual, self._weight, frame, policy.columns)
+                policy = policy.priced(limits, rows, table)
+            chosen = answers if factor == 1 else policy.settle(policy.stakes(probabilities, frame, table))
+            costs.append(self._cost(table, chosen))
+        return costs
+
+    def _cost(self, table: Array, answers: Array) -> float:
+        return float(np.average(arithmetic.realised(table, self._actual, answers), weights=self._weight))
+
+    def _scaled(self, table: Array, factor: float) -> Array:
+        """Multiply what each mistake on the costly class costs beyond the right answer."""
+        of_class = table[:, self._costly_class]
+        scaled = table.copy()
+        scaled[:, self._costly_class] += (factor - 1) * (of_class - of_class[:, [self._right_action]])
+        return scaled
 
 
 def steady_range(sweep: pd.DataFrame, method: str, slack: float = 0.0) -> Range:

@@ -1,10 +1,23 @@
 """The settings of `compare`, as the command, `params.yaml` and the Prefect form give them."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from misclass.settings import Count, Folds, Names, Settings, SomeNames
+
+
+def _as_texts(value: object) -> object:
+    """Let a setting be one text, a list of them, or a mapping such as `{bad: 0.9%}`."""
+    if isinstance(value, Mapping):
+        return [f"{name}={item}" for name, item in value.items()]
+    if value is None:
+        return []
+    return [value] if isinstance(value, str) else value
+
+
+Texts = Annotated[list[str], BeforeValidator(_as_texts)]
 
 
 class ComparisonSettings(Settings):
@@ -15,6 +28,8 @@ class ComparisonSettings(Settings):
     repeats: Count | None = None
     drop: Names = Field([], description="Columns not to learn from.")
     effort: Literal["low", "normal", "high"] = Field("normal", description="Of auto and the min-risk methods.")
+    volume: float | None = Field(None, gt=0, description="Rows a year, to state the saving a year.")
+    currency: str | None = Field(None, max_length=20, description="The unit of the costs, such as EUR.")
 
 
 class TableComparison(ComparisonSettings):
@@ -25,6 +40,11 @@ class TableComparison(ComparisonSettings):
     costs: str = Field(description="The cost file.")
     group: str | None = Field(None, description="Rows that share this column's value stay in one fold.")
     time: str | None = Field(None, description="Train on earlier rows and test on later ones.")
+    limits: Texts = Field([], description="Such as review=3%, review=200/5000, or offer=10000/5000:25 + 0.1 * value.")
+    base_rates: Texts = Field([], description="The classes' true shares if the table was sampled, such as bad=0.9%.")
+    weight: str | None = Field(None, description="The column of row weights, for training and evidence alike.")
+    baseline: str | None = Field(None, description="The column of today's decisions, to be beaten.")
+    scores: str | None = Field(None, description="COLUMN:CLASS, for an existing model's scores.")
     decimal: Literal[".", ","] | None = None
     dates: Literal["day-first", "month-first"] | None = None
     register_as: str | None = Field(None, description="The winner's name in MLflow's registry.")

@@ -12,7 +12,7 @@ from misclass.comparison.mlflow_runs import log_runs, register_winner
 from misclass.comparison.plan import ComparisonPlan, plan_comparison
 from misclass.comparison.result import Comparison, conclude, publish
 from misclass.comparison.settings import TableComparison
-from misclass.costs.describe import in_words
+from misclass.costs.describe import in_words, limit_in_words
 from misclass.errors import MisclassError, MisclassWarning
 from misclass.files import locked
 from misclass.methods.base import CostClassifier
@@ -33,7 +33,8 @@ def compare_files(
 ) -> Comparison:
     """Compare methods on a table and a cost file, and say first how both were understood."""
     intake = from_files(settings)
-    for line in [*intake.notes, *in_words(intake.costs, intake.classes, intake.mean_costs, most=3)]:
+    costs = in_words(intake.costs, intake.classes, intake.mean_costs, most=3)
+    for line in [*intake.notes, *costs, *map(limit_in_words, intake.limits)]:
         log.info(line)
     for warning in intake.warnings:
         log.warning("Warning: %s", warning)
@@ -120,4 +121,11 @@ def _refitted_winner(evidence: Evidence) -> CostClassifier:
     log.info("Refitting %s on all rows.", evidence.winner)
     intake = evidence.intake
     model = build(evidence.plan.tasks[evidence.winner], evidence.plan.seed, intake.drop)
-    return fit_alone(model, intake.data, slice(None))
+    with warnings.catch_warnings(record=True, action="always", category=MisclassWarning) as caught:
+        fitted = fit_alone(model, intake.data, slice(None))
+    for warning in caught:
+        text = str(warning.message)
+        if warning.category is MisclassWarning and text not in intake.warnings:
+            log.warning("Warning: %s", text)
+            intake.warnings.append(text)
+    return fitted

@@ -1,6 +1,7 @@
 """Checking the costs that a user gave, and putting them into one form."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from numbers import Real
@@ -12,7 +13,7 @@ import pandas as pd
 from misclass import size_limits
 from misclass.costs.formula import Formula
 from misclass.errors import MisclassError, listing, suggestion
-from misclass.names import loose, positions, text_of
+from misclass.names import NOT_FOUND, loose, positions, text_of
 
 Cell = float | Formula
 Cells = dict[str, dict[str, Cell]]  # by class, then by action
@@ -76,31 +77,60 @@ def complete_cells(costs: Mapping[Any, Mapping[Any, Any]]) -> Cells:
     """
     size_limits.require_at_most(len(costs), size_limits.CLASSES, "classes in the costs", "Merge some.")
     classes = [text_of(name) for name in costs]
+    answers = _answers(costs, classes)
+    size_limits.require_at_most(len(answers), size_limits.CLASSES, "answers in the costs", "Merge some.")
     problems = [f"{name!r} has two rows" for name in classes if classes.count(name) > 1]
+    problems += _misspelt_classes(costs, classes, answers)
 
     cells: Cells = {}
     for actual, row in zip(classes, costs.values(), strict=True):
         cells[actual] = {}
-        for (written, cost), answer_index in zip(row.items(), positions(row, classes), strict=True):
-            if answer_index < 0:
-                hint = suggestion(written, classes)
-                problems.append(f"{text_of(written)!r}{hint} is an answer but has no row as an actual class")
-                continue
-            answer = classes[answer_index]
+        for cost, answer_index in zip(row.values(), positions(row, answers), strict=True):
+            answer = answers[answer_index]
             if answer in cells[actual]:
                 problems.append(f"{_in_words(actual, answer)} has two costs")
             elif cost is not None:
                 cells[actual][answer] = _checked(cost, _in_words(actual, answer))
-        cells[actual].setdefault(actual, 0.0)
+        if actual in answers:
+            cells[actual].setdefault(actual, 0.0)
 
     for actual, row in cells.items():
-        problems += [f"{_in_words(actual, answer)} has no cost" for answer in classes if answer not in row]
-    if len(classes) < 2 and not problems:
-        problems.append("they need at least two classes")
+        problems += [f"{_in_words(actual, answer)} has no cost" for answer in answers if answer not in row]
+    if min(len(classes), len(answers)) < 2 and not problems:
+        problems.append("they need at least two classes and two answers")
     if problems:
         shown = "; ".join(list(dict.fromkeys(problems))[:_MOST_PROBLEMS])
-        raise MisclassError(f"The costs are not complete: {shown}. Give each mistake one cost.")
-    return {actual: {answer: row[answer] for answer in classes} for actual, row in cells.items()}
+        raise MisclassError(
+            f"The costs are not complete: {shown}. Give each answer one cost for each class; either every class is "
+            "among the answers, or none is."
+        )
+    return {actual: {answer: row[answer] for answer in answers} for actual, row in cells.items()}
+
+
+def _answers(costs: Mapping[Any, Mapping[Any, Any]], classes: list[str]) -> list[str]:
+    """List all the classes if any is an answer, and then the other answers as they were first spelt."""
+    others: list[str] = []
+    names_a_class = False
+    for row in costs.values():
+        for written, index in zip(row, positions(row, classes + others), strict=True):
+            if index == NOT_FOUND:
+                others.append(text_of(written))
+            elif index < len(classes):
+                names_a_class = True
+    return classes + others if names_a_class else others
+
+
+def _misspelt_classes(costs: Mapping[Any, Mapping[Any, Any]], classes: list[str], answers: list[str]) -> list[str]:
+    """Name the answers that were probably meant as classes: they stand where a class is missing, or have gaps."""
+    times_named = Counter(answers[index] for row in costs.values() for index in positions(row, answers))
+    lacks_a_class = any(name in answers and not times_named[name] for name in classes) or len(classes) < 2
+    problems = []
+    for answer in answers:
+        hint = suggestion(answer, classes)
+        has_gaps = times_named[answer] < len(classes)
+        if answer not in classes and (lacks_a_class or (hint and has_gaps)):
+            problems.append(f"{answer!r}{hint} is an answer but has no row as an actual class")
+    return problems
 
 
 def _in_words(actual: str, answer: str) -> str:
@@ -118,12 +148,9 @@ def _checked(cost: object, where: str) -> Cell:
             return formula
         number = float(formula({}))
 
-    if (
-        isinstance(number, Real)
-        and not isinstance(number, bool)
-        and -_LARGEST_COST < cast(float, number) < _LARGEST_COST
-    ):
-        return float(number)
+    is_number = isinstance(number, Real) and not isinstance(number, bool)
+    if is_number and abs(cast(float, number)) < _LARGEST_COST:
+        return float(cast(float, number))
     raise MisclassError(f"The cost of {where} is {cost!r}. Give a finite number or a formula.")
 
 

@@ -1,12 +1,14 @@
 """Costs said back in sentences, so that a transposed matrix is noticed."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from misclass.arrays import Array
-from misclass.costs.arithmetic import regrets
-from misclass.costs.matrix import CostMatrix
+from misclass.costs.formula import Formula
+from misclass.costs.limits import Limit
+from misclass.costs.matrix import CostMatrix, action_labels
 from misclass.names import text_of
 
 
@@ -24,11 +26,17 @@ def amount(value: float) -> str:
     return f"{value + 0.0:.4g}"  # adding 0 turns -0 into 0
 
 
-def dearest(matrix: Array) -> Outcome:
-    """Find the mistake that costs most beyond the right answer."""
-    is_right = np.eye(len(matrix), dtype=bool)
-    extra = np.where(is_right, -np.inf, regrets(matrix))
-    return Outcome(*divmod(int(extra.argmax()), len(matrix)))
+def best_actions(costs: CostMatrix, means: Array) -> Array:
+    """Give each class's right answer: itself, or else the action that costs least for it on average."""
+    return np.arange(len(means)) if costs.has_classes_as_answers else means.argmin(axis=1)
+
+
+def dearest(costs: CostMatrix, means: Array) -> Outcome:
+    """Find the mistake that costs most beyond the right answer, given the costs' class means."""
+    right = (np.arange(len(means)), best_actions(costs, means))
+    extra = means - means[right][:, None]
+    extra[right] = -np.inf
+    return Outcome(*divmod(int(extra.argmax()), means.shape[1]))
 
 
 def in_words(costs: CostMatrix, classes: Array, means: Array, most: int = 12) -> list[str]:
@@ -51,24 +59,28 @@ def in_words(costs: CostMatrix, classes: Array, means: Array, most: int = 12) ->
         The dearest mistake, and then the other cells that cost or gain something, largest first.
     """
     labels = [text_of(label) for label in classes]
-    names = costs.names_of(classes)
-    cells = costs.to_dict()
+    answers = [text_of(label) for label in action_labels(costs, classes)]
+    class_names = costs.names_of(classes)
+    action_names = costs.action_names(classes)
+
+    def is_right(outcome: Outcome) -> bool:
+        return class_names[outcome.actual] == action_names[outcome.action]
 
     def answer(outcome: Outcome) -> str:
-        if outcome.actual == outcome.action:
-            return f"{labels[outcome.action]!r} rightly"
-        return f"{labels[outcome.action]!r} when the truth is {labels[outcome.actual]!r}"
+        if is_right(outcome):
+            return f"{answers[outcome.action]!r} rightly"
+        return f"{answers[outcome.action]!r} when the truth is {labels[outcome.actual]!r}"
 
     def price(outcome: Outcome) -> str:
-        cell = cells[names[outcome.actual]][names[outcome.action]]
-        if isinstance(cell, str):
-            return f"costs {cell}, on average {amount(means[outcome])}"
+        cell = costs.cell(class_names[outcome.actual], action_names[outcome.action])
+        if isinstance(cell, Formula):
+            return f"costs {cell.text}, on average {amount(means[outcome])}"
         return f"gains {amount(-cell)}" if cell < 0 else f"costs {amount(cell)}"
 
     def worth_saying(outcome: Outcome) -> bool:
-        return outcome.actual != outcome.action or means[outcome] != 0
+        return not is_right(outcome) or means[outcome] != 0
 
-    worst = dearest(means)
+    worst = dearest(costs, means)
     outcomes = [Outcome(*cell) for cell in np.ndindex(means.shape)]
     others = [outcome for outcome in outcomes if outcome != worst and worth_saying(outcome)]
     others.sort(key=lambda outcome: -abs(means[outcome]))
@@ -78,3 +90,29 @@ def in_words(costs: CostMatrix, classes: Array, means: Array, most: int = 12) ->
     if len(others) > most:
         sentences.append(f"The other {len(others) - most:,} cells are no larger.")
     return sentences
+
+
+def percent(share: float) -> str:
+    """Write a share with three significant digits, so that a rare class does not become 0%."""
+    return f"{share * 100:.3g}%"
+
+
+def shares_in_words(shares: Mapping[str, float]) -> str:
+    """List classes or actions with their shares."""
+    return ", ".join(f"{name!r} {percent(share)}" for name, share in shares.items())
+
+
+def limit_in_words(limit: Limit) -> str:
+    """Say what a limit allows."""
+    action = text_of(limit.action)
+    if limit.share is not None:
+        return f"At most {percent(limit.share)} of the rows get {action!r}."
+    per = "" if limit.per is None else f" for every {limit.per:,} rows"
+    if limit.budget is None:
+        return f"At most {limit.count:,} get {action!r}{per}."
+    return f"At most {amount(limit.budget)} is spent on {action!r}{per}, at {limit.spend} a row."
+
+
+def use_in_words(limit: Limit, use_per_row: float) -> str:
+    """Say how much of a limit is used, in the limit's own terms."""
+    return percent(use_per_row) if limit.per is None else amount(use_per_row * limit.per)

@@ -11,10 +11,13 @@ from functools import partial, reduce
 from typing import TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from misclass import size_limits
 from misclass.arrays import Array
-from misclass.errors import MisclassError
+from misclass.errors import MisclassError, listing
+from misclass.names import find_columns
+from misclass.reading.frames import as_numbers
 
 # A value for each row, or a single number for all of them.
 _Values: TypeAlias = Array | np.float64
@@ -109,7 +112,7 @@ class Formula:
 
         try:
             self._compute = _compile(_parse(expression), self.columns)
-        except (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError):
+        except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError, OverflowError):
             raise MisclassError(f"Cannot read the cost {self.text[:_CHARACTERS_QUOTED]!r}. {_RULES}") from None
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
@@ -132,6 +135,43 @@ class Formula:
         """
         with np.errstate(all="ignore"):
             return np.asarray(self._compute(values), dtype=float)
+
+
+def formula_columns(names: list[str], X: pd.DataFrame, purpose: str) -> dict[str, Array]:
+    """Find the named columns in a table, as numbers. `purpose` says in an error who needs them."""
+    indices = find_columns(names, X.columns, purpose)
+    return {name: as_numbers(X.iloc[:, index]) for name, index in zip(names, indices, strict=True)}
+
+
+def evaluate(formula: Formula, X: pd.DataFrame, what: str, columns: Mapping[str, Array] | None = None) -> Array:
+    """Compute a formula for each row of a table, and refuse rows for which it is not a number.
+
+    Parameters
+    ----------
+    formula : Formula
+        The arithmetic.
+    X : DataFrame
+        The rows.
+    what : str
+        What the formula gives, such as "cost", for errors.
+    columns : mapping of str to ndarray, optional
+        The result of `formula_columns`, where several formulas share it.
+
+    Returns
+    -------
+    ndarray of shape (n_rows,)
+        Finite numbers.
+    """
+    if columns is None:
+        columns = formula_columns(formula.columns, X, f"by the {what} {formula.text!r}")
+    values = np.broadcast_to(formula(columns), len(X))
+    not_finite = ~np.isfinite(values)
+    if not_finite.any():
+        raise MisclassError(
+            f"The {what} {formula.text!r} is not a number in {not_finite.sum():,} rows, first in row "
+            f"{X.index[not_finite.argmax()]}. Fill in {listing(formula.columns)} there, or remove those rows."
+        )
+    return values
 
 
 def _matched_name(match: re.Match[str]) -> str:

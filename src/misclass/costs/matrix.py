@@ -14,10 +14,9 @@ from misclass.aliases import CostMapping, PathLike
 from misclass.arrays import Array
 from misclass.costs.cells import Cell, as_mapping, complete_cells
 from misclass.costs.files import read_cells
-from misclass.costs.formula import Formula
+from misclass.costs.formula import Formula, evaluate, formula_columns
 from misclass.errors import MisclassError, listing, suggestion
-from misclass.names import find_columns, positions, text_of
-from misclass.reading.frames import as_numbers
+from misclass.names import positions, text_of
 from misclass.reading.notation import Notation
 
 
@@ -27,6 +26,9 @@ class CostMatrix:
     A right answer without a cost is free, and a negative cost is a gain. A cell may be arithmetic on the table's
     columns, such as ``"0.75 * amount"``, which gives each row its own costs. Classes are matched by name, in any
     order and letter case.
+
+    The answers need not be classes: they may be actions such as approve, decline and review, each with a cost for
+    every class. Either every class is among the answers, or none is.
 
     Parameters
     ----------
@@ -43,6 +45,8 @@ class CostMatrix:
     {'legit': '0.75 * amount', 'fraud': 0.0}
     >>> costs.columns
     ['amount']
+    >>> CostMatrix({"good": {"approve": 0, "decline": 1}, "bad": {"approve": 5, "decline": 0}}).actions
+    ['approve', 'decline']
     """
 
     def __init__(
@@ -79,6 +83,21 @@ class CostMatrix:
         return list(self._cells)
 
     @property
+    def actions(self) -> list[str]:
+        """The answers, as text: the classes if they are answers, and then the others."""
+        return list(self._cells[self.classes[0]])
+
+    @property
+    def has_classes_as_answers(self) -> bool:
+        """Whether each class has a right answer, which is the class itself."""
+        return self.actions[: len(self._cells)] == self.classes
+
+    @property
+    def other_actions(self) -> list[str]:
+        """The answers that are not classes."""
+        return [action for action in self.actions if action not in self._cells]
+
+    @property
     def columns(self) -> list[str]:
         """The columns that the formulas use; none if all rows have the same costs."""
         names: list[str] = []
@@ -110,7 +129,7 @@ class CostMatrix:
         Parameters
         ----------
         classes : sequence
-            The classes, in the order wanted.
+            The classes, in the order wanted. The answers are then in the order of `action_names`.
         X : DataFrame, optional
             The rows. Only formulas need them.
 
@@ -120,18 +139,71 @@ class CostMatrix:
             The costs. Without a formula there is one row, which serves for all.
         """
         names = self.names_of(classes)
-        columns = self._formula_columns(X)
-        n_rows = len(X) if columns and X is not None else 1
-        size_limits.require_at_most(n_rows * len(names) ** 2, size_limits.CELLS, "per-row costs", "Use fewer rows.")
+        actions = self.action_names(classes)
+        if not self.columns:
+            return np.array([[[self._cells[actual][action] for action in actions] for actual in names]], float)
+        if X is None:
+            raise MisclassError(f"These costs depend on the columns {listing(self.columns)}: pass the table too.")
+        n_cells = len(X) * len(names) * len(actions)
+        size_limits.require_at_most(n_cells, size_limits.CELLS, "per-row costs", "Use fewer rows.")
 
-        table = np.empty((n_rows, len(names), len(names)))
+        columns = formula_columns(self.columns, X, "by the cost formulas")
+        table = np.empty((len(X), len(names), len(actions)))
         for class_index, actual in enumerate(names):
-            for answer_index, answer in enumerate(names):
-                cell = self._cells[actual][answer]
-                table[:, class_index, answer_index] = (
-                    _evaluated(cell, columns, X) if isinstance(cell, Formula) else cell
-                )
+            for action_index, action in enumerate(actions):
+                cell = self._cells[actual][action]
+                costs = evaluate(cell, X, "cost", columns) if isinstance(cell, Formula) else cell
+                table[:, class_index, action_index] = costs
         return table
+
+    def cell(self, actual: str, action: str) -> Cell:
+        """Give one cost.
+
+        Parameters
+        ----------
+        actual, action : str
+            As `classes` and `actions` spell them.
+
+        Returns
+        -------
+        float or Formula
+            The cost.
+        """
+        return self._cells[actual][action]
+
+    def action_names(self, classes: Sequence[Any] | Array) -> list[str]:
+        """List the answers that are open to a model of some classes. A class that it never saw is not among them.
+
+        Parameters
+        ----------
+        classes : sequence
+            Labels, as the data spells them.
+
+        Returns
+        -------
+        list of str
+            Those classes if they are answers, and then the other answers, as the costs spell them.
+        """
+        class_answers = self.names_of(classes) if self.has_classes_as_answers else []
+        return class_answers + self.other_actions
+
+    def in_order_of(self, other: "CostMatrix") -> "CostMatrix":
+        """Put the answers in the order of another matrix, if that has the same ones.
+
+        Parameters
+        ----------
+        other : CostMatrix
+            Such as the costs that a model was fitted with.
+
+        Returns
+        -------
+        CostMatrix
+            The same costs.
+        """
+        if self.actions == other.actions or set(self.actions) != set(other.actions):
+            return self
+        rows = self.to_dict().items()
+        return CostMatrix({actual: {action: row[action] for action in other.actions} for actual, row in rows})
 
     def names_of(self, classes: Sequence[Any] | Array) -> list[str]:
         """Find the data's classes among those of the costs.
@@ -193,15 +265,6 @@ class CostMatrix:
             )
         return MisclassError(" ".join(sentences))
 
-    def _formula_columns(self, X: pd.DataFrame | None) -> dict[str, Array]:
-        names = self.columns
-        if not names:
-            return {}
-        if X is None:
-            raise MisclassError(f"These costs depend on the columns {listing(names)}: pass the table too.")
-        indices = find_columns(names, X.columns, "by the cost formulas")
-        return {name: as_numbers(X.iloc[:, index]) for name, index in zip(names, indices, strict=True)}
-
 
 CostsLike: TypeAlias = CostMatrix | CostMapping | pd.DataFrame | PathLike
 
@@ -215,15 +278,12 @@ def as_costs(costs: CostsLike | None, classes: Sequence[Any] | Array) -> CostMat
     return costs if isinstance(costs, CostMatrix) else CostMatrix(costs)
 
 
-def _evaluated(formula: Formula, columns: dict[str, Array], X: pd.DataFrame) -> Array:
-    costs = formula(columns)
-    not_finite = ~np.isfinite(costs)
-    if not_finite.any():
-        raise MisclassError(
-            f"The cost {formula.text!r} is not a number in {not_finite.sum():,} rows, first in row "
-            f"{X.index[not_finite.argmax()]}. Fill in {listing(formula.columns)} there, or remove those rows."
-        )
-    return costs
+def action_labels(costs: CostMatrix, classes: Array) -> Array:
+    """Give the answers as a model returns them: classes as the data has them, and other actions as text."""
+    if not costs.other_actions:
+        return classes
+    class_answers = classes.tolist() if costs.has_classes_as_answers else []
+    return np.array(class_answers + costs.other_actions, dtype=object)
 
 
 def _as_written(cell: Cell) -> float | str:

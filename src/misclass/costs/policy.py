@@ -1,18 +1,23 @@
 """The one step from probabilities to actions."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from misclass.arrays import Array, normalised
 from misclass.costs import arithmetic
-from misclass.costs.matrix import CostMatrix, CostsLike, as_costs
-from misclass.errors import MisclassError
-
-_TIE = 1e-10  # relative; rounding must not decide between actions, or the currency would
+from misclass.costs.allocation import Constraint, InfeasibleError, allocate, at_prices, cheapest, find_prices
+from misclass.costs.base_rates import BaseRatesLike, as_base_rates, true_shares
+from misclass.costs.limits import Limit, LimitsLike, as_limits, require_actions
+from misclass.costs.matrix import CostMatrix, CostsLike, action_labels, as_costs
+from misclass.costs.pricing_rows import PricingRows
+from misclass.errors import MisclassError, listing
+from misclass.names import NOT_FOUND, positions
 
 
 class Rule(Enum):
@@ -23,6 +28,18 @@ class Rule(Enum):
     MOVED = "at the decision, as a factor for each class"
     BLIND = "never"
     TRAINED = "in training"
+
+    @property
+    def takes_other_actions(self) -> bool:
+        """Whether it can choose among actions that are not classes."""
+        return self not in (Rule.MOVED, Rule.TRAINED)
+
+
+class Stakes(NamedTuple):
+    """All that a policy needs to know of some rows: a few numbers for each."""
+
+    losses: Array  # [row, action]: what the rule minimises
+    use: Array  # [row, limit]: what the row would use of each limit
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +58,14 @@ class Policy:
         The costs' class means over the training rows.
     priors : ndarray of shape (n_classes,)
         The classes' shares of the training rows.
+    base_rates : ndarray of shape (n_classes,), optional
+        Their true shares, to which the probabilities are corrected.
+    limits : tuple of Limit
+        On the actions.
+    prices : ndarray of shape (n_limits,), optional
+        With them each row is decided alone. Without them the limits hold exactly in each batch.
+    pricing_rows : PricingRows, optional
+        What the prices were found on, to find them again for other costs or base rates.
     given_class_costs : ndarray of shape (n_classes,), optional
         Decide ties in place of the class costs that follow from `mean_costs`.
     """
@@ -50,16 +75,43 @@ class Policy:
     classes: Array
     mean_costs: Array
     priors: Array
+    base_rates: Array | None = None
+    limits: tuple[Limit, ...] = ()
+    prices: Array | None = None
+    pricing_rows: PricingRows | None = None
     given_class_costs: Array | None = None
 
-    @property
+    @cached_property
     def actions(self) -> Array:
         """The labels of the actions, which `choose` numbers."""
-        return self.classes
+        return action_labels(self.costs, self.classes)
 
-    def table(self, frame: pd.DataFrame) -> Array:
+    @property
+    def columns(self) -> list[str]:
+        """The columns that the costs and the limits use."""
+        spend_columns = [name for limit in self.limits for name in limit.columns]
+        return list(dict.fromkeys(self.costs.columns + spend_columns))
+
+    @property
+    def needs_whole_batch(self) -> bool:
+        """Whether a row's action depends on the other rows."""
+        return bool(self.limits) and self.prices is None
+
+    def table(self, frame: pd.DataFrame | None) -> Array:
         """Give these rows' costs as `[row, class, action]`."""
         return self.costs.to_array(self.classes, frame)
+
+    def corrected(self, probabilities: Array) -> Array:
+        """Move probabilities from the classes' shares in training to their true ones."""
+        if self.base_rates is None or self.rule is Rule.TRAINED:  # whose rows were weighted instead
+            return probabilities
+        return normalised(probabilities * (self.base_rates / self.priors))
+
+    def moved(self, probabilities: Array) -> Array:
+        """Apply threshold-moving: multiply each output by its class's cost, and renormalise."""
+        return normalised(probabilities * arithmetic.class_costs(self.mean_costs))
+
+    # Choosing
 
     def choose(self, scores: Array, frame: pd.DataFrame | None = None) -> Array:
         """Choose each row's action.
@@ -67,64 +119,60 @@ class Policy:
         Parameters
         ----------
         scores : ndarray of shape (n_rows, n_classes)
-            Probabilities, or the outputs of a model that was trained on the costs.
+            The model's probabilities, not yet `corrected`; or its outputs, if it was trained on the costs.
         frame : DataFrame, optional
-            The rows, of which only a rule that looks at each row's own costs reads the formulas' columns.
+            The rows. Only formulas that the rule or a limit looks at need them.
 
         Returns
         -------
         ndarray of shape (n_rows,)
             Indices into `actions`.
         """
-        table = self.table(frame) if self.rule is Rule.MINIMUM_RISK else self.mean_costs[None]
-        return self.choose_by_table(scores, table)
+        return self.settle(self.stakes(scores, frame))
 
-    def choose_by_table(self, scores: Array, table: Array) -> Array:
-        """Choose as `choose` does, given the rows' costs as `[row, class, action]`."""
-        losses = self._losses(scores, table)
-        slack = _TIE * np.abs(losses).max(axis=1, keepdims=True)
-        is_best = losses <= losses.min(axis=1, keepdims=True) + slack
+    def stakes(self, scores: Array, frame: pd.DataFrame | None = None, table: Array | None = None) -> Stakes:
+        """Do the part of `choose` that looks at one row at a time. A `table` takes the place of the rows' costs."""
+        use = np.empty((len(scores), len(self.limits)))
+        for limit_index, limit in enumerate(self.limits):
+            use[:, limit_index] = limit.use(frame)
+        if table is None:
+            table = self.table(frame) if self.reads_row_costs else self.mean_costs[None]
+        return Stakes(self._losses(self.corrected(scores), table), use)
+
+    def settle(self, stakes: Stakes) -> Array:
+        """Do the rest of `choose`: give each row the action with the least loss that the limits allow."""
         order = self.preference()
-        return order[is_best[:, order].argmax(axis=1)]
+        if not self.limits:
+            return cheapest(stakes.losses, order)
+        capacities = [limit.capacity(len(stakes.losses)) for limit in self.limits]
+        constraints = self._constraints(stakes.use, capacities)
+        if self.prices is not None:
+            return at_prices(stakes.losses, constraints, self.prices, order)
+        if self.rule is Rule.MEAN_RISK:
+            prices = self._all_or_nothing(constraints, np.ones(len(stakes.losses)))
+            return at_prices(stakes.losses, constraints, prices, order)
+        try:
+            return allocate(stakes.losses, constraints, order)
+        except InfeasibleError:
+            raise self._infeasible() from None
 
     def preference(self) -> Array:
-        """Give the actions in the order in which they win ties: the costliest class, then the rarest."""
+        """Give the order in which actions win ties: the costliest class, then the rarest, then others by name."""
+        n_class_answers = len(self.actions) - len(self.costs.other_actions)
+        others = n_class_answers + np.argsort(self.costs.other_actions)
+        if not n_class_answers:
+            return others
         class_costs = self.given_class_costs
         if class_costs is None:
-            class_costs = arithmetic.class_costs(self.mean_costs)
-        return np.lexsort((self.priors, -class_costs))
+            class_costs = arithmetic.class_costs(self.mean_costs[:, :n_class_answers])
+        return np.append(np.lexsort((self.priors, -class_costs)), others)
 
-    def moved(self, probabilities: Array) -> Array:
-        """Apply threshold-moving: multiply each output by its class's cost, and renormalise."""
-        return normalised(probabilities * arithmetic.class_costs(self.mean_costs))
-
-    def with_costs(self, costs: CostsLike | None) -> Self:
-        """Give the policy for other costs.
-
-        Parameters
-        ----------
-        costs : CostMatrix, mapping, DataFrame, path or None
-            The new costs; None keeps the present ones.
-
-        Returns
-        -------
-        Policy
-            For the same model.
-
-        Raises
-        ------
-        MisclassError
-            If the model would have been trained otherwise under these costs.
-        """
-        if costs is None:
-            return self
-        new_costs = as_costs(costs, self.classes)
-        if new_costs == self.costs:
-            return self
-        return replace(self, costs=new_costs, mean_costs=self._mean_costs_under(new_costs))
+    @property
+    def reads_row_costs(self) -> bool:
+        """Whether the rule looks at each row's own costs."""
+        return self.rule is Rule.MINIMUM_RISK or (self.rule is Rule.BLIND and bool(self.costs.other_actions))
 
     def _losses(self, scores: Array, table: Array) -> Array:
-        """Give what the rule minimises, for each row and action."""
         match self.rule:
             case Rule.MINIMUM_RISK:
                 return arithmetic.expected(scores, table)
@@ -132,21 +180,108 @@ class Policy:
                 return scores @ self.mean_costs
             case Rule.MOVED:
                 return -self.moved(scores)
-            case Rule.BLIND | Rule.TRAINED:
-                return -scores
+            case Rule.BLIND if self.costs.other_actions:
+                likeliest = cheapest(-scores, np.argsort(self.priors, kind="stable"))
+                return arithmetic.given_class(table, likeliest)
+        return -scores
+
+    def _constraints(self, use: Array, capacities: list[float]) -> list[Constraint]:
+        actions = positions([limit.action for limit in self.limits], self.actions)
+        return [Constraint(*fields) for fields in zip(actions, use.T, capacities, strict=True)]
+
+    def _all_or_nothing(self, constraints: list[Constraint], weight: Array) -> Array:
+        """Price out the actions that cannot be given to all rows, since this rule gives all the same one."""
+        is_short = np.array([weight @ use > capacity * (1 + 1e-12) for _, use, capacity in constraints])
+        shut_out = {constraint.action for constraint, short in zip(constraints, is_short, strict=True) if short}
+        if len(shut_out) == len(self.actions):
+            raise MisclassError("No single action may be given to all rows. Leave one action without a limit.")
+        return np.where(is_short, np.inf, 0.0)
+
+    def _infeasible(self) -> MisclassError:
+        return MisclassError(
+            f"The limits {listing(self.limits)} cannot all hold: every row needs an action, and together they leave "
+            "too little room. Raise one, or leave one action without a limit."
+        )
+
+    # Deriving other policies
+
+    def priced(self, limits: list[Limit], rows: PricingRows, table: Array | None = None) -> Self:
+        """Give the policy that decides each row alone, with prices at which the limits hold on average on `rows`."""
+        unpriced = self.with_limits([]).with_limits(limits)
+        return replace(unpriced, prices=unpriced.prices_on(rows, table), pricing_rows=rows)
+
+    def prices_on(self, rows: PricingRows, table: Array | None = None) -> Array:
+        """Find the prices at which the limits hold on these rows. A `table` takes the place of their costs."""
+        stakes = self.stakes(rows.scores, rows.frame(self.columns), table)
+        weight = rows.true_weight(self.base_rates)
+        capacities = [(limit.rate or 0) * weight.sum() for limit in self.limits]
+        constraints = self._constraints(stakes.use, capacities)
+        if self.rule is Rule.MEAN_RISK:
+            return self._all_or_nothing(constraints, weight)
+        try:
+            return find_prices(stakes.losses, constraints, weight, self.preference())
+        except InfeasibleError:
+            raise self._infeasible() from None
+
+    def adapted(
+        self, costs: CostsLike | None = None, limits: LimitsLike | None = None, base_rates: BaseRatesLike | None = None
+    ) -> Self:
+        """Give the policy for the arguments of `decide`. None keeps what there is, and stored prices are renewed.
+
+        Raises
+        ------
+        MisclassError
+            If the model would have been trained otherwise under these costs or base rates.
+        """
+        policy = self.with_costs(costs).with_base_rates(base_rates)
+        if limits is not None:
+            return policy.with_limits(as_limits(limits))
+        if policy is self or self.pricing_rows is None:
+            return policy
+        return policy.priced(list(self.limits), self.pricing_rows)
+
+    def with_limits(self, limits: list[Limit]) -> Self:
+        """Give the policy that holds limits exactly. They replace those on the same actions; [] lifts all."""
+        if limits:
+            replaced = [limit.action for limit in limits]
+            limits = [limit for limit in self.limits if not _is_among(limit.action, replaced)] + limits
+        require_actions(limits, self.costs.actions)
+        # A class that the model never saw is never its answer, so a limit on it holds anyway.
+        in_force = [limit for limit in limits if _is_among(limit.action, self.actions)]
+        return replace(self, limits=tuple(in_force), prices=None, pricing_rows=None)
+
+    def with_base_rates(self, base_rates: BaseRatesLike | None) -> Self:
+        """Give the policy for other true shares of the classes, with its prices as they were."""
+        if base_rates is None:
+            return self
+        shares = true_shares(as_base_rates(base_rates), self.classes, self.priors, self.costs.classes)
+        if self.rule is Rule.TRAINED and not np.allclose(shares, self.priors, rtol=1e-9, atol=0):
+            raise _needs_refit("base rates")
+        return replace(self, base_rates=shares)
+
+    def with_costs(self, costs: CostsLike | None) -> Self:
+        """Give the policy for other costs, with its prices as they were."""
+        if costs is None:
+            return self
+        new_costs = as_costs(costs, self.classes).in_order_of(self.costs)
+        if new_costs == self.costs:
+            return self
+        require_actions_taken(self.rule, new_costs, "This model")
+        return replace(self, costs=new_costs, mean_costs=self._mean_costs_under(new_costs))
 
     def _mean_costs_under(self, new_costs: CostMatrix) -> Array:
         if new_costs.columns:
             # Their class means would need the training rows; these rules use the means only to break ties.
-            if self.rule in (Rule.MINIMUM_RISK, Rule.BLIND):
-                return self.mean_costs
-            raise _needs_refit()
+            if self.rule not in (Rule.MINIMUM_RISK, Rule.BLIND):
+                raise _needs_refit("costs")
+            shape = (len(self.classes), len(new_costs.action_names(self.classes)))
+            return self.mean_costs if shape == self.mean_costs.shape else np.zeros(shape)
 
         [matrix] = new_costs.to_array(self.classes)
         if self.rule is Rule.MOVED:
             arithmetic.require_positive(arithmetic.class_costs(matrix), self.classes, "Threshold-moving")
         if self.rule is Rule.TRAINED and not self._differs_only_in_unit(matrix):
-            raise _needs_refit()
+            raise _needs_refit("costs")
         return matrix
 
     def _differs_only_in_unit(self, matrix: Array) -> bool:
@@ -155,8 +290,21 @@ class Policy:
         return np.allclose(arithmetic.unit_free(matrix), arithmetic.unit_free(self.mean_costs), rtol=1e-9, atol=0)
 
 
-def _needs_refit() -> MisclassError:
+def require_actions_taken(rule: Rule, costs: CostMatrix, method: str) -> None:
+    """Refuse actions that are not classes, for a method that can only answer with classes."""
+    if costs.other_actions and not rule.takes_other_actions:
+        raise MisclassError(
+            f"{method} can only answer with classes, and the costs have the actions {listing(costs.other_actions)}. "
+            "Use auto or a min-risk method, which take any actions."
+        )
+
+
+def _is_among(action: object, actions: Iterable[object]) -> bool:
+    return positions([action], actions) != [NOT_FOUND]
+
+
+def _needs_refit(what: str) -> MisclassError:
     return MisclassError(
-        "This model needs a refit for these costs, because it learned from its own. Fit it again, or use auto or a "
-        "min-risk method, which take any new costs."
+        f"This model needs a refit for these {what}, because it learned from its own. Fit it again, or use auto or a "
+        f"min-risk method, which take any new {what}."
     )

@@ -1,12 +1,14 @@
 """Checking what a user says about each row beside its features: its weight, its group or its time."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
-from misclass.aliases import ColumnLike, NameOrColumn
+from misclass.aliases import NameOrColumn
 from misclass.arrays import Array
 from misclass.errors import MisclassError
-from misclass.names import find_columns
+from misclass.names import find_columns, loose, positions
 from misclass.reading.cells import as_text, is_missing
 from misclass.reading.frames import as_numbers, kind_of
 from misclass.reading.type_inference import Interpreter
@@ -19,7 +21,7 @@ def column_names(*arguments: NameOrColumn | None) -> list[str]:
     return [str(argument) for argument in arguments if isinstance(argument, str | int)]
 
 
-def values_of(frame: pd.DataFrame, argument: NameOrColumn, role: str) -> pd.Series:
+def values_of(frame: pd.DataFrame, argument: NameOrColumn, role: str, known: Iterable[object] = ()) -> pd.Series:
     """Give the values that an argument holds or names, of which none may be missing.
 
     Parameters
@@ -30,6 +32,8 @@ def values_of(frame: pd.DataFrame, argument: NameOrColumn, role: str) -> pd.Seri
         The name of one of its columns, or a value for each row.
     role : str
         The argument's name, for errors.
+    known : iterable, optional
+        Values that are real here, even if one such as `none` or `NA` could mark a missing value.
 
     Returns
     -------
@@ -39,12 +43,14 @@ def values_of(frame: pd.DataFrame, argument: NameOrColumn, role: str) -> pd.Seri
     if names := column_names(argument):
         [column_index] = find_columns(names, frame.columns, f"as {role}")
         values = frame.iloc[:, column_index]
-    elif np.shape(argument) == (len(frame),):
-        values = pd.Series(argument, name=role)
+    elif np.asarray(argument).shape == (len(frame),):
+        values = pd.Series(argument if isinstance(argument, pd.Series) else np.asarray(argument), name=role)
     else:
         raise MisclassError(f"{role} must name a column, or have one value for each of the {len(frame):,} rows.")
 
-    missing = is_missing(values) if values.dtype == "str" else values.isna()
+    missing = values.isna()
+    if values.dtype == "str":
+        missing = is_missing(values) & ~values.str.casefold().isin([loose(value) for value in known])
     if missing.any():
         raise MisclassError(f"{values.name!r} is missing in {missing.sum():,} rows. Fill it in, or remove those rows.")
     return values
@@ -74,17 +80,24 @@ def _as_times(values: pd.Series) -> Array:
     return as_numbers(values, kind_of(values))
 
 
-def as_weights(sample_weight: ColumnLike | None, n_rows: int) -> Array:
+def numbered_by(labels: Array | pd.Series, known: Iterable[object]) -> Array:
+    """Give each row's position among the known classes or actions, or `NOT_FOUND`."""
+    codes, distinct = pd.factorize(labels, use_na_sentinel=False)
+    return np.array(positions(distinct, known), int)[codes]
+
+
+def as_weights(frame: pd.DataFrame, sample_weight: NameOrColumn | None) -> Array:
     """Give each row's weight; 1 if there are none."""
     if sample_weight is None:
-        return np.ones(n_rows)
-    error = MisclassError(
-        f"sample_weight needs a finite number for each of the {n_rows} rows: none negative, and not all weights zero."
-    )
-    try:
-        weight = np.asarray(sample_weight).astype(float)
-    except (TypeError, ValueError):
-        raise error from None
-    if weight.shape != (n_rows,) or not np.isfinite(weight).all() or weight.min() < 0 or not weight.any():
-        raise error
+        return np.ones(len(frame))
+    values = values_of(frame, sample_weight, "sample_weight")
+    weight = as_numbers(values)
+    negative = weight < 0
+    if negative.any():
+        raise MisclassError(
+            f"The weight {values.name!r} is negative in {negative.sum():,} rows, first in row "
+            f"{frame.index[negative.argmax()]}. Correct it there, or give those rows the weight 0 to leave them out."
+        )
+    if not weight.any():
+        raise MisclassError(f"The weight {values.name!r} is zero in every row. Give some rows a positive weight.")
     return weight

@@ -10,6 +10,7 @@ from misclass.learners.models import Model
 from misclass.learners.registry import LEARNERS
 from misclass.learners.validation import EFFORTS, Validation
 from misclass.methods.base import CostClassifier, parameters
+from misclass.methods.pricing import Validated
 from misclass.methods.training_data import Problem, as_names
 
 
@@ -29,6 +30,11 @@ class AutoClassifier(CostClassifier):
         The same number gives the same result.
     drop : str or list of str, optional
         Columns not to learn from. Cost formulas can still use them.
+    limits : list of Limit, optional
+        How much of an action there is room for. Each becomes a price, found on out-of-fold predictions, at which it
+        holds on average while every row is decided alone.
+    base_rates : dict, optional
+        ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
     effort : {"low", "normal", "high"}, default="normal"
         Scales the built-in learners' folds, rounds, trees and steps.
     learners : str or list of str, optional
@@ -41,6 +47,8 @@ class AutoClassifier(CostClassifier):
     ----------
     classes_ : ndarray of shape (n_classes,)
         The labels, sorted.
+    actions_ : ndarray of shape (n_actions,)
+        The answers: the classes, or the actions of the costs.
     costs_ : CostMatrix
         The costs that the model decides by.
     n_features_in_ : int
@@ -71,16 +79,25 @@ class AutoClassifier(CostClassifier):
     _rule = Rule.MINIMUM_RISK
 
     def _learn(self, problem: Problem) -> Model:
-        names = list(LEARNERS) if self.learners is None else as_names(self.learners)
-        require_known("effort", [self.effort], EFFORTS)
-        require_known("learner", names, LEARNERS)
-        if not names:
-            raise MisclassError("learners is empty. Name at least one, or leave it None.")
-
-        validation = Validation.of(problem.rows, EFFORTS[self.effort], problem.seed, self.device)
-        blending = blend(names, validation)
+        blending = blend(self._learner_names(), self._validation(problem))
         self.weights_ = blending.weights
         self.skipped_ = blending.skipped
         for reason in blending.skipped.values():
             warnings.warn(f"auto goes on without one of its learners. {reason}", MisclassWarning, stacklevel=2)
         return blending.candidate.model
+
+    def _validated(self, problem: Problem) -> Validated:
+        validation = self._validation(problem)
+        fitted = [name for name in self._learner_names() if name not in self.skipped_]
+        return Validated(validation.index, blend(fitted, validation).candidate.validated)
+
+    def _learner_names(self) -> list[str]:
+        names = list(LEARNERS) if self.learners is None else as_names(self.learners)
+        require_known("learner", names, LEARNERS)
+        if not names:
+            raise MisclassError("learners is empty. Name at least one, or leave it None.")
+        return names
+
+    def _validation(self, problem: Problem) -> Validation:
+        require_known("effort", [self.effort], EFFORTS)
+        return Validation.of(problem.rows, EFFORTS[self.effort], problem.seed, self.device)

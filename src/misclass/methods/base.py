@@ -1,5 +1,6 @@
 """What every estimator shares: checking, encoding, fitting in batches and deciding."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,14 +15,21 @@ from sklearn.utils import Tags
 from misclass.aliases import ColumnLike, ColumnNames, NameOrColumn, SeedLike, TableLike
 from misclass.arrays import Array
 from misclass.costs import arithmetic
+from misclass.costs.base_rates import BaseRatesLike, as_base_rates, true_shares
+from misclass.costs.limits import Limit, LimitsLike, as_limits, require_actions, require_rates
 from misclass.costs.matrix import CostsLike, as_costs
-from misclass.costs.policy import Policy, Rule
-from misclass.errors import MisclassError
+from misclass.costs.policy import Policy, Rule, require_actions_taken
+from misclass.costs.pricing_rows import PricingRows
+from misclass.costs.reversals import Reversals
+from misclass.errors import MisclassError, MisclassWarning
 from misclass.learners.models import Model
+from misclass.methods.prediction_table import Assessment, prediction_table
+from misclass.methods.pricing import Validated, cross_validated, pricing_rows
 from misclass.methods.training_data import Problem, TrainingData
 from misclass.methods.trial_rows import TrialRows
 from misclass.networks.engine import train
 from misclass.networks.model import Job
+from misclass.reading.frames import as_frame
 
 T = TypeVar("T", bound=type)
 
@@ -70,11 +78,18 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         The same number gives the same result.
     drop : str or list of str, optional
         Columns not to learn from. Cost formulas can still use them.
+    limits : list of Limit, optional
+        How much of an action there is room for. Each becomes a price, found on out-of-fold predictions, at which it
+        holds on average while every row is decided alone.
+    base_rates : dict, optional
+        ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
         The labels, sorted.
+    actions_ : ndarray of shape (n_actions,)
+        The answers: the classes, or the actions of the costs.
     costs_ : CostMatrix
         The costs that the model decides by.
     n_features_in_ : int
@@ -86,16 +101,19 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
     costs: CostsLike | None = None
     random_state: SeedLike | None = None
     drop: ColumnNames | None = None
+    limits: LimitsLike | None = None
+    base_rates: BaseRatesLike | None = None
 
     _rule: ClassVar[Rule] = Rule.TRAINED
     _two_classes_only: ClassVar[bool] = False
     _trains_on_row_costs: ClassVar[bool] = False
+    _names_its_actions: ClassVar[bool] = False  # its scores are for the actions, whatever they are
 
     def fit(
         self,
         X: TableLike,
         y: ColumnLike,
-        sample_weight: ColumnLike | None = None,
+        sample_weight: NameOrColumn | None = None,
         groups: NameOrColumn | None = None,
         time: NameOrColumn | None = None,
     ) -> Self:
@@ -107,11 +125,12 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
             The table. It may hold text, categories, booleans, dates and missing values.
         y : array-like of shape (n_rows,)
             The classes.
-        sample_weight : array-like of shape (n_rows,), optional
-            How much each row counts. A row of weight 0 is as if it were absent.
+        sample_weight : str or array-like of shape (n_rows,), optional
+            How much each row counts. A row of weight 0 is as if it were absent. A column that is named here, or as
+            `groups` or `time`, is not learned from.
         groups : str or array-like of shape (n_rows,), optional
             Rows with one value, such as one customer's, stay on one side of every split by which the method tunes
-            or calibrates itself. A column that is named here is not learned from.
+            or calibrates itself.
         time : str or array-like of shape (n_rows,), optional
             Dates or numbers. Each of those splits then trains on earlier rows and tests on later ones. Give `groups`
             or `time`, not both.
@@ -121,7 +140,10 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         self
             The fitted estimator.
         """
-        fit_many([(self, TrainingData.of(X, y, sample_weight, self.drop, groups, time))])
+        frame = as_frame(X)
+        training = TrainingData.of(frame, y, sample_weight, self._unused_columns(frame), groups, time)
+        fit_many([(self, training)])
+        _warn_of_reversals(self.policy_, training.frame)
         return self
 
     def predict(self, X: TableLike, costs: CostsLike | None = None) -> Array:
@@ -140,11 +162,47 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
             The answers.
         """
         query = query_for(self, X)
-        policy = self.policy_.with_costs(costs)
-        return policy.actions[choose(self, query, policy).actions]
+        policy = self.policy_.adapted(costs)
+        actions = choose(self, query, policy).actions
+        if policy.reads_row_costs:
+            _warn_of_reversals(policy, query.frame)
+        return policy.actions[actions]
+
+    def decide(
+        self,
+        X: TableLike,
+        costs: CostsLike | None = None,
+        limits: LimitsLike | None = None,
+        base_rates: BaseRatesLike | None = None,
+    ) -> pd.DataFrame:
+        """Give each row's action with the figures behind it, as ``misclass predict`` writes them.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_rows, n_columns)
+            The rows. Columns that had names in training are found by name.
+        costs : CostMatrix, dict, DataFrame or path, optional
+            Decide by these costs instead. A method that was trained on its costs refuses others.
+        limits : list of Limit, optional
+            Never exceeded in these rows. Each replaces the model's own limits on its action, and those on other
+            actions then hold exactly too. An empty list lifts them all.
+        base_rates : dict, optional
+            ``{class: share}``: the true shares of the classes, in place of the model's.
+
+        Returns
+        -------
+        DataFrame
+            With the index of `X`, and the columns ``prediction``, ``expected_cost``, ``probability_CLASS`` for each
+            class, ``cost_ACTION`` for each action, and ``gain``: the expected cost of the cheapest other action minus
+            that of the chosen one, which is negative where a limit forced the choice. No cost includes a price.
+        """
+        policy = self.policy_.adapted(costs, limits, base_rates)
+        assessment = assess(self, X, policy)
+        _warn_of_reversals(policy, assessment.frame)
+        return prediction_table(assessment, policy.settle(assessment.stakes), policy)
 
     def predict_proba(self, X: TableLike) -> Array:
-        """Give each class's probability, before any costs that enter at the decision.
+        """Give each class's probability at the base rates, before any costs that enter at the decision.
 
         Parameters
         ----------
@@ -156,8 +214,7 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         ndarray of shape (n_rows, n_classes)
             In the order of `classes_`.
         """
-        query = query_for(self, X)
-        return self._outputs(query, self.policy_).probabilities
+        return self._true_probabilities(query_for(self, X))
 
     def expected_costs(self, X: TableLike, costs: CostsLike | None = None) -> Array:
         """Give the expected cost of each answer.
@@ -171,19 +228,57 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
 
         Returns
         -------
-        ndarray of shape (n_rows, n_classes)
-            In the order of `classes_`.
+        ndarray of shape (n_rows, n_actions)
+            In the order of `actions_`, and without the price of any limit.
         """
         query = query_for(self, X)
-        matrix = self.costs_ if costs is None else as_costs(costs, self.classes_)
-        probabilities = self._outputs(query, self.policy_).probabilities
-        return arithmetic.expected(probabilities, matrix.to_array(self.classes_, query.frame))
+        matrix = self.costs_ if costs is None else as_costs(costs, self.classes_).in_order_of(self.costs_)
+        return arithmetic.expected(self._true_probabilities(query), matrix.to_array(self.classes_, query.frame))
+
+    def score(self, X: TableLike, y: ColumnLike, sample_weight: ColumnLike | None = None) -> float:
+        """Give the accuracy, as every scikit-learn classifier does. It knows nothing of the costs.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_rows, n_columns)
+            The rows.
+        y : array-like of shape (n_rows,)
+            Their classes.
+        sample_weight : array-like of shape (n_rows,), optional
+            How much each row counts.
+
+        Returns
+        -------
+        float
+            The share of right answers.
+        """
+        if self.policy_.costs.other_actions:
+            raise MisclassError(
+                "score is accuracy, which answers that are not classes do not have. Judge the model in money with "
+                "misclass.cost_scorer."
+            )
+        return super().score(X, y, sample_weight)
 
     @property
     def policy_(self) -> Policy:
         """What turns this model's probabilities into answers."""
         self._require_fitted()
-        return Policy(self._rule, self.costs_, self.classes_, self.mean_costs_, self.priors_)
+        return Policy(
+            self._rule,
+            self.costs_,
+            self.classes_,
+            self.mean_costs_,
+            self.priors_,
+            self.base_rates_,
+            self.limits_,
+            self.prices_,
+            self.pricing_rows_,
+        )
+
+    @property
+    def actions_(self) -> Array:
+        """The answers that `predict` gives."""
+        return self.policy_.actions
 
     @property
     def n_features_in_(self) -> int:
@@ -197,6 +292,10 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
             raise AttributeError("The model was fitted on columns without names.")
         return np.array([column.name for column in self.encoder_.columns], dtype=object)
 
+    def _unused_columns(self, frame: pd.DataFrame) -> ColumnNames | None:
+        """Name the columns of a training table that are not learned from."""
+        return self.drop
+
     def _jobs(self, problem: Problem) -> list[Job]:
         """List the networks to have trained before `_learn`. Asking twice gives the same jobs."""
         return []
@@ -205,11 +304,42 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         """Fit the model that gives probabilities."""
         raise NotImplementedError
 
+    def _validated(self, problem: Problem) -> Validated:
+        """Give out-of-fold outputs, to price limits on. A method that has them already need not fit again."""
+        return cross_validated(self, problem)
+
+    def _true_probabilities(self, query: Query) -> Array:
+        policy = self.policy_
+        return policy.corrected(self._outputs(query, policy).probabilities)
+
     def _outputs(self, query: Query, policy: Policy) -> Outputs:
         probabilities = self.model_.probabilities(query.x)
         return Outputs(probabilities, probabilities)
 
+    def _problem(self, training: TrainingData) -> Problem:
+        """Check all that can be checked before training, and give what is to be learned."""
+        problem = Problem.of(training, self.costs, self.random_state)
+        self._require_suitable(problem)
+        shares = self._true_shares(problem)
+        if shares is not None and self._rule is Rule.TRAINED:
+            return problem.at_true_shares(shares)  # its outputs are no probabilities that could be corrected later
+        return problem
+
+    def _true_shares(self, problem: Problem) -> Array | None:
+        base_rates = as_base_rates(self.base_rates)
+        if not base_rates:
+            return None
+        return true_shares(base_rates, problem.training.classes, problem.rows.priors(), problem.costs.classes)
+
     def _require_suitable(self, problem: Problem) -> None:
+        if not self._names_its_actions:
+            require_actions_taken(self._rule, problem.costs, type(self).__name__)
+        limits = as_limits(self.limits)
+        require_actions(limits, problem.costs.actions)
+        require_rates(limits)
+        for limit in limits:
+            limit.use(problem.training.frame)
+
         n_classes = problem.rows.n_classes
         if self._two_classes_only and n_classes > 2:
             raise MisclassError(
@@ -227,6 +357,18 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         self.priors_ = problem.rows.priors()
         if hasattr(getattr(self, "estimator", None), "fit"):
             self._trial_rows = TrialRows(problem.training.frame)
+        self.base_rates_ = self._true_shares(problem)
+        self._price_limits(problem)
+
+    def _price_limits(self, problem: Problem) -> None:
+        self.limits_: tuple[Limit, ...] = ()
+        self.prices_: Array | None = None
+        self.pricing_rows_: PricingRows | None = None
+        policy = self.policy_.with_limits(as_limits(self.limits))
+        if policy.limits:
+            self.pricing_rows_ = pricing_rows(self._validated(problem), problem, policy.columns)
+            self.prices_ = policy.prices_on(self.pricing_rows_)
+            self.limits_ = policy.limits
 
     def _require_fitted(self) -> None:
         if not hasattr(self, "encoder_"):
@@ -241,11 +383,10 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
 
 def fit_many(batch: Sequence[tuple[CostClassifier, TrainingData]]) -> None:
     """Fit several estimators. Their networks are trained together, and what they share is computed once."""
-    problems = [(model, Problem.of(training, model.costs, model.random_state)) for model, training in batch]
+    problems = [(model, model._problem(training)) for model, training in batch]
 
     jobs_by_device: dict[str, list[Job]] = defaultdict(list)
     for model, problem in problems:
-        model._require_suitable(problem)
         jobs_by_device[str(getattr(model, "device", "cpu"))] += model._jobs(problem)
     for device, jobs in jobs_by_device.items():
         train(jobs, device)
@@ -264,4 +405,26 @@ def query_for(model: CostClassifier, X: TableLike) -> Query:
 def choose(model: CostClassifier, query: Query, policy: Policy) -> Choices:
     """Take rows through the model and a policy: its own, or one derived from that."""
     outputs = model._outputs(query, policy)
-    return Choices(policy.choose(outputs.scores, query.frame), outputs.probabilities)
+    return Choices(policy.choose(outputs.scores, query.frame), policy.corrected(outputs.probabilities))
+
+
+def assess(model: CostClassifier, X: TableLike, policy: Policy) -> Assessment:
+    """Take rows through the model, up to the point where the policy settles their actions."""
+    query = query_for(model, X)
+    outputs = model._outputs(query, policy)
+    return Assessment.of(query.frame, outputs.probabilities, outputs.scores, policy)
+
+
+def rule_of(model: CostClassifier) -> Rule:
+    """Say when an estimator's costs enter, fitted or not."""
+    return model._rule
+
+
+def scores_of(model: CostClassifier, query: Query) -> Array:
+    """Give what the model's policy chooses by."""
+    return model._outputs(query, model.policy_).scores
+
+
+def _warn_of_reversals(policy: Policy, frame: pd.DataFrame) -> None:
+    for warning in Reversals(policy.costs, policy.classes).add(frame).warnings():
+        warnings.warn(warning, MisclassWarning, stacklevel=3)

@@ -1,11 +1,13 @@
 """What every other method must beat."""
 
+import numpy as np
 from sklearn.utils import Tags
 
 from misclass.costs.policy import Rule
 from misclass.learners.foreign import fit_plain_model
 from misclass.learners.models import Constant, Model
 from misclass.methods.base import CostClassifier
+from misclass.methods.pricing import Validated
 from misclass.methods.training_data import Problem
 
 
@@ -21,11 +23,18 @@ class ConstantClassifier(CostClassifier):
         The same number gives the same result.
     drop : str or list of str, optional
         Columns not to learn from. Cost formulas can still use them.
+    limits : list of Limit, optional
+        How much of an action there is room for. Each becomes a price, found on out-of-fold predictions, at which it
+        holds on average while every row is decided alone.
+    base_rates : dict, optional
+        ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
         The labels, sorted.
+    actions_ : ndarray of shape (n_actions,)
+        The answers: the classes, or the actions of the costs.
     costs_ : CostMatrix
         The costs that the model decides by.
     n_features_in_ : int
@@ -49,6 +58,9 @@ class ConstantClassifier(CostClassifier):
     def _learn(self, problem: Problem) -> Model:
         return Constant(problem.rows.priors())
 
+    def _validated(self, problem: Problem) -> Validated:
+        return Validated(np.arange(len(problem.rows)), self.model_.probabilities(problem.rows.x))
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.poor_score = True
@@ -67,11 +79,18 @@ class CostBlindClassifier(CostClassifier):
         The same number gives the same result.
     drop : str or list of str, optional
         Columns not to learn from. Cost formulas can still use them.
+    limits : list of Limit, optional
+        How much of an action there is room for. Each becomes a price, found on out-of-fold predictions, at which it
+        holds on average while every row is decided alone.
+    base_rates : dict, optional
+        ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
         The labels, sorted.
+    actions_ : ndarray of shape (n_actions,)
+        The answers: the classes, or the actions of the costs.
     costs_ : CostMatrix
         The costs that the model decides by.
     n_features_in_ : int

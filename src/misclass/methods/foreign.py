@@ -24,7 +24,7 @@ class ForeignClassifier(CostClassifier):
     ----------
     estimator : classifier
         It gets the table and the labels as they are, or else as numbers.
-    costs, random_state, drop
+    costs, random_state, drop, limits, base_rates
         As for every method.
 
     Attributes
@@ -34,6 +34,8 @@ class ForeignClassifier(CostClassifier):
     """
 
     estimator: Classifier = field(kw_only=False)
+
+    _names_its_actions = True
 
     @property
     def estimator_(self) -> Any:
@@ -50,11 +52,13 @@ class ForeignClassifier(CostClassifier):
         action_indices = np.array(positions(answers, policy.actions), int)
         if NOT_FOUND in action_indices:
             strangers = answers[action_indices == NOT_FOUND]
-            raise MisclassError(f"It answers with something other than the classes: {listing(strangers)}.")
+            raise MisclassError(f"It gives answers for which there is no cost: {listing(strangers)}.")
         votes = np.eye(len(policy.actions))[action_indices[codes]]
 
         if hasattr(wrapped.estimator, "predict_proba"):
             return Outputs(wrapped.probabilities_of(query), votes)
+        if policy.costs.other_actions:
+            return Outputs(np.tile(policy.priors, (len(votes), 1)), votes)
         return Outputs(votes, votes)
 
 

@@ -26,6 +26,11 @@ class MetaCostClassifier(CostClassifier):
         The same number gives the same result.
     drop : str or list of str, optional
         Columns not to learn from. Cost formulas can still use them.
+    limits : list of Limit, optional
+        How much of an action there is room for. Each becomes a price, found on out-of-fold predictions, at which it
+        holds on average while every row is decided alone.
+    base_rates : dict, optional
+        ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
     estimator : classifier, optional
         Any scikit-learn classifier, which gets numbers as they are and categories one-hot. By default LightGBM.
     n_estimators : int, default=10
@@ -35,6 +40,8 @@ class MetaCostClassifier(CostClassifier):
     ----------
     classes_ : ndarray of shape (n_classes,)
         The labels, sorted.
+    actions_ : ndarray of shape (n_actions,)
+        The answers: the classes, or the actions of the costs.
     costs_ : CostMatrix
         The costs that the model decides by.
     n_features_in_ : int
@@ -67,5 +74,5 @@ class MetaCostClassifier(CostClassifier):
             members.append(fit_plain_model(self.estimator, bag, seed, rounds=40))
 
         probabilities = Average(members).probabilities(rows.x)
-        labels = problem.policy(Rule.MINIMUM_RISK).choose_by_table(probabilities, problem.table)
+        labels = problem.policy(Rule.MINIMUM_RISK).choose(probabilities, problem.training.frame)
         return fit_plain_model(self.estimator, replace(rows, y=labels), problem.seed)

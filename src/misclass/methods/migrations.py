@@ -21,10 +21,12 @@ def _from_version_1(stored: Json) -> Json:
             _, n_numeric = fields["scaling"]["shape"]
             fields["means"] = fields["scaling"] | {"shape": [n_numeric]}  # the first of its two rows
             fields["limit"] = 1e4
-        case {"estimator": _, "params": {"hidden_units": _} as params}:
-            params["scaling"] = "standard"
-        case {"estimator": "AutoClassifier", "fitted": fitted}:
-            fitted["skipped_"] = {"dict": []}
+        case {"estimator": name, "params": params, "fitted": fitted}:
+            fitted |= {"base_rates_": None, "limits_": {"tuple": []}, "prices_": None, "pricing_rows_": None}
+            if name == "AutoClassifier":
+                fitted["skipped_"] = {"dict": []}
+            if "hidden_units" in params:
+                params["scaling"] = "standard"
     return stored
 
 

@@ -14,6 +14,7 @@ from misclass.learners.models import Model
 from misclass.learners.registry import LEARNERS, fit_candidate
 from misclass.learners.validation import EFFORTS, Validation
 from misclass.methods.base import CostClassifier, Outputs, Query, parameters
+from misclass.methods.pricing import Validated
 from misclass.methods.training_data import Problem
 from misclass.methods.wrapping import Wrapped, fit_wrapped, held_out_probabilities
 
@@ -39,6 +40,11 @@ class MinimumRiskClassifier(CostClassifier):
         The same number gives the same result.
     drop : str or list of str, optional
         Columns not to learn from. Cost formulas can still use them.
+    limits : list of Limit, optional
+        How much of an action there is room for. Each becomes a price, found on out-of-fold predictions, at which it
+        holds on average while every row is decided alone.
+    base_rates : dict, optional
+        ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
     calibration : {"sigmoid", "isotonic"}, optional
         Calibrate the probabilities on out-of-fold predictions; those of a frozen model on all the given rows,
         which must be new to it.
@@ -51,6 +57,8 @@ class MinimumRiskClassifier(CostClassifier):
     ----------
     classes_ : ndarray of shape (n_classes,)
         The labels, sorted.
+    actions_ : ndarray of shape (n_actions,)
+        The answers: the classes, or the actions of the costs.
     costs_ : CostMatrix
         The costs that the model decides by.
     n_features_in_ : int
@@ -103,6 +111,13 @@ class MinimumRiskClassifier(CostClassifier):
             probabilities, tested = held_out_probabilities(estimator, problem.training, problem.seed)
             self.calibrator_ = CALIBRATIONS[self.calibration].learn(probabilities, tested)
         return fit_wrapped(estimator, problem.training, np.arange(len(problem.rows)), problem.seed)
+
+    def _validated(self, problem: Problem) -> Validated:
+        if not isinstance(self.estimator, str):
+            return super()._validated(problem)
+        validation = Validation.of(problem.rows, EFFORTS[self.effort], problem.seed, self.device)
+        probabilities = fit_candidate(self.estimator, validation).validated
+        return Validated(validation.index, self.calibrator_(probabilities) if self.calibrator_ else probabilities)
 
     @property
     def estimator_(self) -> Any:

@@ -22,6 +22,7 @@ from misclass.methods.base import CostClassifier
 from misclass.methods.foreign import ForeignClassifier
 from misclass.methods.foreign_storage import Sealed, sealed
 from misclass.methods.registry import METHODS
+from misclass.methods.scores import ScoresClassifier
 from misclass.storable import PARTS
 
 Json = Any
@@ -174,5 +175,5 @@ def unpack(packed: Json, arrays: Mapping[str, Array], foreign: Sequence[Any] = (
 
 
 def _estimators_by_name() -> dict[str, type[CostClassifier]]:
-    estimators = [ForeignClassifier, *(method.estimator for method in METHODS.values())]
+    estimators = [ScoresClassifier, ForeignClassifier, *(method.estimator for method in METHODS.values())]
     return {estimator.__name__: estimator for estimator in estimators}

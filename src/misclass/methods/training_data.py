@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, Self
 
@@ -14,6 +14,7 @@ from misclass import size_limits
 from misclass.aliases import ColumnLike, ColumnNames, NameOrColumn, SeedLike, TableLike
 from misclass.arrays import Array
 from misclass.costs import arithmetic
+from misclass.costs.base_rates import reweighted
 from misclass.costs.matrix import CostMatrix, CostsLike, as_costs
 from misclass.costs.policy import Policy, Rule
 from misclass.errors import MisclassError, listing
@@ -50,7 +51,7 @@ class TrainingData:
         cls,
         X: TableLike,
         y: ColumnLike,
-        sample_weight: ColumnLike | None = None,
+        sample_weight: NameOrColumn | None = None,
         drop: ColumnNames | None = None,
         groups: NameOrColumn | None = None,
         time: NameOrColumn | None = None,
@@ -58,13 +59,13 @@ class TrainingData:
         """Check and encode the arguments of `fit`."""
         frame = as_frame(X)
         labels = as_labels(y, len(frame))
-        weight = as_weights(sample_weight, len(frame))
+        weight = as_weights(frame, sample_weight)
         group_numbers, times = groups_and_time(frame, groups, time)
 
         has_weight = weight > 0
         if not has_weight.all():
             frame = frame[has_weight]
-        encoder = Encoder.learn(frame, [*as_names(drop), *column_names(groups, time)])
+        encoder = Encoder.learn(frame, [*as_names(drop), *column_names(sample_weight, groups, time)])
         frame = encoder.aligned(frame)
         class_numbers, classes = numbered(labels[has_weight])
         rows = Rows(
@@ -119,6 +120,11 @@ class Problem:
     def policy(self, rule: Rule) -> Policy:
         """Give the policy that applies a rule to these costs."""
         return Policy(rule, self.costs, self.training.classes, self.mean_costs, self.rows.priors())
+
+    def at_true_shares(self, shares: Array) -> Self:
+        """Give the same problem with row weights under which each class has its true share."""
+        rows = replace(self.rows, weight=reweighted(self.rows.weight, self.rows.y, shares))
+        return replace(self, training=replace(self.training, rows=rows))
 
     def class_costs(self, method: str, given: Mapping[Any, float] | None = None) -> Array:
         """Give a positive cost for each class, relative to the largest.

@@ -20,7 +20,7 @@ def normalised_cost(pcf: Array, tpr: Array, tnr: Array) -> Array:
     return (1 - tpr) * pcf + (1 - tnr) * (1 - pcf)
 
 
-def calibration_curve(probability: Array, happened: Array, bins: int = 10) -> pd.DataFrame:
+def calibration_curve(probability: Array, happened: Array, bins: int = 10, weight: Array | None = None) -> pd.DataFrame:
     """Compare stated probabilities with what happened, in groups of rows of about equal size.
 
     scikit-learn's function makes the same groups, but does not give their sizes.
@@ -33,6 +33,8 @@ def calibration_curve(probability: Array, happened: Array, bins: int = 10) -> pd
         Whether it happened.
     bins : int, default=10
         The most groups; there are fewer where many probabilities are equal.
+    weight : ndarray of shape (n_rows,), optional
+        How much each row counts. A group's `rows` are then as many unweighted ones as would be equally precise.
 
     Returns
     -------
@@ -43,5 +45,9 @@ def calibration_curve(probability: Array, happened: Array, bins: int = 10) -> pd
     edges = np.unique(np.quantile(probability, inner_quantiles))
     group_of_row = np.searchsorted(edges, probability)
 
-    groups = pd.DataFrame({"stated": probability, "observed": happened}).groupby(group_of_row)
-    return groups.mean().assign(rows=groups.size()).reset_index(drop=True)
+    if weight is None:
+        weight = np.ones(len(probability))
+    terms = {"stated": probability * weight, "observed": happened * weight, "weight": weight, "squares": weight**2}
+    sums = pd.DataFrame(terms).groupby(group_of_row).sum().reset_index(drop=True)
+    means = sums[["stated", "observed"]].div(sums.weight, axis="index")
+    return means.assign(rows=sums.weight**2 / sums.squares)

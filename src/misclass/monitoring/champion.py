@@ -12,10 +12,12 @@ import pandas as pd
 from misclass.arrays import Array
 from misclass.costs.arithmetic import of_rows, realised
 from misclass.costs.describe import amount
-from misclass.costs.matrix import CostMatrix
+from misclass.costs.limits import Limit
+from misclass.costs.matrix import CostMatrix, action_labels
 from misclass.costs.policy import Policy, Rule
+from misclass.costs.pricing_rows import PricingRows
 from misclass.errors import MisclassError
-from misclass.methods.base import CostClassifier, choose, query_for
+from misclass.methods.base import CostClassifier, query_for, scores_of
 from misclass.methods.foreign_storage import UnopenedError
 from misclass.methods.storage import load
 from misclass.methods.training_data import numbered
@@ -37,6 +39,8 @@ class Challenger(NamedTuple):
 
     data: Data
     costs: CostMatrix
+    limits: list[Limit]
+    base_rates: dict[str, float]
     tested: Array  # row numbers, repeated if the cross-validation was
     paid: Array
 
@@ -87,36 +91,50 @@ def _duel(store: TrackingStore, champion: "ModelVersion", challenger: Challenger
         n_new = len(np.unique(rows))
         if n_new < LEAST_NEW_ROWS:
             return _Outcome(False, f"only {n_new} tested rows are new to it, and {LEAST_NEW_ROWS} are needed")
-        champion_cost = _costs_paid(model, challenger, rows).mean()
+        weight = _weights(challenger.data, rows)
+        champion_cost = np.average(_costs_paid(model, challenger, rows), weights=weight)
     except UnopenedError as error:
         return _Outcome(False, f"it could not be loaded, and so was not challenged. {error}\nThen compare again")
     except MisclassError as error:
         cause = str(error).rstrip(".")
         return _Outcome(False, f"it cannot be judged on this table, so move the alias yourself if you wish. {cause}")
 
-    challenger_cost = challenger.paid[is_new].mean()
+    challenger_cost = np.average(challenger.paid[is_new], weights=weight)
     costs = f"the challenger costs {amount(challenger_cost)} per row, against {amount(champion_cost)}"
     return _Outcome(bool(challenger_cost < champion_cost), f"on {n_new:,} new rows {costs}")
 
 
+def _weights(data: Data, rows: Array) -> Array:
+    return np.ones(len(rows)) if data.test_weight is None else data.test_weight[rows]
+
+
 def _costs_paid(model: CostClassifier, challenger: Challenger, rows: Array) -> Array:
-    """Give what the champion's answers to some rows cost, under the challenger's costs."""
-    actual, classes = numbered(challenger.data.y)
-    policy = _policy_under(model.policy_, challenger.costs)
-    choices = choose(model, query_for(model, challenger.data.X.iloc[rows]), policy)
-    actions = np.array(positions(policy.actions, classes))[choices.actions]
+    """Give what the champion's answers to some rows cost, under the challenger's costs, base rates and limits."""
+    data = challenger.data
+    actual, classes = numbered(data.y)
+    query = query_for(model, data.X.iloc[rows])
+    scores = scores_of(model, query)
+    policy = _policy_under(model.policy_, challenger).with_limits([]).with_limits(challenger.limits)
+    if policy.limits:
+        pricing_rows = PricingRows.of(scores, actual[rows], _weights(data, rows), query.frame, policy.columns)
+        policy = policy.priced(challenger.limits, pricing_rows)
+
+    numbers = np.array(positions(policy.actions, action_labels(challenger.costs, classes)))
+    actions = numbers[policy.choose(scores, query.frame)]
     if actions.min() < 0:
-        raise MisclassError("It answers with classes that this table lacks.")
-    table = challenger.costs.to_array(classes, challenger.data.X)
+        raise MisclassError("It gives answers for which today's costs have no price.")
+    table = challenger.costs.to_array(classes, data.X)
     return realised(of_rows(table, rows), actual[rows], actions)
 
 
-def _policy_under(policy: Policy, costs: CostMatrix) -> Policy:
-    """Let the champion decide by today's costs, if it can without a refit."""
-    takes_formulas = policy.rule is Rule.MINIMUM_RISK
-    takes_matrix = policy.rule is not Rule.TRAINED
-    takes_costs = takes_formulas if costs.columns else takes_matrix
-    return policy.with_costs(costs) if takes_costs else policy
+def _policy_under(policy: Policy, challenger: Challenger) -> Policy:
+    """Let the champion decide by today's costs and base rates, as far as it can without a refit."""
+    if policy.rule is Rule.TRAINED:
+        return policy
+    takes_formulas = policy.rule in (Rule.MINIMUM_RISK, Rule.BLIND)
+    if takes_formulas or not challenger.costs.columns:
+        policy = policy.with_costs(challenger.costs)
+    return policy.with_base_rates(challenger.base_rates or None)
 
 
 def seen_rows(model: CostClassifier, X: pd.DataFrame) -> bytes:

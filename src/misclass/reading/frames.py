@@ -108,6 +108,15 @@ def as_numbers(column: pd.Series, kind: str = "numeric") -> Array:
     return values
 
 
+def typed_number(text: str) -> float | None:
+    """Read one number as a person types it in an option, such as `1,500`, `0,9%` or `€20`; None if it is not one."""
+    try:
+        [number] = as_numbers(pd.Series([text], name="option", dtype="str"))
+    except MisclassError:
+        return None
+    return None if np.isnan(number) else float(number)
+
+
 def _frame_of_rows(rows: TableLike) -> pd.DataFrame:
     # Left to itself, NumPy would turn the numbers of a list into text if there were any text beside them.
     dtype = object if isinstance(rows, list | tuple) else None

@@ -2,7 +2,7 @@
 
 import uuid
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -22,13 +22,29 @@ _OVERHEAD_COLUMNS = 40
 
 @dataclass(eq=False)
 class Data:
-    """A table with its labels, and each row's group or time if it has them."""
+    """A table with its labels, and what else is known of each row.
+
+    Attributes
+    ----------
+    name : str
+        The table's, in reports and runs.
+    X : DataFrame
+        The rows.
+    y : ndarray of shape (n_rows,)
+        Their labels.
+    groups, time, weight : ndarray of shape (n_rows,), optional
+        What `fit` is given.
+    test_weight : ndarray of shape (n_rows,), optional
+        How much each row counts when it is tested; 1 on average.
+    """
 
     name: str
     X: pd.DataFrame
     y: Array
     groups: Array | None = None
     time: Array | None = None
+    weight: Array | None = None
+    test_weight: Array | None = None
 
     @cached_property
     def key(self) -> str:
@@ -37,11 +53,19 @@ class Data:
         row_hashes = pd.util.hash_pandas_object(self.X, index=False).to_numpy()
         label_hashes = pd.util.hash_pandas_object(pd.Series(self.y), index=False).to_numpy()
         per_row = self.per_row(slice(None))
+        if self.test_weight is not None:
+            per_row["test_weight"] = self.test_weight
         return digest(columns, row_hashes, label_hashes, *per_row, *per_row.values())
+
+    def take(self, index: Array) -> "Data":
+        """Select some of the rows."""
+        arrays = {name: getattr(self, name) for name in ("y", "groups", "time", "weight", "test_weight")}
+        taken = {name: None if values is None else values[index] for name, values in arrays.items()}
+        return replace(self, X=self.X.iloc[index], **taken)
 
     def per_row(self, index: Array | slice) -> dict[str, Array]:
         """Give what is known of some rows beside their labels, under the names that `fit` has for it."""
-        known = {"groups": self.groups, "time": self.time}
+        known = {"groups": self.groups, "time": self.time, "sample_weight": self.weight}
         return {name: values[index] for name, values in known.items() if values is not None}
 
 
@@ -58,7 +82,7 @@ class Task:
     costs : CostMatrix
         What it is trained and scored with.
     params : dict
-        Of the registry's estimator.
+        Of the registry's estimator, or of those of ours in a user's.
     kept_models : int
         The result holds the models of this many first splits.
     estimator : classifier, optional

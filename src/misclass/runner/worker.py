@@ -9,7 +9,8 @@ import numpy as np
 from sklearn.base import clone
 
 from misclass.arrays import Array
-from misclass.costs.arithmetic import of_rows
+from misclass.costs.arithmetic import of_rows, realised
+from misclass.costs.matrix import action_labels
 from misclass.errors import MisclassError
 from misclass.features.rows import Split
 from misclass.learners.foreign import fit_arguments, seeded
@@ -72,9 +73,13 @@ def build(task: Task, seed: int, drop: list[str]) -> CostClassifier:
         return make_classifier(task.method, task.costs, seed, drop=drop or None, **task.params)
 
     estimator = seeded(_with_costs(clone(task.estimator), task), seed)
+    ours = [part for part in [estimator, *estimator.get_params().values()] if isinstance(part, CostClassifier)]
+    for part in ours:
+        part.set_params(**{name: value for name, value in task.params.items() if getattr(part, name) is None})
     if getattr(type(estimator), "predict", None) is CostClassifier.predict:
         return estimator.set_params(drop=[*as_names(estimator.drop), *drop] or None)
-    return ForeignClassifier(estimator, costs=task.costs, random_state=seed, drop=drop or None)
+    params = {} if ours else task.params
+    return ForeignClassifier(estimator, costs=task.costs, random_state=seed, drop=drop or None, **params)
 
 
 def _with_costs(estimator: Any, task: Task) -> Any:
@@ -140,13 +145,14 @@ class _Bench:
     def score(self, task: Task, models: list[Any]) -> Result:
         """Test a task's models."""
         table = task.costs.to_array(self.classes, self.data.X)
+        actions = action_labels(task.costs, self.classes)
         scores = []
         choices_by_fold = []
         for model, fold in zip(models, self.folds, strict=True):
             query = fold.query if task.estimator is None else query_for(model, fold.test_frame)
-            choices = self._choices(model, query)
+            choices = self._choices(model, query, actions)
             choices_by_fold.append(choices)
-            scores.append(self._scores(model, choices, table, fold.split.test))
+            scores.append(self._scores(task, model, choices, table, fold.split.test))
 
         tested = np.concatenate([split.test for split in self.work.splits])
         arrays = {
@@ -161,8 +167,13 @@ class _Bench:
                 arrays["models"] = np.frombuffer(pack_folds(models[: task.kept_models]), np.uint8)
         return Result(scores, arrays)
 
-    def _scores(self, model: Any, choices: Choices, table: Array, test: Array) -> dict[str, Any]:
+    def _scores(self, task: Task, model: Any, choices: Choices, table: Array, test: Array) -> dict[str, Any]:
         actual = self.actual[test]
+        if task.costs.other_actions or self.data.test_weight is not None:  # counts of errors would say nothing
+            paid = realised(of_rows(table, test), actual, choices.actions)
+            weight = 1 if self.data.test_weight is None else self.data.test_weight[test]
+            return {"cost": float(np.sum(paid * weight)), "rows": len(test)}
+
         scores: dict[str, Any] = cost_scores(of_rows(table, test), actual, choices.actions)
         if self.work.positive is not None:
             [positive] = positions([self.work.positive], self.classes)
@@ -172,11 +183,11 @@ class _Bench:
             scores |= {"rounds": len(model.estimator_weights_), "stop": model.stop_reason_}
         return scores
 
-    def _choices(self, model: CostClassifier, query: Query) -> Choices:
+    def _choices(self, model: CostClassifier, query: Query, actions: Array) -> Choices:
         policy = model.policy_
-        actions, probabilities = choose(model, query, policy)
-        action_numbers = np.array(positions(policy.actions, self.classes))
-        return Choices(action_numbers[actions], self._of_all_classes(probabilities, model.classes_))
+        chosen, probabilities = choose(model, query, policy)
+        action_numbers = np.array(positions(policy.actions, actions))
+        return Choices(action_numbers[chosen], self._of_all_classes(probabilities, model.classes_))
 
     def _of_all_classes(self, probabilities: Array, seen_classes: Array) -> Array:
         """Give a probability of 0 to the table's classes that a fold's training rows lacked."""

@@ -1,46 +1,50 @@
-"""Predicting the rows of a file, a chunk at a time, so that its size does not matter."""
+"""Deciding on the rows of a file, a chunk at a time, so that its size does not matter."""
 
+import pickle
 import sys
-from collections.abc import Iterator, Sequence
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
+import numpy as np
 import pandas as pd
 
+from misclass.arrays import Array
+from misclass.costs.limits import LimitsLike
 from misclass.costs.matrix import CostMatrix
+from misclass.costs.policy import Policy, Stakes
+from misclass.costs.reversals import Reversals
 from misclass.errors import MisclassError
 from misclass.files import replacing
-from misclass.methods.prediction_table import input_schema, prediction_table
+from misclass.methods.base import CostClassifier, assess
+from misclass.methods.prediction_table import Assessment, input_schema, prediction_table
 from misclass.methods.storage import load
+from misclass.names import text_of
 from misclass.reading.notation import Notation
-from misclass.reading.tables import stream_table
+from misclass.reading.tables import Chunk, stream_table
 from misclass.serving.locating import located
 from misclass.writing import csv_text
 
 
-def predict_file(
-    source: str,
-    data: Path,
-    cost_file: Path | None,
-    out: Path | None,
-    keep: Sequence[str],
-    notation: Notation,
-    raw: bool,
-    trust: str | None = None,
-) -> list[str]:
-    """Write a row of CSV, with the prediction, its expected cost and the probabilities, for each row of a file.
+@dataclass
+class Prediction:
+    """What `misclass predict` is asked for.
 
-    Parameters
+    Attributes
     ----------
-    source : str
+    model : str
         A saved model's folder, or its address in MLflow.
     data : Path
-        The table to predict.
-    cost_file : Path or None
-        Costs to decide by instead of the model's own.
-    out : Path or None
+        The table to decide on.
+    out : Path, optional
         The file to write, whole or not at all. None is standard output.
+    cost_file : Path, optional
+        Costs to decide by instead of the model's own.
+    limits, base_rates : list of str, optional
+        Likewise. These limits hold exactly in the file.
     keep : sequence of str
         Columns of `data` to copy, as they are written, in front of the predictions.
     notation : Notation
@@ -49,32 +53,91 @@ def predict_file(
         Whether to leave text that a spreadsheet would run as it is.
     trust : str, optional
         The foreign types that may be loaded, between commas.
-
-    Returns
-    -------
-    list of str
-        Sentences on how the file was read.
     """
-    with located(source) as folder:
-        model = load(folder, trust)
-    costs = CostMatrix.read(cost_file, notation.decimal) if cost_file else None
-    model.policy_.with_costs(costs)  # costs that need a refit are refused before the file is read
-    if out:
-        _refuse_overwriting(out, inputs=[data, cost_file])
+
+    model: str
+    data: Path
+    out: Path | None = None
+    cost_file: Path | None = None
+    limits: LimitsLike | None = None
+    base_rates: list[str] | None = None
+    keep: Sequence[str] = ()
+    notation: Notation = field(default_factory=Notation)
+    raw: bool = False
+    trust: str | None = None
+
+
+class _Assessed(NamedTuple):
+    """A chunk that waits for its actions."""
+
+    assessment: Assessment
+    kept: pd.DataFrame
+
+
+def predict_file(asked: Prediction) -> list[str]:
+    """Write a row of CSV for each row of a file, as `decide` gives it, and say in sentences what was done."""
+    with located(asked.model) as folder:
+        model = load(folder, asked.trust)
+    costs = CostMatrix.read(asked.cost_file, asked.notation.decimal) if asked.cost_file else None
+    policy = model.policy_.adapted(costs, asked.limits, asked.base_rates)
+    if asked.out:
+        _refuse_overwriting(asked.out, inputs=[asked.data, asked.cost_file])
 
     notes: list[str] = []
-    rows_done = 0
-    with _opened_output(out) as output:
-        chunks = stream_table(data, input_schema(model, costs), keep, notation, notes)
-        for chunk_index, (rows, kept_columns) in enumerate(chunks):
-            # An error names a row by its index, so that counts through the whole file, from 1.
-            row_numbers = pd.RangeIndex(len(rows)) + rows_done + 1
-            predictions = prediction_table(model, rows.set_axis(row_numbers), costs)
+    chunks = stream_table(asked.data, input_schema(model.encoder_, policy), asked.keep, asked.notation, notes)
+    settle = _settled_together if policy.needs_whole_batch else _settled_alone
+    reversals = Reversals(policy.costs, policy.classes)
+    action_counts = np.zeros(len(policy.actions), int)
+    with _opened_output(asked.out) as output:
+        for chunk_index, (chunk, actions) in enumerate(settle(_assessed(chunks, model, policy), policy)):
+            table = _side_by_side(chunk.kept, prediction_table(chunk.assessment, actions, policy))
+            output.write(csv_text(table, header=chunk_index == 0, raw=asked.raw))
+            reversals.add(chunk.assessment.frame)
+            action_counts += np.bincount(actions, minlength=len(action_counts))
+    return [*notes, *(f"Warning: {warning}" for warning in reversals.warnings()), *_outcome(policy, action_counts)]
 
-            table = _side_by_side(kept_columns.set_axis(row_numbers), predictions)
-            output.write(csv_text(table, header=chunk_index == 0, raw=raw))
-            rows_done += len(rows)
-    return [*notes, f"Predicted {rows_done:,} rows."]
+
+def _assessed(chunks: Iterable[Chunk], model: CostClassifier, policy: Policy) -> Iterator[_Assessed]:
+    rows_done = 0
+    for rows, kept in chunks:
+        # An error names a row by its index, so that counts through the whole file, from 1.
+        row_numbers = pd.RangeIndex(len(rows)) + rows_done + 1
+        yield _Assessed(assess(model, rows.set_axis(row_numbers), policy), kept.set_axis(row_numbers))
+        rows_done += len(rows)
+
+
+def _settled_alone(chunks: Iterable[_Assessed], policy: Policy) -> Iterator[tuple[_Assessed, Array]]:
+    for chunk in chunks:
+        yield chunk, policy.settle(chunk.assessment.stakes)
+
+
+def _settled_together(chunks: Iterable[_Assessed], policy: Policy) -> Iterator[tuple[_Assessed, Array]]:
+    """Settle all rows at once. Only their stakes stay in memory; the rest waits in a file that nobody else can open."""
+    with tempfile.TemporaryFile() as waiting:
+        stakes = []
+        for chunk in chunks:
+            pickle.dump(chunk, waiting)
+            stakes.append(chunk.assessment.stakes)
+        losses, use = (np.concatenate(parts) for parts in zip(*stakes, strict=True))
+        actions = policy.settle(Stakes(losses, use))
+
+        waiting.seek(0)
+        chunk_ends = np.cumsum([len(of_chunk.losses) for of_chunk in stakes])
+        for chunk_actions in np.split(actions, chunk_ends[:-1]):
+            yield pickle.load(waiting), chunk_actions
+
+
+def _outcome(policy: Policy, action_counts: Array) -> list[str]:
+    sentences = []
+    limits = ", ".join(map(str, policy.limits))
+    if policy.needs_whole_batch:
+        sentences.append(f"These rows keep to the limits {limits}.")
+    elif policy.limits:
+        sentences.append(f"The model keeps to {limits} on average. To hold a limit exactly in a file, give --limit.")
+    if policy.limits or policy.costs.other_actions:
+        counts = [f"{text_of(action)!r} {count:,}" for action, count in zip(policy.actions, action_counts, strict=True)]
+        sentences.append(f"Actions: {', '.join(counts)}.")
+    return [*sentences, f"Predicted {action_counts.sum():,} rows."]
 
 
 def _refuse_overwriting(out: Path, inputs: list[Path | None]) -> None:

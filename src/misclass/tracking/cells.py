@@ -11,13 +11,11 @@ from misclass.methods.storage import first_fold_to_save
 from misclass.methods.training_data import numbered
 from misclass.runner.fingerprints import code_hash, digest
 from misclass.runner.results import Result, Store
-from misclass.runner.units import Entry, Unit, cells
+from misclass.runner.units import Cell, Entry, Unit, cells
 from misclass.runner.worker import build
 from misclass.tracking.runs import Run, Tracker
 from misclass.tracking.store import TrackingError
 from misclass.writing import csv_text
-
-Cell = tuple[str, str, str]  # the names of a data set, a method and a cost setting
 
 _PREDICTION_ROWS = 100  # of the first test fold, logged with the model's answers
 # They differ between a cell's repeats or folds. `costs.json` has the costs.

@@ -11,7 +11,6 @@ from misclass.aliases import TableLike
 from misclass.errors import MisclassError
 from misclass.methods.base import CostClassifier
 from misclass.methods.foreign_storage import TRUST_VARIABLE
-from misclass.methods.prediction_table import prediction_table
 from misclass.methods.storage import load
 
 
@@ -36,7 +35,7 @@ class _PyfuncModel:
         from mlflow.exceptions import MlflowException
 
         try:
-            return prediction_table(self._model, _as_table(data))
+            return self._model.decide(_as_table(data))
         except MisclassError as error:
             # The server answers this one with status 400 and the message, rather than with a traceback.
             raise MlflowException.invalid_parameter_value(str(error)) from error

@@ -42,6 +42,11 @@ class SoftEnsembleClassifier(SamplingClassifier):
         The same number gives the same result.
     drop : str or list of str, optional
         Columns not to learn from. Cost formulas can still use them.
+    limits : list of Limit, optional
+        How much of an action there is room for. Each becomes a price, found on out-of-fold predictions, at which it
+        holds on average while every row is decided alone.
+    base_rates : dict, optional
+        ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
     hidden_units : int or list of int, default=10
         The size of the hidden layer, or of each of several.
     activation : {"logistic", "relu"}, default="logistic"
@@ -67,6 +72,8 @@ class SoftEnsembleClassifier(SamplingClassifier):
     ----------
     classes_ : ndarray of shape (n_classes,)
         The labels, sorted.
+    actions_ : ndarray of shape (n_actions,)
+        The answers: the classes, or the actions of the costs.
     costs_ : CostMatrix
         The costs that the model decides by.
     n_features_in_ : int
@@ -143,6 +150,11 @@ class HardEnsembleClassifier(SoftEnsembleClassifier):
         The same number gives the same result.
     drop : str or list of str, optional
         Columns not to learn from. Cost formulas can still use them.
+    limits : list of Limit, optional
+        How much of an action there is room for. Each becomes a price, found on out-of-fold predictions, at which it
+        holds on average while every row is decided alone.
+    base_rates : dict, optional
+        ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
     hidden_units : int or list of int, default=10
         The size of the hidden layer, or of each of several.
     activation : {"logistic", "relu"}, default="logistic"
@@ -168,6 +180,8 @@ class HardEnsembleClassifier(SoftEnsembleClassifier):
     ----------
     classes_ : ndarray of shape (n_classes,)
         The labels, sorted.
+    actions_ : ndarray of shape (n_actions,)
+        The answers: the classes, or the actions of the costs.
     costs_ : CostMatrix
         The costs that the model decides by.
     n_features_in_ : int
@@ -189,7 +203,8 @@ class HardEnsembleClassifier(SoftEnsembleClassifier):
 
     def _combined(self, outputs: list[Array], policy: Policy) -> Array:
         one_hot = np.eye(len(self.classes_))
-        return np.mean([one_hot[policy.choose(output)] for output in outputs], axis=0)
+        voting = policy.with_limits([])  # a limit binds the ensemble, not each vote
+        return np.mean([one_hot[voting.choose(output)] for output in outputs], axis=0)
 
     def _torch_module(self) -> "TableModule":
         from misclass.methods.networks.torch_modules import HardEnsembleModule
@@ -210,6 +225,11 @@ class BaggedEnsembleClassifier(SoftEnsembleClassifier):
         The same number gives the same result.
     drop : str or list of str, optional
         Columns not to learn from. Cost formulas can still use them.
+    limits : list of Limit, optional
+        How much of an action there is room for. Each becomes a price, found on out-of-fold predictions, at which it
+        holds on average while every row is decided alone.
+    base_rates : dict, optional
+        ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
     hidden_units : int or list of int, default=10
         The size of the hidden layer, or of each of several.
     activation : {"logistic", "relu"}, default="logistic"
@@ -237,6 +257,8 @@ class BaggedEnsembleClassifier(SoftEnsembleClassifier):
     ----------
     classes_ : ndarray of shape (n_classes,)
         The labels, sorted.
+    actions_ : ndarray of shape (n_actions,)
+        The answers: the classes, or the actions of the costs.
     costs_ : CostMatrix
         The costs that the model decides by.
     n_features_in_ : int

@@ -19,6 +19,11 @@ class OverSamplingClassifier(SamplingClassifier):
         The same number gives the same result.
     drop : str or list of str, optional
         Columns not to learn from. Cost formulas can still use them.
+    limits : list of Limit, optional
+        How much of an action there is room for. Each becomes a price, found on out-of-fold predictions, at which it
+        holds on average while every row is decided alone.
+    base_rates : dict, optional
+        ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
     hidden_units : int or list of int, default=10
         The size of the hidden layer, or of each of several.
     activation : {"logistic", "relu"}, default="logistic"
@@ -44,6 +49,8 @@ class OverSamplingClassifier(SamplingClassifier):
     ----------
     classes_ : ndarray of shape (n_classes,)
         The labels, sorted.
+    actions_ : ndarray of shape (n_actions,)
+        The answers: the classes, or the actions of the costs.
     costs_ : CostMatrix
         The costs that the model decides by.
     n_features_in_ : int
@@ -77,6 +84,11 @@ class UnderSamplingClassifier(SamplingClassifier):
         The same number gives the same result.
     drop : str or list of str, optional
         Columns not to learn from. Cost formulas can still use them.
+    limits : list of Limit, optional
+        How much of an action there is room for. Each becomes a price, found on out-of-fold predictions, at which it
+        holds on average while every row is decided alone.
+    base_rates : dict, optional
+        ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
     hidden_units : int or list of int, default=10
         The size of the hidden layer, or of each of several.
     activation : {"logistic", "relu"}, default="logistic"
@@ -102,6 +114,8 @@ class UnderSamplingClassifier(SamplingClassifier):
     ----------
     classes_ : ndarray of shape (n_classes,)
         The labels, sorted.
+    actions_ : ndarray of shape (n_actions,)
+        The answers: the classes, or the actions of the costs.
     costs_ : CostMatrix
         The costs that the model decides by.
     n_features_in_ : int
@@ -136,6 +150,11 @@ class SMOTEClassifier(SamplingClassifier):
         The same number gives the same result.
     drop : str or list of str, optional
         Columns not to learn from. Cost formulas can still use them.
+    limits : list of Limit, optional
+        How much of an action there is room for. Each becomes a price, found on out-of-fold predictions, at which it
+        holds on average while every row is decided alone.
+    base_rates : dict, optional
+        ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
     hidden_units : int or list of int, default=10
         The size of the hidden layer, or of each of several.
     activation : {"logistic", "relu"}, default="logistic"
@@ -165,6 +184,8 @@ class SMOTEClassifier(SamplingClassifier):
     ----------
     classes_ : ndarray of shape (n_classes,)
         The labels, sorted.
+    actions_ : ndarray of shape (n_actions,)
+        The answers: the classes, or the actions of the costs.
     costs_ : CostMatrix
         The costs that the model decides by.
     n_features_in_ : int

@@ -1,0 +1,80 @@
+"""Write the tables of `guide.md` into the working folder. They are generated: no real person or payment is in them."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+KEPT_SHARE_OF_GOOD_LOANS = 0.1
+
+
+def loans(rng: np.random.Generator, n_rows: int) -> pd.DataFrame:
+    """Draw loans of which about 2% go bad, with the decisions of a rule on late payments."""
+    income = rng.lognormal(mean=10.6, sigma=0.45, size=n_rows).round(-2)
+    amount = (income * rng.lognormal(mean=-2, sigma=0.6, size=n_rows)).round(-2).clip(min=500)
+    late_payments = rng.poisson(0.5, n_rows)
+    card_use = rng.beta(1, 2, n_rows).round(2)
+    risk = expit(-7.65 + 4 * amount / income + 1.2 * late_payments + 4 * card_use)
+    return pd.DataFrame(
+        {
+            "loan_id": [f"L{number}" for number in range(n_rows)],
+            "amount": amount,
+            "income": income,
+            "late_payments": late_payments,
+            "card_use": card_use,
+            "decision": np.where(late_payments >= 3, "decline", "approve"),
+            "outcome": np.where(rng.random(n_rows) < risk, "bad", "good"),
+        }
+    )
+
+
+def payments(rng: np.random.Generator, n_rows: int) -> pd.DataFrame:
+    """Draw payments, with a vendor's score from 0 to 999 that sees a signal which the other columns lack."""
+    hidden_signal = rng.normal(size=n_rows)
+    abroad = rng.random(n_rows) < 0.15
+    log_odds = -4.6 + 1.8 * hidden_signal + 1.2 * abroad
+    return pd.DataFrame(
+        {
+            "amount": rng.lognormal(mean=4.5, sigma=1, size=n_rows).round(2) + 10,
+            "abroad": np.where(abroad, "yes", "no"),
+            "hour": rng.integers(24, size=n_rows),
+            "vendor_score": (999 * expit(log_odds / 3 + 1)).round(),
+            "outcome": np.where(rng.random(n_rows) < expit(log_odds), "fraud", "legit"),
+        }
+    )
+
+
+def customers(rng: np.random.Generator, n_rows: int) -> pd.DataFrame:
+    """Draw customers, of whom the new ones and those who complain are likelier to leave."""
+    months = rng.integers(1, 72, n_rows)
+    complaints = rng.poisson(0.7, n_rows)
+    leaves = rng.random(n_rows) < expit(-1.2 - 0.04 * months + 0.9 * complaints)
+    return pd.DataFrame(
+        {
+            "customer_id": [f"C{number}" for number in range(n_rows)],
+            "value": rng.lognormal(mean=6.3, sigma=0.9, size=n_rows).round(),
+            "months": months,
+            "complaints": complaints,
+            "outcome": np.where(leaves, "leaves", "stays"),
+        }
+    )
+
+
+def main() -> None:
+    """Write a past and a new table for each case. The past loans are a sample that keeps every bad one."""
+    rng = np.random.default_rng(0)
+    past_loans = loans(rng, 20_000)
+    exported = (past_loans.outcome == "bad") | (rng.random(len(past_loans)) < KEPT_SHARE_OF_GOOD_LOANS)
+    tables = {
+        "loans_past": past_loans[exported],
+        "loans_new": loans(rng, 20_000),
+        "payments_past": payments(rng, 5000),
+        "payments_new": payments(rng, 5000),
+        "customers_past": customers(rng, 3000),
+        "customers_new": customers(rng, 3000),
+    }
+    for name, table in tables.items():
+        table.to_csv(f"{name}.csv", index=False)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,91 @@
+"""Rows whose values turn a cost formula around, as a refund's negative amount does."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from misclass.arrays import Array
+from misclass.costs.formula import Formula, formula_columns
+from misclass.costs.matrix import CostMatrix
+from misclass.errors import listing
+
+
+@dataclass
+class Reversals:
+    """Counts, over any number of batches, the rows for which a mistake costs less than the right answer.
+
+    Where the answers are not classes, none is the right one, and the cheapest may well differ from row to row. A row
+    then counts if the minus sign of one of its values changes which action is the cheapest for some class.
+
+    Attributes
+    ----------
+    costs : CostMatrix
+        The costs.
+    classes : ndarray of shape (n_classes,)
+        The labels.
+    """
+
+    costs: CostMatrix
+    classes: Array
+    _n_rows: int = 0
+    _first_row: object = None
+    _columns: list[str] = field(default_factory=list)
+
+    def add(self, frame: pd.DataFrame) -> "Reversals":
+        """Look at some more rows."""
+        if not self.costs.columns:
+            return self
+        reversed_rows = np.zeros(len(frame), bool)
+        for rows, columns in self._findings(frame):
+            if columns and rows.any():
+                reversed_rows |= rows
+                self._columns += [name for name in columns if name not in self._columns]
+        if reversed_rows.any() and not self._n_rows:
+            self._first_row = frame.index[reversed_rows.argmax()]
+        self._n_rows += int(reversed_rows.sum())
+        return self
+
+    def warnings(self) -> list[str]:
+        """Say how many rows there were and which columns caused it, if there were any."""
+        if not self._n_rows:
+            return []
+        rows = "1 row" if self._n_rows == 1 else f"{self._n_rows:,} rows"
+        return [
+            f"In {rows} (first in row {self._first_row}), the value of {listing(self._columns)} makes a mistake "
+            "cheaper than the right answer, which can reverse the decision. If that is not meant, as with a refund's "
+            f"negative amount, correct those rows or bound the formula, as in max(0, {self._columns[0]})."
+        ]
+
+    def _findings(self, frame: pd.DataFrame) -> list[tuple[Array, list[str]]]:
+        """Give for each possible cause the rows that it holds for, and its columns."""
+        table = self.costs.to_array(self.classes, frame)
+        if not self.costs.has_classes_as_answers:
+            return self._turned_by_sign(frame, table)
+
+        findings = []
+        names = self.costs.names_of(self.classes)
+        for right, actual in enumerate(names):
+            for mistake, answer in enumerate(names):
+                cells = [self.costs.cell(actual, answer), self.costs.cell(actual, actual)]
+                columns = [name for cell in cells if isinstance(cell, Formula) for name in cell.columns]
+                findings.append((table[:, right, mistake] < table[:, right, right], list(dict.fromkeys(columns))))
+        return findings
+
+    def _turned_by_sign(self, frame: pd.DataFrame, table: Array) -> list[tuple[Array, list[str]]]:
+        """Find the rows whose cheapest action for some class would be another if a negative value were positive."""
+        values = formula_columns(self.costs.columns, frame, "by the cost formulas")
+        actions = self.costs.action_names(self.classes)
+        findings = []
+        for name, column in values.items():
+            if not (column < 0).any():
+                continue
+            mirrored = values | {name: np.abs(column)}
+            for class_index, actual in enumerate(self.costs.names_of(self.classes)):
+                cells = [self.costs.cell(actual, action) for action in actions]
+                usual = np.empty((len(frame), len(cells)))
+                for action, cell in enumerate(cells):
+                    usual[:, action] = cell(mirrored) if isinstance(cell, Formula) else cell
+                cheapest = table[:, class_index].argmin(axis=1)
+                findings.append((usual[np.arange(len(frame)), cheapest] > usual.min(axis=1), [name]))
+        return findings

@@ -1,0 +1,64 @@
+"""Out-of-fold outputs for a method that has no validation of its own, and the rows that prices are found on."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from sklearn.base import clone
+
+from misclass.arrays import Array
+from misclass.costs.pricing_rows import PricingRows
+from misclass.errors import MisclassError
+from misclass.features.kinds.dropped import DroppedColumn
+from misclass.methods.training_data import Problem, TrainingData
+from misclass.names import positions
+from misclass.seeds import generator
+
+if TYPE_CHECKING:
+    from misclass.methods.base import CostClassifier
+
+_MOST_PRICING_ROWS = 50_000
+
+
+class Validated(NamedTuple):
+    """What a method says about training rows when it has not seen them."""
+
+    index: Array
+    scores: Array
+
+
+def cross_validated(model: "CostClassifier", problem: Problem) -> Validated:
+    """Fit the method again on each fold, without its limits, until enough rows have been tested."""
+    from misclass.methods.base import fit_many, query_for, scores_of
+
+    training = problem.training
+    dropped = [column.name for column in training.encoder.columns if isinstance(column, DroppedColumn)]
+    tested = []
+    scores = []
+    for split in training.rows.validation_splits(5, generator(problem.seed, "prices")):
+        rows = training.rows.take(split.train)
+        if np.count_nonzero(rows.counts()) < 2:
+            continue
+        labels = training.classes[rows.y]
+        fold = TrainingData.of(training.frame.iloc[split.train], labels, rows.weight, dropped, rows.groups, rows.time)
+        copy = clone(model).set_params(limits=None, costs=problem.costs, random_state=problem.seed)
+        fit_many([(copy, fold)])
+
+        query = query_for(copy, training.frame.iloc[split.test])
+        of_all_classes = np.zeros((len(split.test), len(training.classes)))
+        of_all_classes[:, positions(copy.classes_, training.classes)] = scores_of(copy, query)
+        scores.append(of_all_classes)
+        tested.append(split.test)
+        if sum(map(len, tested)) >= _MOST_PRICING_ROWS:
+            break
+    if not tested:
+        raise MisclassError("No fold has two classes to train on, so the limits cannot be priced. Bring more rows.")
+    return Validated(np.concatenate(tested), np.concatenate(scores))
+
+
+def pricing_rows(validated: Validated, problem: Problem, columns: list[str]) -> PricingRows:
+    """Keep what prices need of the validated rows, or of a sample of them."""
+    chosen = generator(problem.seed, "pricing rows").permutation(len(validated.index))[:_MOST_PRICING_ROWS]
+    index = validated.index[chosen]
+    rows = problem.rows
+    frame = problem.training.frame.iloc[index]
+    return PricingRows.of(validated.scores[chosen], rows.y[index], rows.weight[index], frame, columns)
