@@ -1,126 +1,177 @@
-"""Put the full run's verdicts into `docs/findings.md`, and rerun the boosting study with other trees.
+"""Put the full studies' verdicts and figures into `docs/findings.md`.
 
 make paper && python -m benchmarks.papers
+
+It reads the studies' results. The boosting study with Sun et al.'s trees is trained first, unless it is there.
 """
 
-import shutil
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 from scipy.stats import gmean
 
 from benchmarks.docs import ROOT, fill, markdown
 from misclass.params import Params
+from misclass.reports.wording import counted
 from misclass.runner.progress import show_messages
-from misclass.studies.manifest import Manifest
+from misclass.studies.boosting.analysis import ADAC, RULING_SET, TESTED_MEASURES
+from misclass.studies.manifest import Results
+from misclass.studies.networks.report import shown_diversity
+from misclass.studies.registry.reports import REPORTS
+from misclass.studies.report import shown_claims
 from misclass.studies.workflow import run_study
 
 PAGE = ROOT / "docs" / "findings.md"
 OUTPUTS = ROOT / "outputs"
+C45_OUT = OUTPUTS / "trees" / "c45"
+SUN_SET_UP = {"tree": "c45", "rounds": 10}
+
+# The two-class sets but for the thyroid ones.
+SMALLER_SETS = ["echocardiogram", "hepatitis", "heart_s", "heart", "horse", "credit", "breast-w", "diabetes", "german"]
+# What is expected of a network that is trained as the authors' was.
+_GREATEST_Q_DISTANCE = 0.08
+_GREATEST_ERROR_GAP = 0.15
+
+# From the name of a group in the report's files to its title.
+_SEVERE_GROUPS = {"severe": f"with {RULING_SET}", "severe_without_mfeat_zer": f"without {RULING_SET}"}
 
 
-class Trees(NamedTuple):
-    """The trees of one run of the boosting study."""
+class Study:
+    """A finished study of the profile paper, with the tables that today's code makes of its results.
 
-    max_depth: int | None
-    rounds: int
+    Parameters
+    ----------
+    out : Path
+        The folder that holds `results/`.
+    **expected_settings
+        What it must have been run with.
+    """
+
+    def __init__(self, out: Path, **expected_settings: object) -> None:
+        results = Results(out / "results")
+        self.manifest = results.manifest
+        for name, value in {"profile": "paper", **expected_settings}.items():
+            if self.manifest.settings.get(name) != value:
+                sys.exit(f"The results in {out} were not made with {name}: {value}. Remove them, and run it again.")
+        self.tables = REPORTS[self.manifest.study](results).page.tables
+
+    @property
+    def scope(self) -> str:
+        """What was run, as a sentence."""
+        settings = self.manifest.settings
+        return (
+            f"{counted(len(self.manifest.datasets), 'data set')}, {counted(settings['repeats'], 'repeat')}, "
+            f"seed {settings['seed']}; absent: {', '.join(self.manifest.absent) or 'none'}."
+        )
+
+    @property
+    def verdicts(self) -> pd.Series:
+        """Each claim's verdict, with the number of checks that passed."""
+        claims = shown_claims(self.tables["claims"]).set_index("claim")
+        return claims.verdict + " (" + claims["checks passed"] + ")"
 
 
-DEFAULT_TREES = Trees(max_depth=None, rounds=20)
-TREES = {
-    "deep, 20 rounds": DEFAULT_TREES,
-    "deep, 5 rounds": Trees(max_depth=None, rounds=5),
-    "depth 3, 20 rounds": Trees(max_depth=3, rounds=20),
-    "depth 1, 50 rounds": Trees(max_depth=1, rounds=50),
-}
-_SHOWN_NEGATIVE_COSTS = (0.3, 0.5, 0.7, 0.9, 1.0)
+def claims(study: Study) -> str:
+    """Say what was run, and give the verdicts with their evidence."""
+    return f"{study.scope}\n\n{markdown(shown_claims(study.tables['claims']))}"
 
 
-def _report_table(study: str, name: str) -> pd.DataFrame:
-    return pd.read_csv(OUTPUTS / study / "report" / "tables" / f"{name}.csv", dtype={"setting": str})
-
-
-def claims(study: str) -> str:
-    """Say what was run, and give the verdicts."""
-    manifest = Manifest.read(OUTPUTS / study / "results")
-    if manifest.settings["profile"] != "paper":
-        sys.exit(f"The results of the {study} study are not of the profile paper. Run make paper first.")
-
-    absent = ", ".join(manifest.absent)
-    scope = f"{len(manifest.datasets)} data sets, {manifest.settings['repeats']} repeats; absent: {absent}."
-    return f"{scope}\n\n{markdown(_report_table(study, 'claims'))}"
-
-
-def bp_errors() -> str:
+def bp_errors(networks: Study) -> str:
     """Set BP's errors beside the published ones."""
-    errors = _report_table("networks", "bp_errors")
-    return f"{markdown(errors)}\n\nThe geometric mean of the ratios is {gmean(errors.ratio):.2f}."
-
-
-def q_statistics() -> str:
-    """Set the Q statistics beside the published ones."""
-    table = _report_table("networks", "q_statistic").dropna(subset="published")
-    return markdown(table[["dataset", "group", "published", "q", "q_pooled", "undefined"]])
-
-
-def adacost_stops() -> str:
-    """Give the share of AdaCost's ensembles that are a single tree, by group and C_N."""
-    stops = pd.concat(_report_table("boosting", f"stops_{group}").assign(group=group) for group in ("severe", "low"))
-    shares = stops[stops.method == "adacost"].pivot(index="group", columns="setting", values="first_round")
-    return markdown(shares.reset_index(), ".0%")
-
-
-def other_trees() -> str:
-    """Give the verdicts and the best models with each kind of tree."""
-    verdicts = {}
-    f_measures = []
-    for title, trees in TREES.items():
-        out = _run_one_repeat(trees)
-        verdicts[title] = pd.read_csv(out / "tables" / "claims.csv", index_col="claim").verdict
-        f_measures.append({"trees": title, **_severe_f_measures(out)})
-
+    errors = networks.tables["bp_errors"]
+    mean_ratio = gmean(errors.ratio)
+    side = "within" if abs(mean_ratio - 1) <= _GREATEST_ERROR_GAP else "outside"
     return (
-        f"{markdown(pd.DataFrame(verdicts).reset_index())}\n\n"
-        "Mean F-measure under severe imbalance:\n\n"
-        f"{markdown(pd.DataFrame(f_measures), '.3f')}"
+        f"{markdown(errors)}\n\n"
+        f"The geometric mean of the ratios is {mean_ratio:.2f}, {side} the expected {_GREATEST_ERROR_GAP:.0%} of 1."
     )
 
 
-def _run_one_repeat(trees: Trees) -> Path:
-    """Run the study with these trees. Every kind gets one repeat, so that all are judged with the same power."""
-    out = OUTPUTS / "trees" / f"{trees.max_depth}-{trees.rounds}"
-    if trees == DEFAULT_TREES:
-        # The full run has this repeat already.
-        shutil.copytree(OUTPUTS / "boosting" / "results", out / "results", dirs_exist_ok=True)
-
-    settings = {"repeats": 1, "max_depth": trees.max_depth, "rounds": trees.rounds}
-    params = Params.checked(profile="paper", boosting=settings, run={"track": False})
-    run_study(params.request("boosting"), out)
-    return out
+def bp_high_cost_errors(networks: Study) -> str:
+    """Set BP's high-cost errors beside the published ones."""
+    errors = networks.tables["bp_high_cost_errors"]
+    shown = errors.rename(columns={"setting": "cost type", "high_cost_errors": "high-cost errors"})
+    return f"{markdown(shown)}\n\nThe geometric mean of the ratios is {gmean(errors.ratio):.2f}."
 
 
-def _severe_f_measures(out: Path) -> dict[str, str | float]:
-    scores = pd.read_csv(out / "scores.csv")
-    facts = pd.read_csv(out / "tables" / "datasets.csv")
-    is_severe = scores.dataset.isin(facts.dataset[facts.group == "severe"])
-    means = scores[is_severe].groupby(["method", "setting"]).f_measure.mean()
+def q_statistics(networks: Study) -> str:
+    """Set the Q statistics beside the published ones."""
+    table = networks.tables["q_statistic"].dropna(subset=["published", "published_deviation"], how="all")
 
-    best_method, its_cost = means.idxmax()
-    of_adac2 = {f"AdaC2 at {cost}": means["adac2", cost] for cost in _SHOWN_NEGATIVE_COSTS}
-    return {"best model": f"{best_method} at {its_cost}", "its F-measure": means.max(), **of_adac2}
+    smaller_sets = table[table.dataset.isin(SMALLER_SETS)]
+    gaps = smaller_sets.q - smaller_sets.published
+    distance = gaps.abs().mean()
+    side = "within" if distance <= _GREATEST_Q_DISTANCE else "beyond"
+    return (
+        f"On the {len(gaps)} smaller two-class sets, the mean distance from the published Q is {distance:.3f}, "
+        f"{side} the expected {_GREATEST_Q_DISTANCE}. Ours is the lower on {(gaps < 0).sum()} of them.\n\n"
+        f"{markdown(shown_diversity(table), '.3f')}"
+    )
+
+
+def verdicts_by_trees(studies: dict[str, Study]) -> str:
+    """Set the verdicts with each kind of tree side by side."""
+    verdicts = pd.DataFrame({trees: study.verdicts for trees, study in studies.items()})
+    return markdown(verdicts.rename_axis("claim").reset_index())
+
+
+def severe_group(studies: dict[str, Study]) -> str:
+    """Give each AdaC rule's model that is nearest the optimal point, with and without the set that can rule."""
+    rows = []
+    for trees, study in studies.items():
+        for stem, sets in _SEVERE_GROUPS.items():
+            distances = study.tables[f"distances_{stem}"].set_index(["measure", "method", "setting"]).distance
+            for measure, title in TESTED_MEASURES.items():
+                nearest = {rule: _nearest_model(distances[measure][rule]) for rule in ADAC}
+                rows.append({"trees": trees, "sets": sets, "measure": title, **nearest})
+    return markdown(pd.DataFrame(rows))
+
+
+def _nearest_model(distance_of_cost: pd.Series) -> str:
+    return f"{distance_of_cost.min():.3f} at {distance_of_cost.idxmin()}"
+
+
+def adacost_stops(studies: dict[str, Study]) -> str:
+    """Give the share of AdaCost's ensembles that are a single tree, by C_N."""
+    rows = []
+    for trees, study in studies.items():
+        for group in ("severe", "low"):
+            stops = study.tables[f"stops_{group}"]
+            shares = stops[stops.method == "adacost"].set_index("setting").first_round
+            rows.append({"trees": trees, "imbalance": group, **shares})
+    return markdown(pd.DataFrame(rows), ".0%")
+
+
+def _train_with_c45_unless_done() -> None:
+    if not (C45_OUT / "report.html").exists():
+        params = Params.checked(profile="paper", boosting=SUN_SET_UP, run={"track": False})
+        run_study(params.request("boosting"), C45_OUT)
 
 
 def main() -> None:
     """Fill each block of the page."""
     show_messages()
-    fill(PAGE, "networks-claims", claims("networks"))
-    fill(PAGE, "boosting-claims", claims("boosting"))
-    fill(PAGE, "bp-errors", bp_errors())
-    fill(PAGE, "q", q_statistics())
-    fill(PAGE, "adacost", adacost_stops())
-    fill(PAGE, "trees", other_trees())
+
+    networks = Study(OUTPUTS / "networks")
+    fill(PAGE, "networks-claims", claims(networks))
+    fill(PAGE, "bp-errors", bp_errors(networks))
+    fill(PAGE, "bp-high-cost-errors", bp_high_cost_errors(networks))
+    fill(PAGE, "q", q_statistics(networks))
+
+    entropy = Study(OUTPUTS / "boosting")
+    _train_with_c45_unless_done()
+    c45 = Study(C45_OUT, **SUN_SET_UP)
+
+    studies = {
+        f"entropy, {entropy.manifest.settings['rounds']} rounds": entropy,
+        f"c45, {SUN_SET_UP['rounds']} rounds": c45,
+    }
+    fill(PAGE, "trees", verdicts_by_trees(studies))
+    fill(PAGE, "severe", severe_group(studies))
+    fill(PAGE, "adacost", adacost_stops(studies))
+    fill(PAGE, "boosting-claims", claims(entropy))
+    fill(PAGE, "c45-claims", claims(c45))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@ import io
 
 import matplotlib
 
-from misclass.reports.style import look, panels, styled
+from misclass.reports.style import label, look, panels, shared_legend, stack_panels, styled
 
 
 def test_the_callers_settings_are_left_as_they_were():
@@ -27,3 +27,17 @@ def test_panels_fill_their_grid_row_by_row():
 
 def test_fifty_series_all_look_different():
     assert len({tuple(look(number).values()) for number in range(50)}) == 50
+
+
+def test_stacked_panels_lie_under_each_other_and_keep_their_legend():
+    figure, grid = panels(3, columns=3, width=3, height=2)
+    grid[0].plot([0, 1], label=label("_mine"))
+    shared_legend(figure, grid[0])
+
+    stack_panels(figure)
+    figure.draw_without_rendering()
+
+    top, middle, bottom = (axes.get_position() for axes in grid)
+    assert top.y0 > middle.y1 > middle.y0 > bottom.y1
+    [legend] = figure.legends
+    assert [text.get_text().strip() for text in legend.get_texts()] == ["_mine"]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from misclass.params import Params
 from misclass.studies.data import prepare
-from misclass.studies.manifest import DatasetFacts, Manifest
+from misclass.studies.manifest import DatasetFacts, Manifest, Results
 from misclass.studies.registry.plans import planner_for
 from tests.helpers import succeeds
 
@@ -60,6 +60,22 @@ def stored_results(out):
     return dict(written)
 
 
+def renamed_results(study, new_names):
+    """A finished study's results, as if some of its data sets and methods had had other names."""
+    results = Results(study.out / "results")
+    manifest = results.manifest
+
+    def renamed(name):
+        return new_names.get(name, name)
+
+    manifest.datasets = {renamed(name): facts for name, facts in manifest.datasets.items()}
+    for purpose, entries in manifest.results.items():
+        manifest.results[purpose] = [
+            entry._replace(dataset=renamed(entry.dataset), method=renamed(entry.method)) for entry in entries
+        ]
+    return results
+
+
 def request_for(study, **settings):
     return Params.checked(**{study: settings}).request(study)
 
@@ -73,6 +89,12 @@ def made_up_facts(group, classes=2, imbalance=1.0, overlap=0.0):
     return DatasetFacts(
         group=group, rows=100, attributes=3, classes=classes, imbalance=imbalance, overlap=overlap, credit=""
     )
+
+
+def finding_of(claims, words):
+    """The finding of the only claim that has these words."""
+    [finding] = [claim.finding for claim in claims if words in claim.text]
+    return finding
 
 
 def verdicts(claims):

@@ -1,11 +1,20 @@
+import pandas as pd
 import pytest
 
-from misclass.studies.claims import Finding
+from misclass.studies.claims import Finding, judged, rank_correlation, require_methods
 
 
 @pytest.mark.parametrize(
     ("checks", "verdict"),
-    [([True, True], "holds"), ([True, False], "partly"), ([False, False], "fails"), ([], "not tested")],
+    [
+        ([True, True], "holds"),
+        ([True, False], "partly"),
+        ([True, True, False], "partly"),
+        ([True, False, False], "fails"),
+        ([True] * 2 + [False] * 10, "fails"),
+        ([False, False], "fails"),
+        ([], "not tested"),
+    ],
 )
 def test_the_verdict_follows_from_the_checks(checks, verdict):
     assert Finding(checks, "").verdict == verdict
@@ -15,3 +24,14 @@ def test_joined_findings_keep_all_checks_and_evidence():
     joined = Finding.joined([Finding([True], "One."), Finding([False, True], "Two.")])
     assert joined.checks == [True, False, True]
     assert joined.evidence == "One. Two."
+    assert joined.n_passed == 2
+
+
+def test_a_claim_whose_check_misses_a_method_is_not_tested_and_names_it():
+    finding = judged("A claim", require_methods, ["bp", "smote"], {"bp"}).finding
+    assert finding.verdict == "not tested"
+    assert finding.evidence == "This run lacks smote."
+
+
+def test_a_series_that_does_not_vary_correlates_with_nothing():
+    assert rank_correlation(pd.Series([1, 2, 3]), pd.Series([5, 5, 5])) == (0, 1)

@@ -20,6 +20,14 @@ def test_released_boosting_results_give_their_released_scores():
     pd.testing.assert_series_equal(summary.table.severe_g_mean, g_means, check_names=False)
 
 
+def test_every_table_is_also_latex_and_every_figure_also_svg(network_study):
+    def stems(pattern):
+        return {path.stem for path in network_study.out.glob(pattern)}
+
+    assert stems("tables/*.tex") == stems("tables/*.csv") > {"claims", "q_statistic", "cost_curves"}
+    assert stems("figures/*.svg") == stems("figures/*.png") > {"cost_curves"}
+
+
 def test_evaluating_imports_no_method():
     modules = run(sys.executable, "-c", "import sys, misclass.studies.evaluating; print(*sys.modules)").split()
     assert "misclass.methods" not in modules

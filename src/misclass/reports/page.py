@@ -1,4 +1,4 @@
-"""A report: one HTML file that needs nothing else, with its tables as CSV and its figures as PNG."""
+"""A report: one HTML file that needs nothing else, with its tables and figures as files beside it."""
 
 import base64
 import io
@@ -11,20 +11,31 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from misclass import __version__
-from misclass.reports.style import styled
+from misclass.reports.latex import latex_table
+from misclass.reports.style import stack_panels, styled
+from misclass.reports.wording import MISSING
 from misclass.writing import csv_text
 
-MISSING = "–"
 # A column with a longer cell is prose: it is aligned to the left, and wraps.
 _LONGEST_SHORT_CELL = 40
 _DRAWN_DOTS_PER_INCH = 130
 _SHOWN_PIXELS_PER_INCH = 100
+# A figure shrinks with the window, but no further than this, so that its text stays legible. Then it scrolls.
+_LEAST_SHOWN_PIXELS_PER_INCH = 85
 _LEAST_SHOWN_P = 0.001
 
 
 class _Cell(NamedTuple):
     text: str
     is_prose: bool
+
+
+class _Image(NamedTuple):
+    """A figure in the page. Its widths are in pixels."""
+
+    base64_png: str
+    width: int
+    least_width: int
 
 
 @dataclass
@@ -41,12 +52,18 @@ class Page:
         From a name to the table that is written as `tables/NAME.csv`.
     figures : dict
         From a name to the bytes of `figures/NAME.png`.
+    latex_tables : dict
+        From a name to the text of `tables/NAME.tex`.
+    vector_figures : dict
+        From a name to the bytes of `figures/NAME.svg`.
     """
 
     title: str
     blocks: list[dict[str, Any]] = field(default_factory=list)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     figures: dict[str, bytes] = field(default_factory=dict)
+    latex_tables: dict[str, str] = field(default_factory=dict)
+    vector_figures: dict[str, bytes] = field(default_factory=dict)
 
     def heading(self, text: str, level: int = 2) -> None:
         """Start a section. Those of level 2 are linked from the top of the page."""
@@ -61,6 +78,10 @@ class Page:
         if items:
             self.blocks.append({"kind": "items", "lines": items})
 
+    def terms(self, meanings: dict[str, str]) -> None:
+        """Define terms, given as a mapping from each to its meaning."""
+        self.blocks.append({"kind": "terms", "meanings": meanings})
+
     def cards(self, cards: list[tuple[str, str]]) -> None:
         """Add a row of large figures, each given as its value and its label."""
         self.blocks.append({"kind": "cards", "cards": cards})
@@ -71,37 +92,55 @@ class Page:
         Parameters
         ----------
         name : str
-            The stem of the CSV file.
+            The stem of the CSV file and the LaTeX file.
         data : DataFrame
             What the CSV file gets. The index is left out.
         caption : str
             Goes above the table.
         shown : DataFrame, optional
-            What the page shows, where that is not `data`.
+            What the page and the LaTeX file show, where that is not `data`.
         """
-        self.attach(name, data)
-        texts = (data if shown is None else shown).astype(object).map(_cell_text)
-        is_prose = [bool(column.str.len().max() > _LONGEST_SHORT_CELL) for _, column in texts.items()]
+        texts = _cell_texts(data if shown is None else shown)
+        is_prose = _prose_columns(texts)
+        self.tables[name] = data
+        self.latex_tables[name] = latex_table(texts, is_prose, caption)
 
         head = list(map(_Cell, texts.columns, is_prose))
         rows = [list(map(_Cell, row, is_prose)) for row in texts.to_numpy()]
-        self.blocks.append({"kind": "table", "caption": caption, "head": head, "rows": rows})
+        # Two columns of prose do not fit side by side in a narrow window, where each row then becomes a paragraph.
+        stacks = sum(is_prose) > 1
+        self.blocks.append({"kind": "table", "caption": caption, "head": head, "rows": rows, "stacks": stacks})
 
     def attach(self, name: str, data: pd.DataFrame) -> None:
         """Add a table to `tables/` but not to the page, such as the numbers behind a figure."""
+        texts = _cell_texts(data)
         self.tables[name] = data
+        self.latex_tables[name] = latex_table(texts, _prose_columns(texts))
 
-    def figure(self, name: str, figure: Figure, caption: str) -> None:
-        """Add a figure to the page, with its caption under it, and as `figures/NAME.png`."""
-        buffer = io.BytesIO()
-        with styled():
-            # Without matplotlib's version in it, the same figure gives the same bytes.
-            figure.savefig(buffer, format="png", dpi=_DRAWN_DOTS_PER_INCH, metadata={"Software": None})
-        self.figures[name] = buffer.getvalue()
+    def figure(self, name: str, figure: Figure, caption: str, stacks: bool = False) -> None:
+        """Add a figure to the page and to `figures/`.
 
-        encoded = base64.b64encode(self.figures[name]).decode()
-        width = round(figure.get_figwidth() * _SHOWN_PIXELS_PER_INCH)
-        self.blocks.append({"kind": "figure", "caption": caption, "png": encoded, "width": width})
+        Parameters
+        ----------
+        name : str
+            The stem of the PNG file and the SVG file.
+        figure : Figure
+            What to show.
+        caption : str
+            Goes under the figure.
+        stacks : bool, default=False
+            Whether a narrow window gets the figure at a phone's width, with its panels in one column. The figure is
+            left that way. By default it scrolls sideways there, inside its frame.
+        """
+        self.figures[name] = _png(figure)
+        self.vector_figures[name] = _svg(figure)
+        image = _image(figure, self.figures[name])
+
+        narrow_image = None
+        if stacks:
+            stack_panels(figure)
+            narrow_image = _image(figure, _png(figure))
+        self.blocks.append({"kind": "figure", "caption": caption, "image": image, "narrow_image": narrow_image})
 
     def html(self) -> str:
         """Render the page."""
@@ -114,12 +153,53 @@ class Page:
         (folder / "tables").mkdir()
         for name, table in self.tables.items():
             (folder / "tables" / f"{name}.csv").write_bytes(csv_text(table).encode())
+        for name, latex in self.latex_tables.items():
+            (folder / "tables" / f"{name}.tex").write_bytes(latex.encode())
 
         (folder / "figures").mkdir()
         for name, png in self.figures.items():
             (folder / "figures" / f"{name}.png").write_bytes(png)
+        for name, svg in self.vector_figures.items():
+            (folder / "figures" / f"{name}.svg").write_bytes(svg)
 
         (folder / "report.html").write_bytes(self.html().encode())
+
+
+@styled()
+def _png(figure: Figure) -> bytes:
+    buffer = io.BytesIO()
+    # Without matplotlib's version in it, the same figure gives the same bytes.
+    figure.savefig(buffer, format="png", dpi=_DRAWN_DOTS_PER_INCH, metadata={"Software": None})
+    return buffer.getvalue()
+
+
+@styled()
+def _svg(figure: Figure) -> bytes:
+    """Save a figure in the layout that it was last drawn in. Finding the layout takes most of the time."""
+    layout = figure.get_layout_engine()
+    figure.set_layout_engine(None)
+
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="svg", metadata={"Creator": None, "Date": None})
+    figure.set_layout_engine(layout)
+    return buffer.getvalue()
+
+
+def _image(figure: Figure, png: bytes) -> _Image:
+    inches = figure.get_figwidth()
+    return _Image(
+        base64_png=base64.b64encode(png).decode(),
+        width=round(inches * _SHOWN_PIXELS_PER_INCH),
+        least_width=round(inches * _LEAST_SHOWN_PIXELS_PER_INCH),
+    )
+
+
+def _prose_columns(texts: pd.DataFrame) -> list[bool]:
+    return [any(len(text) > _LONGEST_SHORT_CELL for text in column) for _, column in texts.items()]
+
+
+def _cell_texts(table: pd.DataFrame) -> pd.DataFrame:
+    return table.astype(object).map(_cell_text)
 
 
 def _cell_text(value: object) -> str:

@@ -1,6 +1,7 @@
 """One look for all figures."""
 
 import math
+import textwrap
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,7 +24,12 @@ _MARKERS = "osD^vPX"
 # In inches.
 _LEAST_FIGURE_WIDTH = 6
 _LEGEND_HEIGHT = 0.4
-_LEGEND_ENTRY_WIDTH = 1.35
+_LEGEND_LINE_HEIGHT = 0.2
+_LEGEND_MARK_WIDTH = 0.6
+_LETTER_WIDTH = 0.065
+_PHONE_WIDTH = 3.7
+
+_LETTERS_PER_LABEL_LINE = 22
 
 
 @contextmanager
@@ -36,6 +42,8 @@ def styled() -> Iterator[None]:
         matplotlib.rc("legend", frameon=False)
         # A class may be called $5 or $10, or be named in a script that the font lacks.
         matplotlib.rc("text", parse_math=False)
+        # In an SVG, text stays text, and the ids are the same every time.
+        matplotlib.rc("svg", fonttype="none", hashsalt="misclass")
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
 
@@ -46,6 +54,13 @@ def look(series_number: int) -> dict[str, Any]:
         "color": _COLOURS[series_number % len(_COLOURS)],
         "marker": _MARKERS[series_number % len(_MARKERS)],
     }
+
+
+def label(name: str) -> str:
+    """Fit a user's name for a legend, a title or an axis."""
+    lines = textwrap.fill(name, _LETTERS_PER_LABEL_LINE)
+    # A legend leaves out the labels that start with an underscore.
+    return f" {lines}" if lines.startswith("_") else lines
 
 
 def panels(count: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
@@ -74,8 +89,31 @@ def panels(count: int, columns: int, width: float, height: float) -> tuple[Figur
     return figure, [figure.add_subplot(rows, columns, number) for number in range(1, count + 1)]
 
 
-def shared_legend(figure: Figure, axes: Axes) -> None:
-    """Put one panel's legend under the whole figure."""
+def shared_legend(figure: Figure, axes: Axes, above: bool = False) -> None:
+    """Put one panel's legend under the whole figure, or `above` it."""
     handles, labels = axes.get_legend_handles_labels()
-    entries_per_line = int(figure.get_figwidth() / _LEGEND_ENTRY_WIDTH)
-    figure.legend(handles, labels, loc="outside lower center", ncols=entries_per_line)
+    longest_line = max(len(line) for line in "\n".join(labels).splitlines())
+    entry_width = _LEGEND_MARK_WIDTH + _LETTER_WIDTH * longest_line
+    n_columns = max(1, int(figure.get_figwidth() / entry_width))
+
+    location = "outside upper center" if above else "outside lower center"
+    figure.legend(handles, labels, loc=location, ncols=n_columns, columnspacing=1)
+
+
+@styled()
+def stack_panels(figure: Figure) -> None:
+    """Lay a figure from `panels` out again for a phone: the shared legend, and then one panel under the other."""
+    grid = figure.axes
+    n_rows, _ = grid[0].get_gridspec().get_geometry()
+    panel_height = figure.get_figheight() / n_rows
+    figure.set_size_inches(_PHONE_WIDTH, panel_height * len(grid))
+
+    column = figure.add_gridspec(len(grid), 1)
+    for row, axes in enumerate(grid):
+        axes.set_subplotspec(column[row])
+
+    if figure.legends:
+        [wide_legend] = figure.legends
+        wide_legend.remove()
+        shared_legend(figure, grid[0], above=True)
+        figure.set_figheight(figure.get_figheight() + _LEGEND_LINE_HEIGHT * len(wide_legend.get_texts()) / 2)

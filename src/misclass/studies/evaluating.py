@@ -11,7 +11,7 @@ from misclass.writing import csv_text
 
 
 def evaluate(folder: Path, out: Path) -> Summary:
-    """Write `scores.csv`, `tables/`, `figures/` and `report.html`.
+    """Write `report.html`, `scores.csv`, `tables/` as CSV and LaTeX, and `figures/` as PNG and SVG.
 
     Parameters
     ----------

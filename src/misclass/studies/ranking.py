@@ -6,13 +6,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from misclass.reports.page import Page, p_text
-from misclass.reports.style import BLUE, INK, panels, styled
+from misclass.reports.style import BLUE, INK, label, panels, styled
 from misclass.stats.ranks import Ranking, friedman
 
-# The diagram's measures: downwards in lines of text, and sideways in ranks.
-_LINE_INCHES = 0.22
-_BAR_SPACING = 0.5
-_GAP_BELOW_BARS = 0.8
+# The diagram's measures: downwards in labels, and sideways in ranks.
+_LABEL_INCHES = 0.42
+_BAR_SPACING = 0.25
+_GAP_BELOW_BARS = 0.5
 _BAR_OVERHANG = 0.03
 _LABEL_MARGIN = 0.2
 
@@ -37,10 +37,11 @@ def add_ranking(page: Page, name: str, losses: pd.DataFrame, measure: str) -> No
     ranking = friedman(losses)
 
     caption = (
-        f"Mean rank by {measure} over {ranking.datasets} data sets; Friedman's p: {p_text(ranking.p_value)}. Bars join "
-        f"methods that differ by less than the critical difference, {ranking.critical_difference:.2f} (Nemenyi, 5%)."
+        f"Mean rank by {measure} over {ranking.datasets} data sets; rank 1 is best. Friedman's test of whether the "
+        f"methods differ at all gives p {p_text(ranking.p_value)}. Bars join methods that differ by less than the "
+        f"critical difference, {ranking.critical_difference:.2f} (Nemenyi, 5%), and so are not told apart."
     )
-    page.figure(f"ranks_{name}", _critical_difference_diagram(ranking), caption)
+    page.figure(f"ranks_{name}", _critical_difference_diagram(ranking), caption, stacks=True)
 
     table = ranking.ranks.rename_axis("method").reset_index(name="mean_rank")
     table = table.assign(friedman_p=ranking.p_value, critical_difference=ranking.critical_difference)
@@ -56,7 +57,7 @@ def _critical_difference_diagram(ranking: Ranking) -> Figure:
     n_left = math.ceil(n_methods / 2)
     first_label_depth = _BAR_SPACING * len(cliques) + _GAP_BELOW_BARS
     height = first_label_depth + n_left
-    figure, [axes] = panels(1, columns=1, width=8, height=_LINE_INCHES * height + 0.3)
+    figure, [axes] = panels(1, columns=1, width=7, height=_LABEL_INCHES * height)
 
     for position, (method, rank) in enumerate(ranks.items()):
         on_left = position < n_left
@@ -67,7 +68,8 @@ def _critical_difference_diagram(ranking: Ranking) -> Figure:
             depth = first_label_depth + (n_methods - 1 - position)
             edge = n_methods + _LABEL_MARGIN
         axes.plot([rank, rank, edge], [0, depth, depth], color=INK, linewidth=0.8, clip_on=False)
-        axes.text(edge, depth, f" {method} ({rank:.2f}) ", ha="right" if on_left else "left", va="center")
+        text = f" {label(method)} \n {rank:.2f} "
+        axes.text(edge, depth, text, ha="right" if on_left else "left", va="center", fontsize=8.5)
 
     for number, (first, last) in enumerate(cliques, start=1):
         ends = [ranks.iloc[first] - _BAR_OVERHANG, ranks.iloc[last] + _BAR_OVERHANG]

@@ -48,6 +48,12 @@ def test_the_optimal_point_has_each_sets_best_score_even_of_a_rule_that_is_not_m
     assert distances.distance.to_dict() == pytest.approx({"adac1": 0.5, "adac2": 0.5, "optimal": 0})
 
 
+def test_a_method_that_the_paper_lacks_is_mapped_beside_the_adac_rules():
+    scores = pd.DataFrame({"method": ["adac1", "csb1", "mine"], "tpr": [0.5, 0.6, 0.9]})
+    group = Group("low", scores.assign(dataset="first", setting="0.5"), facts={})
+    assert group.distance_table("tpr")["0.5"].to_dict() == pytest.approx({"adac1": 0.4, "mine": 0})
+
+
 def test_stops_count_the_ensembles_that_lost_their_edge():
     endings = {"stop": ["no-edge-first", "no-edge", "perfect", "no-edge"], "rounds": [1, 4, 2, 5]}
     scores = pd.DataFrame({"method": "adacost", "setting": "0.5", **endings})

@@ -82,6 +82,33 @@ def test_pooled_q_follows_from_the_components_answers(network_study):
     assert row.published == 0.774
 
 
+def test_the_deviation_of_q_is_over_the_repeats(network_study):
+    results = Results(network_study.out / "results")
+    all_entries = results.manifest.results["scores"]
+    q_of_repeats = []
+    for repeat in range(3):
+        results.manifest.results["scores"] = [entry for entry in all_entries if entry.repeat == repeat]
+        q_of_repeats.append(analysis.diversity(results).set_index("dataset").q["german"])
+
+    row = network_study.table("q_statistic").set_index("dataset").loc["german"]
+    assert row.q_deviation == pytest.approx(np.std(q_of_repeats, ddof=1))
+    assert row.published_deviation == 0.107
+
+
+def test_bps_high_cost_errors_stand_beside_those_published_for_their_cost_type(network_study):
+    table = network_study.table("bp_high_cost_errors").set_index(["dataset", "setting"])
+    ours = network_study.scores.query("dataset == 'glass' and setting == 'b' and method == 'bp'").high_cost_errors
+
+    # The paper's figure for german is lost.
+    assert table.published.to_dict() == {
+        ("hepatitis", "c"): 1.45,
+        ("glass", "a"): 1.28,
+        ("glass", "b"): 5.56,
+        ("glass", "c"): 6.59,
+    }
+    assert table.ratio["glass", "b"] == pytest.approx(ours.mean() / 5.56)
+
+
 @pytest.mark.skipif(not os.environ.get("MISCLASS_MIRROR"), reason="needs MISCLASS_MIRROR")
 def test_bp_errs_about_as_often_as_published():
     options = ["--datasets", ",".join(published.BP_ERRORS), "--methods", "bp", "--repeats", 2, "--curve-points", 0]

@@ -3,7 +3,7 @@
 As in the paper, a *model* is a method at one C_N. In the tables C_N is the `setting`, as text.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -16,6 +16,11 @@ from misclass.stats.significance import verdict
 from misclass.studies.manifest import DatasetFacts
 
 ADAC = ["adac1", "adac2", "adac3"]
+CSB = ["csb1", "csb2"]
+PAPER_METHODS = [*ADAC, *CSB, "adacost"]
+# Half of this set's nines are almost sixes, so the models differ far more on it than on the others, and it rules the
+# distances. Which digit is positive is our choice, so its group is reported with it and without.
+RULING_SET = "mfeat-zer"
 # From a column of the scores to its title: the measures that the paper tests, and those that it maps by MDS.
 TESTED_MEASURES = {"f_measure": "F-measure", "g_mean": "G-mean"}
 MAPPED_MEASURES = {"tpr": "TPR", "tnr": "TNR", **TESTED_MEASURES}
@@ -35,16 +40,44 @@ class Group:
         A row for each of the group's data sets, and each method, setting, repeat and fold.
     facts : dict
         The facts of each data set.
+    left_out : str, optional
+        A data set of this degree that the scores leave out.
     """
 
     name: str
     scores: pd.DataFrame
     facts: dict[str, DatasetFacts]
+    left_out: str | None = None
+
+    @property
+    def title(self) -> str:
+        """The name in headings and claims."""
+        title = f"{self.name.capitalize()} imbalance"
+        return f"{title} without {self.left_out}" if self.left_out else title
+
+    @property
+    def stem(self) -> str:
+        """The name in files."""
+        return f"{self.name}_without_{self.left_out}".replace("-", "_") if self.left_out else self.name
+
+    @property
+    def datasets(self) -> list[str]:
+        """The data sets, in the order of the plan."""
+        return list(self.scores.dataset.unique())
 
     @property
     def methods(self) -> list[str]:
         """The methods, in the order of the plan."""
         return list(self.scores.method.unique())
+
+    def without(self, dataset: str) -> "Group":
+        """Leave a data set out."""
+        return replace(self, scores=self.scores[self.scores.dataset != dataset], left_out=dataset)
+
+    def of_paper_methods(self) -> "Group":
+        """Leave out the methods that the paper does not have."""
+        is_papers = self.scores.method.isin(PAPER_METHODS)
+        return self if is_papers.all() else replace(self, scores=self.scores[is_papers])
 
     def means(self, measure: str) -> pd.DataFrame:
         """Average over the folds: a row for each model, and a column for each data set."""
@@ -81,7 +114,7 @@ class Group:
     def distances(self, measure: str) -> pd.DataFrame:
         """Map the AdaC models and the optimal point, which has the best score of all models on each data set.
 
-        A run without an AdaC rule maps the methods that it has.
+        Methods that the paper does not have are mapped too. A run without an AdaC rule maps all its methods.
 
         Returns
         -------
@@ -90,8 +123,9 @@ class Group:
             `distance` is that to the optimal point there. `full_distance` is measured before the projection.
         """
         means = self.means(measure).dropna(axis=1)
-        is_adac = means.index.isin(ADAC, level="method")
-        points = means[is_adac].copy() if is_adac.any() else means.copy()
+        has_adac = any(method in ADAC for method in self.methods)
+        unmapped = [*CSB, "adacost"] if has_adac else []
+        points = means[~means.index.isin(unmapped, level="method")].copy()
         points.loc[OPTIMAL, :] = means.max()
 
         projected = plane(points.to_numpy())
@@ -99,6 +133,10 @@ class Group:
         table["distance"] = _distances_to_last(projected)
         table["full_distance"] = _distances_to_last(points.to_numpy())
         return table
+
+    def distance_table(self, measure: str) -> pd.DataFrame:
+        """Give the distances as Tables 5 and 8 do: a row for each mapped method, and a column for each C_N."""
+        return by_negative_cost(self.distances(measure).distance.drop(OPTIMAL))
 
     def stops(self) -> pd.DataFrame:
         """Say how each boosted model's ensembles ended.

@@ -1,102 +1,215 @@
-"""The paper's conclusions, each turned into checks on our numbers."""
+"""The conclusions of the paper's sections 4 and 5, each turned into checks on our numbers.
+
+A check's docstring quotes the paper.
+"""
 
 from collections.abc import Callable
-from itertools import product
+from itertools import pairwise, product
 
-from misclass.studies.boosting.analysis import ADAC, OPTIMAL, TESTED_MEASURES, Group
-from misclass.studies.claims import Claim, Finding, listed
+import pandas as pd
 
-CSB = ["csb1", "csb2"]
-_PAPER_METHODS = {*ADAC, *CSB, "adacost"}
+from misclass.studies.boosting.analysis import ADAC, CSB, MAPPED_MEASURES, PAPER_METHODS, TESTED_MEASURES, Group
+from misclass.studies.claims import (
+    DECIMALS,
+    Claim,
+    Finding,
+    UntestableError,
+    judged,
+    listed,
+    rank_correlation,
+    require_methods,
+)
 
-# "Near 0.7".
+# "In the neighbourhood of" 0.7.
 _LOWEST_BEST_COST = 0.6
 _HIGHEST_BEST_COST = 0.8
-# "Hardly differ": the share of t-tests that are significant, and the gap between the rules at their best.
+# "Negligible" differences: the share of t-tests that are significant, and the gap between the rules at their best.
 _FEW_TESTS = 0.25
 _SMALL_GAP = 0.01
+# "More and more close": a rank correlation beyond this size.
+_CLEAR_TREND = 0.5
 
 
-def judge_claims(groups: dict[str, Group]) -> list[Claim]:
-    """Judge each claim, where its group was run with the paper's six rules and at least two values of C_N."""
+def judge_claims(groups: list[Group]) -> list[Claim]:
+    """Judge the claims on each of these groups, among the paper's rules. Those on an absent group go untested."""
+    claims = []
+    for name in ("severe", "low"):
+        groups_of_degree = [group for group in groups if group.name == name]
+        if not groups_of_degree:
+            lacking = Finding([], f"This run lacks a set with {name} imbalance.")
+            claims += [Claim(f"{name.capitalize()} imbalance: {text}", lacking) for text in _checks_of(name)]
 
-    def claim(group_name: str, text: str, check: Callable[[Group], Finding]) -> Claim:
-        title = f"{group_name.capitalize()} imbalance: {text}"
-        if group_name in groups and _is_testable(groups[group_name]):
-            return Claim(title, check(groups[group_name]))
-        return Claim(title, Finding.untested())
-
-    return [
-        claim("severe", "the AdaC rules beat CSB", _adac_beats_csb),
-        claim("severe", "CSB beats AdaCost", _csb_beats_adacost),
-        claim("severe", "AdaC1 is the least sensitive to the costs", _adac1_is_least_sensitive),
-        claim("severe", "AdaC2 near C_N = 0.7 (0.6 to 0.8) is best", _adac2_is_best),
-        claim("low", "the AdaC rules beat CSB", _adac_beats_csb),
-        claim("low", "CSB beats AdaCost", _csb_beats_adacost),
-        claim("low", "AdaC1 is the least sensitive to the costs", _adac1_is_least_sensitive),
-        claim("low", "the AdaC rules hardly differ (under 25% of tests, and 0.01 at their best)", _adac_hardly_differ),
-    ]
+        for group in groups_of_degree:
+            papers_group = group.of_paper_methods()
+            claims += [
+                judged(f"{group.title}: {text}", check, papers_group) for text, check in _checks_of(name).items()
+            ]
+    return claims
 
 
-def _is_testable(group: Group) -> bool:
-    return _PAPER_METHODS.issubset(group.methods) and group.scores.setting.nunique() > 1
+def _checks_of(degree: str) -> dict[str, Callable[[Group], Finding]]:
+    """Give the claims on one degree of imbalance, each with its check."""
+    checks = {
+        "the AdaC rules beat CSB": _adac_beats_csb,
+        "the AdaC rules beat AdaCost": _adac_beats_adacost,
+        "CSB beats AdaCost": _csb_beats_adacost,
+        "AdaC1 is the least sensitive to the costs": _adac1_is_least_sensitive,
+        "as C_N falls, AdaC2 and AdaC3 gain TPR and lose TNR": _rates_move_with_cost,
+    }
+    if degree == "severe":
+        checks["in TPR AdaC2 leads AdaC3, which leads AdaC1, and in TNR they trail"] = _rates_are_in_order
+        checks["AdaC2 is the best AdaC rule"] = _adac2_is_best_rule
+    else:
+        checks["the AdaC rules hardly differ"] = _adac_hardly_differ
+    checks["the best C_N is near 0.7"] = _best_cost_is_near_07
+    return checks
 
 
 def _adac_beats_csb(group: Group) -> Finding:
+    """The AdaC rules "consistently outperform the other two groups (AdaCost and CSB)"."""
     return _beats(group, better=ADAC, worse=CSB)
 
 
+def _adac_beats_adacost(group: Group) -> Finding:
+    return _beats(group, better=ADAC, worse=["adacost"])
+
+
 def _csb_beats_adacost(group: Group) -> Finding:
+    """AdaCost "has been demonstrated to be worse than CSB algorithms"."""
     return _beats(group, better=CSB, worse=["adacost"])
 
 
 def _beats(group: Group, better: list[str], worse: list[str]) -> Finding:
-    """Check that each of the better rules has more wins minus losses than each of the worse, by both measures."""
+    # A rule's wins are counted against all five others.
+    require_methods(PAPER_METHODS, group.methods)
+
     findings = []
     for measure, title in TESTED_MEASURES.items():
         wins = group.wins(measure).paper.groupby("method").sum()[better + worse]
         checks = [wins[winner] > wins[loser] for winner, loser in product(better, worse)]
-        findings.append(Finding(checks, f"{title}, wins minus losses: {listed(wins, '+d')}."))
-    return Finding.joined(findings)
+        findings.append(Finding(checks, f"{title}: {listed(wins, '+d')}."))
+
+    rule = f"Wins minus losses, over all C_N, must be higher for {', '.join(better)} than for {', '.join(worse)}."
+    return Finding.joined(findings, rule)
 
 
 def _adac1_is_least_sensitive(group: Group) -> Finding:
-    tpr_of_method = group.overall_means("tpr").groupby("method")
-    tpr_range = (tpr_of_method.max() - tpr_of_method.min())[ADAC]
-    checks = [tpr_range["adac1"] < tpr_range["adac2"], tpr_range["adac1"] < tpr_range["adac3"]]
-    return Finding(checks, f"Range of mean TPR over C_N: {listed(tpr_range)}.")
+    """AdaC1 "is relatively insensitive to misclassification costs", which the paper says of all four measures."""
+    _require_several_costs(group, ADAC)
+
+    findings = []
+    for measure, title in MAPPED_MEASURES.items():
+        scores_of_method = group.overall_means(measure).groupby("method")
+        spans = (scores_of_method.max() - scores_of_method.min())[ADAC].round(DECIMALS)
+        findings.append(Finding(spans[["adac2", "adac3"]] > spans["adac1"], f"{title}: {listed(spans)}."))
+    return Finding.joined(findings, "Its mean score must span less over C_N than that of each other AdaC rule.")
 
 
-def _adac2_is_best(group: Group) -> Finding:
+def _rates_move_with_cost(group: Group) -> Finding:
+    """In TPR they come "more and more close to the optimal point" as C_N falls; TNR does "the opposite"."""
+    rules = ["adac2", "adac3"]
+    _require_several_costs(group, rules)
+
+    trends = {}
+    for measure in ("tpr", "tnr"):
+        distances = _distances(group, measure, rules)
+        negative_costs = distances.index.to_series()
+        correlations = {rule: rank_correlation(negative_costs, distances[rule]) for rule in rules}
+        trends[measure] = pd.Series({rule: correlation for rule, (correlation, _) in correlations.items()})
+
+    evidence = (
+        f"The rank correlation of C_N with the distance must be above {_CLEAR_TREND} in TPR, and below "
+        f"{-_CLEAR_TREND} in TNR. TPR: {listed(trends['tpr'])}. TNR: {listed(trends['tnr'])}."
+    )
+    return Finding([*(trends["tpr"] > _CLEAR_TREND), *(trends["tnr"] < -_CLEAR_TREND)], evidence)
+
+
+def _rates_are_in_order(group: Group) -> Finding:
+    """In TPR, AdaC2 is "always closer to the optimal point than [...] AdaC3", and AdaC1 "much farther"."""
+    nearest_first = {"tpr": ["adac2", "adac3", "adac1"], "tnr": ["adac1", "adac3", "adac2"]}
+
+    findings = []
+    for measure, rules in nearest_first.items():
+        # At C_N = 1 all three are AdaBoost.
+        distances = _distances(group, measure, rules).drop(1.0, errors="ignore")
+        if distances.empty:
+            raise UntestableError("It needs a C_N below 1.")
+
+        for nearer, farther in pairwise(rules):
+            is_nearer = distances[nearer] < distances[farther]
+            tally = f"{is_nearer.sum()} of {len(is_nearer)}"
+            evidence = f"{MAPPED_MEASURES[measure]}: {nearer} is nearer than {farther} at {tally}."
+            findings.append(Finding(is_nearer, evidence))
+    return Finding.joined(findings, "The distances are checked at each C_N below 1.")
+
+
+def _adac2_is_best_rule(group: Group) -> Finding:
+    """AdaC2 performs "better than the two others", by the t-tests and because "the closest points" are its own."""
+    rivals = ["adac1", "adac3"]
+    findings = [_beats(group, better=["adac2"], worse=rivals), Finding([], "Its least distance must be below theirs.")]
+
+    for measure, title in TESTED_MEASURES.items():
+        least_distances = _distances(group, measure, ["adac2", *rivals]).min()
+        checks = least_distances[rivals] > least_distances["adac2"]
+        findings.append(Finding(checks, f"{title}: {listed(least_distances)}."))
+    return Finding.joined(findings)
+
+
+def _best_cost_is_near_07(group: Group) -> Finding:
+    """The "optimality of AdaC2 stands out around" C_N = 0.7, which section 5 advises for both degrees of imbalance."""
+    neighbourhood = f"{_LOWEST_BEST_COST} to {_HIGHEST_BEST_COST}"
+
     findings = []
     for measure, title in TESTED_MEASURES.items():
-        distances = group.distances(measure).distance.drop(OPTIMAL)
-        best_method, its_cost = distances.idxmin()
-        best_adac2_cost = distances["adac2"].idxmin()
-        best_adac2_cost_of_set = group.means(measure).loc["adac2"].idxmax()
+        distances = _distances(group, measure, ["adac2"])["adac2"]
+        is_near = distances.index.to_series().between(_LOWEST_BEST_COST, _HIGHEST_BEST_COST)
+        if is_near.all() or not is_near.any():
+            raise UntestableError(f"It needs a C_N from {neighbourhood}, and one outside that range.")
 
-        checks = [best_method == "adac2", _LOWEST_BEST_COST <= float(best_adac2_cost) <= _HIGHEST_BEST_COST]
-        evidence = (
-            f"{title}: {best_method} at {its_cost} is nearest the optimal point; AdaC2 is nearest at "
-            f"{best_adac2_cost}. On each set it is best at: {listed(best_adac2_cost_of_set, 's')}."
-        )
-        findings.append(Finding(checks, evidence))
-    return Finding.joined(findings)
+        inside = distances[is_near]
+        outside = distances[~is_near]
+        evidence = f"{title}: {_least_distance_text(inside)}, against {_least_distance_text(outside)}."
+        findings.append(Finding([inside.min() < outside.min()], evidence))
+
+    rule = f"AdaC2's least distance at a C_N from {neighbourhood} must be below its least at any other."
+    return Finding.joined(findings, rule)
+
+
+def _least_distance_text(distances: pd.Series) -> str:
+    return f"{distances.min():.{DECIMALS}f} at {distances.idxmin():g}"
 
 
 def _adac_hardly_differ(group: Group) -> Finding:
-    adac_duels = group.duels[group.duels.method.isin(ADAC) & group.duels.rival.isin(ADAC)]
+    """There is "no significant difference between the AdaC serial algorithms": it "is negligible"."""
+    require_methods(ADAC, group.methods)
+    duels = group.duels
+    # Each test is listed from both sides.
+    adac_duels = duels[duels.method.isin(ADAC) & duels.rival.isin(ADAC) & (duels.method < duels.rival)]
 
     findings = []
     for measure, title in TESTED_MEASURES.items():
-        outcomes = adac_duels.paper[adac_duels.measure == measure]
-        significant_share = (outcomes != 0).mean()
-        best_scores = group.overall_means(measure).groupby("method").max()[ADAC]
+        is_significant = adac_duels.paper[adac_duels.measure == measure] != 0
+        best_scores = group.overall_means(measure).groupby("method").max()[ADAC].round(DECIMALS)
+        gap = round(best_scores.max() - best_scores.min(), DECIMALS)
 
-        checks = [significant_share < _FEW_TESTS, best_scores.max() - best_scores.min() < _SMALL_GAP]
-        evidence = (
-            f"{title}: {significant_share:.0%} of their t-tests are significant; each at its best C_N: "
-            f"{listed(best_scores, '.3f')}."
-        )
-        findings.append(Finding(checks, evidence))
-    return Finding.joined(findings)
+        evidence = f"{title}: {is_significant.sum()} of {len(is_significant)} tests; {listed(best_scores)}."
+        findings.append(Finding([is_significant.mean() < _FEW_TESTS, gap < _SMALL_GAP], evidence))
+
+    rule = (
+        f"Under {_FEW_TESTS:.0%} of the t-tests between them may be significant, and their mean scores, each at its "
+        f"best C_N, must span less than {_SMALL_GAP}."
+    )
+    return Finding.joined(findings, rule)
+
+
+def _distances(group: Group, measure: str, rules: list[str]) -> pd.DataFrame:
+    """Give the distances to the optimal point, with a row for each C_N, as a number, and a column for each rule."""
+    require_methods(rules, group.methods)
+    return group.distance_table(measure).loc[rules].T.rename(float).sort_index().round(DECIMALS)
+
+
+def _require_several_costs(group: Group, rules: list[str]) -> None:
+    """Require these rules, at two values of C_N or more."""
+    require_methods(rules, group.methods)
+    if group.scores.setting.nunique() < 2:
+        raise UntestableError("It needs at least two values of C_N, and this run has one.")

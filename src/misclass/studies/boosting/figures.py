@@ -4,11 +4,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from misclass.reports.style import look, panels, shared_legend, styled
+from misclass.reports.style import label, look, panels, shared_legend, styled
 from misclass.studies.boosting.analysis import MAPPED_MEASURES, OPTIMAL, Group, by_negative_cost
 
 # In points. The rules' labels lie at three heights, because their models often coincide.
 _LABEL_OFFSETS = [(5, 8), (5, -1), (5, -10)]
+# More would run into each other in a narrow window.
+_MAP_TICKS = 5
 
 
 @styled()
@@ -20,8 +22,8 @@ def draw_scores(group: Group) -> Figure:
         means = by_negative_cost(group.overall_means(measure))
         for number, (method, scores) in enumerate(means.iterrows()):
             line = scores.rename(float).sort_index()
-            axes.plot(line, label=method, linewidth=1, markersize=3, **look(number))
-        axes.set(title=title, xlabel="C_N")
+            axes.plot(line, label=label(method), linewidth=1, markersize=3, **look(number))
+        axes.set(xlabel="C_N", ylabel=f"mean {title}")
 
     shared_legend(figure, grid[0])
     return figure
@@ -46,8 +48,11 @@ def draw_maps(maps: dict[str, pd.DataFrame], methods: list[str]) -> Figure:
 
         optimal = points.iloc[-1]
         axes.plot(optimal.x, optimal.y, "*", color="black", markersize=12, label="optimal")
-        axes.set_title(MAPPED_MEASURES[measure])
+        axes.set(title=MAPPED_MEASURES[measure], xlabel="first MDS axis", ylabel="second MDS axis")
+        # Distances can be compared by eye only if a unit is as long on one axis as on the other.
+        axes.set_aspect("equal", adjustable="datalim")
         axes.margins(0.1)
+        axes.locator_params(nbins=_MAP_TICKS)
 
     shared_legend(figure, grid[0])
     return figure
@@ -57,9 +62,9 @@ def _draw_path(axes: Axes, method: str, models: pd.DataFrame, series_number: int
     """Join a method's models by rising C_N, and label both ends."""
     path = models.rename(float).sort_index()
     style = look(series_number)
-    axes.plot(path.x, path.y, label=method, linewidth=0.7, markersize=4, **style)
+    axes.plot(path.x, path.y, label=label(method), linewidth=0.7, markersize=4, **style)
 
     offset = _LABEL_OFFSETS[series_number % len(_LABEL_OFFSETS)]
     for negative_cost, end in path.iloc[[0, -1]].iterrows():
-        label = f"{negative_cost:g}"
-        axes.annotate(label, (end.x, end.y), offset, textcoords="offset points", color=style["color"], fontsize=8)
+        text = f"{negative_cost:g}"
+        axes.annotate(text, (end.x, end.y), offset, textcoords="offset points", color=style["color"], fontsize=8)

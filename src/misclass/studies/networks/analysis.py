@@ -17,6 +17,8 @@ from misclass.studies.networks import published
 MEASURES = ["cost", "high_cost_errors", "errors"]
 # The three networks that each ensemble consists of.
 COMPONENTS = ["over-sampling", "under-sampling", "threshold-moving"]
+# A data set under one type of costs.
+_CASE = ["dataset", "setting"]
 
 
 def baseline(table: pd.DataFrame) -> str:
@@ -93,6 +95,9 @@ def robustness(cost_ratios: pd.DataFrame) -> pd.DataFrame:
 
 def cost_curves(curve_scores: pd.DataFrame) -> pd.DataFrame:
     """Give the rates and the normalised expected cost of each data set and method at each PCF(+)."""
+    if curve_scores.empty:
+        return pd.DataFrame(columns=["dataset", "method", "pcf", "tpr", "tnr", "normalised_cost"])
+
     rates = curve_scores.groupby(["dataset", "method", "setting"], sort=False)[["tpr", "tnr"]].mean()
     points = rates.reset_index().rename(columns={"setting": "pcf"}).astype({"pcf": float})
     return points.assign(normalised_cost=normalised_cost(points.pcf, points.tpr, points.tnr))
@@ -110,6 +115,7 @@ def diversity(results: Results) -> pd.DataFrame:
         - `q_pooled`: the same, with the folds of each repeat taken as one.
         - `undefined`: the share of folds that `q` leaves out.
         - `published`: the paper's figure, where it has one.
+        - `q_deviation`, `published_deviation`: the standard deviation of the repeats' `q`, and the paper's.
     """
     hits_of_components = defaultdict(list)
     for entry in results.manifest.results["scores"]:
@@ -117,16 +123,19 @@ def diversity(results: Results) -> pd.DataFrame:
             hits_of_components[entry.dataset, entry.setting, entry.repeat].append(_hits(results.store[entry.key]))
 
     rows = []
-    for (dataset, setting, _), components in hits_of_components.items():
+    for (dataset, setting, repeat), components in hits_of_components.items():
         if len(components) == len(COMPONENTS):
-            rows += [(dataset, setting, q, q_pooled) for q, q_pooled in _pairwise_q(components)]
-    folds = pd.DataFrame(rows, columns=["dataset", "setting", "q", "q_pooled"])
+            rows += [(dataset, setting, repeat, q, q_pooled) for q, q_pooled in _pairwise_q(components)]
+    folds = pd.DataFrame(rows, columns=[*_CASE, "repeat", "q", "q_pooled"]).astype({"q": float, "q_pooled": float})
     folds["undefined"] = folds.q.isna()
+    q_of_repeat = folds.groupby([*_CASE, "repeat"], sort=False).q.mean()
 
-    table = folds.groupby(["dataset", "setting"], sort=False).mean().reset_index()
-    table["group"] = [results.manifest.datasets[dataset]["group"] for dataset in table.dataset]
-    table["published"] = [_published_q(row.dataset, row.setting) for row in table.itertuples()]
-    return table
+    table = folds.drop(columns="repeat").groupby(_CASE, sort=False).mean()
+    table["group"] = [results.manifest.datasets[dataset]["group"] for dataset, _ in table.index]
+    table["published"] = _published_by_case(published.Q_STATISTICS, table.index)
+    table["q_deviation"] = q_of_repeat.groupby(_CASE).std()
+    table["published_deviation"] = _published_by_case(published.Q_DEVIATIONS, table.index)
+    return table.reset_index()
 
 
 def _hits(result: Result) -> list[Array]:
@@ -145,8 +154,8 @@ def _pairwise_q(hits_of_components: list[list[Array]]) -> list[tuple[float, floa
     return statistics
 
 
-def _published_q(dataset: str, cost_type: str) -> float:
-    return published.Q_STATISTICS.get(cost_type, {}).get(dataset, np.nan)
+def _published_by_case(values_of_setting: dict[str, dict[str, float]], cases: pd.MultiIndex) -> list[float]:
+    return [values_of_setting.get(setting, {}).get(dataset, np.nan) for dataset, setting in cases]
 
 
 def bp_errors(scores: pd.DataFrame) -> pd.DataFrame:
@@ -155,3 +164,11 @@ def bp_errors(scores: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame({"errors": errors, "published": pd.Series(published.BP_ERRORS)}).dropna()
     table["ratio"] = table.errors / table.published
     return table.rename_axis("dataset").reset_index()
+
+
+def bp_high_cost_errors(scores: pd.DataFrame) -> pd.DataFrame:
+    """Do the same for BP's high-cost errors, which depend on the type of costs as well."""
+    table = scores[scores.method == "bp"].groupby(_CASE, sort=False)[["high_cost_errors"]].mean()
+    table["published"] = _published_by_case(published.BP_HIGH_COST_ERRORS, table.index)
+    table["ratio"] = table.high_cost_errors / table.published
+    return table.dropna().reset_index()

@@ -1,75 +1,47 @@
-"""The conclusions of the paper's sections III.B and III.C, each turned into checks on our numbers.
+"""The conclusions of the paper's sections III.B, III.C and IV, each turned into checks on our numbers.
 
-A *case* is a data set under one type of costs. A method is *effective* in a case when the paper's t-test finds its
-cost below BP's, and *harmful* when above.
+A check's docstring quotes the paper. `cases.py` defines the terms.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import product
+from itertools import pairwise, product
 
+import numpy as np
 import pandas as pd
-from scipy.stats import spearmanr
 
 from misclass.reports.page import p_text
+from misclass.reports.wording import counted
 from misclass.stats.significance import LEVEL
-from misclass.studies.claims import Claim, Finding, listed
+from misclass.studies.claims import DECIMALS, Claim, Finding, UntestableError, judged, listed, rank_correlation
 from misclass.studies.manifest import Manifest
-from misclass.studies.networks.analysis import by_method, robustness
+from misclass.studies.networks.cases import (
+    COST_SENSITIVE,
+    EFFECTIVE,
+    HARMFUL,
+    MOVING_AND_ENSEMBLES,
+    NEITHER,
+    SAMPLING,
+    Cases,
+)
 
-SAMPLING = ["over-sampling", "under-sampling", "smote"]
-MOVING_AND_ENSEMBLES = ["threshold-moving", "hard-ensemble", "soft-ensemble"]
-COST_SENSITIVE = SAMPLING + MOVING_AND_ENSEMBLES
-_PAPER_METHODS = ["bp", *COST_SENSITIVE]
 _THYROID_SETS = ["euthyroid", "hypothyroid"]
+_EFFECT_WORDS = {EFFECTIVE: "effective", NEITHER: "neither", HARMFUL: "harmful"}
 
-# The paper's words, as shares of the cases.
+# The paper's words, as shares of the cases. "Rarely" is below the first, and "often" above it.
 _RARELY = 0.1
 _MOSTLY = 0.5
 _ALMOST_ALWAYS = 0.8
 _FEWEST_SETS_TO_CORRELATE = 4
 
 
-@dataclass
-class _Group:
-    """The results on one of the paper's groups of data sets."""
-
-    costs: pd.DataFrame  # the group's rows of the ratio table, for the measure `cost`
-    facts: pd.DataFrame  # a row for each data set
-    q_statistics: pd.Series  # one for each case
-
-    @property
-    def n_cases(self) -> int:
-        return len(self.costs[["dataset", "setting"]].drop_duplicates())
-
-    @property
-    def ratios(self) -> pd.DataFrame:
-        """Cost over BP's. Like the next two, it has a row for each case and a column for each method."""
-        return by_method(self.costs, "ratio")[COST_SENSITIVE]
-
-    @property
-    def effective(self) -> pd.DataFrame:
-        return by_method(self.costs, "effect")[COST_SENSITIVE] < 0
-
-    @property
-    def harmful(self) -> pd.DataFrame:
-        return by_method(self.costs, "effect")[COST_SENSITIVE] > 0
-
-    def tally(self, methods: list[str]) -> str:
-        """Say how often each method is effective, and how often harmful."""
-        counts = [f"{method} {self.effective[method].sum()} and {self.harmful[method].sum()}" for method in methods]
-        return f"Effective and harmful, out of {self.n_cases}: {', '.join(counts)}."
-
-
-def judge_claims(ratios: pd.DataFrame, diversity: pd.DataFrame, manifest: Manifest) -> list[Claim]:
-    """Judge each claim, where the run has the paper's seven methods, two repeats and the data that it is about.
+def judge_claims(
+    ratios: pd.DataFrame, diversity: pd.DataFrame, curves: pd.DataFrame, manifest: Manifest
+) -> list[Claim]:
+    """Judge each claim, where the run has what it is about.
 
     Parameters
     ----------
-    ratios : DataFrame
-        What `analysis.ratio_table` gives.
-    diversity : DataFrame
-        What `analysis.diversity` gives.
+    ratios, diversity, curves : DataFrame
+        What `analysis.ratio_table`, `analysis.diversity` and `analysis.cost_curves` give.
     manifest : Manifest
         What was run.
 
@@ -78,152 +50,269 @@ def judge_claims(ratios: pd.DataFrame, diversity: pd.DataFrame, manifest: Manife
     list of Claim
         All the claims, tested or not.
     """
-    costs = ratios[(ratios.measure == "cost") & ratios.method.isin(_PAPER_METHODS)]
-    is_testable = set(costs.method) == set(_PAPER_METHODS) and manifest.settings["repeats"] > 1
 
-    def group(name: str) -> _Group:
-        return _Group(costs[costs.group == name], manifest.facts_table(), diversity.q[diversity.group == name])
+    def cases_of(group: str) -> Cases:
+        costs = ratios[(ratios.measure == "cost") & (ratios.group == group)]
+        return Cases(
+            group,
+            costs,
+            diversity[diversity.group == group],
+            curves[curves.dataset.isin(costs.dataset)],
+            manifest.facts_table(),
+            manifest.settings["repeats"],
+        )
 
-    def claim(text: str, check: Callable[..., Finding], *groups: _Group) -> Claim:
-        if is_testable and all(needed.n_cases for needed in groups):
-            return Claim(text, check(*groups))
-        return Claim(text, Finding.untested())
-
-    two = group("two-class")
-    many = group("multi-class")
-    kdd99 = group("kdd99")
+    two = cases_of("two-class")
+    many = cases_of("multi-class")
+    kdd99 = cases_of("kdd99")
     return [
-        claim("Two classes: every method lowers the cost", _every_method_lowers_cost, two),
-        claim("Two classes: more imbalance makes it harder", _imbalance_makes_it_harder, two),
-        claim("Two classes: on the thyroid sets only threshold-moving is effective", _only_moving_on_thyroid, two),
-        claim("Two classes: sampling is dearer than threshold-moving and the ensembles", _sampling_is_dearer, two),
-        claim("Two classes: SMOTE lies between over- and under-sampling", _smote_lies_between, two),
-        claim("Two classes: threshold-moving is effective on every set", _moving_is_always_effective, two),
-        claim("Two classes: soft-ensemble is effective on most sets and rarely harmful", _soft_mostly_effective, two),
-        claim("Many classes are harder than two", _many_classes_are_harder, two, many),
-        claim("Many classes: more imbalance makes it harder", _imbalance_makes_it_harder, many),
-        claim("Many classes: sampling is usually not effective, and often harmful", _sampling_often_harms, many),
-        claim("Many classes: sampling suffers as classes grow in number", _sampling_suffers_from_classes, many),
-        claim("Many classes: threshold-moving is the least often harmful", _moving_harms_least, many),
-        claim("Many classes: soft-ensemble is almost always (over 80%) effective", _soft_almost_always_effective, many),
-        claim("Many classes: soft-ensemble is the most robust", _soft_is_most_robust, many),
-        claim("Many classes: cost type a is the easiest and c the hardest", _cost_types_grow_harder, many),
-        claim("KDD-99: no method is effective; under-sampling and SMOTE are harmful", _nothing_helps_on_kdd99, kdd99),
-        claim("The components are more diverse (lower Q) with many classes", _many_classes_diversify, two, many),
+        judged("Two classes: every method lowers the cost", _every_method_lowers_cost, two),
+        judged("Two classes: more imbalance makes it harder", _imbalance_makes_it_harder, two),
+        judged("Two classes: on the thyroid sets only threshold-moving is effective", _only_moving_on_thyroid, two),
+        judged("Two classes: on the thyroid sets the others are harmful", _others_harm_on_thyroid, two),
+        judged("Two classes: sampling is dearer than threshold-moving and the ensembles", _sampling_is_dearer, two),
+        judged("Two classes: over-sampling beats SMOTE, which beats under-sampling", _samplers_are_in_order, two),
+        judged("Two classes: threshold-moving is effective on every set", _moving_is_always_effective, two),
+        judged("Two classes: soft-ensemble is effective on most sets and rarely harmful", _soft_mostly_effective, two),
+        judged("Cost curves: all lie largely inside the effective range", _curves_lie_in_range, two),
+        judged(
+            "Cost curves: threshold-moving and the ensembles are often better, and under-sampling worse",
+            _curves_are_in_order,
+            two,
+        ),
+        judged("Many classes are harder than two", _many_classes_are_harder, two, many),
+        judged("Many classes: more imbalance makes it harder", _imbalance_makes_it_harder, many),
+        judged("Many classes: sampling is usually not effective, and often harmful", _sampling_often_harms, many),
+        judged("Many classes: sampling suffers as classes grow in number", _sampling_suffers_from_classes, many),
+        judged(
+            "Many classes: threshold-moving is harmful relatively seldom, and sometimes effective",
+            _moving_harms_less,
+            many,
+        ),
+        judged("Many classes: soft-ensemble is almost always effective", _soft_almost_always_effective, many),
+        judged("Many classes: soft-ensemble is the most robust", _soft_is_most_robust, many),
+        judged("Many classes: cost type a is the easiest and c the hardest", _cost_types_grow_harder, many),
+        judged("KDD-99: no method is effective; only under-sampling and SMOTE are harmful", _kdd99_is_hopeless, kdd99),
+        judged("The components are more diverse (lower Q) with many classes", _many_classes_diversify, two, many),
     ]
 
 
-def _every_method_lowers_cost(group: _Group) -> Finding:
-    mean_ratios = group.ratios.mean()
-    return Finding(mean_ratios < 1, f"Mean cost ratios: {listed(mean_ratios)}.")
+def _every_method_lowers_cost(cases: Cases) -> Finding:
+    """The costs "of all of them are apparently less than that of sole BP"."""
+    mean_ratios = cases.mean_ratios(COST_SENSITIVE)
+    return Finding(mean_ratios < 1, f"Each mean cost ratio must be below 1: {listed(mean_ratios)}.")
 
 
-def _imbalance_makes_it_harder(group: _Group) -> Finding:
-    return _ratio_rises_with(group, "imbalance", COST_SENSITIVE)
+def _imbalance_makes_it_harder(cases: Cases) -> Finding:
+    """A "higher degree of class imbalance may increase the difficulty of cost-sensitive learning"."""
+    return _ratio_rises_with(cases, COST_SENSITIVE, fact="imbalance", fact_title="imbalance")
 
 
-def _sampling_suffers_from_classes(group: _Group) -> Finding:
-    return _ratio_rises_with(group, "classes", SAMPLING)
+def _sampling_suffers_from_classes(cases: Cases) -> Finding:
+    """Sampling does harm "especially on data sets with a big number of classes"."""
+    return _ratio_rises_with(cases, SAMPLING, fact="classes", fact_title="number of classes")
 
 
-def _ratio_rises_with(group: _Group, fact: str, methods: list[str]) -> Finding:
-    """Check that the methods' mean cost ratio rises with a fact of the data sets, and that it does so significantly."""
-    ratio_of_set = group.ratios[methods].mean(axis=1).groupby("dataset").mean().dropna()
-    fact_of_set = group.facts.loc[ratio_of_set.index, fact]
-    if len(ratio_of_set) < _FEWEST_SETS_TO_CORRELATE or fact_of_set.nunique() < 2:
-        return Finding.untested("It needs at least four data sets.")
+def _ratio_rises_with(cases: Cases, methods: list[str], fact: str, fact_title: str) -> Finding:
+    ratio_of_set = cases.ratios(methods).mean(axis=1).groupby("dataset").mean().round(DECIMALS)
+    fact_of_set = cases.facts.loc[ratio_of_set.index, fact]
+    if len(ratio_of_set) < _FEWEST_SETS_TO_CORRELATE:
+        raise UntestableError(
+            f"It needs at least {_FEWEST_SETS_TO_CORRELATE} {cases.name} sets, and this run has {len(ratio_of_set)}."
+        )
+    if fact_of_set.nunique() < 2:
+        raise UntestableError(f"The {cases.name} sets of this run all have the same {fact_title}.")
 
-    rho, p = spearmanr(fact_of_set, ratio_of_set)
-    checks = [rho > 0, rho > 0 and p < LEVEL]
-    return Finding(checks, f"Rank correlation of {fact} and cost ratio: {rho:.2f} (p {p_text(p)}).")
-
-
-def _only_moving_on_thyroid(group: _Group) -> Finding:
-    effective = group.effective.droplevel("setting").filter(_THYROID_SETS, axis=0)
-    if effective.empty:
-        return Finding.untested("Effective on neither: not run.")
-
-    checks = []
-    phrases = []
-    for dataset, is_effective in effective.iterrows():
-        methods = list(effective.columns[is_effective])
-        checks.append(methods == ["threshold-moving"])
-        phrases.append(f"on {dataset}: {', '.join(methods) or 'none'}")
-    return Finding(checks, f"Effective {'; '.join(phrases)}.")
+    correlation, p = rank_correlation(fact_of_set, ratio_of_set)
+    evidence = (
+        f"The rank correlation of a set's {fact_title} with these methods' mean cost ratio must be positive, and "
+        f"significantly so at {LEVEL:.0%}. It is {correlation:.{DECIMALS}f}, with p {p_text(p)}."
+    )
+    return Finding([correlation > 0, correlation > 0 and p < LEVEL], evidence)
 
 
-def _sampling_is_dearer(group: _Group) -> Finding:
-    mean_ratios = group.ratios.mean()
+def _only_moving_on_thyroid(cases: Cases) -> Finding:
+    """On the two thyroid sets "only threshold-moving is effective"."""
+    findings = []
+    for dataset, effects in _thyroid_effects(cases).iterrows():
+        effective = list(effects.index[effects == EFFECTIVE])
+        evidence = f"Effective on {dataset}: {', '.join(effective) or 'none'}."
+        findings.append(Finding([effective == ["threshold-moving"]], evidence))
+    return Finding.joined(findings, "A check for each set.")
+
+
+def _others_harm_on_thyroid(cases: Cases) -> Finding:
+    """There "all the other methods except soft-ensemble on [euthyroid] cause negative effect"."""
+    findings = []
+    for dataset, effects in _thyroid_effects(cases).iterrows():
+        spared = ["threshold-moving", "soft-ensemble"] if dataset == "euthyroid" else ["threshold-moving"]
+        others = effects.drop(spared)
+        findings.append(Finding(others == HARMFUL, f"On {dataset}: {listed(others.map(_EFFECT_WORDS), 's')}."))
+    return Finding.joined(findings, "Each must be harmful; the paper excepts soft-ensemble on euthyroid.")
+
+
+def _thyroid_effects(cases: Cases) -> pd.DataFrame:
+    if not cases.costs.dataset.isin(_THYROID_SETS).any():
+        raise UntestableError("This run lacks euthyroid and hypothyroid.")
+    return cases.effects(COST_SENSITIVE).droplevel("setting").filter(_THYROID_SETS, axis=0)
+
+
+def _sampling_is_dearer(cases: Cases) -> Finding:
+    """The sampling methods "are not so good as threshold-moving and ensemble methods"."""
+    mean_ratios = cases.mean_ratios(COST_SENSITIVE)
     checks = [mean_ratios[sampler] > mean_ratios[other] for sampler, other in product(SAMPLING, MOVING_AND_ENSEMBLES)]
-    return Finding(checks, f"From cheapest: {listed(mean_ratios.sort_values())}.")
+    evidence = (
+        "Each sampling method's mean cost ratio must be above that of each of the other three. "
+        f"From the cheapest: {listed(mean_ratios.sort_values())}."
+    )
+    return Finding(checks, evidence)
 
 
-def _smote_lies_between(group: _Group) -> Finding:
-    mean_ratios = group.ratios[SAMPLING].mean()
-    is_second = mean_ratios.rank()["smote"] == 2
-    return Finding([is_second], f"Mean cost ratios: {listed(mean_ratios.sort_values())}.")
+def _samplers_are_in_order(cases: Cases) -> Finding:
+    """SMOTE "is better than [...] under-sampling but worse than [...] over-sampling"."""
+    mean_ratios = cases.mean_ratios(["over-sampling", "smote", "under-sampling"])
+    checks = [cheaper < dearer for cheaper, dearer in pairwise(mean_ratios)]
+    return Finding(checks, f"The mean cost ratio must rise at both steps: {listed(mean_ratios)}.")
 
 
-def _moving_is_always_effective(group: _Group) -> Finding:
-    is_cheaper = group.ratios["threshold-moving"] < 1
-    checks = [is_cheaper.all(), group.effective["threshold-moving"].all()]
-    return Finding(checks, f"{group.tally(['threshold-moving'])} Cheaper than BP in {is_cheaper.sum()}.")
+def _moving_is_always_effective(cases: Cases) -> Finding:
+    """Threshold-moving "is effective on all the data sets"."""
+    is_effective = cases.effects(["threshold-moving"])["threshold-moving"].droplevel("setting") == EFFECTIVE
+    exceptions = ", ".join(is_effective.index[~is_effective]) or "none"
+    return Finding(is_effective, f"A check for each set. The sets on which it is not effective: {exceptions}.")
 
 
-def _soft_mostly_effective(group: _Group) -> Finding:
-    return _soft_is_effective_and_safe(group, _MOSTLY)
+def _soft_mostly_effective(cases: Cases) -> Finding:
+    """Soft-ensemble "is effective on most data sets and rarely cause[s] negative effect"."""
+    effects = cases.effects(["soft-ensemble"])["soft-ensemble"]
+    is_effective = effects == EFFECTIVE
+    is_harmful = effects == HARMFUL
+    evidence = (
+        f"It must be effective on over {_MOSTLY:.0%} of the sets, and harmful on under {_RARELY:.0%}. "
+        f"Of {counted(len(effects), 'set')}, it is effective on {is_effective.sum()} and harmful on {is_harmful.sum()}."
+    )
+    return Finding([is_effective.mean() > _MOSTLY, is_harmful.mean() < _RARELY], evidence)
 
 
-def _soft_almost_always_effective(group: _Group) -> Finding:
-    return _soft_is_effective_and_safe(group, _ALMOST_ALWAYS)
+def _curves_lie_in_range(cases: Cases) -> Finding:
+    """On all the sets "the cost curves have a large portion or even almost fully appear in the effective range"."""
+    costs = cases.curve_costs()
+    pcf = costs.index.get_level_values("pcf").to_numpy()
+    cost_of_fixed_answer = np.minimum(pcf, 1 - pcf)
+    is_inside = costs.round(DECIMALS).lt(cost_of_fixed_answer.round(DECIMALS), axis=0)
+
+    share_inside = is_inside.groupby("dataset").mean().stack()
+    is_mostly_inside = share_inside > _MOSTLY
+    exceptions = [
+        f"{method} on {dataset} {share:.0%}" for (dataset, method), share in share_inside[~is_mostly_inside].items()
+    ]
+    evidence = (
+        f"Each cost-sensitive method's curve on each set must have over {_MOSTLY:.0%} of its points inside. "
+        f"The least share is {share_inside.min():.0%}. Curves that fall short: {', '.join(exceptions) or 'none'}."
+    )
+    return Finding(is_mostly_inside, evidence)
 
 
-def _soft_is_effective_and_safe(group: _Group, share_to_exceed: float) -> Finding:
-    is_effective = group.effective["soft-ensemble"].mean() > share_to_exceed
-    is_safe = group.harmful["soft-ensemble"].mean() <= _RARELY
-    return Finding([is_effective, is_safe], group.tally(["soft-ensemble"]))
+def _curves_are_in_order(cases: Cases) -> Finding:
+    """The "ensemble methods and threshold-moving are often better while under-sampling [is] often worse"."""
+    # The points are evenly spaced, so their mean is the area under the curve.
+    areas = cases.curve_costs().groupby("dataset").mean().round(DECIMALS)
+    rivals_of_method = dict.fromkeys(MOVING_AND_ENSEMBLES, SAMPLING)
+    rivals_of_method |= {"over-sampling": ["under-sampling"], "smote": ["under-sampling"]}
+
+    findings = []
+    for method, rivals in rivals_of_method.items():
+        sets_won = areas[rivals].gt(areas[method], axis=0).sum()
+        evidence = f"Sets on which {method} beats {listed(sets_won, 'd')}."
+        findings.append(Finding(sets_won > _MOSTLY * len(areas), evidence))
+
+    rule = f"In each pair, the first must have the smaller area on over half of {counted(len(areas), 'set')}."
+    return Finding.joined(findings, rule)
 
 
-def _many_classes_are_harder(two: _Group, many: _Group) -> Finding:
-    with_two = two.ratios.mean()
-    with_many = many.ratios.mean()
-    evidence = f"Mean cost ratio {with_many.mean():.2f}, against {with_two.mean():.2f} with two classes."
+def _many_classes_are_harder(two: Cases, many: Cases) -> Finding:
+    """With many classes it "is relatively more difficult than that on two-class tasks"."""
+    with_two = two.mean_ratios(COST_SENSITIVE)
+    with_many = many.mean_ratios(COST_SENSITIVE)
+    evidence = (
+        "Each method's mean cost ratio must be higher with many classes. "
+        f"With two: {listed(with_two)}. With many: {listed(with_many)}."
+    )
     return Finding(with_many > with_two, evidence)
 
 
-def _sampling_often_harms(group: _Group) -> Finding:
-    is_usually_ineffective = group.effective[SAMPLING].mean() < _MOSTLY
-    is_often_harmful = group.harmful[SAMPLING].mean() > _RARELY
-    return Finding([*is_usually_ineffective, *is_often_harmful], group.tally(SAMPLING))
+def _sampling_often_harms(cases: Cases) -> Finding:
+    """The sampling methods "are usually ineffective and often cause negative effect"."""
+    effects = cases.effects(SAMPLING)
+    is_effective = effects == EFFECTIVE
+    is_harmful = effects == HARMFUL
+    evidence = (
+        f"Each must be effective in under {_MOSTLY:.0%} of {counted(len(effects), 'case')}, and harmful in over "
+        f"{_RARELY:.0%}. Effective: {listed(is_effective.sum(), 'd')}. Harmful: {listed(is_harmful.sum(), 'd')}."
+    )
+    return Finding([*(is_effective.mean() < _MOSTLY), *(is_harmful.mean() > _RARELY)], evidence)
 
 
-def _moving_harms_least(group: _Group) -> Finding:
-    harmful_cases = group.harmful.sum()
-    is_least = harmful_cases["threshold-moving"] == harmful_cases.min()
-    return Finding([is_least], f"Harmful, of {group.n_cases} cases: {listed(harmful_cases, 'd')}.")
+def _moving_harms_less(cases: Cases) -> Finding:
+    """Unlike sampling, it "causes relatively fewer negative effect and may be effective on some data sets"."""
+    effects = cases.effects(["threshold-moving", *SAMPLING])
+    n_harmful = (effects == HARMFUL).sum()
+    n_effective = (effects["threshold-moving"] == EFFECTIVE).sum()
+
+    checks = [*(n_harmful[SAMPLING] > n_harmful["threshold-moving"]), n_effective > 0]
+    evidence = (
+        "It must be harmful in fewer cases than each sampling method, and effective in at least one. "
+        f"Harmful, of {counted(len(effects), 'case')}: {listed(n_harmful, 'd')}. It is effective in {n_effective}."
+    )
+    return Finding(checks, evidence)
 
 
-def _soft_is_most_robust(group: _Group) -> Finding:
-    most_robust_of_type = robustness(group.costs).groupby("setting").sum().idxmin(axis=1)
-    evidence = f"Least sum of r, by type: {listed(most_robust_of_type, 's')}."
-    return Finding(most_robust_of_type == "soft-ensemble", evidence)
+def _soft_almost_always_effective(cases: Cases) -> Finding:
+    """Soft-ensemble "is almost always effective". The paper allows that it may do harm, so that is not checked."""
+    is_effective = cases.effects(["soft-ensemble"])["soft-ensemble"] == EFFECTIVE
+    evidence = (
+        f"It must be effective in over {_ALMOST_ALWAYS:.0%} of the cases. "
+        f"It is in {is_effective.sum()} of {len(is_effective)} ({is_effective.mean():.0%})."
+    )
+    return Finding([is_effective.mean() > _ALMOST_ALWAYS], evidence)
 
 
-def _cost_types_grow_harder(group: _Group) -> Finding:
-    ratio_of_type = group.ratios.mean(axis=1).groupby("setting").mean()
-    steps = ratio_of_type.diff().dropna()
-    return Finding(steps > 0, f"Mean cost ratio by type: {listed(ratio_of_type)}.")
+def _soft_is_most_robust(cases: Cases) -> Finding:
+    """Figures 3, 4 and 5 each show "that soft-ensemble plays the best"."""
+    findings = []
+    for cost_type, sums in cases.sums_of_r().iterrows():
+        best_rival = sums.drop("soft-ensemble").idxmin()
+        evidence = f"Type {cost_type}: {listed(sums[['soft-ensemble', best_rival]])}."
+        findings.append(Finding([sums["soft-ensemble"] < sums[best_rival]], evidence))
+    return Finding.joined(findings, "Under each cost type, its sum of r must be below the best other method's.")
 
 
-def _nothing_helps_on_kdd99(group: _Group) -> Finding:
+def _cost_types_grow_harder(cases: Cases) -> Finding:
+    """From type a to b "all the methods degrade", and from b to c again."""
+    mean_ratios = cases.ratios(COST_SENSITIVE).groupby("setting").mean().round(DECIMALS)
+    if len(mean_ratios) < 2:
+        raise UntestableError(f"It needs at least two cost types, and this run has only {mean_ratios.index[0]}.")
+
+    rises = mean_ratios.diff().iloc[1:].stack()
+    sentences = [f"Type {cost_type}: {listed(ratios)}." for cost_type, ratios in mean_ratios.iterrows()]
+    return Finding(
+        rises > 0, f"Each method's mean cost ratio must rise from each type to the next. {' '.join(sentences)}"
+    )
+
+
+def _kdd99_is_hopeless(cases: Cases) -> Finding:
+    """None is effective; four "do not cause negative effect while under-sampling and SMOTE" do."""
     # The group has a single case.
-    effective = group.effective.iloc[0]
-    harmful = group.harmful.iloc[0]
-    checks = [not effective.any(), harmful["under-sampling"], harmful["smote"]]
-    return Finding(checks, f"Cost ratios: {listed(group.ratios.iloc[0])}. {group.tally(COST_SENSITIVE)}")
+    effects = cases.effects(COST_SENSITIVE).iloc[0]
+    expected = [HARMFUL if method in ("under-sampling", "smote") else NEITHER for method in effects.index]
+    evidence = (
+        "Those two must be harmful, and each other method neither effective nor harmful: "
+        f"{listed(effects.map(_EFFECT_WORDS), 's')}."
+    )
+    return Finding(effects == expected, evidence)
 
 
-def _many_classes_diversify(two: _Group, many: _Group) -> Finding:
-    with_two = two.q_statistics.mean()
-    with_many = many.q_statistics.mean()
-    return Finding([with_many < with_two], f"Mean Q: two-class {with_two:.2f}, multi-class {with_many:.2f}.")
+def _many_classes_diversify(two: Cases, many: Cases) -> Finding:
+    """The values of Q "on multi-class tasks are apparently smaller than these on two-class tasks"."""
+    mean_q = pd.Series({"two-class": two.mean_q(), "multi-class": many.mean_q()})
+    return Finding([mean_q["multi-class"] < mean_q["two-class"]], f"Mean Q over the cases: {listed(mean_q)}.")

@@ -3,9 +3,12 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from misclass.reports.style import GREY, look, panels, shared_legend, styled
+from misclass.reports.style import GREY, label, look, panels, shared_legend, styled
 
 _BAR_INCHES = 0.32
+# Tells the data sets apart whose colours have come round again.
+_HATCHES = ["", "///", "..."]
+_SETS_PER_HATCH = 12
 
 
 @styled()
@@ -14,15 +17,19 @@ def draw_robustness(robustness: pd.DataFrame) -> Figure:
     n_methods = len(robustness.columns)
     figure, [axes] = panels(1, columns=1, width=8.5, height=_BAR_INCHES * n_methods + 1.1)
 
+    positions = range(n_methods)
     for number, (dataset, lengths) in enumerate(robustness.fillna(0).iterrows()):
         starts = robustness.iloc[:number].sum()
-        axes.barh(lengths.index, lengths, left=starts, label=dataset, color=look(number)["color"], edgecolor="white")
+        hatch = _HATCHES[number // _SETS_PER_HATCH % len(_HATCHES)]
+        fill = {"color": look(number)["color"], "edgecolor": "white", "hatch": hatch}
+        axes.barh(positions, lengths, left=starts, label=label(dataset), **fill)
 
     totals = robustness.sum()
     for position, total in enumerate(totals):
         axes.text(total, position, f" {total:.2f}", va="center")
 
     axes.set(xlabel="sum of r", xlim=(0, totals.max() * 1.08))
+    axes.set_yticks(positions, labels=[label(method) for method in robustness.columns])
     axes.invert_yaxis()
     shared_legend(figure, axes)
     return figure
@@ -37,10 +44,11 @@ def draw_cost_curves(curves: pd.DataFrame) -> Figure:
         # What the cheaper of the two fixed answers costs.
         axes.plot([0, 0.5, 1], [0, 0.5, 0], "--", color=GREY, linewidth=1)
         for number, (method, line) in enumerate(points.groupby("method", sort=False)):
-            axes.plot(line.pcf, line.normalised_cost, label=method, linewidth=1, markersize=2.5, **look(number))
+            axes.plot(line.pcf, line.normalised_cost, label=label(method), linewidth=1, markersize=2.5, **look(number))
 
         top = max(points.normalised_cost.max() * 1.15, 0.01)
-        axes.set(title=dataset, xlabel="PCF(+)", ylabel="normalised expected cost", xlim=(0, 1), ylim=(0, top))
+        axes.set(title=label(dataset), xlabel="PCF(+)", ylabel="normalised expected cost")
+        axes.set(xlim=(0, 1), ylim=(0, top))
 
     shared_legend(figure, grid[0])
     return figure

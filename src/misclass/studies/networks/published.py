@@ -14,6 +14,26 @@ BP_ERRORS = {
     "glass": 7.12,
     "soybean": 7.31,
 }
+# BP's high-cost errors per test fold, by cost type. The two-class sets are under type c.
+BP_HIGH_COST_ERRORS = {
+    "a": {"lymphography": 0.98, "glass": 1.28, "soybean": 0.29, "annealing": 1.45, "vowel": 3.41},
+    "b": {"lymphography": 1.66, "glass": 5.56, "soybean": 5.71},
+    "c": {
+        "echocardiogram": 2.20,
+        "hepatitis": 1.45,
+        "heart_s": 2.58,
+        "heart": 3.12,
+        "horse": 3.48,
+        "credit": 5.15,
+        "breast-w": 1.50,
+        "diabetes": 8.91,
+        "euthyroid": 4.88,
+        "hypothyroid": 1.95,
+        "lymphography": 2.05,
+        "glass": 6.59,
+        "soybean": 6.15,
+    },
+}
 # Totals per test fold can be set beside the paper's only if the folds are as large.
 FOLDS = 10
 
@@ -43,4 +63,31 @@ Q_STATISTICS = {
         "abalone": 0.974,
         "satellite": 0.936,
     },
+}
+# Our copy of the table has lost the middle of each row. So a multi-class set has its Q under type a, and its
+# deviation under type c.
+Q_DEVIATIONS = {
+    "c": {
+        "echocardiogram": 0.135,
+        "hepatitis": 0.201,
+        "heart_s": 0.083,
+        "heart": 0.092,
+        "horse": 0.064,
+        "credit": 0.038,
+        "breast-w": 0.082,
+        "diabetes": 0.028,
+        "german": 0.107,
+        "euthyroid": 0.089,
+        "hypothyroid": 0.074,
+        "lymphography": 0.142,
+        "glass": 0.134,
+        "waveform": 0.023,
+        "soybean": 0.141,
+        "annealing": 0.088,
+        "vowel": 0.039,
+        "splice": 0.072,
+        "abalone": 0.048,
+        "satellite": 0.010,
+    },
+    "real": {"kdd99": 0.315},
 }
