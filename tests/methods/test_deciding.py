@@ -195,3 +195,9 @@ def test_a_price_needs_to_know_for_how_many_rows_a_count_is(model):
 def test_no_rows_get_no_actions(limited):
     assert limited.decide(NEW.head(0)).shape == limited.decide(NEW.head(0), limits="review=1").shape == (0, 8)
     assert isinstance(limited.decide(NEW.head(1).to_numpy()), pd.DataFrame)
+
+
+def test_a_torch_module_has_the_base_rates_too():
+    model = light("bp", base_rates={"bad": 0.01}, epochs=5).fit(X, y)
+    module = model.to_torch()
+    np.testing.assert_allclose(module(module.encode(NEW)).detach(), model.predict_proba(NEW), atol=1e-6)

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.dummy import DummyClassifier
 from sklearn.naive_bayes import GaussianNB
 
-from misclass import save
+from misclass import ScoresClassifier, save
 from misclass.methods.foreign import ForeignClassifier
 from misclass.methods.migrations import VERSION
 from misclass.methods.registry import METHODS
@@ -17,6 +17,7 @@ from misclass.methods.storage import pack_folds
 from tests.helpers import ROOT, light, payments
 
 PER_ROW_COSTS = {"legit": {"fraud": 100}, "fraud": {"legit": "0.75 * amount", "fraud": 10}}
+ACTION_COSTS = {"legit": {"pass": 0, "review": 10}, "fraud": {"pass": "amount", "review": 10}}
 THREE_CLASS_COSTS = {"a": {"b": 1, "c": 2}, "b": {"a": 9, "c": 3}, "c": {"a": 1, "b": 4}}
 
 
@@ -26,6 +27,11 @@ def fitted_models():
     name_by_class = {method.estimator: name for name, method in METHODS.items()}
     models = [light("min-risk-logistic", calibration="isotonic", drop="tier").fit(X, y)]
     models += [light(name, PER_ROW_COSTS).fit(X, y) for name in name_by_class.values()]
+    models.append(light("min-risk-logistic", ACTION_COSTS, limits="review=20%", base_rates={"fraud": 0.1}).fit(X, y))
+    models.append(ScoresClassifier("risk", "fraud", random_state=0).fit(X, y))
+    models.append(light("min-risk-gbdt", estimator=GaussianNB()).fit(X, y))
+    models.append(light("metacost", estimator=GaussianNB()).fit(X, y))
+    models.append(ForeignClassifier(GaussianNB()).fit(X[["risk", "amount"]], y))
     models.append(light("rescale", THREE_CLASS_COSTS).fit(X, np.resize(["a", "b", "c"], 40)))
     models.append(light("metacost", estimator=GaussianNB()).fit(X, y))
     models.append(ForeignClassifier(DummyClassifier()).fit(X, y))

@@ -5,6 +5,7 @@ import pytest
 from misclass import save
 from misclass.tracking.loader import _load_pyfunc
 from tests.helpers import COSTS, light, payments
+from tests.loans import ACTION_COSTS, loans
 
 COLUMNS = {"risk": [0.5, None], "channel": [None, "web"]}
 
@@ -42,3 +43,15 @@ def test_columns_of_unequal_length_are_the_clients_mistake(model):
     with pytest.raises(MlflowException, match="not a table") as caught:
         _load_pyfunc("model").predict({"risk": [1, 2], "channel": ["web"]})
     assert caught.value.get_http_status_code() == 400
+
+
+def test_a_served_row_gets_its_action_at_the_stored_price_and_base_rates():
+    X, y = loans(2000)
+    model = light("min-risk-logistic", ACTION_COSTS, limits="review=5%", base_rates={"bad": 0.03}).fit(X, y)
+    save(model, "model")
+    expected = model.decide(X.head(80))
+    served = _load_pyfunc("model")
+    alone = pd.concat([served.predict(as_mlflow_parses(inputs=[row])) for row in X.head(80).to_dict("records")])
+    pd.testing.assert_frame_equal(alone.reset_index(drop=True), expected)
+    assert "review" in set(expected.prediction)
+    assert (expected.gain < 0).any()

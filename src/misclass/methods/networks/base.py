@@ -92,7 +92,8 @@ class NetworkClassifier(CostClassifier):
         from misclass.methods.networks.torch_modules import NetworkModule
 
         assert isinstance(self.model_, Neural)
-        return NetworkModule(self.model_, self.encoder_)
+        [correction] = self.policy_.corrected(np.ones((1, len(self.classes_))))
+        return NetworkModule(self.model_, self.encoder_, correction)
 
     def _settings(self) -> Settings:
         require_known("loss", [self.loss], ["squared", "cross-entropy"])

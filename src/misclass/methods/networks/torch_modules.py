@@ -54,10 +54,15 @@ class NetworkModule(TableModule):
         The linear layers with the hidden activations between them.
     logistic_outputs : bool
         Whether the outputs are logistic units that are divided by their sum, and not a softmax.
+    log_correction : Tensor
+        Added to the outputs' logarithms, which moves them to the base rates; 0 without any.
     """
 
-    def __init__(self, neural: Neural, encoder: Encoder) -> None:
+    log_correction: Tensor
+
+    def __init__(self, neural: Neural, encoder: Encoder, correction: Array | float = 1.0) -> None:
         super().__init__(encoder)
+        self.register_buffer("log_correction", torch.tensor(correction, dtype=torch.float64).log())
         network = neural.network
         self.inputs = Inputs(neural.design, len(encoder.features))
         self.logistic_outputs = network.logistic_outputs
@@ -78,7 +83,7 @@ class NetworkModule(TableModule):
         """Give the outputs, divided by their sum."""
         logits = self.logits(x)
         log_outputs = nn.functional.logsigmoid(logits) if self.logistic_outputs else logits
-        return log_outputs.softmax(dim=1)
+        return (log_outputs + self.log_correction).softmax(dim=1)
 
 
 class SoftEnsembleModule(TableModule):
