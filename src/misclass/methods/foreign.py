@@ -1,7 +1,7 @@
 """A user's bare estimator as one of our models, so that it is compared, saved and served like them."""
 
 from dataclasses import field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -40,14 +40,18 @@ class ForeignClassifier(CostClassifier):
     @property
     def estimator_(self) -> Any:
         """The fitted copy of the user's estimator."""
-        return self.model_.estimator
+        return self._wrapped.estimator
+
+    @property
+    def _wrapped(self) -> Wrapped:
+        return cast(Wrapped, self.model_)
 
     def _learn(self, problem: Problem) -> Any:
         all_rows = np.arange(len(problem.rows))
         return fit_wrapped(self.estimator, problem.training, all_rows, problem.seed, raw_first=True)
 
     def _outputs(self, query: Query, policy: Policy) -> Outputs:
-        wrapped: Wrapped = self.model_  # type: ignore[assignment]
+        wrapped = self._wrapped
         codes, answers = pd.factorize(wrapped.answers_of(query), use_na_sentinel=False)
         action_indices = np.array(positions(answers, policy.actions), int)
         if NOT_FOUND in action_indices:
@@ -66,6 +70,6 @@ def unwrapped(model: CostClassifier) -> Any:
     """Give the user's own fitted estimator if it takes the table and gives the labels unaided, and else the model."""
     if not isinstance(model, ForeignClassifier):
         return model
-    wrapped: Wrapped = model.model_  # type: ignore[assignment]
+    wrapped = model._wrapped
     needs_no_help = isinstance(wrapped.inputs, RawTable) and wrapped.numbered_classes is None
     return wrapped.estimator if needs_no_help else model
