@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.compose import make_column_transformer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
@@ -69,8 +70,15 @@ def test_a_gap_that_training_did_not_have_takes_the_mean():
 
 
 def test_an_estimator_that_never_fits_says_why():
-    with pytest.raises(MisclassError, match=r"LogisticRegression works neither .* 'C' parameter"):
+    with pytest.raises(MisclassError, match=r"LogisticRegression could not be fitted .* 'C' parameter"):
         ForeignClassifier(LogisticRegression(C=-1)).fit(X, y)
+
+
+def test_a_pipeline_that_picks_columns_by_position_is_never_given_other_ones():
+    channel = X.columns.get_loc("channel")
+    scales_text = make_pipeline(make_column_transformer((StandardScaler(), [channel])), GaussianNB())
+    with pytest.raises(MisclassError, match="could not convert string"):
+        ForeignClassifier(scales_text).fit(X, y)
 
 
 def test_compare_gives_back_the_users_own_winner():

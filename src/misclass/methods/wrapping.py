@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.compose import ColumnTransformer
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
@@ -131,14 +132,10 @@ def fit_wrapped(
     if isinstance(estimator, FrozenEstimator):
         return _frozen(estimator, training)
 
-    rows = training.rows.take(index)
-    forms: list[RawTable | Design] = [RawTable.of_training(training, index), Design.of(rows)]
-    if not (raw_first or _takes_table_as_it_is(estimator, training)):
-        forms.reverse()
-
+    seen_classes = training.classes[np.unique(training.rows.y[index])]
     failures: dict[str, Exception] = {}
-    for inputs in forms:
-        for numbered_classes in (None, training.classes[np.unique(rows.y)]):
+    for inputs in _forms_of_table(estimator, training, index, raw_first):
+        for numbered_classes in (None, seen_classes):
             try:
                 return Wrapped(estimator, inputs, training.classes, numbered_classes).fitted(training, index, seed)
             except (MisclassError, MemoryError):
@@ -147,8 +144,8 @@ def fit_wrapped(
                 failures.setdefault(described(error), error)
 
     raise MisclassError(
-        f"{type(estimator).__name__} works neither on the table as it is nor on numbers made of it, with the labels "
-        f"as they are or numbered. It failed with {' Then with '.join(failures)}"
+        f"{type(estimator).__name__} could not be fitted on this table, in any form that we can give it. "
+        f"It failed with {' Then with '.join(failures)}"
     ) from next(iter(failures.values()))
 
 
@@ -186,11 +183,23 @@ def _query(training: TrainingData, index: Array) -> Query:
     return Query(training.frame.iloc[index], training.rows.x[index])
 
 
-def _takes_table_as_it_is(estimator: Classifier, training: TrainingData) -> bool:
-    """Say whether the estimator does its own encoding, or the table needs none."""
+def _forms_of_table(
+    estimator: Classifier, training: TrainingData, index: Array, raw_first: bool
+) -> list[RawTable | Design]:
+    """List the forms in which to offer an estimator the table, the likeliest first."""
+    raw = RawTable.of_training(training, index)
     components = [estimator, *estimator.get_params().values()]
-    if any(isinstance(component, Pipeline | CostClassifier) for component in components):
-        return True
+    if any(isinstance(component, ColumnTransformer) for component in components):
+        return [raw]  # it may pick columns by position, and among the numbers those would be others
+
+    numbers = Design.of(training.rows.take(index))
+    does_its_own_encoding = any(isinstance(component, Pipeline | CostClassifier) for component in components)
+    if raw_first or does_its_own_encoding or _needs_no_encoding(training):
+        return [raw, numbers]
+    return [numbers, raw]
+
+
+def _needs_no_encoding(training: TrainingData) -> bool:
     columns = [column.name for column in training.encoder.used]
     all_numbers = all(pd.api.types.is_numeric_dtype(dtype) for dtype in training.frame[columns].dtypes)
     return all_numbers and not np.isnan(training.rows.x).any()
