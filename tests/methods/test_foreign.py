@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 from xgboost import XGBClassifier
 
-from misclass import MisclassError, compare
+from misclass import MisclassError, compare, load
 from misclass.methods.foreign import ForeignClassifier, unwrapped
 from tests.helpers import COSTS, light, payments, three_classes
 
@@ -99,3 +99,12 @@ def test_a_method_that_must_refit_refuses_a_frozen_model():
     rows, labels = three_classes()
     with pytest.raises(MisclassError, match="cannot be frozen"):
         light("metacost", estimator=FrozenEstimator(GaussianNB().fit(rows, labels))).fit(rows, labels)
+
+
+def test_compare_takes_a_bare_frozen_model_and_saves_it():
+    past, past_labels = payments(seed=1, signal=3)
+    table, labels = payments(60, signal=3)
+    fitted = GaussianNB().fit(past[["risk"]], past_labels)
+    result = compare(table, labels, COSTS, methods={"mine": FrozenEstimator(fitted)}, folds=3, jobs=1, out="out")
+    assert result.winner == "mine"
+    assert list(load("out").predict(table)) == list(fitted.predict(table[["risk"]]))

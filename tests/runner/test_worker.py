@@ -40,10 +40,11 @@ def test_an_estimator_that_takes_costs_gets_the_tasks(own_costs, keeps_own_costs
     assert mine.costs == own_costs
 
 
-def test_a_frozen_model_keeps_its_costs():
+def test_a_frozen_model_is_left_as_it_is():
     fitted = make_classifier("constant").fit(*payments())
-    build(Task("mine", "usual", CostMatrix(COSTS), estimator=FrozenEstimator(fitted)), 0, [])
-    assert fitted.costs is None
+    params = {"base_rates": {"fraud": 0.01}}
+    build(Task("mine", "usual", CostMatrix(COSTS), params, estimator=FrozenEstimator(fitted)), 0, [])
+    assert (fitted.costs, fitted.base_rates) == (None, None)
 
 
 def test_a_rerun_finds_the_results_of_an_equal_estimator_only():

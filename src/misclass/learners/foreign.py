@@ -56,7 +56,8 @@ def seeded(estimator: Any, seed: int) -> Any:
     """Give the estimator, and those inside it, this seed where they have none."""
     params = estimator.get_params()
     unseeded = [name for name, value in params.items() if name.endswith("random_state") and value is None]
-    return estimator.set_params(**dict.fromkeys(unseeded, seed % 2**31))
+    estimator.set_params(**dict.fromkeys(unseeded, seed % 2**31))  # a frozen one returns nothing
+    return estimator
 
 
 def fit_arguments(estimator: Classifier, **per_row: Array | None) -> dict[str, Array]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 
 from misclass.arrays import Array
 from misclass.costs.arithmetic import of_rows, realised
@@ -73,13 +74,21 @@ def build(task: Task, seed: int, drop: list[str]) -> CostClassifier:
         return make_classifier(task.method, task.costs, seed, drop=drop or None, **task.params)
 
     estimator = seeded(_with_costs(clone(task.estimator), task), seed)
-    ours = [part for part in [estimator, *estimator.get_params().values()] if isinstance(part, CostClassifier)]
+    ours = _ours_to_be_fitted(estimator)
     for part in ours:
         part.set_params(**{name: value for name, value in task.params.items() if getattr(part, name) is None})
     if getattr(type(estimator), "predict", None) is CostClassifier.predict:
         return estimator.set_params(drop=[*as_names(estimator.drop), *drop] or None)
     params = {} if ours else task.params
     return ForeignClassifier(estimator, costs=task.costs, random_state=seed, drop=drop or None, **params)
+
+
+def _ours_to_be_fitted(estimator: Any) -> list[CostClassifier]:
+    """Find our own estimators in a user's. A frozen one is no copy but the user's object, and must stay as it is."""
+    components = [estimator, *estimator.get_params().values()]
+    frozen = {id(component.estimator) for component in components if isinstance(component, FrozenEstimator)}
+    ours = [component for component in components if isinstance(component, CostClassifier)]
+    return [model for model in ours if id(model) not in frozen]
 
 
 def _with_costs(estimator: Any, task: Task) -> Any:
