@@ -191,6 +191,7 @@ stages:
     deps:
       - ${compare.table}
       - ${compare.costs}
+      - outputs/raw/own/compare-methods.json
       - requirements.txt
       - flows/__init__.py
       - flows/common.py

@@ -4,7 +4,7 @@ from flows import OUTPUTS
 from flows.stage import run_stage
 from misclass.params import Params
 from misclass.studies.data import fetch_stage
-from misclass.studies.own_inputs import write_hashes
+from misclass.studies.own_inputs import write_hashes, write_method_hashes
 
 
 def fetch(params: Params, stage: str) -> None:
@@ -12,6 +12,7 @@ def fetch(params: Params, stage: str) -> None:
     folder = OUTPUTS / "raw" / stage
     if stage == "own":
         write_hashes(params.requests(), folder)
+        write_method_hashes(params.compare.methods if params.compare else None, folder / "compare-methods.json")
         return
 
     available = fetch_stage(params.requests(), stage, folder)

@@ -30,8 +30,6 @@ def fitted_models():
     models.append(light("min-risk-logistic", ACTION_COSTS, limits="review=20%", base_rates={"fraud": 0.1}).fit(X, y))
     models.append(ScoresClassifier("risk", "fraud", random_state=0).fit(X, y))
     models.append(light("min-risk-gbdt", estimator=GaussianNB()).fit(X, y))
-    models.append(light("metacost", estimator=GaussianNB()).fit(X, y))
-    models.append(ForeignClassifier(GaussianNB()).fit(X[["risk", "amount"]], y))
     models.append(light("rescale", THREE_CLASS_COSTS).fit(X, np.resize(["a", "b", "c"], 40)))
     models.append(light("metacost", estimator=GaussianNB()).fit(X, y))
     models.append(ForeignClassifier(DummyClassifier()).fit(X, y))

@@ -1,6 +1,7 @@
 """Minimum-risk decisions on any probabilistic classifier."""
 
 from dataclasses import field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -91,33 +92,35 @@ class MinimumRiskClassifier(CostClassifier):
 
     def _learn(self, problem: Problem) -> Any:
         require_known("calibration", [self.calibration], [None, *CALIBRATIONS])
-        self.calibrator_: Calibrator | None = None
+        model: Model | Wrapped
         if isinstance(self.estimator, str):
-            return self._learn_built_in(self.estimator, problem)
-        return self._learn_foreign(self.estimator, problem)
+            model = fit_candidate(self.estimator, self._validation(problem)).model
+        else:
+            require_classifier(self.estimator, "predict_proba")
+            model = fit_wrapped(self.estimator, problem.training, np.arange(len(problem.rows)), problem.seed)
 
-    def _learn_built_in(self, learner: str, problem: Problem) -> Model:
-        require_known("estimator", [learner], LEARNERS)
+        self.calibrator_: Calibrator | None = None
+        if self.calibration:
+            index, probabilities = self._held_out(problem)
+            self.calibrator_ = CALIBRATIONS[self.calibration].learn(probabilities, problem.rows.take(index))
+        return model
+
+    def _validation(self, problem: Problem) -> Validation:
+        require_known("estimator", [self.estimator], LEARNERS)
         require_known("effort", [self.effort], EFFORTS)
-        validation = Validation.of(problem.rows, EFFORTS[self.effort], problem.seed, self.device)
-        candidate = fit_candidate(learner, validation)
-        if self.calibration:
-            self.calibrator_ = CALIBRATIONS[self.calibration].learn(candidate.validated, validation.held)
-        return candidate.model
+        return Validation.of(problem.rows, EFFORTS[self.effort], problem.seed, self.device)
 
-    def _learn_foreign(self, estimator: Classifier, problem: Problem) -> Wrapped:
-        require_classifier(estimator, "predict_proba")
-        if self.calibration:
-            probabilities, tested = held_out_probabilities(estimator, problem.training, problem.seed)
-            self.calibrator_ = CALIBRATIONS[self.calibration].learn(probabilities, tested)
-        return fit_wrapped(estimator, problem.training, np.arange(len(problem.rows)), problem.seed)
+    def _held_out(self, problem: Problem) -> Validated:
+        """Give out-of-fold probabilities before calibration, which are computed once."""
+        if isinstance(self.estimator, str):
+            validation = self._validation(problem)
+            return Validated(validation.index, fit_candidate(self.estimator, validation).validated)
+        cross_validate = partial(held_out_probabilities, self.estimator, problem.training, problem.seed)
+        return problem.rows.remember(("held out", self, problem.seed), cross_validate)
 
     def _validated(self, problem: Problem) -> Validated:
-        if not isinstance(self.estimator, str):
-            return super()._validated(problem)
-        validation = Validation.of(problem.rows, EFFORTS[self.effort], problem.seed, self.device)
-        probabilities = fit_candidate(self.estimator, validation).validated
-        return Validated(validation.index, self.calibrator_(probabilities) if self.calibrator_ else probabilities)
+        index, probabilities = self._held_out(problem)
+        return Validated(index, self.calibrator_(probabilities) if self.calibrator_ else probabilities)
 
     @property
     def estimator_(self) -> Any:

@@ -13,11 +13,11 @@ from misclass.aliases import Classifier
 from misclass.arrays import Array
 from misclass.errors import MisclassError
 from misclass.features.design import Design
-from misclass.features.rows import Rows
 from misclass.learners.foreign import described, fit_copy, relative, unscaled
 from misclass.methods.base import CostClassifier, Query
 from misclass.methods.foreign_inputs import RawTable
 from misclass.methods.frozen import numbered_classes_of, require_right_way_round, table_as_in_training
+from misclass.methods.pricing import Validated
 from misclass.methods.training_data import TrainingData
 from misclass.names import positions
 from misclass.seeds import generator
@@ -149,14 +149,15 @@ def fit_wrapped(
     ) from next(iter(failures.values()))
 
 
-def held_out_probabilities(estimator: Classifier, training: TrainingData, seed: int) -> tuple[Array, Rows]:
-    """Give probabilities for rows that the estimator was not fitted on, and those rows.
+def held_out_probabilities(estimator: Classifier, training: TrainingData, seed: int) -> Validated:
+    """Give probabilities for rows that the estimator was not fitted on.
 
     It is cross-validated, unless it is frozen: then all the rows are taken to be new to it.
     """
     rows = training.rows
     if isinstance(estimator, FrozenEstimator):
-        return _frozen(estimator, training).probabilities_of(Query(training.frame, rows.x)), rows
+        query = Query(training.frame, rows.x)
+        return Validated(np.arange(len(rows)), _frozen(estimator, training).probabilities_of(query))
 
     probabilities = []
     tested = []
@@ -168,7 +169,7 @@ def held_out_probabilities(estimator: Classifier, training: TrainingData, seed: 
             wrapped = fit_wrapped(estimator, training, split.train, seed)
             probabilities.append(wrapped.probabilities_of(_query(training, split.test)))
         tested.append(split.test)
-    return np.concatenate(probabilities), rows.take(np.concatenate(tested))
+    return Validated(np.concatenate(tested), np.concatenate(probabilities))
 
 
 def _frozen(frozen: FrozenEstimator, training: TrainingData) -> Wrapped:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from misclass.files import sha256, write_bytes
 from misclass.reading.formats import explaining_read_errors
+from misclass.runner.importing import is_reference, named_estimator
 from misclass.runner.user_code import estimator_hash
 from misclass.studies.data import table_files
-from misclass.studies.own_methods import find_methods
 from misclass.studies.settings import Request
 
 # `dvc.yaml` cannot list these for `prepare`, since DVC refuses a `params.yaml` that leaves one of them out.
@@ -23,7 +23,7 @@ def write_hashes(requests: list[Request], folder: Path) -> None:
     """Write `tables.json`, on which `prepare` depends, and for each study's training `STUDY-methods.json`."""
     _write_json(folder / "tables.json", {request.study: _tables(request) for request in requests})
     for request in requests:
-        _write_json(folder / f"{request.study}-methods.json", _methods(request))
+        write_method_hashes(request.settings.methods, folder / f"{request.study}-methods.json")
 
 
 def _tables(request: Request) -> dict[str, object]:
@@ -37,13 +37,14 @@ def _tables(request: Request) -> dict[str, object]:
     return {"files": hashes, "settings": request.settings.model_dump(include=settings)}
 
 
-def _methods(request: Request) -> dict[str, str]:
+def write_method_hashes(methods: list[str] | None, path: Path) -> None:
+    """Write a hash of each of the methods that is named as `module:Name`."""
     hashes = {}
-    for name, estimator in find_methods(request.settings.methods or [], request.estimators).items():
-        if estimator is not None:
-            # What cannot be hashed may have changed, so it is trained every time.
-            hashes[name] = estimator_hash(estimator) or uuid.uuid4().hex
-    return hashes
+    for reference in filter(is_reference, methods or []):
+        name, estimator = named_estimator(reference)
+        # What cannot be hashed may have changed, so it is trained every time.
+        hashes[name] = estimator_hash(estimator) or uuid.uuid4().hex
+    _write_json(path, hashes)
 
 
 def _write_json(path: Path, content: object) -> None:
