@@ -51,7 +51,7 @@ def test_the_terms_are_defined_before_the_claims_use_them(fixture, terms, reques
 
 
 def test_a_network_report_takes_a_users_data_set_and_methods(network_study):
-    results = renamed_results(network_study, {"german": AWKWARD_NAME, "smote": "dataset", "hard-ensemble": "_Net"})
+    results = renamed_results(network_study, {"german": AWKWARD_NAME, "smote": "Größe", "hard-ensemble": "_Net"})
     results.scores = results.scores[results.scores.dataset == AWKWARD_NAME]
     results.manifest.datasets = {AWKWARD_NAME: results.manifest.datasets[AWKWARD_NAME]}
     for purpose, entries in results.manifest.results.items():

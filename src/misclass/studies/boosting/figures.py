@@ -1,5 +1,6 @@
 """The figures of the boosting study."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -63,6 +64,10 @@ def _draw_path(axes: Axes, method: str, models: pd.DataFrame, series_number: int
     path = models.rename(float).sort_index()
     style = look(series_number)
     axes.plot(path.x, path.y, label=label(method), linewidth=0.7, markersize=4, **style)
+
+    # A method that ignores the costs is a single point, where the labels would cover each other.
+    if np.allclose(path[["x", "y"]], path[["x", "y"]].iloc[0]):
+        return
 
     offset = _LABEL_OFFSETS[series_number % len(_LABEL_OFFSETS)]
     for negative_cost, end in path.iloc[[0, -1]].iterrows():
