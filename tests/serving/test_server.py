@@ -145,3 +145,15 @@ def test_a_missing_column_is_the_clients_mistake_and_is_named(port):
 def test_a_port_in_use_is_refused(model, port):
     save(model, "model")
     assert f"Port {port} is in use" in refusal("serve", "model", "--port", port)
+
+
+def test_reasons_are_asked_for_in_params(model, port):
+    records = json.loads(NEW.to_json(orient="records", date_format="iso"))
+
+    reply = post(port, json={"dataframe_records": records, "params": {"reasons": 2}})
+    refused = post(port, json={"dataframe_records": records, "params": {"reasons": -1}})
+
+    served = pd.DataFrame(reply.json()["predictions"])
+    local = model.decide(NEW.astype({"code": str}), reasons=2)
+    assert served.reason_1.tolist() == local.reason_1.tolist()
+    assert refused.status_code == 400

@@ -23,6 +23,7 @@ def predict(
     limits: options.Limits = None,
     base_rates: options.BaseRates = None,
     trust: options.Trust = None,
+    reasons: Annotated[int, Option(metavar="N", help="Name the N columns that do most for each row's action.")] = 0,
 ) -> None:
     """Write each row's action, with its probabilities and costs, as CSV. A --limit is never exceeded in the file."""
     from misclass.reading.notation import Notation
@@ -40,6 +41,7 @@ def predict(
         notation=Notation(decimal, dates),
         raw=raw,
         trust=trust,
+        reasons=reasons,
     )
     for note in predict_file(asked):
         print(note, file=sys.stderr)

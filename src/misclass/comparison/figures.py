@@ -25,6 +25,20 @@ def intervals(leaderboard: pd.DataFrame, leaders: list[str]) -> Figure:
 
 
 @styled()
+def worths(importance: pd.DataFrame) -> Figure:
+    """Draw each column's worth with its interval, in blue where that is above 0."""
+    figure, [axes] = panels(1, 1, 8, 0.27 * len(importance) + 0.6)
+    heights = range(len(importance))
+    colours = np.where(importance.worth > importance.margin, BLUE, GREY).tolist()
+    whiskers = [np.minimum(importance.margin, importance.worth), importance.margin]
+    axes.barh(heights, importance.worth, xerr=whiskers, color=colours, error_kw={"linewidth": 1})
+    axes.set_yticks(heights, importance.column)
+    axes.set(xlabel="money lost per row without the column", ylim=(len(importance) - 0.5, -0.5))
+    axes.grid(axis="x", alpha=0.3)
+    return figure
+
+
+@styled()
 def cost_curve(sweep: pd.DataFrame, winner: str, costly_class: str, winning: Range) -> Figure:
     """Draw the leaders' and the baselines' costs as the stated costs change, and shade where the winner wins."""
     figure, [axes] = panels(1, 1, 8, 3.2)

@@ -4,6 +4,7 @@ import pandas as pd
 
 from misclass.comparison import figures
 from misclass.comparison.evidence import Evidence
+from misclass.comparison.importance import Importance
 from misclass.comparison.plan import CURRENT, SCORES
 from misclass.comparison.savings import (
     RIVALS,
@@ -25,6 +26,7 @@ from misclass.reports.page import Page, p_text
 
 _NEARLY = 0.05
 _LONGEST_NAME = 40
+_COLUMNS_SHOWN = 15
 
 
 def verdict(evidence: Evidence) -> str:
@@ -42,7 +44,7 @@ def remarks(evidence: Evidence) -> dict[str, str]:
     return {name: remark for name, remark in evidence.plan.remarks.items() if name in evidence.results}
 
 
-def report(evidence: Evidence) -> Page:
+def report(evidence: Evidence, importance: Importance) -> Page:
     """Write the page."""
     intake = evidence.intake
     page = Page(f"The cheapest decisions for {intake.data.name}")
@@ -52,6 +54,7 @@ def report(evidence: Evidence) -> Page:
     page.items(in_words(intake.costs, intake.classes, intake.mean_costs))
     _add_leaderboard(page, evidence)
     _add_confusion(page, evidence)
+    _add_importance(page, evidence, importance)
     _add_sensitivity(page, evidence)
     _add_calibration(page, evidence)
     page.heading("The data")
@@ -151,6 +154,21 @@ def _add_confusion(page: Page, evidence: Evidence) -> None:
     if evidence.intake.data.test_weight is not None:
         caption += " The rows are weighted as in the leaderboard."
     page.table("confusion", pd.DataFrame(totals), caption, shown)
+
+
+def _add_importance(page: Page, evidence: Evidence, importance: Importance) -> None:
+    if not importance.table.worth.any():
+        return
+    shown = importance.table.head(_COLUMNS_SHOWN)
+    page.heading("What each column is worth")
+    caption = (
+        f"What {evidence.winner} would lose per row if it had to decide without one column, with a 95% interval, "
+        f"measured on {importance.n_rows:,} unseen rows. A grey bar cannot be told from 0. Columns that say the same "
+        "share their worth."
+    )
+    if len(shown) < len(importance.table):
+        caption += f" These are the first {len(shown)} of {len(importance.table):,}; summary.json has all."
+    page.figure("importance", figures.worths(shown.assign(column=shown.column.map(_shortened))), caption)
 
 
 def _add_sensitivity(page: Page, evidence: Evidence) -> None:

@@ -12,6 +12,7 @@ import pandas as pd
 from misclass.aliases import PathLike
 from misclass.comparison import savings
 from misclass.comparison.evidence import Evidence
+from misclass.comparison.importance import Importance, measure_importance
 from misclass.comparison.plan import CURRENT
 from misclass.comparison.report import remarks, report, verdict
 from misclass.comparison.sensitivity import steady_range
@@ -65,6 +66,7 @@ class Comparison:
     summary: dict[str, Any]
     _evidence: Evidence
     _deployed_model: CostClassifier
+    _importance: Importance
     _tracked: Tracked = field(default_factory=Tracked)
 
     @property
@@ -99,7 +101,7 @@ class Comparison:
 
     @cached_property
     def _html(self) -> str:
-        return report(self._evidence).html()
+        return report(self._evidence, self._importance).html()
 
     def files(self) -> dict[str, bytes]:
         """Give the files that `save` writes beside the model.
@@ -130,7 +132,8 @@ class Comparison:
 
 def conclude(evidence: Evidence, model: CostClassifier) -> Comparison:
     """Sum up the evidence, given the winner refitted on all rows."""
-    summary = _summary(evidence)
+    importance = measure_importance(evidence)
+    summary = _summary(evidence) | {"importance": importance.by_column()}
     return Comparison(
         evidence.leaderboard,
         unwrapped(model),
@@ -140,6 +143,7 @@ def conclude(evidence: Evidence, model: CostClassifier) -> Comparison:
         summary,
         evidence,
         model,
+        importance,
     )
 
 

@@ -22,8 +22,9 @@ from misclass.costs.policy import Policy, Rule, require_actions_taken
 from misclass.costs.pricing_rows import PricingRows
 from misclass.costs.reversals import Reversals
 from misclass.errors import MisclassError, MisclassWarning
+from misclass.features.typical import TypicalValues
 from misclass.learners.models import Model
-from misclass.methods.prediction_table import Assessment, prediction_table
+from misclass.methods.prediction_table import Assessment
 from misclass.methods.pricing import Validated, cross_validated, pricing_rows
 from misclass.methods.training_data import Problem, TrainingData
 from misclass.methods.trial_rows import TrialRows
@@ -174,6 +175,7 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         costs: CostsLike | None = None,
         limits: LimitsLike | None = None,
         base_rates: BaseRatesLike | None = None,
+        reasons: int = 0,
     ) -> pd.DataFrame:
         """Give each row's action with the figures behind it, as ``misclass predict`` writes them.
 
@@ -188,6 +190,9 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
             actions then hold exactly too. An empty list lifts them all.
         base_rates : dict, optional
             ``{class: share}``: the true shares of the classes, in place of the model's.
+        reasons : int, default=0
+            Add ``reason_1`` to ``reason_N``, such as ``late_payments = 4 (+31.2)``: the columns that do most, in money,
+            for the row's action over the next best. They are empty where no further column speaks for it.
 
         Returns
         -------
@@ -196,10 +201,13 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
             class, ``cost_ACTION`` for each action, and ``gain``: the expected cost of the cheapest other action minus
             that of the chosen one, which is negative where a limit forced the choice. No cost includes a price.
         """
+        from misclass.methods.reasons import decision_table, require_reason_count  # which builds on this module
+
+        require_reason_count(reasons)
         policy = self.policy_.adapted(costs, limits, base_rates)
         assessment = assess(self, X, policy)
         _warn_of_reversals(policy, assessment.frame)
-        return prediction_table(assessment, policy.settle(assessment.stakes), policy)
+        return decision_table(self, assessment, policy.settle(assessment.stakes), policy, reasons)
 
     def predict_proba(self, X: TableLike) -> Array:
         """Give each class's probability at the base rates, before any costs that enter at the decision.
@@ -292,6 +300,14 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
             raise AttributeError("The model was fitted on columns without names.")
         return np.array([column.name for column in self.encoder_.columns], dtype=object)
 
+    @feature_names_in_.setter
+    def feature_names_in_(self, names: None) -> None:
+        # shap sets None on a copy before it passes arrays, which this model takes by position anyway.
+        if names is not None:
+            raise AttributeError(
+                "feature_names_in_ follows from the training table. Rename its columns, and fit again."
+            )
+
     def _unused_columns(self, frame: pd.DataFrame) -> ColumnNames | None:
         """Name the columns of a training table that are not learned from."""
         return self.drop
@@ -357,6 +373,9 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         self.priors_ = problem.rows.priors()
         if hasattr(getattr(self, "estimator", None), "fit"):
             self._trial_rows = TrialRows(problem.training.frame)
+        self.typical_values_: TypicalValues | None = TypicalValues.learn(
+            self.encoder_, problem.rows, problem.training.frame, problem.costs.columns
+        )
         self.base_rates_ = self._true_shares(problem)
         self._price_limits(problem)
 

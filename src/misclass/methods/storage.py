@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import yaml
 
 from misclass import __version__
 from misclass.aliases import PathLike
@@ -32,7 +33,16 @@ _JSON = "model.json"
 _ARRAYS = "arrays.npz"
 _MLMODEL = "MLmodel"
 # With this the folder is also an MLflow model. Stored models name the module, so it must never move.
-_MLMODEL_TEXT = "flavors:\n  python_function:\n    loader_module: misclass.tracking.loader\n"
+# MLflow passes on only the `params` that a signature declares.
+_MLMODEL_TEXT = """\
+flavors:
+  python_function:
+    loader_module: misclass.tracking.loader
+signature:
+  inputs: null
+  outputs: null
+  params: '[{"name": "reasons", "type": "long", "default": 0, "shape": null}]'
+"""
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, RecursionError, zipfile.BadZipFile, zlib.error)
 
 
@@ -75,6 +85,11 @@ def save(model: CostClassifier, path: PathLike) -> None:
         draft.mkdir()
         for name, content in files.items():
             (draft / name).write_bytes(content)
+
+
+def mlflow_signature() -> dict[str, str | None]:
+    """Give the signature that `save` writes for MLflow."""
+    return yaml.safe_load(_MLMODEL_TEXT)["signature"]
 
 
 def require_replaceable(folder: Path) -> None:

@@ -20,7 +20,8 @@ from misclass.costs.reversals import Reversals
 from misclass.errors import MisclassError
 from misclass.files import replacing
 from misclass.methods.base import CostClassifier, assess
-from misclass.methods.prediction_table import Assessment, input_schema, prediction_table
+from misclass.methods.prediction_table import Assessment, input_schema
+from misclass.methods.reasons import decision_table, require_reason_count
 from misclass.methods.storage import load
 from misclass.names import text_of
 from misclass.reading.notation import Notation
@@ -53,6 +54,8 @@ class Prediction:
         Whether to leave text that a spreadsheet would run as it is.
     trust : str, optional
         The foreign types that may be loaded, between commas.
+    reasons : int
+        How many reasons to give for each row's action.
     """
 
     model: str
@@ -65,6 +68,7 @@ class Prediction:
     notation: Notation = field(default_factory=Notation)
     raw: bool = False
     trust: str | None = None
+    reasons: int = 0
 
 
 class _Assessed(NamedTuple):
@@ -76,6 +80,7 @@ class _Assessed(NamedTuple):
 
 def predict_file(asked: Prediction) -> list[str]:
     """Write a row of CSV for each row of a file, as `decide` gives it, and say in sentences what was done."""
+    require_reason_count(asked.reasons)
     with located(asked.model) as folder:
         model = load(folder, asked.trust)
     costs = CostMatrix.read(asked.cost_file, asked.notation.decimal) if asked.cost_file else None
@@ -90,7 +95,8 @@ def predict_file(asked: Prediction) -> list[str]:
     action_counts = np.zeros(len(policy.actions), int)
     with _opened_output(asked.out) as output:
         for chunk_index, (chunk, actions) in enumerate(settle(_assessed(chunks, model, policy), policy)):
-            table = _side_by_side(chunk.kept, prediction_table(chunk.assessment, actions, policy))
+            decisions = decision_table(model, chunk.assessment, actions, policy, asked.reasons)
+            table = _side_by_side(chunk.kept, decisions)
             output.write(csv_text(table, header=chunk_index == 0, raw=asked.raw))
             reversals.add(chunk.assessment.frame)
             action_counts += np.bincount(actions, minlength=len(action_counts))

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from misclass.methods.foreign_storage import TRUST_VARIABLE
-from misclass.methods.storage import load
+from misclass.methods.storage import load, mlflow_signature
 from misclass.serving.locating import located
 from misclass.tracking.servers import HOST, require_free
 from misclass.tracking.store import configure
@@ -33,7 +33,9 @@ def serve(source: str, port: int, trust: str | None = None) -> None:
 def _run_scoring_server(folder: Path, port: int) -> None:
     configure()
     import uvicorn
+    from mlflow.models import ModelSignature
     from mlflow.pyfunc import load_model, scoring_server
 
     model = load_model(folder.absolute().as_uri(), suppress_warnings=True)
+    model.metadata.signature = ModelSignature.from_dict(mlflow_signature())  # folders of format 1 have none
     uvicorn.run(scoring_server.init(model), host=HOST, port=port, log_level="warning")

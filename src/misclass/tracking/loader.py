@@ -22,7 +22,7 @@ def _load_pyfunc(path: str) -> "_PyfuncModel":
 class _PyfuncModel:
     """A model with the methods that `mlflow.pyfunc` calls.
 
-    It has no MLflow signature, which would turn 1.7 into 1 and refuse nulls. The model checks its own input.
+    Its MLflow signature has no inputs, which would turn 1.7 into 1 and refuse nulls. The model checks them itself.
     """
 
     def __init__(self, model: CostClassifier) -> None:
@@ -35,7 +35,7 @@ class _PyfuncModel:
         from mlflow.exceptions import MlflowException
 
         try:
-            return self._model.decide(_as_table(data))
+            return self._model.decide(_as_table(data), reasons=(params or {}).get("reasons", 0))
         except MisclassError as error:
             # The server answers this one with status 400 and the message, rather than with a traceback.
             raise MlflowException.invalid_parameter_value(str(error)) from error
