@@ -59,25 +59,25 @@ def test_an_edit_to_the_users_file_or_class_reruns_its_stages_and_recomputes_onl
     write_problem("data", rows=60)
     write_module("lab/models.py", CHEAPEST)
     params = yaml.safe_load(Path("params.yaml").read_text())
-    params["networks"] |= {"datasets": ["hepatitis", "data/table.csv:label"], "methods": ["bp", "lab.models:Cheapest"]}
+    params["networks"]["datasets"].append("data/table.csv:label")
+    params["networks"]["methods"] = ["constant", "lab.models:Cheapest"]  # neither has a kernel to compile
     Path("params.yaml").write_text(yaml.safe_dump(params))
-    training = ["train@networks", "train@boosting"]
 
     def recomputed(earlier_results):
         return {cell for cell, files in stored_results("outputs/networks").items() if files != earlier_results[cell]}
 
-    assert repro(*training) == {"prepare", *training}
+    assert repro("train@networks") == {"prepare", "train@networks"}
     assert len(mlflow_runs("networks")) == 4
     first_results = stored_results("outputs/networks")
 
     write_module("lab/models.py", CHEAPEST.replace("argmin", "argmax"))
-    assert repro(*training) == {"train@networks"}
+    assert repro("train@networks") == {"train@networks"}
     assert recomputed(first_results) == {("hepatitis", "Cheapest"), ("table", "Cheapest")}
     second_results = stored_results("outputs/networks")
 
     write_problem("data", rows=70)
-    assert repro(*training) == {"prepare", "train@networks"}
-    assert recomputed(second_results) == {("table", "bp"), ("table", "Cheapest")}
+    assert repro("train@networks") == {"prepare", "train@networks"}
+    assert recomputed(second_results) == {("table", "constant"), ("table", "Cheapest")}
 
 
 def test_ctrl_c_ends_a_flow_and_its_temporary_server(project):

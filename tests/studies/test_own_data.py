@@ -106,6 +106,13 @@ def test_the_positive_class_never_comes_from_sort_order_and_a_tie_is_said(labels
     assert any("Choose with --positive" in warning for warning in prepared.warnings) == is_tie
 
 
+@pytest.mark.parametrize("twins", [("bad", "Bad"), ("1", "1.0")])
+def test_a_class_that_is_spelled_in_two_ways_is_refused(twins):
+    write_labels(["good", *twins] * 6)
+    with pytest.raises(MisclassError, match=r"mine\.csv\. The data spells one class in several ways"):
+        prepared_from("mine.csv:y")
+
+
 def test_the_stages_hand_a_users_table_on_unchanged():
     X, y = payments(60)
     X.assign(**{"class": X.risk, "class_": X.channel, "label": y}).to_csv("50% of it.v2.csv", index=False)

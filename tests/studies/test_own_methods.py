@@ -1,5 +1,6 @@
 import html
 import os
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from sklearn.naive_bayes import GaussianNB
 
 from misclass import CostBoostClassifier, MisclassError, study
 from misclass.runner.units import cells
-from tests.helpers import mlflow_runs, payments, refusal, write_problem
+from tests.helpers import free_port, mlflow_runs, payments, refusal, started, write_problem
 from tests.studies.helpers import CHEAPEST, planned, run_study_command, stored_results
 from tests.user_modules import forget_user_modules, write_module
 
@@ -78,6 +79,30 @@ def test_workers_find_the_class_and_give_the_same_scores():
     alone = run_study_command("networks", "alone", *options, "--curve-points", 0)
     on_workers = run_study_command("networks", "workers", *options, "--curve-points", 0, "--jobs", 2)
     pd.testing.assert_frame_equal(on_workers.scores, alone.scores)
+
+
+@pytest.mark.system
+def test_a_cluster_that_lacks_the_file_and_the_class_gives_the_same_scores():
+    from distributed import Client
+
+    write_problem(rows=60)
+    options = ["--datasets", "table.csv:label", "--methods", "mylab:MyModel", *NETWORKS]
+    alone = run_study_command("networks", "alone", *options)
+
+    address = f"tcp://127.0.0.1:{free_port()}"
+    dask = [sys.executable, "-m", "dask"]
+    no_dashboard = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    worker = [*dask, "worker", address, "--host", "127.0.0.1", "--nthreads", 1, "--no-nanny", *no_dashboard]
+    Path("elsewhere").mkdir()
+    with (
+        started(*dask, "scheduler", "--host", address, *no_dashboard, log="scheduler.log", cwd="elsewhere"),
+        started(*worker, log="worker.log", cwd="elsewhere"),
+        Client(address, timeout=120) as client,
+    ):
+        client.wait_for_workers(1, timeout=120)
+        on_cluster = run_study_command("networks", "cluster", *options, "--cluster", address)
+
+    pd.testing.assert_frame_equal(on_cluster.scores, alone.scores)
 
 
 def test_a_method_that_raises_is_named_and_all_finished_work_is_kept_and_logged():

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, field
 
+import pandas as pd
+
 from misclass.aliases import ColumnLike, TableLike
 from misclass.errors import MisclassError, listing, suggestion
 from misclass.features.encoder import Encoder
 from misclass.features.leakage import suspect_columns
 from misclass.methods.training_data import as_labels, numbered
-from misclass.names import NOT_FOUND, find_columns, positions
+from misclass.names import NOT_FOUND, find_columns, loose, positions
 from misclass.reading.cells import is_missing
 from misclass.reading.formats import explaining_read_errors, opened
 from misclass.reading.frames import as_frame
@@ -55,6 +57,9 @@ class OwnTables:
         unlabelled = is_missing(y)
         if unlabelled.any():
             table.notes.append(f"Rows left out because they have no {y.name!r}: {unlabelled.sum():,}.")
+
+        with explaining_read_errors(file.path):
+            _require_one_spelling(y[~unlabelled])
 
         for note in table.notes:
             log.info(note)
@@ -123,6 +128,14 @@ def _require_among(names: list[str] | None, known: list[str], message: str) -> N
         is_known = any(positions([name], [candidate]) != [NOT_FOUND] for candidate in known)
         if not is_known:
             raise MisclassError(message.format(f"{name!r}{suggestion(name, known)}") + " Correct it, or leave it out.")
+
+
+def _require_one_spelling(labels: pd.Series) -> None:
+    """Refuse `Bad` beside `bad`, or `1` beside `1.0`, which would silently become a class of its own."""
+    spellings = labels.drop_duplicates()
+    twins = spellings[spellings.map(loose).duplicated(keep=False)]
+    if not twins.empty:
+        raise MisclassError(f"The data spells one class in several ways: {listing(twins)}. Choose one.")
 
 
 def _require_enough_rows(dataset: Dataset, n_folds: int) -> None:
