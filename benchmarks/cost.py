@@ -23,7 +23,7 @@ from misclass import make_classifier
 from misclass.comparison.plan import BASELINES
 from misclass.costs.policy import Rule
 from misclass.files import write_bytes
-from misclass.methods.base import fit_many
+from misclass.methods.batches import fit_many
 from misclass.methods.registry import METHODS
 from misclass.methods.training_data import TrainingData
 

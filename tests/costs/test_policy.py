@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from misclass import CostMatrix
+from misclass import CostMatrix, Limit
 from misclass.costs.policy import Policy, Rule
+from misclass.costs.pricing_rows import PricingRows
 
 CLASSES = np.array(["a", "b", "c"])
 MATRIX = np.array([[0, 1, 2], [9, 0, 3], [1, 4, 0.0]])
@@ -35,3 +36,15 @@ def test_a_tie_goes_to_the_costliest_class_and_then_to_the_rarest():
     even = np.full((1, 3), 1 / 3)
     assert policy(Rule.TRAINED).choose(even) == [1]
     assert policy(Rule.TRAINED, 1 - np.eye(3), priors=(0.4, 0.5, 0.1)).choose(even) == [2]
+
+
+def test_a_price_counts_the_rows_at_the_base_rates():
+    """Half of the sample is worth flagging, but in truth only 2% are, so a limit of 5% does not bind."""
+    classes = np.array(["bad", "good"])
+    actual = np.arange(100) % 2
+    matrix = np.array([[0, 10], [1, 0.0]])
+    rows = PricingRows(np.eye(2)[actual], actual, np.ones(100), {})
+    sampled = Policy(Rule.MINIMUM_RISK, CostMatrix(matrix, classes), classes, matrix, np.array([0.5, 0.5]))
+    limits = [Limit("bad", share=0.05)]
+    assert sampled.priced(limits, rows).prices == pytest.approx([10])
+    assert sampled.with_base_rates({"bad": 0.02}).priced(limits, rows).prices == [0]

@@ -36,3 +36,17 @@ def test_the_kernels_shape_is_not_chosen_on_a_rows_own_group():
 
     assert loss(rows) < 0.1
     assert loss(replace(rows, groups=customer)) > 0.55
+
+
+def test_even_a_kernel_that_memorises_cannot_see_the_groups_that_it_is_validated_on():
+    rng = np.random.default_rng(0)
+    customer = np.repeat(np.arange(60), 5)
+    rows = rows_of(rng.normal(size=(60, 4))[customer], rng.integers(2, size=60)[customer])
+    everything = np.arange(300)
+    ungrouped = Validation(rows, 1.0, 0)
+    memorising = kernel._choose(kernel._Sample.of(ungrouped, everything))
+    model = kernel.KernelLearner().fit(ungrouped).model
+
+    grouped = Validation(replace(rows, groups=customer), 1.0, 0)
+    answers = kernel._fold_probabilities(grouped, everything, memorising, model).argmax(axis=1)
+    assert np.mean(answers == grouped.held.y) < 0.7

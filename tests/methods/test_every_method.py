@@ -12,7 +12,7 @@ import misclass
 from misclass import MisclassError, load, make_classifier, save
 from misclass.costs.policy import Rule
 from misclass.features.rows import Rows
-from misclass.methods.base import fit_many
+from misclass.methods.batches import fit_many
 from misclass.methods.registry import METHODS
 from misclass.methods.training_data import TrainingData
 from tests.helpers import COSTS, light, payments, succeeds, three_classes

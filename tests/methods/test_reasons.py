@@ -12,7 +12,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 from misclass import Limit, MinimumRiskClassifier, MisclassError, load, load_folds, make_classifier, save
 from misclass.methods import reasons
-from misclass.methods.base import assess
+from misclass.methods.asking import assess
 from misclass.methods.registry import METHODS
 from tests import helpers
 from tests.causes import COSTS, applications

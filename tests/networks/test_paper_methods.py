@@ -6,7 +6,7 @@ from sklearn.base import clone
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from misclass import MisclassError, make_classifier
-from misclass.methods.base import fit_many
+from misclass.methods.batches import fit_many
 from misclass.methods.training_data import TrainingData
 from tests.helpers import COSTS, payments, three_classes
 

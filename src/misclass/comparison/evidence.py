@@ -15,7 +15,8 @@ from misclass.costs.limits import Limit, as_limits
 from misclass.costs.policy import Rule
 from misclass.errors import MisclassError
 from misclass.features.rows import Split
-from misclass.methods.base import CostClassifier, rule_of
+from misclass.methods.asking import rule_of
+from misclass.methods.base import CostClassifier
 from misclass.methods.registry import METHODS
 from misclass.metrics.curves import calibration_curve
 from misclass.names import positions, text_of

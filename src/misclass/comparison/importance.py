@@ -20,7 +20,8 @@ from misclass.costs.pricing_rows import PricingRows
 from misclass.errors import MisclassError
 from misclass.features.rows import Rows
 from misclass.features.typical import N_TYPICAL, Replacer
-from misclass.methods.base import CostClassifier, query_for, scores_of
+from misclass.methods.asking import query_for, scores_of
+from misclass.methods.base import CostClassifier
 from misclass.methods.typical import replacer_for
 from misclass.names import positions
 from misclass.runner.progress import log

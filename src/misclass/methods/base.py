@@ -1,10 +1,8 @@
-"""What every estimator shares: checking, encoding, fitting in batches and deciding."""
+"""What every estimator shares: its parameters, `fit`, and the ways to ask it."""
 
 import warnings
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple, Self, TypeVar, dataclass_transform
+from typing import ClassVar, Self, TypeVar, dataclass_transform
 
 import numpy as np
 import pandas as pd
@@ -24,11 +22,11 @@ from misclass.costs.reversals import Reversals
 from misclass.errors import MisclassError, MisclassWarning
 from misclass.features.typical import TypicalValues
 from misclass.learners.models import Model
-from misclass.methods.prediction_table import Assessment
+from misclass.methods.asking import Outputs, Query, assess, choose, query_for
+from misclass.methods.batches import fit_many
 from misclass.methods.pricing import Validated, cross_validated, pricing_rows
 from misclass.methods.training_data import Problem, TrainingData
 from misclass.methods.trial_rows import TrialRows
-from misclass.networks.engine import train
 from misclass.networks.model import Job
 from misclass.reading.frames import as_frame
 
@@ -43,27 +41,6 @@ def parameters(cls: T) -> T:
 
 class UnfittedError(MisclassError, NotFittedError):
     """A model was used before `fit`."""
-
-
-class Query(NamedTuple):
-    """Rows to decide on: as they were given, and encoded."""
-
-    frame: pd.DataFrame
-    x: Array
-
-
-class Outputs(NamedTuple):
-    """What a model says about rows. Only the first paper's ensembles have scores other than their probabilities."""
-
-    probabilities: Array
-    scores: Array  # what the policy chooses by
-
-
-class Choices(NamedTuple):
-    """What was decided for rows, and from what."""
-
-    actions: Array  # indices into the policy's actions
-    probabilities: Array
 
 
 @parameters
@@ -398,50 +375,6 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         tags.classifier_tags.multi_class = not self._two_classes_only
         return tags
-
-
-def fit_many(batch: Sequence[tuple[CostClassifier, TrainingData]]) -> None:
-    """Fit several estimators. Their networks are trained together, and what they share is computed once."""
-    problems = [(model, model._problem(training)) for model, training in batch]
-
-    jobs_by_device: dict[str, list[Job]] = defaultdict(list)
-    for model, problem in problems:
-        jobs_by_device[str(getattr(model, "device", "cpu"))] += model._jobs(problem)
-    for device, jobs in jobs_by_device.items():
-        train(jobs, device)
-
-    for model, problem in problems:
-        model._finish_fit(problem)
-
-
-def query_for(model: CostClassifier, X: TableLike) -> Query:
-    """Check and encode rows for a fitted model. Models with the same encoder can share the result."""
-    model._require_fitted()
-    frame = model.encoder_.aligned(X, type(model).__name__)
-    return Query(frame, model.encoder_.encode(frame))
-
-
-def choose(model: CostClassifier, query: Query, policy: Policy) -> Choices:
-    """Take rows through the model and a policy: its own, or one derived from that."""
-    outputs = model._outputs(query, policy)
-    return Choices(policy.choose(outputs.scores, query.frame), policy.corrected(outputs.probabilities))
-
-
-def assess(model: CostClassifier, X: TableLike, policy: Policy) -> Assessment:
-    """Take rows through the model, up to the point where the policy settles their actions."""
-    query = query_for(model, X)
-    outputs = model._outputs(query, policy)
-    return Assessment.of(query.frame, outputs.probabilities, outputs.scores, policy)
-
-
-def rule_of(model: CostClassifier) -> Rule:
-    """Say when an estimator's costs enter, fitted or not."""
-    return model._rule
-
-
-def scores_of(model: CostClassifier, query: Query) -> Array:
-    """Give what the model's policy chooses by."""
-    return model._outputs(query, model.policy_).scores
 
 
 def _warn_of_reversals(policy: Policy, frame: pd.DataFrame) -> None:

@@ -20,7 +20,8 @@ from misclass.learners.calibration import fit_scores
 from misclass.learners.foreign import fit_argument, require_classifier
 from misclass.learners.models import Model
 from misclass.learners.voting import ForeignLearner, Platt, Votes
-from misclass.methods.base import CostClassifier, parameters, query_for
+from misclass.methods.asking import query_for
+from misclass.methods.base import CostClassifier, parameters
 from misclass.methods.training_data import Problem
 from misclass.seeds import derive, generator
 

@@ -9,7 +9,8 @@ import pandas as pd
 from misclass.aliases import Classifier
 from misclass.costs.policy import Policy
 from misclass.errors import MisclassError, listing
-from misclass.methods.base import CostClassifier, Outputs, Query, parameters
+from misclass.methods.asking import Outputs, Query
+from misclass.methods.base import CostClassifier, parameters
 from misclass.methods.foreign_inputs import RawTable
 from misclass.methods.training_data import Problem
 from misclass.methods.wrapping import Wrapped, fit_wrapped

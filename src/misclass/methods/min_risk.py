@@ -14,7 +14,8 @@ from misclass.learners.foreign import require_classifier
 from misclass.learners.models import Model
 from misclass.learners.registry import LEARNERS, fit_candidate
 from misclass.learners.validation import EFFORTS, Validation
-from misclass.methods.base import CostClassifier, Outputs, Query, parameters
+from misclass.methods.asking import Outputs, Query
+from misclass.methods.base import CostClassifier, parameters
 from misclass.methods.pricing import Validated
 from misclass.methods.training_data import Problem
 from misclass.methods.wrapping import Wrapped, fit_wrapped, held_out_probabilities

@@ -9,6 +9,8 @@ from misclass.arrays import Array
 from misclass.costs.pricing_rows import PricingRows
 from misclass.errors import MisclassError
 from misclass.features.kinds.dropped import DroppedColumn
+from misclass.methods.asking import query_for, scores_of
+from misclass.methods.batches import fit_many
 from misclass.methods.training_data import Problem, TrainingData
 from misclass.names import positions
 from misclass.seeds import generator
@@ -28,8 +30,6 @@ class Validated(NamedTuple):
 
 def cross_validated(model: "CostClassifier", problem: Problem) -> Validated:
     """Fit the method again on each fold, without its limits, until enough rows have been tested."""
-    from misclass.methods.base import fit_many, query_for, scores_of
-
     training = problem.training
     dropped = [column.name for column in training.encoder.columns if isinstance(column, DroppedColumn)]
     tested = []

@@ -17,7 +17,8 @@ from misclass.costs.describe import amount
 from misclass.costs.policy import Policy
 from misclass.errors import MisclassError
 from misclass.features.typical import KEEP, N_TYPICAL, Replacer
-from misclass.methods.base import CostClassifier, assess
+from misclass.methods.asking import assess
+from misclass.methods.base import CostClassifier
 from misclass.methods.prediction_table import Assessment, prediction_table
 from misclass.methods.typical import replacer_for
 from misclass.names import text_of

@@ -14,7 +14,8 @@ from misclass.arrays import Array
 from misclass.errors import MisclassError
 from misclass.features.design import Design
 from misclass.learners.foreign import described, fit_copy, relative, unscaled
-from misclass.methods.base import CostClassifier, Query
+from misclass.methods.asking import Query
+from misclass.methods.base import CostClassifier
 from misclass.methods.foreign_inputs import RawTable
 from misclass.methods.frozen import numbered_classes_of, require_right_way_round, table_as_in_training
 from misclass.methods.pricing import Validated

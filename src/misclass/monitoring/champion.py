@@ -17,7 +17,8 @@ from misclass.costs.matrix import CostMatrix, action_labels
 from misclass.costs.policy import Policy, Rule
 from misclass.costs.pricing_rows import PricingRows
 from misclass.errors import MisclassError
-from misclass.methods.base import CostClassifier, query_for, scores_of
+from misclass.methods.asking import query_for, scores_of
+from misclass.methods.base import CostClassifier
 from misclass.methods.foreign_storage import UnopenedError
 from misclass.methods.storage import load
 from misclass.methods.training_data import numbered

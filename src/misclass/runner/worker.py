@@ -15,7 +15,9 @@ from misclass.costs.matrix import action_labels
 from misclass.errors import MisclassError
 from misclass.features.rows import Split
 from misclass.learners.foreign import fit_arguments, seeded
-from misclass.methods.base import Choices, CostClassifier, Query, choose, fit_many, query_for
+from misclass.methods.asking import Choices, Query, choose, query_for
+from misclass.methods.base import CostClassifier
+from misclass.methods.batches import fit_many
 from misclass.methods.foreign import ForeignClassifier
 from misclass.methods.packing import UnsavableError
 from misclass.methods.registry import make_classifier

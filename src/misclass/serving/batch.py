@@ -19,7 +19,8 @@ from misclass.costs.policy import Policy, Stakes
 from misclass.costs.reversals import Reversals
 from misclass.errors import MisclassError
 from misclass.files import replacing
-from misclass.methods.base import CostClassifier, assess
+from misclass.methods.asking import assess
+from misclass.methods.base import CostClassifier
 from misclass.methods.prediction_table import Assessment, input_schema
 from misclass.methods.reasons import decision_table, require_reason_count
 from misclass.methods.storage import load

@@ -12,7 +12,8 @@ from misclass.errors import require_count
 from misclass.features.rows import Rows
 from misclass.learners.models import Average, Model
 from misclass.learners.neural import Neural
-from misclass.methods.base import Outputs, Query, parameters
+from misclass.methods.asking import Outputs, Query
+from misclass.methods.base import parameters
 from misclass.methods.networks.base import Sampling, SamplingClassifier
 from misclass.methods.training_data import Problem
 from misclass.networks.model import Job
