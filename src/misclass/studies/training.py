@@ -70,7 +70,7 @@ def trained(request: Request, prepared: Prepared, folder: Path, spread: Spread |
             if cell_log is not None:
                 cell_log.after(unit)
 
-        log.info("The %s study: %d data sets in %d units.", request.study, len(prepared.datasets), len(units))
+        log.info("The %s study. Data sets: %d. Units of work: %d.", request.study, len(prepared.datasets), len(units))
         run(units, store, request.run, spread, after_unit)
         failures.require_none()
         planner.manifest(units, prepared).write(folder)
