@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
 
+from benchmarks.docs import ROOT, fill
 from benchmarks.timing import timed
 from misclass.arrays import Array
 from misclass.costs.allocation import Constraint, allocate, find_prices
@@ -79,15 +80,15 @@ def table_line(kind: str, n_limits: int) -> str:
 
 
 def main() -> None:
-    """Print the measurements as a Markdown table."""
-    print(
-        f"| Rows | Limits | Batch of {MANY_ROWS:,} | Prices from {MANY_ROWS:,} | Batch of {ROWS_FOR_HIGHS:,} "
-        f"| HiGHS on {ROWS_FOR_HIGHS:,} | Gain missed |"
+    """Put the measurements into the docs."""
+    header = (
+        f"| rows | limits | batch of {MANY_ROWS:,} | prices from {MANY_ROWS:,} | batch of {ROWS_FOR_HIGHS:,} "
+        f"| HiGHS on {ROWS_FOR_HIGHS:,} | gain missed |"
     )
-    print("|---" * 7 + "|")
+    lines = [header, "| --- " * 7 + "|"]
     for kind in ("varied", "identical", "proportional"):
-        for n_limits in (1, 2, 3):
-            print(table_line(kind, n_limits), flush=True)
+        lines += [table_line(kind, n_limits) for n_limits in (1, 2, 3)]
+    fill(ROOT / "docs" / "benchmarks.md", "limits", "\n".join(lines))
 
 
 if __name__ == "__main__":

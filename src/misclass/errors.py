@@ -73,6 +73,11 @@ def listing(names: Iterable[object], most: int = NAMES_LISTED) -> str:
     return f"{listed} and {len(quoted) - most:,} more"
 
 
+def row_count(count: int) -> str:
+    """Write a number of rows, such as `1 row` or `1,200 rows`."""
+    return "1 row" if count == 1 else f"{count:,} rows"
+
+
 def suggestion(name: object, known: Iterable[object]) -> str:
     """Word a hint at the closest known name, to follow `name` in a message. It is empty if none is close.
 

@@ -142,6 +142,8 @@ def test_refunds_are_warned_of_once():
         (["--limit", "review=200"], "review=200/5000"),
         (["--limit", "review=3%", "--limit", "approve=50%", "--limit", "decline=5%"], "cannot all hold"),
         (["--base-rate", "bad=1%", "--base-rate", "good=90%"], "add up to 0.91"),
+        (["--limit", "review=10%", "--limit", "approve=80%", "--limit", "decline=40%"], "Leave one action without"),
+        (["--baseline", "outcome"], "named in another option too"),
         (["--base-rate", "bda=1%"], "did you mean 'bad'"),
         (["--weight", "noise"], "'noise' is negative in"),
         (["--baseline", "typos"], "no action: 'aprove' (did you mean 'approve'?)"),

@@ -35,6 +35,7 @@ def test_reweighting_gives_each_class_its_share_and_keeps_the_proportions_within
         ({"a": "few"}, "between 0 and 1"),
         ({"aa": 0.1}, "unknown class 'aa' .did you mean 'a'"),
         (["a=1%", "A=2%"], "one class twice"),
+        ("a=2%,b=8%", "repeating --base-rate"),
         (0.1, "Name its class"),
     ],
 )

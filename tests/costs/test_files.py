@@ -83,3 +83,11 @@ def test_a_class_may_change_its_letter_case_from_line_to_line():
 def test_classes_may_differ_only_in_their_letter_case():
     Path("c.csv").write_text("actual,a,A\na,0,1\nA,5,0\n")
     assert CostMatrix.read("c.csv").to_array(["a", "A"]).tolist() == [[[0, 1], [5, 0]]]
+
+
+def test_a_list_may_call_its_answers_actions_and_a_transposed_matrix_is_told_so():
+    Path("list.csv").write_text("actual,action,cost\na,go,0\na,stop,1\nb,go,5\nb,stop,0\n")
+    assert CostMatrix.read("list.csv").to_array(["a", "b"]).tolist() == [[[0, 1], [5, 0]]]
+    Path("turned.csv").write_text("action,a,b\ngo,0,5\nstop,1,0\n")
+    with pytest.raises(MisclassError, match="swap the rows and the columns"):
+        CostMatrix.read("turned.csv").to_array(["a", "b"])

@@ -9,6 +9,7 @@ from misclass import Limit, MisclassError
     [
         ("review=3%", Limit("review", share=0.03)),
         (" manual review = 2,5 % ", Limit("manual review", share=0.025)),
+        ("review=1.125%", Limit("review", share=0.01125)),
         ("review=200", Limit("review", count=200)),
         ("review=0", Limit("review", count=0)),
         ("review=1,200 / 50,000", Limit("review", count=1200, per=50_000)),
@@ -41,6 +42,9 @@ def test_a_batch_gets_its_part_of_the_room_in_whole_rows(limit, n_rows, capacity
         (lambda: Limit.parse("review=many"), "Cannot read the limit"),
         (lambda: Limit.parse("review=200/week"), "Cannot read the limit"),
         (lambda: Limit.parse("review=0.03"), "For a share, write it as in 3%"),
+        (lambda: Limit.parse("offer=10.000:25"), "decimal mark or stand between thousands"),
+        (lambda: Limit.parse("review=200/5.000"), "decimal mark or stand between thousands"),
+        (lambda: Limit.parse("review=3%,decline=5%"), "repeating --limit"),
         (lambda: Limit.parse("review=130%"), "from 0 to 1"),
         (lambda: Limit.parse("review=-2"), "at least 0"),
         (lambda: Limit.parse("review=3%/100"), "Leave out per"),

@@ -6,7 +6,10 @@ import pytest
 from scipy.optimize import linprog
 from scipy.special import expit
 from sklearn.base import clone
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
+from sklearn.tree import DecisionTreeClassifier
 
 from misclass import Limit, MinimumRiskClassifier, MisclassError, MisclassWarning, load, save
 from misclass.costs.policy import Rule
@@ -131,6 +134,41 @@ def test_a_limit_binds_every_kind_of_method(name):
     model = light(name, COSTS, limits=[Limit("fraud", share=0.15)]).fit(table, labels)
     assert share_of("fraud", model.predict(new)) < 0.2
     assert share_of("fraud", model.decide(new, limits="fraud=100").prediction) == 0.05
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("estimator", ["logistic", DecisionTreeClassifier(max_depth=2)])
+def test_a_block_of_equal_rows_that_does_not_fit_never_slips_under_the_price(estimator, seed):
+    grades = pd.DataFrame({"grade": pd.qcut(X.risk, 4, labels=list("ABCD"))})
+    costs = {"good": {"bad": 1}, "bad": {"good": 30}}
+
+    def flagged(limit):
+        model = MinimumRiskClassifier(estimator, costs=costs, limits=limit, random_state=seed).fit(grades, y)
+        return share_of("bad", model.predict(grades))
+
+    assert (flagged("bad=15%"), flagged("bad=40%")) == (0, 0.25)
+
+
+def test_a_forest_that_knows_its_rows_by_heart_is_priced_out_of_fold():
+    model = MinimumRiskClassifier(ExtraTreesClassifier(40), costs=ACTION_COSTS, limits=[REVIEWS], random_state=0)
+    assert share_of("review", model.fit(X, y).predict(NEW)) == pytest.approx(0.05, rel=0.3)
+
+
+def test_a_limit_of_zero_needs_no_rows_and_one_on_an_action_that_is_gone_is_dropped(model, limited):
+    without_review = {actual: {name: row[name] for name in ACTIONS[:2]} for actual, row in ACTION_COSTS.items()}
+    expected = list(model.predict(NEW, costs=without_review))
+    assert list(limited.predict(NEW, costs=without_review)) == expected
+    assert list(clone(model).set_params(limits="review=0").fit(X, y).predict(NEW)) == expected
+
+
+def test_a_frozen_model_must_be_calibrated_to_take_base_rates():
+    frozen = FrozenEstimator(LogisticRegression().fit(X[["risk"]], y))
+    model = MinimumRiskClassifier(frozen, base_rates={"bad": np.mean(y == "bad")})
+    export = (X[["risk"]][sampled(y)], y[sampled(y)])
+    with pytest.raises(MisclassError, match="Add calibration"):
+        model.fit(*export)
+    probabilities = model.set_params(calibration="sigmoid").fit(*export).predict_proba(NEW[["risk"]])
+    assert probabilities[:, 0].mean() == pytest.approx(np.mean(y == "bad"), rel=0.25)
 
 
 def test_the_constant_is_the_cheapest_action_that_all_rows_may_get():

@@ -54,6 +54,12 @@ def test_limits_hold_over_the_whole_file_whatever_its_chunks_and_base_rates_appl
     assert new.minutes[table.prediction == "fraud"].sum() <= 40
 
 
+def test_the_models_own_limit_can_be_lifted(model):
+    save(light("min-risk-logistic", PER_ROW, drop=["amount"], limits="fraud=0").fit(*payments()), "model")
+    assert set(predicted().prediction) == {"legit"}
+    assert list(predicted("--limit", "none").prediction) == list(model.predict(NEW))
+
+
 def test_refunds_are_counted_over_the_whole_file(model, monkeypatch):
     monkeypatch.setattr(grid, "CHUNK_CELLS", 100)
     NEW.assign(amount=np.where(NEW.index.isin([30, 80]), -50, 500)).to_csv("new.csv", index=False)

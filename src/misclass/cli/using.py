@@ -25,7 +25,10 @@ def predict(
     trust: options.Trust = None,
     reasons: Annotated[int, Option(metavar="N", help="Name the N columns that do most for each row's action.")] = 0,
 ) -> None:
-    """Write each row's action, with its probabilities and costs, as CSV. A --limit is never exceeded in the file."""
+    """Write each row's action, with its probabilities and costs, as CSV. A --limit is never exceeded in the file.
+
+    `--limit none` lifts the limits that the model has.
+    """
     from misclass.reading.notation import Notation
     from misclass.serving.batch import Prediction, predict_file
 
@@ -35,7 +38,7 @@ def predict(
         data,
         out=out,
         cost_file=costs,
-        limits=limits or None,
+        limits=[] if limits == ["none"] else limits,
         base_rates=base_rates or None,
         keep=kept_columns,
         notation=Notation(decimal, dates),

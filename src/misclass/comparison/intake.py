@@ -120,6 +120,9 @@ def from_files(settings: TableComparison) -> Intake:
     costs = CostMatrix.read(settings.costs, settings.decimal)
     limits = as_limits(settings.limits)
     base_rates = as_base_rates(settings.base_rates)
+    other_roles = column_names(settings.weight, settings.baseline, settings.group, settings.time)
+    if positions([settings.target], other_roles) != [NOT_FOUND]:
+        raise MisclassError(f"The target {settings.target!r} is named in another option too. Choose another column.")
     path = Path(settings.table)
     table = read_table(path, _read_as_written(settings, costs, limits), Notation(settings.decimal, settings.dates))
 
@@ -169,6 +172,8 @@ def from_arrays(
     labels = as_labels(y, len(frame))
     weight = as_weights(frame, roles.weight)
     has_weight = weight > 0
+    if len(pd.unique(labels[has_weight])) == 1 and not has_weight.all():
+        raise MisclassError("All the rows that have weight are of one class. Give the other classes weight too.")
     actual, classes = numbered(labels[has_weight])
     matrix = as_costs(costs, classes)
 

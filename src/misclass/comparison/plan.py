@@ -10,14 +10,13 @@ import numpy as np
 from misclass.aliases import Classifier
 from misclass.comparison.intake import Intake
 from misclass.comparison.settings import ComparisonSettings
-from misclass.costs.policy import Policy, Rule
-from misclass.costs.pricing_rows import PricingRows
 from misclass.errors import MisclassError, listing, require_known
 from misclass.features.rows import Rows, Split
 from misclass.methods.base import CostClassifier
 from misclass.methods.min_risk import MinimumRiskClassifier
 from misclass.methods.registry import BOOSTING, METHODS, MINIMUM_RISK, NETWORKS
 from misclass.methods.scores import ScoresClassifier
+from misclass.names import positions
 from misclass.runner.importing import is_reference, named_estimator
 from misclass.runner.units import Task, Unit, Work
 from misclass.seeds import derive, generator
@@ -106,7 +105,7 @@ def plan_comparison(
     built_in, estimators = _with_named_estimators(settings.methods or [], estimators or {})
     names, skipped = _method_names(built_in, len(intake.actual), has_estimators=bool(estimators))
     plan = ComparisonPlan(intake, {}, skipped, {}, settings, _splits(intake, settings, seed), seed)
-    _require_room(intake)
+    _require_open_action(intake)
 
     reserved = [*names, *([CURRENT] if intake.current is not None else []), *([SCORES] if intake.scores else [])]
     if taken := set(estimators) & set(reserved):
@@ -139,10 +138,7 @@ def _add_built_in(plan: ComparisonPlan, name: str, device: str) -> None:
     params = {"device": device, "effort": plan.settings.effort} | _decision_params(intake)
     if method.family == BOOSTING:
         params["negative_cost"] = "cv"
-    if name == "constant" and not _some_action_is_open_to_all(intake):
-        del params["limits"]
-        plan.remarks[name] = "breaks the limits, since no single action may be given to all rows"
-    elif name != "constant" and intake.costs.columns and method.uses_class_means:
+    if name != "constant" and intake.costs.columns and method.uses_class_means:
         plan.remarks[name] = "trained on class means of the costs"
     plan.tasks[name] = Task(name, _SETTING, intake.costs, method.accepted(params))
 
@@ -162,27 +158,17 @@ def _add_own(plan: ComparisonPlan, name: str, estimator: Classifier) -> None:
     plan.tasks[name] = Task(name, _SETTING, intake.costs, params, estimator=estimator, keeps_own_costs=True)
 
 
-def _even_policy(intake: Intake, rule: Rule) -> Policy:
-    """Price the limits for a model that says the same about every row."""
-    shares = np.array(list(intake.class_shares.values()))
-    policy = Policy(rule, intake.costs, intake.classes, intake.mean_costs, shares).with_limits(intake.limits)
-    scores = np.tile(shares, (len(intake.actual), 1))
-    return policy.priced(
-        intake.limits, PricingRows.of(scores, intake.actual, intake.weight, intake.data.X, policy.columns)
-    )
-
-
-def _require_room(intake: Intake) -> None:
-    """Refuse limits that cannot all hold, whatever the model."""
-    if intake.limits:
-        _even_policy(intake, Rule.MINIMUM_RISK)
-
-
-def _some_action_is_open_to_all(intake: Intake) -> bool:
-    try:
-        return not intake.limits or bool(_even_policy(intake, Rule.MEAN_RISK))
-    except MisclassError:
-        return False
+def _require_open_action(intake: Intake) -> None:
+    """Refuse limits that leave no action open to all rows, since there would be no `constant` to measure against."""
+    has_room = defaultdict(list)
+    for limit in intake.limits:
+        [action] = positions([limit.action], intake.actions)
+        has_room[action].append(np.average(limit.use(intake.data.X), weights=intake.weight) <= (limit.rate or 0))
+    if not any(all(has_room[action]) for action in range(len(intake.actions))):
+        raise MisclassError(
+            f"The limits {listing(intake.limits)} cannot all hold while each row is decided alone: no action is left "
+            "for a row when the others are full. Leave one action without a limit; predict can then hold it to one."
+        )
 
 
 def _with_named_estimators(

@@ -9,7 +9,7 @@ import pandas as pd
 
 from misclass.aliases import NameOrColumn
 from misclass.arrays import Array
-from misclass.errors import MisclassError, listing, suggestion
+from misclass.errors import MisclassError, listing, row_count, suggestion
 from misclass.features.per_row import column_names, numbered_by, values_of
 from misclass.names import NOT_FOUND, find_columns, positions, text_of
 
@@ -80,7 +80,7 @@ def baseline_actions(frame: pd.DataFrame, baseline: NameOrColumn, actions: Array
     if len(unknown):
         shown = ", ".join(f"{text_of(value)!r}{suggestion(value, actions)}" for value in unknown.unique()[:12])
         raise MisclassError(
-            f"In {len(unknown):,} rows the baseline {values.name!r} holds a value that is no action: {shown}. "
+            f"In {row_count(len(unknown))} the baseline {values.name!r} holds a value that is no action: {shown}. "
             f"Use the answers of the costs, {listing(actions)}, or add that action to the costs."
         )
     return indices

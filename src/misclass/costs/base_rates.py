@@ -1,5 +1,6 @@
 """The classes' true shares, where a table has them in other proportions."""
 
+import re
 from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any, TypeAlias
@@ -46,6 +47,8 @@ def _pairs(base_rates: BaseRatesLike | None) -> list[tuple[Any, Any]]:
             raise MisclassError(
                 f"Cannot read the base rate {text!r}. Name its class, as in bad=0.9%, or in Python {{'bad': 0.009}}."
             )
+        if re.search(r"=[\d.,% ]+[,;].*=", text):
+            raise MisclassError(f"{text!r} holds several base rates. Give each on its own, by repeating --base-rate.")
         name, _, share = text.rpartition("=")
         pairs.append((name, share))
     return pairs

@@ -86,10 +86,16 @@ def read_cells(path: Path, notation: Notation) -> CostCells:
 
 
 def _table_entries(table: pd.DataFrame) -> list[_Entry]:
-    list_columns = positions(_LIST_HEADER, table.columns)
+    list_columns = _list_fields(table.columns)
     if NOT_FOUND in list_columns:
         return _matrix_entries(table)
     return [_Entry(*row) for row in table.iloc[:, list_columns].itertuples(index=False, name=None)]
+
+
+def _list_fields(names: Iterable[object]) -> list[int]:
+    """Find a list's three fields among these names. The second may also be called `action`."""
+    actual, predicted, cost, action = positions([*_LIST_HEADER, "action"], names)
+    return [actual, action if predicted == NOT_FOUND else predicted, cost]
 
 
 def _matrix_entries(table: pd.DataFrame) -> list[_Entry]:
@@ -186,7 +192,7 @@ def _mapping_entries(rows: dict[str, dict[str, object]]) -> list[_Entry]:
 
 
 def _list_entry(item: dict[str, object]) -> _Entry:
-    key_positions = positions(_LIST_HEADER, item)
+    key_positions = _list_fields(item)
     if NOT_FOUND in key_positions:
         raise MisclassError("Each item of the list needs the keys actual, predicted and cost.")
 

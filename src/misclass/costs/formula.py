@@ -15,7 +15,7 @@ import pandas as pd
 
 from misclass import size_limits
 from misclass.arrays import Array
-from misclass.errors import MisclassError, listing
+from misclass.errors import MisclassError, listing, row_count
 from misclass.names import find_columns
 from misclass.reading.frames import as_numbers
 
@@ -168,7 +168,7 @@ def evaluate(formula: Formula, X: pd.DataFrame, what: str, columns: Mapping[str,
     not_finite = ~np.isfinite(values)
     if not_finite.any():
         raise MisclassError(
-            f"The {what} {formula.text!r} is not a number in {not_finite.sum():,} rows, first in row "
+            f"The {what} {formula.text!r} is not a number in {row_count(not_finite.sum())}, first in row "
             f"{X.index[not_finite.argmax()]}. Fill in {listing(formula.columns)} there, or remove those rows."
         )
     return values

@@ -12,13 +12,17 @@ import pandas as pd
 
 from misclass.arrays import Array
 from misclass.costs.formula import Formula, evaluate
-from misclass.errors import MisclassError, listing, require_between, require_count, suggestion
+from misclass.errors import MisclassError, listing, require_between, require_count, row_count, suggestion
 from misclass.names import NOT_FOUND, positions, text_of
 from misclass.reading.frames import typed_number
 from misclass.storable import storable
 
 _TEXT = re.compile(r"(?P<action>[^=]+) = (?P<most>[^/:]+) (?:/(?P<per>[^:]+))? (?::(?P<spend>.+))?", re.VERBOSE)
-_FORMS = "Write review=3%, review=200, review=200/5000, or for a budget offer=10000:25 + 0.1 * value."
+_POINT_OR_THOUSANDS = re.compile(r"[^\d.,]*[1-9]\d{0,2}\.\d{3}[^\d%]*")
+_FORMS = (
+    "Write review=3%, review=200, review=200/5000, or for a budget offer=10000:25 + 0.1 * value. "
+    "Give each limit on its own, by repeating --limit."
+)
 _ROUNDING = 1e-9  # 29% of 100 rows must be 29
 
 
@@ -104,6 +108,13 @@ class Limit:
         if not parts or most is None or (parts["per"] and per is None):
             raise MisclassError(f"Cannot read the limit {text[:80]!r}. {_FORMS}")
 
+        for number in (parts["most"], parts["per"] or ""):
+            if _POINT_OR_THOUSANDS.fullmatch(number):
+                raise MisclassError(
+                    f"In the limit {text!r}, the point in {number.strip()} could be a decimal mark or stand between "
+                    "thousands. Write the number without a separator for thousands."
+                )
+
         action = parts["action"].strip()
         if "%" in parts["most"]:
             return cls(action, share=most, spend=parts["spend"], per=_whole(per))
@@ -123,6 +134,8 @@ class Limit:
         """The rows or the money that there is room for, per row; None for a count or a budget without `per`."""
         if self.share is not None:
             return self.share
+        if self._most == 0:
+            return 0.0
         return None if self.per is None else self._most / self.per
 
     def capacity(self, n_rows: int) -> float:
@@ -158,7 +171,7 @@ class Limit:
         negative = spend < 0
         if negative.any():
             raise MisclassError(
-                f"The spend {self.spend!r} is negative in {negative.sum():,} rows, first in row "
+                f"The spend {self.spend!r} is negative in {row_count(negative.sum())}, first in row "
                 f"{X.index[negative.argmax()]}. Correct {listing(self.columns)} there, or write max(0, {self.spend})."
             )
         return spend

@@ -16,7 +16,7 @@ from misclass.costs.cells import Cell, as_mapping, complete_cells
 from misclass.costs.files import read_cells
 from misclass.costs.formula import Formula, evaluate, formula_columns
 from misclass.errors import MisclassError, listing, suggestion
-from misclass.names import positions, text_of
+from misclass.names import NOT_FOUND, positions, text_of
 from misclass.reading.notation import Notation
 
 
@@ -257,7 +257,10 @@ class CostMatrix:
         if unused:
             hints = ", ".join(f"{name!r}{suggestion(name, unpriced)}" for name in unused[:12])
             sentences.append(f"The costs have classes that the data lacks: {hints}.")
-        sentences.append("Use the same names in both.")
+        if NOT_FOUND not in positions(labels, self.actions):
+            sentences.append("The classes are in the columns of the costs: swap the rows and the columns.")
+        else:
+            sentences.append("Use the same names in both.")
         if labels == [str(number) for number in range(len(self.classes))]:
             sentences.append(
                 "Some scikit-learn tools, such as stacking and cross_val_predict, number the classes before they "

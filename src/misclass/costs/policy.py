@@ -236,9 +236,9 @@ class Policy:
         policy = self.with_costs(costs).with_base_rates(base_rates)
         if limits is not None:
             return policy.with_limits(as_limits(limits))
-        if policy is self or self.pricing_rows is None:
+        if policy is self or self.pricing_rows is None or not policy.limits:
             return policy
-        return policy.priced(list(self.limits), self.pricing_rows)
+        return policy.priced(list(policy.limits), self.pricing_rows)
 
     def with_limits(self, limits: list[Limit]) -> Self:
         """Give the policy that holds limits exactly. They replace those on the same actions; [] lifts all."""
@@ -251,7 +251,7 @@ class Policy:
         return replace(self, limits=tuple(in_force), prices=None, pricing_rows=None)
 
     def with_base_rates(self, base_rates: BaseRatesLike | None) -> Self:
-        """Give the policy for other true shares of the classes, with its prices as they were."""
+        """Give the policy for other true shares of the classes, not yet priced again."""
         if base_rates is None:
             return self
         shares = true_shares(as_base_rates(base_rates), self.classes, self.priors, self.costs.classes)
@@ -260,14 +260,15 @@ class Policy:
         return replace(self, base_rates=shares)
 
     def with_costs(self, costs: CostsLike | None) -> Self:
-        """Give the policy for other costs, with its prices as they were."""
+        """Give the policy for other costs, not yet priced again. A limit on an action that they lack is dropped."""
         if costs is None:
             return self
         new_costs = as_costs(costs, self.classes).in_order_of(self.costs)
         if new_costs == self.costs:
             return self
         require_actions_taken(self.rule, new_costs, "This model")
-        return replace(self, costs=new_costs, mean_costs=self._mean_costs_under(new_costs))
+        limits = tuple(limit for limit in self.limits if _is_among(limit.action, new_costs.actions))
+        return replace(self, costs=new_costs, mean_costs=self._mean_costs_under(new_costs), limits=limits)
 
     def _mean_costs_under(self, new_costs: CostMatrix) -> Array:
         if new_costs.columns:

@@ -8,7 +8,7 @@ import pandas as pd
 from misclass.arrays import Array
 from misclass.costs.formula import Formula, formula_columns
 from misclass.costs.matrix import CostMatrix
-from misclass.errors import listing
+from misclass.errors import listing, row_count
 
 
 @dataclass
@@ -50,11 +50,11 @@ class Reversals:
         """Say how many rows there were and which columns caused it, if there were any."""
         if not self._n_rows:
             return []
-        rows = "1 row" if self._n_rows == 1 else f"{self._n_rows:,} rows"
         return [
-            f"In {rows} (first in row {self._first_row}), the value of {listing(self._columns)} makes a mistake "
-            "cheaper than the right answer, which can reverse the decision. If that is not meant, as with a refund's "
-            f"negative amount, correct those rows or bound the formula, as in max(0, {self._columns[0]})."
+            f"In {row_count(self._n_rows)} (first in row {self._first_row}), the value of {listing(self._columns)} "
+            "makes a mistake cheaper than the right answer, which can reverse the decision. If that is not meant, as "
+            "with a refund's negative amount, correct those rows or bound the formula, as in "
+            f"max(0, {self._columns[0]})."
         ]
 
     def _findings(self, frame: pd.DataFrame) -> list[tuple[Array, list[str]]]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from misclass.aliases import NameOrColumn
 from misclass.arrays import Array
-from misclass.errors import MisclassError
+from misclass.errors import MisclassError, row_count
 from misclass.names import find_columns, loose, positions
 from misclass.reading.cells import as_text, is_missing
 from misclass.reading.frames import as_numbers, kind_of
@@ -52,7 +52,9 @@ def values_of(frame: pd.DataFrame, argument: NameOrColumn, role: str, known: Ite
     if values.dtype == "str":
         missing = is_missing(values) & ~values.str.casefold().isin([loose(value) for value in known])
     if missing.any():
-        raise MisclassError(f"{values.name!r} is missing in {missing.sum():,} rows. Fill it in, or remove those rows.")
+        raise MisclassError(
+            f"{values.name!r} is missing in {row_count(missing.sum())}. Fill it in, or remove those rows."
+        )
     return values
 
 
@@ -95,7 +97,7 @@ def as_weights(frame: pd.DataFrame, sample_weight: NameOrColumn | None) -> Array
     negative = weight < 0
     if negative.any():
         raise MisclassError(
-            f"The weight {values.name!r} is negative in {negative.sum():,} rows, first in row "
+            f"The weight {values.name!r} is negative in {row_count(negative.sum())}, first in row "
             f"{frame.index[negative.argmax()]}. Correct it there, or give those rows the weight 0 to leave them out."
         )
     if not weight.any():

@@ -362,7 +362,7 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         self.pricing_rows_: PricingRows | None = None
         policy = self.policy_.with_limits(as_limits(self.limits))
         if policy.limits:
-            self.pricing_rows_ = pricing_rows(self._validated(problem), problem, policy.columns)
+            self.pricing_rows_ = pricing_rows(self, self._validated(problem), problem, policy.columns)
             self.prices_ = policy.prices_on(self.pricing_rows_)
             self.limits_ = policy.limits
 

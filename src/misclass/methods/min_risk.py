@@ -5,10 +5,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn.frozen import FrozenEstimator
 
 from misclass.aliases import Classifier
 from misclass.costs.policy import Policy, Rule
-from misclass.errors import require_known
+from misclass.errors import MisclassError, require_known
 from misclass.learners.calibration import CALIBRATIONS, Calibrator
 from misclass.learners.foreign import require_classifier
 from misclass.learners.models import Model
@@ -98,6 +99,11 @@ class MinimumRiskClassifier(CostClassifier):
             model = fit_candidate(self.estimator, self._validation(problem)).model
         else:
             require_classifier(self.estimator, "predict_proba")
+            if isinstance(self.estimator, FrozenEstimator) and self.base_rates is not None and not self.calibration:
+                raise MisclassError(
+                    "A frozen model cannot be corrected to base rates as it is, since the class shares that it "
+                    'learned from are not known. Add calibration="sigmoid".'
+                )
             model = fit_wrapped(self.estimator, problem.training, np.arange(len(problem.rows)), problem.seed)
 
         self.calibrator_: Calibrator | None = None

@@ -9,7 +9,8 @@ from misclass.arrays import Array
 from misclass.costs.pricing_rows import PricingRows
 from misclass.errors import MisclassError
 from misclass.features.kinds.dropped import DroppedColumn
-from misclass.methods.asking import query_for, scores_of
+from misclass.features.rows import Rows
+from misclass.methods.asking import Query, query_for, scores_of
 from misclass.methods.batches import fit_many
 from misclass.methods.training_data import Problem, TrainingData
 from misclass.names import positions
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from misclass.methods.base import CostClassifier
 
 _MOST_PRICING_ROWS = 50_000
+_COARSE = 0.2  # distinct scores for each row
+_NOT_BY_HEART = 0.75  # the error on the training rows over that out of fold
 
 
 class Validated(NamedTuple):
@@ -55,10 +58,25 @@ def cross_validated(model: "CostClassifier", problem: Problem) -> Validated:
     return Validated(np.concatenate(tested), np.concatenate(scores))
 
 
-def pricing_rows(validated: Validated, problem: Problem, columns: list[str]) -> PricingRows:
-    """Keep what prices need of the validated rows, or of a sample of them."""
+def pricing_rows(model: "CostClassifier", validated: Validated, problem: Problem, columns: list[str]) -> PricingRows:
+    """Keep what prices need of the validated rows, or of a sample of them.
+
+    A model with few distinct scores moves whole blocks of rows across a price, and each fold's model has other values
+    for those blocks. Its prices are found on its own scores, unless it knows its training rows by heart.
+    """
     chosen = generator(problem.seed, "pricing rows").permutation(len(validated.index))[:_MOST_PRICING_ROWS]
     index = validated.index[chosen]
-    rows = problem.rows
+    rows = problem.rows.take(index)
     frame = problem.training.frame.iloc[index]
-    return PricingRows.of(validated.scores[chosen], rows.y[index], rows.weight[index], frame, columns)
+    scores = validated.scores[chosen]
+
+    own_scores = scores_of(model, Query(frame, rows.x))
+    is_coarse = len(np.unique(own_scores, axis=0)) <= _COARSE * len(rows)
+    if is_coarse and _squared_error(own_scores, rows) >= _NOT_BY_HEART * _squared_error(scores, rows):
+        scores = own_scores
+    return PricingRows.of(scores, rows.y, rows.weight, frame, columns)
+
+
+def _squared_error(scores: Array, rows: Rows) -> float:
+    errors = np.square(scores - np.eye(rows.n_classes)[rows.y]).sum(axis=1)
+    return float(np.average(errors, weights=rows.weight))

@@ -17,7 +17,7 @@ from misclass.costs.limits import LimitsLike
 from misclass.costs.matrix import CostMatrix
 from misclass.costs.policy import Policy, Stakes
 from misclass.costs.reversals import Reversals
-from misclass.errors import MisclassError
+from misclass.errors import MisclassError, row_count
 from misclass.files import replacing
 from misclass.methods.asking import assess
 from misclass.methods.base import CostClassifier
@@ -144,7 +144,7 @@ def _outcome(policy: Policy, action_counts: Array) -> list[str]:
     if policy.limits or policy.costs.other_actions:
         counts = [f"{text_of(action)!r} {count:,}" for action, count in zip(policy.actions, action_counts, strict=True)]
         sentences.append(f"Actions: {', '.join(counts)}.")
-    return [*sentences, f"Predicted {action_counts.sum():,} rows."]
+    return [*sentences, f"Predicted {row_count(action_counts.sum())}."]
 
 
 def _refuse_overwriting(out: Path, inputs: list[Path | None]) -> None:
