@@ -11,7 +11,6 @@ from misclass import load_dataset
 from misclass.datasets.catalogue import catalogue, entry
 from misclass.features.rows import Rows
 from misclass.seeds import generator
-from misclass.studies.networks.random_costs import random_costs
 
 FOLDS = 5
 _MOST_TRAINING_ROWS = 20_000
@@ -103,9 +102,18 @@ def _cost_matrix(dataset: str, classes: list, rng: np.random.Generator) -> np.nd
     if real_costs:
         return np.array([[real_costs[actual][answer] for answer in classes] for actual in classes])
 
-    matrix = random_costs("c", len(classes), rng).matrix
+    matrix = _random_matrix(len(classes), rng)
     common_class_is_costlier = len(classes) == 2 and matrix[0, 1] > matrix[1, 0]
     return matrix.T if common_class_is_costlier else matrix
+
+
+def _random_matrix(n_classes: int, rng: np.random.Generator) -> np.ndarray:
+    """Price each mistake at a whole number from 1 to 10, and one of them at 1."""
+    cheap_class = rng.integers(n_classes)
+    matrix = (1.0 - np.eye(n_classes)) * rng.integers(1, 11, (n_classes, n_classes))
+    cheap_answer = (cheap_class + rng.integers(1, n_classes)) % n_classes
+    matrix[cheap_class, cheap_answer] = 1
+    return matrix
 
 
 def _catalogue_table(dataset: str) -> _Table:
