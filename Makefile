@@ -15,7 +15,7 @@ ENV := .venv/.installed
 INSTALL := .venv/bin/uv pip install --quiet --python .venv/bin/python --compile-bytecode -c requirements.txt
 PROJECT := -e ".[pipeline,cluster,torch,dev]"
 
-.PHONY: repro env test lint quick paper up benchmarks lock
+.PHONY: repro env test test-slow lint quick paper up benchmarks lock
 
 repro: $(ENV)
 	@test -e .git || .venv/bin/dvc config --local core.no_scm true
@@ -30,7 +30,11 @@ $(ENV): pyproject.toml requirements.txt
 	touch $@
 
 test: $(ENV)
-	.venv/bin/pytest -n 2 --dist loadfile
+	.venv/bin/pytest -n 2 --dist loadfile --no-loadscope-reorder -m "not slow"
+
+# The few tests that do not fit in the twenty minutes of .ci/run. Run them after a change to the flows or the Dockerfile.
+test-slow: $(ENV)
+	.venv/bin/pytest -n 2 -m slow
 
 lint: $(ENV)
 	.venv/bin/ruff check .

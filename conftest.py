@@ -53,7 +53,7 @@ def pytest_configure() -> None:
 
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
-    """Start the slow tests first, so that parallel processes end together."""
+    """Start the system tests first, so that parallel processes end together."""
     items.sort(key=lambda item: not item.get_closest_marker("system"))
 
 

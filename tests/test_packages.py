@@ -66,6 +66,7 @@ def replay_copy(arguments):
             shutil.copy(ROOT / source, target)
 
 
+@pytest.mark.slow
 def test_the_dockerfiles_steps_give_a_working_pipeline():
     """There may be no Docker engine, so the steps after the system packages are replayed in this folder."""
     dockerfile = (ROOT / "Dockerfile").read_text().replace("\\\n", "")

@@ -55,6 +55,7 @@ def test_the_pipeline_runs_once_reruns_only_what_changed_and_is_shared_through_a
     assert snapshot("outputs") == snapshot(project / "outputs")
 
 
+@pytest.mark.slow
 def test_an_edit_to_the_users_file_or_class_reruns_its_stages_and_recomputes_only_its_results(project):
     write_problem("data", rows=60)
     write_module("lab/models.py", CHEAPEST)
@@ -80,6 +81,7 @@ def test_an_edit_to_the_users_file_or_class_reruns_its_stages_and_recomputes_onl
     assert recomputed(second_results) == {("table", "constant"), ("table", "Cheapest")}
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_a_flow_and_its_temporary_server(project):
     edit_params("repeats: 2", "repeats: 100")
     prepare(Params.read(Path("params.yaml")).request("networks")).write(Path("outputs/networks/data"))

@@ -38,6 +38,7 @@ def up(port):
         assert all_gone(family)
 
 
+@pytest.mark.slow
 def test_a_run_and_a_schedule_from_the_ui_lead_into_mlflow_and_the_schedule_survives_a_restart(project, page):
     port = free_port()
     ui = f"http://127.0.0.1:{port}"

@@ -107,8 +107,12 @@ def plan_comparison(
     plan = ComparisonPlan(intake, {}, skipped, {}, settings, _splits(intake, settings, seed), seed)
     _require_open_action(intake)
 
-    reserved = [*names, *([CURRENT] if intake.current is not None else []), *([SCORES] if intake.scores else [])]
-    if taken := set(estimators) & set(reserved):
+    on_the_board = set(names)
+    if intake.current is not None:
+        on_the_board.add(CURRENT)
+    if intake.scores:
+        on_the_board.add(SCORES)
+    if taken := set(estimators) & on_the_board:
         raise MisclassError(f"The name {listing(taken)} is on the board already. Give your estimator another.")
     for name in names:
         _add_built_in(plan, name, device)

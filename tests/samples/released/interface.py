@@ -33,7 +33,7 @@ from tests.helpers import COSTS, payments, run, succeeds, write_problem
 REQUIRED = "(required)"
 FLOW_MODULES = ["flows.compare", "flows.evaluate", "flows.fetch", "flows.prepare", "flows.study", "flows.train"]
 
-QUICK_PARAMETERS = {"effort": "low", "n_estimators": 2, "epochs": 2}
+QUICK_PARAMETERS = {"effort": "low", "n_estimators": 2, "epochs": 2, "column": "risk"}
 QUICK_OPTIONS = ["--folds", 2, "--repeats", 1, "--jobs", 1, "--no-track"]
 QUICK_STUDIES = {
     "networks": ["--datasets", "hepatitis", "--methods", "bp", "--curve-points", 0],
