@@ -198,7 +198,7 @@ def test_the_report_shows_hostile_names_as_text(page):
     actions, leaderboard = page.locator("tbody").all()[:2]
     assert actions.locator("td").first.inner_text() == names["fraud"]
     assert leaderboard.locator("td").first.inner_text() == summary()["winner"]
-    assert page.eval_on_selector_all("img", "images => images.filter(image => image.naturalWidth).length") == 3
+    assert page.eval_on_selector_all("img", "images => images.filter(image => image.naturalWidth).length") == 4
     assert "\n'=1+1" in succeeds("predict", "out", "table.csv").out
     assert "\n=1+1" in succeeds("predict", "out", "table.csv", "--raw").out
 

@@ -175,5 +175,6 @@ def unpack(packed: Json, arrays: Mapping[str, Array], foreign: Sequence[Any] = (
 
 
 def _estimators_by_name() -> dict[str, type[CostClassifier]]:
-    estimators = [ScoresClassifier, ForeignClassifier, *(method.estimator for method in METHODS.values())]
+    estimators = [method.estimator for method in METHODS.values()]
+    estimators += [ScoresClassifier, ForeignClassifier]
     return {estimator.__name__: estimator for estimator in estimators}

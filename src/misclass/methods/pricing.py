@@ -27,7 +27,7 @@ _NOT_BY_HEART = 0.75  # the error on the training rows over that out of fold
 class Validated(NamedTuple):
     """What a method says about training rows when it has not seen them."""
 
-    index: Array
+    rows: Array
     scores: Array
 
 
@@ -64,8 +64,8 @@ def pricing_rows(model: "CostClassifier", validated: Validated, problem: Problem
     A model with few distinct scores moves whole blocks of rows across a price, and each fold's model has other values
     for those blocks. Its prices are found on its own scores, unless it knows its training rows by heart.
     """
-    chosen = generator(problem.seed, "pricing rows").permutation(len(validated.index))[:_MOST_PRICING_ROWS]
-    index = validated.index[chosen]
+    chosen = generator(problem.seed, "pricing rows").permutation(len(validated.rows))[:_MOST_PRICING_ROWS]
+    index = validated.rows[chosen]
     rows = problem.rows.take(index)
     frame = problem.training.frame.iloc[index]
     scores = validated.scores[chosen]

@@ -101,7 +101,8 @@ def _escaped_character(character: str) -> str:
     if not character.isprintable():
         return f"{{[}}U+{ord(character):04X}]"
 
-    letter, *marks = unicodedata.normalize("NFD", character)
+    decomposed = unicodedata.normalize("NFD", character)
+    letter, marks = decomposed[0], decomposed[1:]
     is_accented_latin = letter.isascii() and letter.isalpha() and set(marks) <= set(_ACCENTS)
     if not (character.isascii() or is_accented_latin):
         return rf"\misclasschar{{{character}}}{{{ord(character):04X}}}"

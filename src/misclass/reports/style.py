@@ -5,11 +5,12 @@ import textwrap
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.gridspec import GridSpec
 
 BLUE = "#0072b2"
 GREY = "#8b95a3"
@@ -96,15 +97,20 @@ def shared_legend(figure: Figure, axes: Axes, above: bool = False) -> None:
     entry_width = _LEGEND_MARK_WIDTH + _LETTER_WIDTH * longest_line
     n_columns = max(1, int(figure.get_figwidth() / entry_width))
 
-    location = "outside upper center" if above else "outside lower center"
-    figure.legend(handles, labels, loc=location, ncols=n_columns, columnspacing=1)
+    figure.legend(
+        handles,
+        labels,
+        loc="outside upper center" if above else "outside lower center",
+        ncols=n_columns,
+        columnspacing=1,
+    )
 
 
 @styled()
 def stack_panels(figure: Figure) -> None:
     """Lay a figure from `panels` out again for a phone: the shared legend, and then one panel under the other."""
     grid = figure.axes
-    n_rows, _ = grid[0].get_gridspec().get_geometry()
+    n_rows, _ = cast(GridSpec, grid[0].get_gridspec()).get_geometry()
     panel_height = figure.get_figheight() / n_rows
     figure.set_size_inches(_PHONE_WIDTH, panel_height * len(grid))
 

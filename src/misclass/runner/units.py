@@ -60,7 +60,7 @@ class Data:
     def take(self, index: Array) -> "Data":
         """Select some of the rows."""
         arrays = {name: getattr(self, name) for name in ("y", "groups", "time", "weight", "test_weight")}
-        taken = {name: None if values is None else values[index] for name, values in arrays.items()}
+        taken: dict[str, Any] = {name: None if values is None else values[index] for name, values in arrays.items()}
         return replace(self, X=self.X.iloc[index], **taken)
 
     def per_row(self, index: Array | slice) -> dict[str, Array]:

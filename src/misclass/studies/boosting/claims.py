@@ -49,7 +49,7 @@ def judge_claims(groups: list[Group]) -> list[Claim]:
 
 def _checks_of(degree: str) -> dict[str, Callable[[Group], Finding]]:
     """Give the claims on one degree of imbalance, each with its check."""
-    checks = {
+    checks: dict[str, Callable[[Group], Finding]] = {
         "the AdaC rules beat CSB": _adac_beats_csb,
         "the AdaC rules beat AdaCost": _adac_beats_adacost,
         "CSB beats AdaCost": _csb_beats_adacost,
