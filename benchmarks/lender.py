@@ -78,7 +78,7 @@ def main() -> None:
         "winner": summary["winner"],
         "live cost per row: today's rule": f"{today:.1f}",
         "live cost per row: the winner": f"{paid:.1f} ({1 - paid / today:.0%} less)",
-        "cost that `compare` stated": f"{stated:.1f} ({stated / paid - 1:+.0%} of the cost paid)",
+        "cost that `compare` stated": f"{stated:.1f} ({stated / paid - 1:+z.0%} of the cost paid)",
         f"share reviewed, with a limit of {REVIEW_LIMIT:.0%}": f"{(actions == 'review').mean():.2%}",
     }
     fill(

@@ -76,7 +76,7 @@ def table_line(kind: str, n_limits: int) -> str:
     missed = missed_gain(losses, constraints[:n_limits], ours.result, highs.result)
 
     seconds = " | ".join(f"{timing.seconds:.2f} s" for timing in (allocating, pricing, ours, highs))
-    return f"| {kind} | {n_limits} | {seconds} | {missed:.4%} |"
+    return f"| {kind} | {n_limits} | {seconds} | {missed:z.4%} |"
 
 
 def main() -> None:
