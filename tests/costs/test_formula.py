@@ -12,6 +12,7 @@ from misclass.costs.formula import Formula
     ("text", "expected"),
     [
         ("0.75 * amount", [15, 1500]),
+        ("0.75\N{NO-BREAK SPACE}*\N{NARROW NO-BREAK SPACE}amount", [15, 1500]),
         ("=0,75*amount", [15, 1500]),
         ("75% * amount + €2", [17, 1502]),
         ("-min(amount, 100) / `unit price`", [-10, -25]),

@@ -35,6 +35,7 @@ _OPERATORS: dict[type, np.ufunc] = {
 }
 _FUNCTIONS_OF_ONE: dict[str, np.ufunc] = {"abs": np.abs, "sqrt": np.sqrt, "log": np.log, "exp": np.exp}
 _FUNCTIONS_OF_SEVERAL: dict[str, np.ufunc] = {"min": np.minimum, "max": np.maximum}
+_ANY_SPACE = re.compile(r"[^\S\n]")  # pasted text has no-break ones, which Python refuses
 _PYTHON_SYMBOLS = str.maketrans({"^": "**", "\N{MULTIPLICATION SIGN}": "*", "\N{MINUS SIGN}": "-"})
 
 # Column names need not be Python names, so they are replaced by c0, c1, ... before the formula is parsed.
@@ -193,7 +194,7 @@ def _with_placeholders(arithmetic: str, columns: list[str]) -> str:
 
 def _in_python_notation(arithmetic: str) -> str:
     """Rewrite the operators and numbers of everyday notation: `$0,5 × c0^2` becomes `0.5 * c0**2`."""
-    expression = arithmetic.translate(_PYTHON_SYMBOLS)
+    expression = _ANY_SPACE.sub(" ", arithmetic).translate(_PYTHON_SYMBOLS)
     expression = _CURRENCY_BESIDE_NUMBER.sub("", expression)
 
     # Where no function takes several arguments, a comma cannot be meant to separate them.
