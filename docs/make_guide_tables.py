@@ -13,7 +13,7 @@ def loans(rng: np.random.Generator, n_rows: int) -> pd.DataFrame:
     amount = (income * rng.lognormal(mean=-2, sigma=0.6, size=n_rows)).round(-2).clip(min=500)
     late_payments = rng.poisson(0.5, n_rows)
     card_use = rng.beta(1, 2, n_rows).round(2)
-    risk = expit(-7.65 + 4 * amount / income + 1.2 * late_payments + 4 * card_use)
+    risk = expit(-7.48 + 4 * amount / income + 1.2 * late_payments + 4 * card_use)
     return pd.DataFrame(
         {
             "loan_id": [f"L{number}" for number in range(n_rows)],

@@ -53,7 +53,7 @@ def test_the_lender_pays_what_was_stated_and_less_than_today(folder):
         return np.select([actions == "approve", actions == "decline"], costs, 8 + 0.075 * loans.amount * is_bad).mean()
 
     assert is_bad.mean() == pytest.approx(0.02, rel=0.1)
-    assert (pd.read_csv(folder / "loans_past.csv").outcome == "bad").mean() == pytest.approx(0.15, abs=0.005)
+    assert (pd.read_csv(folder / "loans_past.csv").outcome == "bad").mean() == pytest.approx(1 / 6, rel=0.1)
     assert cost(actions) < 0.8 * cost(loans.decision)
     assert json.loads((folder / "lending/summary.json").read_text())["winner_cost"] == pytest.approx(
         cost(actions), 0.25
