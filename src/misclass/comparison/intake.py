@@ -17,6 +17,7 @@ from misclass.costs.limits import Limit, as_limits, require_actions, require_rat
 from misclass.costs.matrix import CostMatrix, CostsLike, action_labels, as_costs
 from misclass.costs.reversals import Reversals
 from misclass.errors import MisclassError, listing
+from misclass.features.describe import classes_in_words, columns_in_words
 from misclass.features.encoder import Encoder
 from misclass.features.kinds.dropped import DroppedColumn
 from misclass.features.kinds.registry import KINDS
@@ -219,12 +220,8 @@ def _require_usable(limits: list[Limit], costs: CostMatrix, frame: pd.DataFrame)
 
 
 def _notes(intake: Intake, empty: list[str]) -> list[str]:
-    sizes = [f"{label!r} {size:,}" for label, size in intake.class_sizes.items()]
-    notes = [f"{len(intake.actual):,} rows in {len(sizes)} classes: {', '.join(sizes[:30])}."]
-    for kind in [*(column_kind.kind for column_kind in KINDS), DroppedColumn.kind]:
-        names = [name for name, kind_of_column in intake.kinds.items() if kind_of_column == kind]
-        if names:
-            notes.append(f"{kind.capitalize()} columns ({len(names):,}): {listing(names, 40)}.")
+    kinds = [*(column_kind.kind for column_kind in KINDS), DroppedColumn.kind]
+    notes = [classes_in_words(intake.class_sizes), *columns_in_words(intake.kinds, kinds)]
     if empty:
         notes.append(f"Dropped because they have no values: {listing(empty)}.")
     return notes

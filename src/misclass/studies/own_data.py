@@ -6,6 +6,7 @@ import pandas as pd
 
 from misclass.aliases import ColumnLike, TableLike
 from misclass.errors import MisclassError, listing, suggestion
+from misclass.features.describe import classes_in_words, columns_in_words
 from misclass.features.encoder import Encoder
 from misclass.features.leakage import suspect_columns
 from misclass.methods.training_data import as_labels, numbered
@@ -22,8 +23,6 @@ from misclass.studies.own_names import TableFile
 from misclass.studies.settings import StudySettings
 
 _FEWEST_ROWS_OF_A_FOLD = 2
-_MOST_CLASSES_LISTED = 30
-_MOST_COLUMNS_LISTED = 40
 
 
 @dataclass
@@ -153,16 +152,12 @@ def _require_enough_rows(dataset: Dataset, n_folds: int) -> None:
 
 
 def _notes(dataset: Dataset) -> list[str]:
-    sizes = [f"{label!r} {size:,}" for label, size in dataset.class_sizes.items()]
-    notes = [f"{len(dataset.data.y):,} rows in {len(sizes)} classes: {', '.join(sizes[:_MOST_CLASSES_LISTED])}."]
+    notes = [classes_in_words(dataset.class_sizes)]
     if dataset.positive is not None:
         notes.append(f"The positive class is {dataset.positive!r}.")
 
-    columns = Encoder.learn(dataset.data.X).columns
-    for kind in dict.fromkeys(column.kind for column in columns):
-        names = [column.name for column in columns if column.kind == kind]
-        notes.append(f"{kind.capitalize()} columns ({len(names):,}): {listing(names, _MOST_COLUMNS_LISTED)}.")
-    return notes
+    kind_of_column = {column.name: column.kind for column in Encoder.learn(dataset.data.X).columns}
+    return notes + columns_in_words(kind_of_column, dict.fromkeys(kind_of_column.values()))
 
 
 def _warnings(dataset: Dataset, n_folds: int) -> list[str]:
