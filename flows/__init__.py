@@ -22,6 +22,7 @@ def _configure_prefect() -> None:
         "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
         "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
         "PREFECT_LOGGING_EXTRA_LOGGERS": "misclass",
+        "PREFECT_LOGGING_TO_API_WHEN_MISSING_FLOW": "ignore",  # that logger is used outside the flows too
         "DO_NOT_TRACK": "true",
     }
     for name, value in settings.items():

@@ -57,7 +57,7 @@ def test_a_doubt_is_a_warning_in_pythons_words_at_the_callers_line():
     datasets = {"mine": (X.assign(row_id=range(60)), y)}
     with pytest.warns(MisclassWarning, match="mine: Column 'row_id' .* drop=") as caught:
         study("boosting", datasets, "adac2", negative_costs=[1], rounds=1, **SMALL)
-    assert caught[0].filename == __file__
+    assert caught.pop(MisclassWarning).filename == __file__
 
 
 @pytest.mark.parametrize(
