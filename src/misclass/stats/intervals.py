@@ -1,0 +1,118 @@
+"""A 95% interval for a mean that a few rare, large values may rule.
+
+The usual interval trusts the sample's variance, and so is narrowest just when the sample has missed the large values.
+This one is Rubin's Bayesian bootstrap with one imagined value more for each end: a high one for the upper end and a
+low one for the lower. For values of 0 and 1 that is Clopper and Pearson's exact interval.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri as normal_quantile
+from scipy.special import stdtrit as student_quantile
+
+from misclass.arrays import Array
+from misclass.seeds import generator
+from misclass.stats.significance import LEVEL
+
+_DRAWS = 10_000
+_PERIODS = 10
+_BINS_PER_DOUBLING = 4  # pooling then loses about 0.3% of the variance
+_NEGLIGIBLE = 2.0**-14  # of the largest deviation
+
+
+class Estimate(NamedTuple):
+    """A mean with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def times(self, factor: float) -> "Estimate":
+        """Give the same in another unit, such as a year's rows in place of one."""
+        return Estimate(self.value * factor, self.low * factor, self.high * factor)
+
+
+class Unit(NamedTuple):
+    """What is resampled as a whole: a row, a group or a period. `total` is its mean value times its `weight`."""
+
+    total: float
+    weight: float
+
+
+def blocks_of(groups: Array | None, time: Array | None) -> Array | None:
+    """Number the sets of rows that must be resampled together.
+
+    Parameters
+    ----------
+    groups, time : ndarray of shape (n_rows,) or None
+        Each row's group, or its time.
+
+    Returns
+    -------
+    ndarray of shape (n_rows,) or None
+        Each row's group, or its period among up to ten with about equal numbers of rows. None where nothing
+        sets the rows apart.
+    """
+    if time is not None:
+        rows_before = np.searchsorted(np.sort(time), time)
+        groups = rows_before * _PERIODS // len(time)
+    if groups is None:
+        return None
+    distinct, blocks = np.unique(groups, return_inverse=True)
+    return blocks if len(distinct) > 1 else None
+
+
+def estimate_mean(totals: Array, weights: Array, surprises: list[Unit]) -> Estimate:
+    """Estimate a weighted mean from independent units.
+
+    Parameters
+    ----------
+    totals, weights : ndarray of shape (n_units,)
+        The fields of each `Unit` that was seen.
+    surprises : list of Unit
+        What might have been seen too. Each end of the interval imagines one unit more: the farthest out on its
+        side, among these and the seen ones.
+
+    Returns
+    -------
+    Estimate
+        The same every time, and in any order of the units.
+    """
+    mean = totals.sum() / weights.sum()
+    deviations = totals - mean * weights
+    candidates = [*surprises, *(Unit(totals[at], weights[at]) for at in (deviations.argmin(), deviations.argmax()))]
+    candidates.sort(key=lambda unit: unit.total - mean * unit.weight)
+
+    rng = generator("Bayesian bootstrap")
+    imagined_share = rng.standard_exponential(_DRAWS)
+    drawn_totals, drawn_weights = _resampled(totals, weights, _pools(deviations), rng)
+
+    def end(imagined: Unit, quantile: float) -> float:
+        means = (drawn_totals + imagined_share * imagined.total) / (drawn_weights + imagined_share * imagined.weight)
+        return float(np.quantile(means, quantile))
+
+    low = min(mean, end(candidates[0], LEVEL / 2))
+    high = max(mean, end(candidates[-1], 1 - LEVEL / 2))
+    stretch = _small_sample_stretch(weights)
+    return Estimate(float(mean), float(mean - stretch * (mean - low)), float(mean + stretch * (high - mean)))
+
+
+def _pools(deviations: Array) -> Array:
+    """Number the units so that those with nearly the same deviation share a number, of about a hundred at most."""
+    sizes = np.abs(deviations) / (np.abs(deviations).max() or 1.0)
+    steps = np.round(_BINS_PER_DOUBLING * np.log2(np.maximum(sizes / _NEGLIGIBLE, 1)))
+    return np.unique(np.sign(deviations) * steps, return_inverse=True)[1]
+
+
+def _resampled(totals: Array, weights: Array, pools: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Sum the units, each times an exponential draw. One gamma draw stands for those of a whole pool."""
+    sizes = np.bincount(pools)
+    shares = rng.standard_gamma(sizes, (_DRAWS, len(sizes))) / sizes
+    return shares @ np.bincount(pools, totals), shares @ np.bincount(pools, weights)
+
+
+def _small_sample_stretch(weights: Array) -> float:
+    """Give Student's quantile over the normal one, since a bootstrap takes the spread of a few units as known."""
+    n_effective = weights.sum() ** 2 / (weights**2).sum()
+    return float(student_quantile(max(n_effective - 1, 1), 1 - LEVEL / 2) / normal_quantile(1 - LEVEL / 2))
