@@ -1,5 +1,6 @@
 """What all settings share, whether `params.yaml`, a command or a flow gives them: their checking, and `Execution`."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -20,8 +21,18 @@ def _as_distinct_names(value: object) -> object:
     return [name for name in dict.fromkeys(names) if name]
 
 
+def _as_texts(value: object) -> object:
+    """Let a setting be one text, a list of them, or a mapping such as `{bad: 0.9%}`."""
+    if isinstance(value, Mapping):
+        return [f"{name}={item}" for name, item in value.items()]
+    if value is None:
+        return []
+    return [value] if isinstance(value, str) else value
+
+
 Names = Annotated[list[str], BeforeValidator(_as_distinct_names)]
 SomeNames = Annotated[Names, Field(min_length=1)]
+Texts = Annotated[list[str], BeforeValidator(_as_texts)]
 Count = Annotated[int, Field(ge=1)]
 Folds = Annotated[int, Field(ge=2, le=100)]
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from misclass.aliases import ColumnLike, TableLike
 from misclass.arrays import Array
-from misclass.comparison.roles import Roles, Scores, baseline_actions, with_scores
+from misclass.comparison.roles import Roles, Scores, with_scores
 from misclass.comparison.settings import TableComparison
 from misclass.costs.arithmetic import class_means
 from misclass.costs.base_rates import as_base_rates, reweighted, true_shares
@@ -22,7 +22,7 @@ from misclass.features.encoder import Encoder
 from misclass.features.kinds.dropped import DroppedColumn
 from misclass.features.kinds.registry import KINDS
 from misclass.features.leakage import suspect_columns
-from misclass.features.per_row import as_weights, column_names, groups_and_time
+from misclass.features.per_row import as_weights, baseline_actions, column_names, groups_and_time
 from misclass.methods.scores import scored_class
 from misclass.methods.training_data import as_labels, numbered
 from misclass.names import NOT_FOUND, find_columns, positions, text_of

@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from misclass.aliases import NameOrColumn
-from misclass.arrays import Array
-from misclass.errors import MisclassError, listing, row_count, suggestion
-from misclass.features.per_row import column_names, numbered_by, values_of
-from misclass.names import NOT_FOUND, find_columns, positions, text_of
+from misclass.errors import MisclassError
+from misclass.features.per_row import column_names
+from misclass.names import NOT_FOUND, find_columns, positions
 
 # `"COLUMN:CLASS"`, `(column or values, class)` or `{column: class}`.
 ScoresLike: TypeAlias = str | tuple[NameOrColumn, Any] | Mapping[str, Any]
@@ -70,17 +69,3 @@ def _source_and_class(scores: ScoresLike, frame: pd.DataFrame) -> tuple[NameOrCo
         "The scores need their column and the class that high scores speak for, as in --scores risk:fraud, or in "
         "Python scores=('risk', 'fraud')."
     )
-
-
-def baseline_actions(frame: pd.DataFrame, baseline: NameOrColumn, actions: Array) -> Array:
-    """Turn today's decisions into indices into `actions`."""
-    values = values_of(frame, baseline, "baseline", known=actions)
-    indices = numbered_by(values, actions)
-    unknown = values[indices == NOT_FOUND]
-    if len(unknown):
-        shown = ", ".join(f"{text_of(value)!r}{suggestion(value, actions)}" for value in unknown.unique()[:12])
-        raise MisclassError(
-            f"In {row_count(len(unknown))} the baseline {values.name!r} holds a value that is no action: {shown}. "
-            f"Use the answers of the costs, {listing(actions)}, or add that action to the costs."
-        )
-    return indices

@@ -1,23 +1,10 @@
 """The settings of `compare`, as the command, `params.yaml` and the Prefect form give them."""
 
-from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from misclass.settings import Count, Folds, Names, Settings, SomeNames
-
-
-def _as_texts(value: object) -> object:
-    """Let a setting be one text, a list of them, or a mapping such as `{bad: 0.9%}`."""
-    if isinstance(value, Mapping):
-        return [f"{name}={item}" for name, item in value.items()]
-    if value is None:
-        return []
-    return [value] if isinstance(value, str) else value
-
-
-Texts = Annotated[list[str], BeforeValidator(_as_texts)]
+from misclass.settings import Count, Folds, Names, Settings, SomeNames, Texts
 
 
 class ComparisonSettings(Settings):

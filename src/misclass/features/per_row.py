@@ -1,4 +1,4 @@
-"""Checking what a user says about each row beside its features: its weight, its group or its time."""
+"""Checking what a user says about each row beside its features: its weight, group, time or today's action."""
 
 from collections.abc import Iterable
 
@@ -7,8 +7,8 @@ import pandas as pd
 
 from misclass.aliases import NameOrColumn
 from misclass.arrays import Array
-from misclass.errors import MisclassError, row_count
-from misclass.names import find_columns, loose, positions
+from misclass.errors import MisclassError, listing, row_count, suggestion
+from misclass.names import NOT_FOUND, find_columns, loose, positions, text_of
 from misclass.reading.cells import as_text, is_missing
 from misclass.reading.frames import as_numbers, kind_of
 from misclass.reading.type_inference import Interpreter
@@ -103,3 +103,17 @@ def as_weights(frame: pd.DataFrame, sample_weight: NameOrColumn | None) -> Array
     if not weight.any():
         raise MisclassError(f"The weight {values.name!r} is zero in every row. Give some rows a positive weight.")
     return weight
+
+
+def baseline_actions(frame: pd.DataFrame, baseline: NameOrColumn, actions: Array) -> Array:
+    """Turn today's decisions into indices into `actions`."""
+    values = values_of(frame, baseline, "baseline", known=actions)
+    indices = numbered_by(values, actions)
+    unknown = values[indices == NOT_FOUND]
+    if len(unknown):
+        shown = ", ".join(f"{text_of(value)!r}{suggestion(value, actions)}" for value in unknown.unique()[:12])
+        raise MisclassError(
+            f"In {row_count(len(unknown))} the baseline {values.name!r} holds a value that is no action: {shown}. "
+            f"Use the answers of the costs, {listing(actions)}, or add that action to the costs."
+        )
+    return indices

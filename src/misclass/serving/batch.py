@@ -27,7 +27,7 @@ from misclass.methods.storage import load
 from misclass.names import text_of
 from misclass.reading.notation import Notation
 from misclass.reading.tables import Chunk, stream_table
-from misclass.serving.locating import located
+from misclass.tracking.locating import located
 from misclass.writing import csv_text
 
 

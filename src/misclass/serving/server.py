@@ -5,7 +5,7 @@ from pathlib import Path
 
 from misclass.methods.foreign_storage import TRUST_VARIABLE
 from misclass.methods.storage import load, mlflow_signature
-from misclass.serving.locating import located
+from misclass.tracking.locating import located
 from misclass.tracking.servers import HOST, require_free
 from misclass.tracking.store import configure
 
