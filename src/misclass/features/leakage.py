@@ -51,7 +51,7 @@ def suspect_columns(frame: pd.DataFrame, y: Array) -> list[str]:
 
 
 def _looks_like_identifier(values: pd.Series, column: Column, features: Array) -> bool:
-    if len(values) < 20 or column.value_type == "date":
+    if len(values) < 20 or column.kind in ("date", "text"):
         return False
     distinct_share = values.nunique() / len(values)
     if column.value_type == "categorical":

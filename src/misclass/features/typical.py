@@ -12,6 +12,7 @@ from misclass.arrays import Array
 from misclass.features.encoder import Encoder
 from misclass.features.kinds.base import Column
 from misclass.features.kinds.categorical import CategoricalColumn
+from misclass.features.kinds.text import TextColumn
 from misclass.features.rows import Rows
 from misclass.names import NOT_FOUND, find_columns, positions
 from misclass.reading.frames import as_numbers
@@ -162,7 +163,7 @@ class Replacer:
 
 def _as_cells(column: Column, values: Array, like: pd.Series) -> pd.Series:
     """Turn values of a column's first feature back into cells, of the type that `like` has."""
-    if isinstance(column, CategoricalColumn):
+    if isinstance(column, CategoricalColumn) and not isinstance(column, TextColumn):
         return _as_category_cells(column.categories, values, like)
     if column.value_type == "date":
         return _as_date_cells(values, like)

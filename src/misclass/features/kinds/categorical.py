@@ -30,7 +30,7 @@ class CategoricalColumn(Column):
     @classmethod
     def learn(cls, values: pd.Series) -> Self:
         """Find the categories, and order them by how often they occur."""
-        codes, texts = _distinct_texts(values)
+        codes, texts = distinct_texts(values)
         sizes = np.bincount(codes[codes >= 0]).tolist()
         counts: Counter[str] = Counter()
         for text, size in zip(texts, sizes, strict=True):
@@ -53,7 +53,7 @@ class CategoricalColumn(Column):
 
     def encode(self, values: pd.Series) -> Array:
         """Give each value's code."""
-        codes, texts = _distinct_texts(values)
+        codes, texts = distinct_texts(values)
         unseen = len(self.categories)
         training_codes = [unseen if code < 0 else code for code in positions(texts, self.categories)]
         lookup = np.array([*training_codes, np.nan])  # a missing value has the code -1, and so gets the NaN
@@ -64,7 +64,7 @@ class CategoricalColumn(Column):
         return values.iloc[offspring.donors[:, 0]]
 
 
-def _distinct_texts(values: pd.Series) -> tuple[Array, list[str]]:
+def distinct_texts(values: pd.Series) -> tuple[Array, list[str]]:
     """Give each row's number among the distinct values (-1 if it is missing), and those values as text."""
     try:
         codes, distinct = pd.factorize(values.array)

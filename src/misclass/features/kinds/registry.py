@@ -6,11 +6,13 @@ from misclass.features.kinds.base import Column
 from misclass.features.kinds.categorical import CategoricalColumn
 from misclass.features.kinds.date import DateColumn
 from misclass.features.kinds.numeric import NumericColumn
+from misclass.features.kinds.text import TextColumn
 from misclass.reading.frames import kind_of
 
 # A column gets the first kind that accepts it, so a special kind stands before the general one of its value type.
 KINDS: list[type[Column]] = [
     NumericColumn,
+    TextColumn,
     CategoricalColumn,
     DateColumn,
 ]
