@@ -42,7 +42,7 @@ def test_it_holds_for_five_units_as_often_as_it_says():
 
 def test_neither_the_order_nor_the_currency_matters():
     values = np.random.default_rng(0).lognormal(size=100)
-    assert of_values(1000 * values[::-1]) == pytest.approx(of_values(values).times(1000))
+    assert of_values(1000 * values[::-1]) == pytest.approx(tuple(of_values(values).times(1000)))
 
 
 def test_equal_values_leave_no_doubt():
