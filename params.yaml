@@ -50,7 +50,8 @@ compare:
   repeats: null
   group: null
   time: null
-  drop: [loan_id]
+  id: loan_id
+  drop: []
   effort: normal
   limits: [review=10%]
   base_rates: null

@@ -50,6 +50,7 @@ def compare(
     volume: float | None = None,
     currency: str | None = None,
     trust: TrustLike | None = None,
+    ids: NameOrColumn | None = None,
 ) -> Comparison:
     """Cross-validate methods on the same folds, rank them by cost, and refit the cheapest.
 
@@ -110,6 +111,9 @@ def compare(
         The unit of the costs, to state money in.
     trust : list of str, optional
         The foreign types that the champion may load, as for `load`.
+    ids : str or array-like of shape (n_rows,), optional
+        Names each row across exports, and is not learned from. The model keeps hashes of them, by which a later
+        challenge or evaluation tells new rows from old.
 
     Returns
     -------
@@ -133,7 +137,7 @@ def compare(
     )
     execution = Execution.checked(origin, jobs=jobs, device=device, cluster=cluster, track=track or bool(register_as))
 
-    roles = Roles([str(name) for name in as_names(drop)], groups, time, sample_weight, baseline, scores)
+    roles = Roles([str(name) for name in as_names(drop)], groups, time, sample_weight, baseline, scores, ids)
     intake = from_arrays(X, y, costs, roles, as_limits(limits), as_base_rates(base_rates), "your table")
     for warning in intake.warnings:
         warnings.warn(warning.replace("--drop", "drop="), MisclassWarning, stacklevel=2)

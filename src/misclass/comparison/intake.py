@@ -19,6 +19,7 @@ from misclass.costs.reversals import Reversals
 from misclass.errors import MisclassError, listing
 from misclass.features.describe import classes_in_words, columns_in_words
 from misclass.features.encoder import Encoder
+from misclass.features.identifiers import as_ids
 from misclass.features.kinds.dropped import DroppedColumn
 from misclass.features.kinds.registry import KINDS
 from misclass.features.leakage import suspect_columns
@@ -59,6 +60,8 @@ class Intake:
         Today's action for each row, as a number.
     scores : Scores, optional
         An existing model's.
+    ids : Series of str, optional
+        Each row's name across exports.
     drop : list of str
         The columns that are not learned from.
     kinds : dict of str to str
@@ -78,6 +81,7 @@ class Intake:
     base_rates: dict[str, float] = field(default_factory=dict)
     current: Array | None = None
     scores: Scores | None = None
+    ids: pd.Series | None = None
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -121,7 +125,7 @@ def from_files(settings: TableComparison) -> Intake:
     costs = CostMatrix.read(settings.costs, settings.decimal)
     limits = as_limits(settings.limits)
     base_rates = as_base_rates(settings.base_rates)
-    other_roles = column_names(settings.weight, settings.baseline, settings.group, settings.time)
+    other_roles = column_names(settings.weight, settings.baseline, settings.group, settings.time, settings.id)
     if positions([settings.target], other_roles) != [NOT_FOUND]:
         raise MisclassError(f"The target {settings.target!r} is named in another option too. Choose another column.")
     path = Path(settings.table)
@@ -135,7 +139,9 @@ def from_files(settings: TableComparison) -> Intake:
     if not labelled.all():
         table.notes.append(f"Rows left out because they have no {y.name!r}: {(~labelled).sum():,}.")
 
-    roles = Roles(settings.drop, settings.group, settings.time, settings.weight, settings.baseline, settings.scores)
+    roles = Roles(
+        settings.drop, settings.group, settings.time, settings.weight, settings.baseline, settings.scores, settings.id
+    )
     intake = from_arrays(X[labelled], y[labelled], costs, roles, limits, base_rates, path.name)
     intake.notes = table.notes + intake.notes
     return intake
@@ -147,8 +153,9 @@ def _read_as_written(settings: TableComparison, costs: CostMatrix, limits: list[
     in_use += [name for limit in limits for name in limit.columns]
     if settings.scores:
         in_use.append(settings.scores.rpartition(":")[0])
-    indices = positions(settings.drop, in_use)
-    unused = [name for name, index in zip(settings.drop, indices, strict=True) if index == NOT_FOUND]
+    not_learned = [*settings.drop, *column_names(settings.id)]
+    indices = positions(not_learned, in_use)
+    unused = [name for name, index in zip(not_learned, indices, strict=True) if index == NOT_FOUND]
     return [*column_names(settings.target, settings.group, settings.baseline), *unused]
 
 
@@ -197,6 +204,8 @@ def from_arrays(
     intake = Intake(data, matrix, classes, actual, table, dropped, kinds, limits, base_rates, scores=scores)
     if roles.baseline is not None:
         intake.current = baseline_actions(frame, roles.baseline, intake.actions)[has_weight]
+    if roles.ids is not None:
+        intake.ids = as_ids(frame, roles.ids)[has_weight]
     intake.notes = _notes(intake, empty)
     if not has_weight.all():
         intake.notes.insert(0, f"Rows left out because their weight is 0: {(~has_weight).sum():,}.")

@@ -28,9 +28,11 @@ def log_runs(tracker: Tracker, comparison: Comparison, units: list[Unit], store:
 
     run_ids = {}
     current = board.cost.get(CURRENT)  # a run's savings depend on it
+    seen_ids = comparison.deployed_model.seen_ids_  # and its model on these
     for method in board.index.intersection(list(entries_by_method), sort=False):  # today's decisions are no run
         entries = entries_by_method[method]
-        run_ids[method] = tracker.log(digest(cell_key(entries), current), partial(describe, method, entries))
+        key = digest(cell_key(entries), current, seen_ids)
+        run_ids[method] = tracker.log(key, partial(describe, method, entries))
     tracker.add_files(run_ids[comparison.winner], comparison.files())
     return Tracked(tracker.experiment, run_ids)
 

@@ -26,11 +26,12 @@ class Roles:
     weight: NameOrColumn | None = None
     baseline: NameOrColumn | None = None
     scores: ScoresLike | None = None
+    ids: NameOrColumn | None = None
 
     @property
     def named(self) -> list[str]:
         """The columns that are named for a role, other than the scores."""
-        return [*self.drop, *column_names(self.groups, self.time, self.weight, self.baseline)]
+        return [*self.drop, *column_names(self.groups, self.time, self.weight, self.baseline, self.ids)]
 
 
 class Scores(NamedTuple):

@@ -27,6 +27,7 @@ class TableComparison(ComparisonSettings):
     costs: str = Field(description="The cost file.")
     group: str | None = Field(None, description="Rows that share this column's value stay in one fold.")
     time: str | None = Field(None, description="Train on earlier rows and test on later ones.")
+    id: str | None = Field(None, description="The column that names each row across exports. Not learned from.")
     limits: Texts = Field([], description="Such as review=3%, review=200/5000, or offer=10000/5000:25 + 0.1 * value.")
     base_rates: Texts = Field([], description="The classes' true shares if the table was sampled, such as bad=0.9%.")
     weight: str | None = Field(None, description="The column of row weights, for training and evidence alike.")

@@ -17,6 +17,7 @@ from misclass.errors import MisclassError, MisclassWarning
 from misclass.files import locked
 from misclass.methods.base import CostClassifier
 from misclass.methods.storage import require_replaceable, types_to_trust
+from misclass.monitoring.seen import remember
 from misclass.networks.engine import require_device
 from misclass.runner.progress import log
 from misclass.runner.results import Store
@@ -128,4 +129,5 @@ def _refitted_winner(evidence: Evidence) -> CostClassifier:
         if warning.category is MisclassWarning and text not in intake.warnings:
             log.warning("Warning: %s", text)
             intake.warnings.append(text)
+    remember(fitted, intake.ids, intake.data.time)
     return fitted

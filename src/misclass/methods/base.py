@@ -354,6 +354,8 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
             self.encoder_, problem.rows, problem.training.frame, problem.costs.columns
         )
         self.base_rates_ = self._true_shares(problem)
+        self.seen_ids_: Array | None = None  # `compare` sets these two
+        self.latest_time_: float | None = None
         self._price_limits(problem)
 
     def _price_limits(self, problem: Problem) -> None:
