@@ -12,6 +12,7 @@ from sklearn.naive_bayes import GaussianNB
 from misclass import ScoresClassifier, save
 from misclass.methods.foreign import ForeignClassifier
 from misclass.methods.migrations import VERSION
+from misclass.methods.promise import Promise
 from misclass.methods.registry import METHODS
 from misclass.methods.storage import pack_folds
 from tests.helpers import ROOT, light, payments
@@ -33,6 +34,7 @@ def fitted_models():
     models.append(light("rescale", THREE_CLASS_COSTS).fit(X, np.resize(["a", "b", "c"], 40)))
     models.append(light("metacost", estimator=GaussianNB()).fit(X, y))
     models.append(ForeignClassifier(DummyClassifier()).fit(X, y))
+    models[0].promise_ = Promise(0.3, 0.2, 0.45, expected_cost=0.28, actions={"fraud": 0.4, "legit": 0.6})
     return models
 
 

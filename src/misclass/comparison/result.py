@@ -14,6 +14,7 @@ from misclass.comparison import savings
 from misclass.comparison.evidence import Evidence
 from misclass.comparison.importance import Importance, measure_importance
 from misclass.comparison.plan import CURRENT
+from misclass.comparison.promising import promise_of
 from misclass.comparison.report import remarks, report, verdict
 from misclass.comparison.sensitivity import steady_range
 from misclass.costs.describe import amount, shares_in_words
@@ -132,6 +133,7 @@ class Comparison:
 
 def conclude(evidence: Evidence, model: CostClassifier) -> Comparison:
     """Sum up the evidence, given the winner refitted on all rows."""
+    model.promise_ = promise_of(evidence)
     importance = measure_importance(evidence)
     summary = _summary(evidence) | {"importance": importance.by_column()}
     return Comparison(

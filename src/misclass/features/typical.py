@@ -44,7 +44,7 @@ class TypicalValues:
     @classmethod
     def learn(cls, encoder: Encoder, rows: Rows, frame: pd.DataFrame, formula_columns: Sequence[str]) -> Self:
         """Sum up the training rows, which are given both encoded and as an aligned frame."""
-        sample = rows.remember("typical sample", lambda: _evenly_by_weight(rows.weight))
+        sample = rows.remember("typical sample", lambda: evenly_by_weight(rows.weight))
         first_features = [block.start for block in encoder.blocks]
         learned = rows.remember("typical values", lambda: _eighths(rows.x[sample][:, first_features]))
 
@@ -56,7 +56,8 @@ class TypicalValues:
         return cls(learned, in_formulas)
 
 
-def _evenly_by_weight(weight: Array) -> Array:
+def evenly_by_weight(weight: Array) -> Array:
+    """Pick a few hundred rows at even steps of weight, as a sample that needs no random numbers."""
     running_weight = np.cumsum(weight)
     return np.searchsorted(running_weight, _middles(_SAMPLE_ROWS) * running_weight[-1])
 

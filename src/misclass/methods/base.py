@@ -20,11 +20,13 @@ from misclass.costs.policy import Policy, Rule, require_actions_taken
 from misclass.costs.pricing_rows import PricingRows
 from misclass.costs.reversals import Reversals
 from misclass.errors import MisclassError, MisclassWarning
+from misclass.features.distributions import Distributions
 from misclass.features.typical import TypicalValues
 from misclass.learners.models import Model
 from misclass.methods.asking import Outputs, Query, assess, choose, query_for
 from misclass.methods.batches import fit_many
 from misclass.methods.pricing import Validated, cross_validated, pricing_rows
+from misclass.methods.promise import Promise
 from misclass.methods.training_data import Problem, TrainingData
 from misclass.methods.trial_rows import TrialRows
 from misclass.networks.model import Job
@@ -356,6 +358,8 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         self.base_rates_ = self._true_shares(problem)
         self.seen_ids_: Array | None = None  # `compare` sets these two
         self.latest_time_: float | None = None
+        self.distributions_: Distributions | None = problem.distributions(self.base_rates_)
+        self.promise_: Promise | None = None  # only a comparison makes one
         self._price_limits(problem)
 
     def _price_limits(self, problem: Problem) -> None:

@@ -23,8 +23,8 @@ def _from_version_1(stored: Json) -> Json:
             fields["limit"] = 1e4
         case {"estimator": name, "params": params, "fitted": fitted}:
             fitted |= {"base_rates_": None, "limits_": {"tuple": []}, "prices_": None, "pricing_rows_": None}
-            fitted["typical_values_"] = None
             fitted |= {"seen_ids_": None, "latest_time_": None}
+            fitted |= {"typical_values_": None, "distributions_": None, "promise_": None}
             if name == "AutoClassifier":
                 fitted["skipped_"] = {"dict": []}
             if "hidden_units" in params:

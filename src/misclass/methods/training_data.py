@@ -18,10 +18,11 @@ from misclass.costs.base_rates import reweighted
 from misclass.costs.matrix import CostMatrix, CostsLike, as_costs
 from misclass.costs.policy import Policy, Rule
 from misclass.errors import MisclassError, listing
+from misclass.features.distributions import Distributions
 from misclass.features.encoder import Encoder
 from misclass.features.per_row import as_weights, column_names, groups_and_time
 from misclass.features.rows import Rows
-from misclass.names import positions
+from misclass.names import NOT_FOUND, positions
 from misclass.reading.frames import as_frame
 
 
@@ -125,6 +126,18 @@ class Problem:
         """Give the same problem with row weights under which each class has its true share."""
         rows = replace(self.rows, weight=reweighted(self.rows.weight, self.rows.y, shares))
         return replace(self, training=replace(self.training, rows=rows))
+
+    def distributions(self, shares: Array | None) -> Distributions:
+        """Sum up the columns as they will be in use, where the classes have these true shares."""
+        encoder = self.training.encoder
+        indices = positions(self.costs.columns, [column.name for column in encoder.used]) if self.costs.columns else []
+        cost_columns = [name for name, index in zip(self.costs.columns, indices, strict=True) if index == NOT_FOUND]
+
+        def learn() -> Distributions:
+            weight = reweighted(self.rows.weight, self.rows.y, shares)
+            return Distributions.learn(encoder, self.rows, weight, self.training.frame, cost_columns)
+
+        return self.rows.remember(("distributions", *cost_columns, None if shares is None else tuple(shares)), learn)
 
     def class_costs(self, method: str, given: Mapping[Any, float] | None = None) -> Array:
         """Give a positive cost for each class, relative to the largest.
