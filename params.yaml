@@ -19,6 +19,8 @@ networks:
   positive: null
   decimal: null
   dates: null
+  encoding: null
+  no_header: false
   cost_types: [a, b, c]
   curve_points: 11
   hidden_units: 10
@@ -35,6 +37,8 @@ boosting:
   positive: null
   decimal: null
   dates: null
+  encoding: null
+  no_header: false
   negative_costs: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]
   rounds: 20
   tree: entropy
@@ -62,5 +66,7 @@ compare:
   currency: null
   decimal: null
   dates: null
+  encoding: null
+  no_header: false
   register_as: null
   trust: []

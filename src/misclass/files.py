@@ -34,7 +34,10 @@ def cache_folder() -> Path:
 
 
 def sha256(path: Path) -> str:
-    """Hash a file's bytes."""
+    """Hash a file's bytes, or the names and bytes of all that a folder holds."""
+    if path.is_dir():
+        entries = [(entry.name, sha256(entry)) for entry in sorted(path.iterdir())]
+        return hashlib.sha256(repr(entries).encode()).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -1,5 +1,6 @@
 """What all settings share, whether `params.yaml`, a command or a flow gives them: their checking, and `Execution`."""
 
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Self
 
@@ -9,6 +10,8 @@ from misclass.errors import MisclassError, suggestion
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
+
+_GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}(?:[,.'’\s]\d{2,3})*[,.'’\s]\d{3}")
 
 
 def _as_distinct_names(value: object) -> object:
@@ -30,10 +33,18 @@ def _as_texts(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
+def _without_thousands_separators(value: object) -> object:
+    """Turn `"50,000"`, `"50.000"` or `"50 000"` into 50000. No count of rows has decimals, so none is ambiguous."""
+    if isinstance(value, str) and _GROUPED_DIGITS.fullmatch(value.strip()):
+        return re.sub(r"\D", "", value)
+    return value
+
+
 Names = Annotated[list[str], BeforeValidator(_as_distinct_names)]
 SomeNames = Annotated[Names, Field(min_length=1)]
 Texts = Annotated[list[str], BeforeValidator(_as_texts)]
 Count = Annotated[int, Field(ge=1)]
+Volume = Annotated[float, BeforeValidator(_without_thousands_separators), Field(gt=0)]
 Folds = Annotated[int, Field(ge=2, le=100)]
 
 

@@ -1,4 +1,4 @@
-"""The largest input that is accepted. `docs/tables.md` lists the same limits."""
+"""The largest input that is accepted. `docs/formats.md` lists the same limits."""
 
 from misclass.errors import MisclassError
 
@@ -10,6 +10,7 @@ ROWS = 10_000_000
 # Of any table.
 COLUMNS = 10_000
 LINE = 10_000_000  # characters
+SHEET_CELLS = 100_000_000  # up to a sheet's last filled row and column
 CLASSES = 250
 CATEGORIES = 100_000  # of one column; rarer ones count as one category
 

@@ -63,7 +63,7 @@ def test_no_row_is_lost_between_chunks(write, monkeypatch):
         pytest.param(gzip.compress(CLEAN.encode())[:-12], "damaged or cut short", id="gzip"),
         pytest.param(b"PK\x03\x04 broken", "damaged", id="xlsx"),
         pytest.param(b"PAR1 broken", "damaged", id="parquet"),
-        pytest.param(b"\xd0\xcf\x11\xe0 and so on", "old or password-protected", id="xls"),
+        pytest.param(b"\xd0\xcf\x11\xe0 and so on", "damaged or protected by a password", id="xls"),
         pytest.param('[{"x": 1}]', "JSON", id="json"),
         pytest.param("<!DOCTYPE html>\n<p>Not found</p>", "web page", id="html"),
     ],

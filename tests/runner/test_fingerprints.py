@@ -16,12 +16,13 @@ from tests.helpers import ROOT, activated, run
 
 # They read files, lock or start things, or load modules. torch is in `device_fingerprint`.
 OTHER_LIBRARIES = {
-    "arff",
+    "chardet",
     "filelock",
     "joblib",
     "lazy_loader",
     "loky",
-    "openpyxl",
+    "pyreadstat",
+    "python_calamine",
     "skops",
     "threadpoolctl",
     "torch",

@@ -6,7 +6,9 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 # What is read and written.
-Table = Annotated[Path, Argument(metavar="DATA", help="CSV, TSV, xlsx, Parquet or ARFF; gzipped too.")]
+Table = Annotated[
+    Path, Argument(metavar="DATA", help="CSV, a workbook, Parquet, JSON lines, ARFF, Stata, SPSS or SAS; zipped too.")
+]
 Model = Annotated[
     str, Argument(metavar="MODEL", help="A saved model's folder, or an address like models:/NAME@champion.")
 ]
@@ -16,6 +18,8 @@ Trust = Annotated[
 ]
 Decimal = Annotated[str | None, Option(metavar="MARK", help="The decimal mark, . or , where a file leaves it open.")]
 Dates = Annotated[Literal["day-first", "month-first"] | None, Option(help="Where a file leaves it open.")]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="Such as windows-1250. By default it is detected.")]
+NoHeader = Annotated[bool, Option("--no-header", help="The first row is data. The columns are named 1, 2, ...")]
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write. The same command resumes in it.")]
 Port = Annotated[int, Option(metavar="N", help="On 127.0.0.1.")]
 

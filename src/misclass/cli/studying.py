@@ -23,6 +23,8 @@ def study(
     ] = None,
     decimal: options.Decimal = None,
     dates: options.Dates = None,
+    encoding: options.Encoding = None,
+    no_header: options.NoHeader = False,
     kdd99: Annotated[bool, Option("--kdd99", help="Networks: add KDD-99 to the quick profile.")] = False,
     curve_points: Annotated[int | None, Option(metavar="N", help="Networks: refits of a cost curve.")] = None,
     scaling: Annotated[
@@ -50,6 +52,8 @@ def study(
         "positive": positive,
         "decimal": decimal,
         "dates": dates,
+        "encoding": encoding,
+        "no_header": no_header,
         "curve_points": curve_points,
         "scaling": scaling,
         "tree": tree,

@@ -19,6 +19,8 @@ def predict(
     keep: Annotated[str, Option(metavar="A,B", help="Columns to copy to the output, such as an id.")] = "",
     decimal: options.Decimal = None,
     dates: options.Dates = None,
+    encoding: options.Encoding = None,
+    no_header: options.NoHeader = False,
     raw: Annotated[bool, Option("--raw", help="Do not guard text like =1+1 against spreadsheets.")] = False,
     limits: options.Limits = None,
     base_rates: options.BaseRates = None,
@@ -30,6 +32,7 @@ def predict(
     `--limit none` lifts the limits that the model has.
     """
     from misclass.reading.notation import Notation
+    from misclass.reading.source import Layout
     from misclass.serving.batch import Prediction, predict_file
 
     kept_columns = [name.strip() for name in keep.split(",") if name.strip()]
@@ -42,6 +45,7 @@ def predict(
         base_rates=base_rates or None,
         keep=kept_columns,
         notation=Notation(decimal, dates),
+        layout=Layout(encoding, no_header),
         raw=raw,
         trust=trust,
         reasons=reasons,

@@ -30,6 +30,7 @@ from misclass.names import NOT_FOUND, find_columns, positions, text_of
 from misclass.reading.cells import is_missing
 from misclass.reading.frames import as_frame, as_numbers
 from misclass.reading.notation import Notation
+from misclass.reading.source import Layout
 from misclass.reading.tables import read_table
 from misclass.runner.units import Data
 
@@ -122,14 +123,17 @@ class Intake:
 
 def from_files(settings: TableComparison) -> Intake:
     """Read the table and the costs, and split off the target."""
-    costs = CostMatrix.read(settings.costs, settings.decimal)
+    costs = CostMatrix.read(settings.costs, settings.decimal, settings.encoding)
     limits = as_limits(settings.limits)
     base_rates = as_base_rates(settings.base_rates)
     other_roles = column_names(settings.weight, settings.baseline, settings.group, settings.time, settings.id)
     if positions([settings.target], other_roles) != [NOT_FOUND]:
         raise MisclassError(f"The target {settings.target!r} is named in another option too. Choose another column.")
     path = Path(settings.table)
-    table = read_table(path, _read_as_written(settings, costs, limits), Notation(settings.decimal, settings.dates))
+    layout = Layout(settings.encoding, settings.no_header)
+    table = read_table(
+        path, _read_as_written(settings, costs, limits), Notation(settings.decimal, settings.dates), layout
+    )
 
     X = table.frame
     X.index += 1  # errors then count rows as people do

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from misclass.settings import Count, Folds, Names, Settings, SomeNames, Texts
+from misclass.settings import Count, Folds, Names, Settings, SomeNames, Texts, Volume
 
 
 class ComparisonSettings(Settings):
@@ -15,14 +15,14 @@ class ComparisonSettings(Settings):
     repeats: Count | None = None
     drop: Names = Field([], description="Columns not to learn from.")
     effort: Literal["low", "normal", "high"] = Field("normal", description="Of auto and the min-risk methods.")
-    volume: float | None = Field(None, gt=0, description="Rows a year, to state the saving a year.")
+    volume: Volume | None = Field(None, description="Rows a year, to state the saving a year.")
     currency: str | None = Field(None, max_length=20, description="The unit of the costs, such as EUR.")
 
 
 class TableComparison(ComparisonSettings):
     """A comparison on files."""
 
-    table: str = Field(description="A CSV, TSV, xlsx, Parquet or ARFF file.")
+    table: str = Field(description="A table: CSV, a workbook, Parquet, JSON lines, ARFF, Stata, SPSS or SAS.")
     target: str = Field(description="The column that holds the class.")
     costs: str = Field(description="The cost file.")
     group: str | None = Field(None, description="Rows that share this column's value stay in one fold.")
@@ -35,5 +35,7 @@ class TableComparison(ComparisonSettings):
     scores: str | None = Field(None, description="COLUMN:CLASS, for an existing model's scores.")
     decimal: Literal[".", ","] | None = None
     dates: Literal["day-first", "month-first"] | None = None
+    encoding: str | None = Field(None, description="Such as windows-1250. By default it is detected.")
+    no_header: bool = Field(False, description="The first row is data. The columns are named 1, 2, ...")
     register_as: str | None = Field(None, description="The winner's name in MLflow's registry.")
     trust: Names = Field([], description="Foreign types that the champion may load.")

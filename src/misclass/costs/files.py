@@ -21,7 +21,7 @@ from misclass.reading.formats import explaining_read_errors, opened
 from misclass.reading.notation import Notation, sole
 from misclass.reading.numbers import COMMA, read_numbers
 from misclass.reading.tables import all_rows
-from misclass.reading.text import decoded
+from misclass.reading.text import decoded, encoding_of
 from misclass.reading.type_inference import Interpreter
 
 VERSION = 1  # YAML and JSON may state it: {version: 1, costs: ...}
@@ -57,7 +57,7 @@ class _Entry(NamedTuple):
     cost: object
 
 
-def read_cells(path: Path, notation: Notation) -> CostCells:
+def read_cells(path: Path, notation: Notation, encoding: str | None = None) -> CostCells:
     """Read a cost file.
 
     Parameters
@@ -148,7 +148,7 @@ def _load_document(path: Path) -> object:
     size_limits.require_at_most(path.stat().st_size, size_limits.COST_FILE_BYTES, "bytes", "Is it a cost file?")
     language = path.suffix.removeprefix(".").upper()
 
-    with path.open("rb") as file, decoded(file) as text:
+    with path.open("rb") as file, decoded(file, encoding_of(file)) as text:
         try:
             if language == "JSON":
                 return json.load(text, object_pairs_hook=_dict_without_repeats)

@@ -56,7 +56,7 @@ class CostMatrix:
         self._cells = complete_cells(mapping)
 
     @classmethod
-    def read(cls, path: PathLike, decimal: str | None = None) -> Self:
+    def read(cls, path: PathLike, decimal: str | None = None, encoding: str | None = None) -> Self:
         """Read a cost file.
 
         Parameters
@@ -65,13 +65,15 @@ class CostMatrix:
             A matrix whose rows are the actual classes, or a list; as CSV, xlsx, YAML or JSON.
         decimal : {".", ","}, optional
             The decimal mark, where the file leaves it open.
+        encoding : str, optional
+            The encoding of a file that is not Unicode. By default Windows-1252.
 
         Returns
         -------
         CostMatrix
             The file's costs.
         """
-        cells = read_cells(Path(path), Notation(decimal))
+        cells = read_cells(Path(path), Notation(decimal), encoding)
         try:
             return cls(cells)
         except MisclassError as error:

@@ -9,7 +9,7 @@ from misclass.arrays import Array
 from misclass.features.kinds.base import Column
 from misclass.features.kinds.registry import learn_column
 from misclass.features.rows import Rows
-from misclass.reading.grid import UNNAMED
+from misclass.reading.header import UNNAMED
 from misclass.seeds import generator
 
 _ID_WORD = r"(^|[\W_])(id|key|no|nr|number|index|uuid)$"

@@ -3,66 +3,159 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice
-from typing import TextIO
+from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from misclass.errors import MisclassError
+from misclass.names import loose
 from misclass.reading.grid import Record, table_chunks
-from misclass.reading.source import Source
+from misclass.reading.source import Request, Source
 from misclass.reading.text import END_OF_FILE_MARK, lines
 
-_DELIMITER_NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}  # an earlier one wins a tie
+if TYPE_CHECKING:
+    from _csv import Reader
+
 _LINES_THAT_SHOW_THE_DELIMITER = 200
 _DECLARED_DELIMITER = re.compile(r'"?sep=(?P<delimiter>.)"?\s*')  # Excel's convention for a first line: sep=;
+_GAP_BETWEEN_VALUES = re.compile(r"\S {2,}\S")
+_ESCAPED_QUOTE = '\\"'
 
 
-def read_delimited(text: TextIO, expected_names: Sequence[str]) -> Source:
-    """Read delimited text. The `expected_names` help to find its header."""
-    delimiter = _find_delimiter(text)
-    description = f"{text.encoding} text with {_DELIMITER_NAMES.get(delimiter, delimiter)}"
+@dataclass(frozen=True)
+class _Dialect:
+    """What stands between the cells. In aligned text that is any run of spaces and tabs, so no cell is empty."""
 
-    notes: list[str] = []
-    chunks = table_chunks(_records(text, delimiter), expected_names, notes)
-    return Source(description, chunks, notes, delimiter)
+    delimiter: str
+    name: str
+    is_aligned: bool = False
+
+    def reader(self, text_lines: Iterable[str], strict: bool = False) -> "Reader":
+        if self.is_aligned:
+            text_lines = (line.replace("\t", " ").strip() + "\n" for line in text_lines)
+        skips_spaces = self.is_aligned or self.delimiter != " "
+        return csv.reader(text_lines, delimiter=self.delimiter, skipinitialspace=skips_spaces, strict=strict)
 
 
-def _find_delimiter(text: TextIO) -> str:
-    """Take the delimiter that the file declares, or else the one that splits its first lines most evenly."""
+_TABS = _Dialect("\t", "tabs")
+_COMMAS = _Dialect(",", "commas")
+# In each list, an earlier one wins a tie.
+_PUNCTUATED = [_TABS, _Dialect(";", "semicolons"), _Dialect("|", "bars"), _COMMAS]
+_SPACED = [_Dialect(" ", "spaces", is_aligned=True), _Dialect(" ", "spaces")]
+
+
+class _Split(NamedTuple):
+    """The first lines as a dialect splits them. Its evenness counts the records of the commonest width above one."""
+
+    dialect: _Dialect
+    records: list[list[str]]
+    width: int
+    evenness: int
+
+    def has_header_with(self, names: Sequence[str]) -> bool:
+        wanted = {loose(name) for name in names}
+        wide_records = (cells for cells in self.records if len(cells) >= self.width - 1)
+        return any(loose(cell) in wanted for cells in wide_records for cell in cells)
+
+
+def read_delimited(text: TextIO, request: Request) -> Source:
+    """Read delimited text."""
     first_lines = list(islice(lines(text), _LINES_THAT_SHOW_THE_DELIMITER))
-    if first_lines:
-        declaration = _DECLARED_DELIMITER.fullmatch(first_lines[0])
-        if declaration:
-            return declaration["delimiter"]
+    declaration = _DECLARED_DELIMITER.fullmatch(first_lines[0]) if first_lines else None
+    if declaration:
+        dialect = _declared_dialect(declaration["delimiter"])
+    else:
+        dialect = _find_dialect(first_lines, () if request.layout.no_header else request.expected_names)
 
-    evenness = {delimiter: _count_equally_wide_records(first_lines, delimiter) for delimiter in _DELIMITER_NAMES}
-    if not any(evenness.values()):
-        return ","  # the file has a single column
-    return max(evenness, key=lambda delimiter: evenness[delimiter])
+    # Between commas, one value too many is more often a decimal comma. Only R's quotes speak for row names there.
+    may_name_rows = dialect != _COMMAS or "".join(first_lines[:1]).startswith('"')
+    records = islice(_records(text, dialect), 1 if declaration else 0, None)
+    notes: list[str] = []
+    chunks = table_chunks(records, request, notes, may_name_rows)
+    return Source(f"text with {dialect.name}", chunks, notes, dialect.delimiter)
 
 
-def _count_equally_wide_records(first_lines: list[str], delimiter: str) -> int:
-    """Count the records of the commonest width, among those that the delimiter splits at all."""
+def _declared_dialect(delimiter: str) -> _Dialect:
+    if delimiter == '"':
+        raise MisclassError("Its first line declares the quote as its delimiter. Save it with commas.")
+    known = {dialect.delimiter: dialect for dialect in _PUNCTUATED}
+    return known.get(delimiter, _Dialect(delimiter, delimiter))
+
+
+def _find_dialect(first_lines: list[str], expected_names: Sequence[str]) -> _Dialect:
+    """Take the dialect that splits the first lines most evenly. Values hold spaces too, so those need more proof."""
+    punctuated = _evenest_split(first_lines, _PUNCTUATED)
+    spaced = _evenest_split(first_lines, _SPACED)
+    if not punctuated.evenness:
+        punctuated = _split(first_lines, _COMMAS)  # a single column, unless spaces divide it
+
+    filled_lines = sum(1 for line in first_lines if line.strip())
+    if spaced.evenness < filled_lines / 2:
+        return punctuated.dialect
+
+    is_named_by_punctuation = punctuated.has_header_with(expected_names)
+    if is_named_by_punctuation and punctuated.dialect != _TABS:
+        return punctuated.dialect
+    if not is_named_by_punctuation and spaced.has_header_with(expected_names):
+        return spaced.dialect
+
+    if punctuated.dialect == _TABS and punctuated.evenness <= spaced.evenness:
+        # Tabs that only align the columns come in runs, or take turns with runs of spaces.
+        is_aligned = sum(1 for line in first_lines if _GAP_BETWEEN_VALUES.search(line)) > filled_lines / 2
+        is_only_even_split = punctuated.evenness < spaced.evenness == filled_lines
+        if is_only_even_split or (is_aligned and not is_named_by_punctuation):
+            return spaced.dialect
+    return spaced.dialect if punctuated.evenness < spaced.evenness / 2 else punctuated.dialect
+
+
+def _evenest_split(first_lines: list[str], dialects: list[_Dialect]) -> _Split:
+    return max((_split(first_lines, dialect) for dialect in dialects), key=lambda split: split.evenness)
+
+
+def _split(first_lines: list[str], dialect: _Dialect) -> _Split:
     try:
-        records_by_width = Counter(len(cells) for cells in csv.reader(first_lines, delimiter=delimiter))
+        records = list(dialect.reader(_with_doubled_quotes(first_lines, dialect)))
     except csv.Error:
-        return 0
-    return max((count for width, count in records_by_width.items() if width > 1), default=0)
+        records = []
+
+    records_by_width = Counter(len(cells) for cells in records if len(cells) > 1)
+    [(width, evenness)] = records_by_width.most_common(1) or [(1, 0)]
+    return _Split(dialect, records, width, evenness)
 
 
-def _records(text: TextIO, delimiter: str) -> Iterator[Record]:
+def _with_doubled_quotes(text_lines: Iterable[str], dialect: _Dialect) -> Iterator[str]:
+    r"""Turn the ``\"`` of R and Spark into ``""``, in the lines whose quotes make sense only that way."""
+    for line in text_lines:
+        if _ESCAPED_QUOTE in line and not _is_well_quoted(line, dialect):
+            doubled = line.replace(_ESCAPED_QUOTE, '""')
+            yield doubled if _is_well_quoted(doubled, dialect) else line
+        else:
+            yield line
+
+
+def _is_well_quoted(line: str, dialect: _Dialect) -> bool:
+    try:
+        list(dialect.reader([line], strict=True))
+    except csv.Error:
+        return False
+    return True
+
+
+def _records(text: TextIO, dialect: _Dialect) -> Iterator[Record]:
     """Give each record with the line that it starts on."""
     # The csv module accepts a quote that is never closed. So a last line is added, which `lines` never gives: either
     # it comes back as a record of its own, or an open quote has swallowed it.
     sentinel = END_OF_FILE_MARK
-    reader = csv.reader(chain(lines(text), [sentinel]), delimiter=delimiter, skipinitialspace=True)
+    unpadded_lines = (line if line.strip(" \n") else "\n" for line in lines(text))
+    reader = dialect.reader(chain(_with_doubled_quotes(unpadded_lines, dialect), [sentinel]))
 
     line = 1
     try:
         for cells in reader:
             if cells == [sentinel]:
                 return
-            if cells and cells[-1].endswith(sentinel):
+            if cells and sentinel in cells[-1]:
                 raise _unclosed_quote(line)
             yield Record(line, cells)
             line = reader.line_num + 1

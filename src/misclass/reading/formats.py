@@ -1,38 +1,46 @@
 """Opening a file as chunks of untyped rows. The content decides the format, never the file's name."""
 
-import gzip
+import lzma
 import os
 import re
 import shutil
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from gzip import BadGzipFile
 from pathlib import Path
-from typing import IO, TextIO, cast
+from typing import IO, TextIO
 
-import arff
+import pandas as pd
 import pyarrow as pa
 
 from misclass import size_limits
 from misclass.errors import MisclassError
+from misclass.reading import parquet, statistics_packages
+from misclass.reading.archives import ZIP, starts_with, unpacked
 from misclass.reading.delimited import read_delimited
-from misclass.reading.parquet import read_parquet
-from misclass.reading.source import Source
-from misclass.reading.text import decoded, lines
+from misclass.reading.header import LOOKS_LIKE_DATA
+from misclass.reading.json_lines import read_json_lines
+from misclass.reading.source import Layout, Request, Source
+from misclass.reading.text import blocks, decoded, encoding_notes, encoding_of, lines
+from misclass.reading.text_size import count_rows
 from misclass.reading.weka import read_arff
 from misclass.reading.workbook import read_workbook
 
-# The bytes that a file of each format starts with.
-_GZIP = b"\x1f\x8b"
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
-_PARQUET = b"PAR1"
-_ZIP = b"PK\x03\x04"
+# The bytes that a file of each binary format starts with.
+_READER_BY_SIGNATURE: dict[re.Pattern[bytes], Callable[[IO[bytes], Request], Source]] = {
+    re.compile(parquet.SIGNATURE): parquet.read_parquet,
+    ZIP: read_workbook,
+    re.compile(rb"\xd0\xcf\x11\xe0"): read_workbook,
+    **{package.signature: package.read for package in statistics_packages.FORMATS},
+}
 
 _ARFF_COMMENT = "%"
 _ARFF_START = "@relation"
-_JSON_OR_MARKUP = re.compile(
+_JSON_OBJECT = re.compile(r'\{\s*(".*)?\}$')
+_OTHER_JSON_OR_MARKUP = re.compile(
     r"""
     \[? \s* \{ \s* "                # a JSON object, or a list of them
     | \[$ | \{$                     # JSON that opens with a bracket on a line of its own
@@ -41,7 +49,7 @@ _JSON_OR_MARKUP = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 
-_DAMAGE_ERRORS = (EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile, pa.ArrowException, arff.ArffException)
+_DAMAGE_ERRORS = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, BadGzipFile, pa.ArrowException)
 
 
 @contextmanager
@@ -52,53 +60,54 @@ def explaining_read_errors(path: Path) -> Iterator[None]:
     except MisclassError as error:
         raise MisclassError(f"Cannot read {path}. {error}") from error
     except UnicodeError as error:
-        raise MisclassError(f"Cannot read {path}. Its text encoding is unknown: save it as UTF-8.") from error
+        raise MisclassError(
+            f"Cannot read {path}. Its text is in another encoding ({error}). Name it with --encoding, or save the "
+            "file as UTF-8."
+        ) from error
     except _DAMAGE_ERRORS as error:
         raise MisclassError(f"Cannot read {path}. It is damaged or cut short ({error}).") from error
     except OSError as error:
-        raise MisclassError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from error
+        if error.errno is None:  # it comes from a decompressor or from Arrow, not from the system
+            raise MisclassError(f"Cannot read {path}. It is damaged or cut short ({error}).") from error
+        raise MisclassError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
 @contextmanager
-def opened(path: Path, expected_names: Sequence[str] = (), max_bytes: int | None = None) -> Iterator[Source]:
-    """Open a CSV, TSV, xlsx, Parquet or ARFF file, gzipped or not.
+def opened(
+    path: Path,
+    expected_names: Sequence[str] = (),
+    max_bytes: int | None = None,
+    layout: Layout | None = None,
+    keep_empty_rows: bool = False,
+) -> Iterator[Source]:
+    """Open a table in any of the formats that `docs/formats.md` lists.
 
     Parameters
     ----------
     path : Path
-        A file or a pipe.
-    expected_names : sequence of str, optional
-        Names that the table's columns are likely to have. They help to find the sheet and the header.
-    max_bytes : int, optional
-        Refuse a larger file.
+        A file, a pipe, or a folder of Parquet files.
+    expected_names, max_bytes, layout, keep_empty_rows : optional
+        As `Request` has them.
 
     Yields
     ------
     Source
         The file's rows, which can be read until the context ends.
     """
+    request = Request(expected_names, layout or Layout(), max_bytes, keep_empty_rows)
     with ExitStack() as stack:
-        file = stack.enter_context(_opened_seekable(path))
-        if max_bytes:
-            size = file.seek(0, os.SEEK_END)
-            size_limits.require_at_most(size, max_bytes, "bytes", "Use a part of it.")
-
-        if _starts_with(file, _GZIP):
-            file = cast(IO[bytes], stack.enter_context(gzip.open(file)))
-
-        if _starts_with(file, _OLD_OFFICE):
-            raise MisclassError("It is an old or password-protected Excel file. Save it as xlsx or CSV.")
-        if _starts_with(file, _PARQUET):
-            yield read_parquet(file)
-        elif _starts_with(file, _ZIP):
-            yield read_workbook(file, expected_names, max_bytes)
-        else:
-            text = stack.enter_context(decoded(file, max_bytes))
-            yield _read_text(text, expected_names)
+        source = parquet.read_parquet_folder(path, request) if path.is_dir() else _read_file(path, request, stack)
+        try:
+            yield source
+        except MisclassError as error:
+            # A missing header shows as some other fault, such as a column that is not found.
+            if LOOKS_LIKE_DATA in source.notes:
+                raise MisclassError(f"{error} {LOOKS_LIKE_DATA}") from error
+            raise
 
 
 @contextmanager
-def _opened_seekable(path: Path) -> Iterator[IO[bytes]]:
+def opened_seekable(path: Path) -> Iterator[IO[bytes]]:
     """Open a file so that it can be read more than once. A pipe is copied to a temporary file for that."""
     with path.open("rb") as file:
         if file.seekable():
@@ -109,21 +118,59 @@ def _opened_seekable(path: Path) -> Iterator[IO[bytes]]:
                 yield copy
 
 
-def _starts_with(file: IO[bytes], signature: bytes) -> bool:
-    """Look at the first bytes, and leave the file at its start."""
-    file.seek(0)
-    first_bytes = file.read(len(signature))
-    file.seek(0)
-    return first_bytes == signature
+def _read_file(path: Path, request: Request, stack: ExitStack) -> Source:
+    """Hand a file to the reader of its format. The `stack` closes whatever is opened for that."""
+    packed = stack.enter_context(opened_seekable(path))
+    request.require_bytes(packed.seek(0, os.SEEK_END))
+    notes: list[str] = []
+    file = stack.enter_context(unpacked(packed, request, notes))
+
+    for signature, read_binary in _READER_BY_SIGNATURE.items():
+        if starts_with(file, signature):
+            source = read_binary(file if file is packed else stack.enter_context(_on_disk(file, request)), request)
+            break
+    else:
+        source = _read_text(file, request, stack)
+
+    source.notes[:0] = notes
+    return source
 
 
-def _read_text(text: TextIO, expected_names: Sequence[str]) -> Source:
+@contextmanager
+def _on_disk(packed: IO[bytes], request: Request) -> Iterator[IO[bytes]]:
+    """Unpack a file whose reader jumps to and fro, which would unpack it again at every jump."""
+    max_bytes = request.max_bytes or size_limits.BYTES
+    size_limits.require_at_most(packed.seek(max_bytes + 1), max_bytes, "bytes", "Use a part of it.")
+    with tempfile.TemporaryFile() as copy:
+        copy.writelines(blocks(packed))
+        copy.seek(0)
+        yield copy
+
+
+def _read_text(file: IO[bytes], request: Request, stack: ExitStack) -> Source:
+    row_count = count_rows(file, request)
+    encoding = request.layout.encoding or encoding_of(file)
+    text = stack.enter_context(decoded(file, encoding))
+
+    source = _text_reader(text)(text, request)
+    source.chunks = _within_limits(source.chunks, row_count, request)
+    if not request.layout.encoding:
+        source.notes[:0] = encoding_notes(encoding)
+    return source
+
+
+def _text_reader(text: TextIO) -> Callable[[TextIO, Request], Source]:
     first_line = _first_line_with_content(text)
     if first_line.lower().startswith(_ARFF_START):
-        return read_arff(text)
-    if _JSON_OR_MARKUP.match(first_line):
-        raise MisclassError("It is JSON, XML or a web page. Save the table as CSV, TSV, xlsx, Parquet or ARFF.")
-    return read_delimited(text, expected_names)
+        return read_arff
+    if _JSON_OBJECT.match(first_line):
+        return read_json_lines
+    if _OTHER_JSON_OR_MARKUP.match(first_line):
+        raise MisclassError(
+            "It is JSON, XML or a web page. Save the table as CSV, xlsx, Parquet, or JSON lines with an object for "
+            "each row."
+        )
+    return read_delimited
 
 
 def _first_line_with_content(text: TextIO) -> str:
@@ -132,3 +179,10 @@ def _first_line_with_content(text: TextIO) -> str:
         if content and not content.startswith(_ARFF_COMMENT):
             return content
     return ""
+
+
+def _within_limits(chunks: Iterator[pd.DataFrame], row_count: int, request: Request) -> Iterator[pd.DataFrame]:
+    """Refuse too many cells as soon as the first chunk shows the columns."""
+    for chunk in chunks:
+        request.require_shape(row_count, len(chunk.columns))
+        yield chunk

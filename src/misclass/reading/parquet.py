@@ -1,35 +1,203 @@
-"""Parquet files."""
+"""Parquet: a file, or a folder of parts as Spark and Arrow write it."""
 
+import re
 from collections.abc import Iterator
-from typing import IO
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+from urllib.parse import unquote
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from misclass import size_limits
+from misclass.errors import MisclassError, listing
+from misclass.reading.arrow_columns import as_series, is_nested
 from misclass.reading.grid import rows_per_chunk
-from misclass.reading.source import Source
+from misclass.reading.header import column_names
+from misclass.reading.source import Request, Source
+
+if TYPE_CHECKING:
+    from pyarrow.parquet import ColumnChunkMetaData, ParquetFile
+
+SIGNATURE = b"PAR1"
 
 _BUFFER_BYTES = 2**20
-_PANDAS_INDEX_PREFIX = "__index_level_"  # pandas stores an unnamed index as a column with such a name
+_PANDAS_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")  # how an unnamed index is stored
+_MISSING_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_TABLE_LOGS = ("_delta_log", ".hoodie")  # beside these, some parts hold rows that have been deleted
 
 
-def read_parquet(file: IO[bytes]) -> Source:
+@dataclass
+class _Part:
+    """One file, with the columns that the names of its folders give it, as in `region=north/part-0.parquet`."""
+
+    file: IO[bytes] | Path
+    partition: dict[str, str | None] = field(default_factory=dict)
+
+    def open(self, read_dictionary: list[str] | None = None) -> "ParquetFile":
+        from pyarrow.parquet import ParquetFile
+
+        return ParquetFile(
+            self.file,
+            read_dictionary=read_dictionary,
+            # Without these two, Arrow holds whole row groups in memory.
+            buffer_size=_BUFFER_BYTES,
+            pre_buffer=False,
+            # Spark's times would overflow as nanoseconds outside the years 1678 to 2262.
+            coerce_int96_timestamp_unit="us",
+        )
+
+
+def read_parquet(file: IO[bytes], request: Request) -> Source:
     """Read a Parquet file. Its columns keep the types that it stores."""
-    return Source("Parquet", _chunks(file))
+    return _read_parts([_Part(file)], request, "Parquet")
 
 
-def _chunks(file: IO[bytes]) -> Iterator[pd.DataFrame]:
-    from pyarrow.parquet import ParquetFile
+def read_parquet_folder(folder: Path, request: Request) -> Source:
+    """Read the Parquet files in a folder and below it as one table, in the order of their names."""
+    if any((folder / log).exists() for log in _TABLE_LOGS):
+        raise MisclassError("It is a Delta or Hudi table, whose parts may hold deleted rows. Export it as Parquet.")
 
-    # Without these two options, Arrow holds whole row groups in memory.
-    parquet = ParquetFile(file, buffer_size=_BUFFER_BYTES, pre_buffer=False)
-    names = [name for name in parquet.schema_arrow.names if not name.startswith(_PANDAS_INDEX_PREFIX)]
-    size_limits.require_at_most(len(names), size_limits.COLUMNS, "columns", "Keep those that matter.")
+    parts = []
+    for path in _files_in(folder):
+        name = path.relative_to(folder)
+        with path.open("rb") as file:
+            if file.read(len(SIGNATURE)) != SIGNATURE:
+                raise MisclassError(f"It is a folder, and {name} in it is not Parquet. Name a file instead.")
+        parts.append(_Part(path, _partition(name)))
+    if not parts:
+        raise MisclassError("It is a folder without Parquet files. Name a file instead.")
+    return _read_parts(parts, request, f"Parquet in {len(parts):,} parts" if len(parts) > 1 else "Parquet")
 
-    if parquet.metadata.num_rows:
-        batches = parquet.iter_batches(rows_per_chunk(len(names)), columns=names)
-    else:
-        batches = [parquet.read(names)]  # an empty file has no batches, but its columns are still wanted
 
-    for batch in batches:
-        yield batch.to_pandas(ignore_metadata=True, date_as_object=False)
+def _files_in(folder: Path) -> Iterator[Path]:
+    """Walk a folder, with `part.2` before `part.10`, and without what writers add, such as `_SUCCESS` and `.crc`."""
+    for path in sorted(
+        folder.iterdir(), key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name)
+    ):
+        if path.name.startswith(("_", ".")) and "=" not in path.name:
+            continue
+        if path.is_dir():
+            yield from _files_in(path)
+        else:
+            yield path
+
+
+def _partition(name: Path) -> dict[str, str | None]:
+    pairs = [folder.split("=", maxsplit=1) for folder in name.parent.parts if "=" in folder]
+    return {unquote(key): None if value == _MISSING_PARTITION else unquote(value) for key, value in pairs}
+
+
+def _read_parts(parts: list[_Part], request: Request, description: str) -> Source:
+    notes: list[str] = []
+    schema = _common_schema(parts, notes)
+    nested = [column.name for column in schema if is_nested(column.type)]
+    if nested:
+        notes.append(f"Columns of lists or records are read as their text: {listing(nested)}.")
+
+    chunk_sizes = _checked_chunk_sizes(parts, len(schema), request)
+    return Source(description, _chunks(parts, chunk_sizes, schema, request.layout.encoding), notes)
+
+
+def _common_schema(parts: list[_Part], notes: list[str]) -> pa.Schema:
+    schemas = []
+    for part in parts:
+        with part.open() as parquet:
+            columns = [column for column in parquet.schema_arrow if not _PANDAS_INDEX.fullmatch(column.name)]
+        names = [column.name for column in columns]
+        column_names(names)  # refuses repeats
+        schemas.append(pa.schema(columns + [pa.field(key, pa.string()) for key in part.partition if key not in names]))
+
+    try:
+        schema = pa.unify_schemas(schemas, promote_options="permissive")
+    except pa.ArrowException as error:
+        raise MisclassError(
+            f"Its parts disagree on a column's type ({error}). Write them again as one table."
+        ) from error
+
+    shared_names = set.intersection(*(set(of_part.names) for of_part in schemas))
+    incomplete = [name for name in schema.names if name not in shared_names]
+    if incomplete:
+        notes.append(f"Some parts lack {listing(incomplete)}, which counts as missing in their rows.")
+    return schema
+
+
+def _checked_chunk_sizes(parts: list[_Part], column_count: int, request: Request) -> list[int]:
+    """Refuse a table that expands past the limits before it is expanded, and say how many rows to read at once."""
+    chunk_sizes = []
+    row_count = value_count = byte_count = 0
+    for part in parts:
+        with part.open() as parquet:
+            metadata = parquet.metadata
+        row_count += metadata.num_rows
+        request.require_shape(row_count, column_count)
+
+        groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
+        stored = [group.column(index) for group in groups for index in range(metadata.num_columns)]
+        values = sum(column.num_values for column in stored)  # a list has many
+        value_count += values
+        if request.max_bytes:
+            size_limits.require_at_most(value_count, size_limits.CELLS, "cells", "Use a sample.")
+
+        byte_count += sum(column.total_uncompressed_size for column in stored)
+        request.require_bytes(byte_count)
+        widest_row = sum(column.total_uncompressed_size for column in stored) / max(1, metadata.num_rows)
+        for text_bytes, longest_text in _dictionary_text_sizes(part, stored):
+            byte_count += text_bytes
+            request.require_bytes(byte_count)
+            widest_row += longest_text
+
+        values_per_row = values // max(1, metadata.num_rows)
+        chunk_sizes.append(rows_per_chunk(max(column_count, values_per_row), widest_row))
+    return chunk_sizes
+
+
+def _dictionary_text_sizes(part: _Part, stored: list["ColumnChunkMetaData"]) -> Iterator[tuple[int, int]]:
+    """Measure each column that stores a text once for many rows: its bytes when written out, and its longest text."""
+    texts = [column for column in stored if column.physical_type == "BYTE_ARRAY"]
+    with_dictionary = {column.path_in_schema for column in texts if any("DICTIONARY" in e for e in column.encodings)}
+    # Arrow cannot read these as dictionaries.
+    with_deltas = {column.path_in_schema for column in texts if any("DELTA" in e for e in column.encodings)}
+    paths = sorted(with_dictionary - with_deltas)
+
+    with part.open(read_dictionary=paths) as parquet:
+        for path in paths:
+            text_bytes = longest_text = 0
+            for batch in parquet.iter_batches(rows_per_chunk(column_count=1), columns=[path]):
+                for lengths in _text_lengths(batch.columns):
+                    text_bytes += pc.sum(lengths, min_count=0).as_py()
+                    longest_text = max(longest_text, pc.max(lengths).as_py() or 0)
+            yield text_bytes, longest_text
+
+
+def _text_lengths(columns: list[pa.Array]) -> Iterator[pa.Array]:
+    for column in columns:
+        if pa.types.is_dictionary(column.type):
+            yield pc.binary_length(column.dictionary).take(column.indices)
+        elif pa.types.is_struct(column.type):
+            yield from _text_lengths(column.flatten())
+        elif pa.types.is_nested(column.type):
+            yield from _text_lengths([column.values])
+
+
+def _chunks(
+    parts: list[_Part], chunk_sizes: list[int], schema: pa.Schema, encoding: str | None
+) -> Iterator[pd.DataFrame]:
+    row_count = 0
+    for part, chunk_size in zip(parts, chunk_sizes, strict=True):
+        with part.open() as parquet:
+            for batch in parquet.iter_batches(chunk_size):
+                columns = [as_series(_column(batch, column, part), encoding) for column in schema]
+                yield pd.DataFrame(dict(zip(column_names(schema.names), columns, strict=True)))
+                row_count += len(batch)
+
+    if row_count == 0:  # an empty file has no batches, but its columns are still wanted
+        yield pd.DataFrame(columns=column_names(schema.names), dtype="str")
+
+
+def _column(batch: pa.RecordBatch, column: pa.Field, part: _Part) -> pa.Array:
+    if column.name in batch.schema.names:
+        return batch[column.name].cast(column.type)
+    return pa.repeat(pa.scalar(part.partition.get(column.name)), len(batch)).cast(column.type)

@@ -1,9 +1,66 @@
-"""An open file as chunks of untyped rows, which is what the reader of each format gives."""
+"""What the reader of each format is told of a file, and what it gives: chunks of untyped rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
+
+from misclass import size_limits
+from misclass.reading.text import require_encoding
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The user's word on how a file is laid out.
+
+    Attributes
+    ----------
+    encoding : str or None
+        The encoding of its text. None has it detected.
+    no_header : bool
+        Whether the first row of delimited text or of a sheet is data. The columns are then named 1, 2, and so on.
+    """
+
+    encoding: str | None = None
+    no_header: bool = False
+
+    def __post_init__(self) -> None:
+        if self.encoding:
+            require_encoding(self.encoding)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a reader is told besides the bytes.
+
+    Attributes
+    ----------
+    expected_names : sequence of str
+        Names that the table's columns are likely to have. They help to find the sheet, the delimiter and the header.
+    layout : Layout
+        The user's word.
+    max_bytes : int or None
+        The limit on a file that is to be held whole, once unpacked. None is for a stream of any length.
+    keep_empty_rows : bool
+        Whether a row of empty cells between filled ones is a row of the table. A blank line never is.
+    """
+
+    expected_names: Sequence[str] = ()
+    layout: Layout = Layout()
+    max_bytes: int | None = None
+    keep_empty_rows: bool = False
+
+    def require_bytes(self, count: int) -> None:
+        """Refuse a file that is to be held whole, if it has too many bytes."""
+        if self.max_bytes:
+            size_limits.require_at_most(count, self.max_bytes, "bytes", "Use a part of it.")
+
+    def require_shape(self, rows: int, columns: int) -> None:
+        """Refuse a table that is too wide, or too large to be held whole if it is to be."""
+        size_limits.require_at_most(columns, size_limits.COLUMNS, "columns", "Keep those that matter.")
+        if self.max_bytes:
+            size_limits.require_at_most(rows, size_limits.ROWS, "rows", "Use a sample.")
+            size_limits.require_at_most(rows * columns, size_limits.CELLS, "cells", "Use a sample.")
 
 
 @dataclass

@@ -12,10 +12,10 @@ from misclass.errors import MisclassError
 from misclass.names import find_columns
 from misclass.reading.cells import MISSING_MARKERS, as_text
 from misclass.reading.formats import explaining_read_errors, opened
-from misclass.reading.grid import UNNAMED
+from misclass.reading.header import UNNAMED
 from misclass.reading.notation import Notation
 from misclass.reading.schema import Schema
-from misclass.reading.source import Source
+from misclass.reading.source import Layout, Source
 from misclass.reading.type_inference import Interpreter
 
 
@@ -50,7 +50,9 @@ class Chunk(NamedTuple):
     kept: pd.DataFrame
 
 
-def read_table(path: Path, as_written: Sequence[str] = (), notation: Notation | None = None) -> Table:
+def read_table(
+    path: Path, as_written: Sequence[str] = (), notation: Notation | None = None, layout: Layout | None = None
+) -> Table:
     """Read a whole file, and infer the types of its columns.
 
     Parameters
@@ -61,13 +63,15 @@ def read_table(path: Path, as_written: Sequence[str] = (), notation: Notation | 
         Columns that must be there and that stay text, such as the target.
     notation : Notation, optional
         The user's word on what the file leaves ambiguous.
+    layout : Layout, optional
+        The user's word on the encoding and the header.
 
     Returns
     -------
     Table
         The rows, and notes on how they were read.
     """
-    with explaining_read_errors(path), opened(path, as_written, size_limits.BYTES) as source:
+    with explaining_read_errors(path), opened(path, as_written, size_limits.BYTES, layout) as source:
         raw = all_rows(source).reset_index(drop=True)
         text_columns = raw.columns[find_columns(as_written, raw.columns, "by the options given")]
         interpreter = Interpreter(notation or Notation(), source.delimiter, kinds=dict.fromkeys(text_columns, "text"))
@@ -78,7 +82,7 @@ def read_table(path: Path, as_written: Sequence[str] = (), notation: Notation | 
 
 
 def stream_table(
-    path: Path, schema: Schema, keep: Sequence[str], notation: Notation, notes: list[str]
+    path: Path, schema: Schema, keep: Sequence[str], notation: Notation, notes: list[str], layout: Layout | None = None
 ) -> Iterator[Chunk]:
     """Read a file of any length for a model, a chunk at a time.
 
@@ -94,6 +98,8 @@ def stream_table(
         The user's word on what the file leaves ambiguous.
     notes : list of str
         Gains the sentences on how the file was understood, once the last chunk has been read.
+    layout : Layout, optional
+        The user's word on the encoding and the header.
 
     Yields
     ------
@@ -101,7 +107,7 @@ def stream_table(
         The next rows.
     """
     names = list(schema.types)
-    with explaining_read_errors(path), opened(path, names) as source:
+    with explaining_read_errors(path), opened(path, names, layout=layout, keep_empty_rows=True) as source:
         interpreter = Interpreter(notation, source.delimiter, schema.types, _categories_that_look_missing(schema))
         for raw in source.chunks:
             needed = raw.iloc[:, find_columns(names, raw.columns, "by the model")]

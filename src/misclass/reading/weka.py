@@ -1,44 +1,231 @@
-"""ARFF, the format of Weka."""
+"""ARFF as Weka reads it, and KEEL's variant of it."""
 
 import re
 from collections.abc import Iterator
-from typing import TextIO
+from dataclasses import dataclass, field
+from typing import NamedTuple, TextIO
 
-import arff
 import pandas as pd
+import pyarrow as pa
 
-from misclass.reading.grid import in_chunks
-from misclass.reading.source import Source
+from misclass.errors import MisclassError, listing
+from misclass.reading.grid import Record, in_chunks, text_frame
+from misclass.reading.header import column_names
+from misclass.reading.java_dates import read_java_dates
+from misclass.reading.source import Request, Source
 from misclass.reading.text import lines
 
-_DATE_ATTRIBUTE = re.compile(
+_TOKEN = re.compile(
     r"""
-    ^(?P<declaration> \s* @attribute \s .* \s)  # up to and including the attribute's name
-    date \b .*                                  # its type, and perhaps a format
+    (?P<comment> %.* )
+    | '(?P<in_single> (?:[^'\\\n]|\\.)*+ )'?    # the end of the line closes a quote too
+    | "(?P<in_double> (?:[^"\\\n]|\\.)*+ )"?
+    | (?P<word> [{}] | [^\x00-\x20,{}%'"]+ )    # spaces and commas only separate
     """,
-    re.IGNORECASE | re.VERBOSE,
+    re.VERBOSE,
 )
+_NEEDS_TOKENS = re.compile(r"""[{}%'"]""")
+_ESCAPE = re.compile(r"\\([0-3]?[0-7]{1,2}|.)")
+_CONTROL_CHARACTERS = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
+
+_NUMERIC_TYPES = ("numeric", "real", "integer")
+_KEEL_ROLES = ("@input", "@inputs", "@output", "@outputs")
+_MISSING = ("?", "<null>", "")  # the second is KEEL's
+_WEIGHTS_NOTE = "The rows' weights in braces are not used. To use them, make them a column and give --weight."
 
 
-def read_arff(text: TextIO) -> Source:
-    """Read an ARFF file. Numeric and nominal attributes come typed; strings and dates come as text."""
-    return Source("ARFF", _chunks(text))
+class _Token(NamedTuple):
+    """A word or a brace. In quotes, neither a brace nor a `?` has a meaning of its own."""
+
+    text: str
+    is_quoted: bool = False
+
+    @property
+    def value(self) -> str | None:
+        return None if self.text in _MISSING and not self.is_quoted else self.text
 
 
-def _chunks(text: TextIO) -> Iterator[pd.DataFrame]:
-    # liac-arff refuses date attributes, so it is told that they are strings.
-    dateless_lines = (_DATE_ATTRIBUTE.sub(r"\g<declaration>string", line) for line in lines(text))
-    content = arff.load(dateless_lines, return_type=arff.DENSE_GEN)
-
-    dtypes = {name: _dtype(attribute_type) for name, attribute_type in content["attributes"]}
-    for rows in in_chunks(content["data"], column_count=len(dtypes)):
-        yield pd.DataFrame(rows, columns=list(dtypes)).astype(dtypes)
+_OPEN = _Token("{")
+_CLOSE = _Token("}")
 
 
-def _dtype(attribute_type: str | list[str]) -> str:
-    """Translate a type as liac-arff gives it: a name in capitals, or the list of a nominal attribute's values."""
-    if isinstance(attribute_type, list):
-        return "category"
-    if attribute_type == "STRING":
-        return "str"
-    return "float64"
+@dataclass
+class _Attribute:
+    name: str
+    kind: str  # numeric, nominal, string or date
+    values: list[str] = field(default_factory=list)
+    date_format: str | None = None
+
+    @property
+    def zero(self) -> str | None:
+        """The value of this attribute where a sparse row leaves it out."""
+        if self.kind == "numeric":
+            return "0"
+        return self.values[0] if self.values else None
+
+
+def read_arff(text: TextIO, request: Request) -> Source:
+    """Read an ARFF or KEEL file. Numbers, categories and dates in a declared format come typed."""
+    numbered_lines = enumerate(lines(text), start=1)
+    attributes = _attributes(numbered_lines, request)
+    notes: list[str] = []
+    return Source("ARFF", _chunks(_records(numbered_lines, attributes, notes), attributes, notes), notes)
+
+
+def _tokens(line: str) -> list[_Token]:
+    tokens = []
+    for match in _TOKEN.finditer(line):
+        if match.lastgroup == "word":
+            tokens.append(_Token(match["word"]))
+        elif match.lastgroup != "comment":
+            quoted = match["in_single"] or match["in_double"] or ""
+            tokens.append(_Token(_ESCAPE.sub(_unescaped, quoted), is_quoted=True))
+    return tokens
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    code = escape[1]
+    return chr(int(code, 8)) if code[0] in "01234567" else _CONTROL_CHARACTERS.get(code, code)
+
+
+# The declarations
+
+
+def _attributes(numbered_lines: Iterator[tuple[int, str]], request: Request) -> list[_Attribute]:
+    """Read the lines up to `@data`."""
+    attributes: list[_Attribute] = []
+    for number, line in numbered_lines:
+        tokens = _tokens(line)
+        keyword = tokens[0].text.lower() if tokens else ""
+        if keyword == "@attribute":
+            attributes.append(_attribute(tokens[1:], line, number))
+            request.require_shape(rows=0, columns=len(attributes))
+        elif keyword == "@data" and attributes:
+            return attributes
+        elif tokens and keyword not in ("@relation", *_KEEL_ROLES):
+            raise MisclassError(f"Line {number:,} starts with {listing([tokens[0].text])}, where ARFF has @attribute.")
+    raise MisclassError("It is ARFF without a line @data, or is cut short.")
+
+
+def _attribute(tokens: list[_Token], line: str, number: int) -> _Attribute:
+    """Read a name and a type. What follows the type, such as a range, means nothing to Weka."""
+    if len(tokens) < 2:
+        raise MisclassError(f"The attribute on line {number:,} needs a name and a type.")
+    name, declared_type, *rest = tokens
+    if declared_type == _OPEN:
+        return _Attribute(name.text, "nominal", _nominal_values(rest, line, number))
+
+    kind, _, _ = declared_type.text.lower().partition("[")  # KEEL writes real[0.0,1.0]
+    if kind in _NUMERIC_TYPES:
+        return _Attribute(name.text, "numeric")
+    if kind == "string":
+        return _Attribute(name.text, "string")
+    if kind == "date":
+        return _Attribute(name.text, "date", date_format=rest[0].text if rest else None)
+    raise MisclassError(
+        f"The attribute {name.text!r} on line {number:,} has the type {listing([declared_type.text])}. Only numeric, "
+        "nominal, string and date are read, and a name with spaces needs quotes."
+    )
+
+
+def _nominal_values(tokens: list[_Token], line: str, number: int) -> list[str]:
+    if _CLOSE not in tokens:
+        raise MisclassError(f"The values of the attribute on line {number:,} lack their closing brace.")
+    values = [token.text for token in tokens[: tokens.index(_CLOSE)]]
+
+    # KEEL's values may hold spaces without quotes.
+    between_braces = line.partition("{")[2].partition("}")[0]
+    return values + [value.strip() for value in between_braces.split(",")]
+
+
+# The rows
+
+
+def _records(
+    numbered_lines: Iterator[tuple[int, str]], attributes: list[_Attribute], notes: list[str]
+) -> Iterator[Record]:
+    zeros = [attribute.zero for attribute in attributes]
+    for number, line in numbered_lines:
+        values = _plain_values(line, len(attributes))
+        if values is None:
+            tokens = _tokens(line)
+            if not tokens:
+                continue
+            if _has_weight(tokens):
+                del tokens[-3:]
+                if _WEIGHTS_NOTE not in notes:
+                    notes.append(_WEIGHTS_NOTE)
+            values = _sparse_values(tokens, zeros, number) if tokens[0] == _OPEN else [token.value for token in tokens]
+
+        if len(values) != len(attributes):
+            raise MisclassError(
+                f"Line {number:,} has {len(values):,} values but there are {len(attributes):,} attributes. Write ? "
+                "for a missing value, and put quotes around values that hold spaces, commas or %."
+            )
+        yield Record(number, values)  # type: ignore[arg-type]
+
+
+def _plain_values(line: str, count: int) -> list[str | None] | None:
+    """Take a short cut for a row of `count` values with nothing but commas between them. None for any other line."""
+    if _NEEDS_TOKENS.search(line) or line.count(",") != count - 1 or not line.strip():
+        return None
+    return [None if value in _MISSING else value for value in map(str.strip, line.split(","))]
+
+
+def _has_weight(tokens: list[_Token]) -> bool:
+    return len(tokens) > 3 and tokens[-3] == _OPEN and tokens[-1] == _CLOSE
+
+
+def _sparse_values(tokens: list[_Token], zeros: list[str | None], number: int) -> list[str | None]:
+    """Read `{1 x, 3 y}`: pairs of an attribute's index and its value."""
+    values = list(zeros)
+    pairs = tokens[1:-1]
+    indices = [int(token.text) if re.fullmatch("[0-9]{1,9}", token.text) else len(zeros) for token in pairs[::2]]
+    if tokens[-1] != _CLOSE or len(pairs) % 2 or max(indices, default=0) >= len(zeros):
+        raise MisclassError(
+            f"Line {number:,} is no sparse row. Write {{index value, ...}}, with indices from 0 to {len(zeros) - 1:,}."
+        )
+
+    for index, token in zip(indices, pairs[1::2], strict=True):
+        values[index] = token.value
+    return values
+
+
+def _chunks(records: Iterator[Record], attributes: list[_Attribute], notes: list[str]) -> Iterator[pd.DataFrame]:
+    names = column_names([attribute.name for attribute in attributes])
+    for chunk in in_chunks(records, column_count=len(names)):
+        texts = text_frame([record.cells for record in chunk], names).set_axis([record.line for record in chunk])
+        columns = [_typed(texts[name], attribute, notes) for name, attribute in zip(names, attributes, strict=True)]
+        yield pd.DataFrame(dict(zip(names, columns, strict=True)))
+
+
+def _typed(texts: pd.Series, attribute: _Attribute, notes: list[str]) -> pd.Series:
+    if attribute.kind == "numeric":
+        return _as_numbers(texts)
+
+    if attribute.kind == "nominal":
+        _refuse_any(texts[texts.notna() & ~texts.isin(attribute.values)], "among the values that it declares")
+        return texts.astype("category")
+
+    dates = read_java_dates(texts, attribute.date_format, notes) if attribute.date_format else None
+    if dates is None:
+        return texts
+    _refuse_any(texts[texts.notna() & dates.isna()], f"a date in its format {attribute.date_format!r}")
+    return dates
+
+
+def _as_numbers(texts: pd.Series) -> pd.Series:
+    try:
+        return pa.array(texts).cast(pa.float64()).to_pandas().set_axis(texts.index)
+    except pa.ArrowInvalid:
+        numbers = pd.to_numeric(texts.str.strip(), errors="coerce").astype(float)
+    _refuse_any(texts[texts.notna() & numbers.isna() & (texts != "NaN")], "a number")
+    return numbers
+
+
+def _refuse_any(wrong: pd.Series, expected: str) -> None:
+    if not wrong.empty:
+        raise MisclassError(
+            f"On line {wrong.index[0]:,}, the attribute {wrong.name!r} is {listing(wrong.iloc[:1])}, which is not "
+            f"{expected}. Correct it, or write ? for a missing value."
+        )

@@ -26,6 +26,7 @@ from misclass.methods.reasons import decision_table, require_reason_count
 from misclass.methods.storage import load
 from misclass.names import text_of
 from misclass.reading.notation import Notation
+from misclass.reading.source import Layout
 from misclass.reading.tables import Chunk, stream_table
 from misclass.tracking.locating import located
 from misclass.writing import csv_text
@@ -51,6 +52,8 @@ class Prediction:
         Columns of `data` to copy, as they are written, in front of the predictions.
     notation : Notation
         How numbers and dates are written, where a file leaves it open.
+    layout : Layout
+        The encoding, and whether the table has a header.
     raw : bool
         Whether to leave text that a spreadsheet would run as it is.
     trust : str, optional
@@ -67,6 +70,7 @@ class Prediction:
     base_rates: list[str] | None = None
     keep: Sequence[str] = ()
     notation: Notation = field(default_factory=Notation)
+    layout: Layout = field(default_factory=Layout)
     raw: bool = False
     trust: str | None = None
     reasons: int = 0
@@ -84,13 +88,15 @@ def predict_file(asked: Prediction) -> list[str]:
     require_reason_count(asked.reasons)
     with located(asked.model) as folder:
         model = load(folder, asked.trust)
-    costs = CostMatrix.read(asked.cost_file, asked.notation.decimal) if asked.cost_file else None
+    costs = CostMatrix.read(asked.cost_file, asked.notation.decimal, asked.layout.encoding) if asked.cost_file else None
     policy = model.policy_.adapted(costs, asked.limits, asked.base_rates)
     if asked.out:
         _refuse_overwriting(asked.out, inputs=[asked.data, asked.cost_file])
 
     notes: list[str] = []
-    chunks = stream_table(asked.data, input_schema(model.encoder_, policy), asked.keep, asked.notation, notes)
+    chunks = stream_table(
+        asked.data, input_schema(model.encoder_, policy), asked.keep, asked.notation, notes, asked.layout
+    )
     settle = _settled_together if policy.needs_whole_batch else _settled_alone
     reversals = Reversals(policy.costs, policy.classes)
     action_counts = np.zeros(len(policy.actions), int)

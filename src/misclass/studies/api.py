@@ -89,6 +89,8 @@ def study(
     positive: str | int | Sequence[str | int] | None = None,
     decimal: str | None = None,
     dates: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
     seed: int = 0,
     jobs: int | None = None,
     device: str = "cpu",
@@ -127,6 +129,10 @@ def study(
         The decimal mark, where a file of yours leaves it open.
     dates : {"day-first", "month-first"}, optional
         The order of day and month, where a file of yours leaves it open.
+    encoding : str, optional
+        The encoding of your files, such as ``"windows-1250"``. By default it is detected.
+    no_header : bool, default=False
+        Your files start with data. Their columns are named ``"1"``, ``"2"``, and so on.
     seed : int, default=0
         The same seed gives the same results.
     jobs : int, optional
@@ -180,6 +186,8 @@ def study(
         positive=_as_list(positive),
         decimal=decimal,
         dates=dates,
+        encoding=encoding,
+        no_header=no_header,
         **settings,
     )
     scope = _Scope.checked(_ORIGIN, profile=profile, seed=seed)

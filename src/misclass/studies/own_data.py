@@ -15,6 +15,7 @@ from misclass.reading.cells import is_missing
 from misclass.reading.formats import explaining_read_errors, opened
 from misclass.reading.frames import as_frame
 from misclass.reading.notation import Notation
+from misclass.reading.source import Layout
 from misclass.reading.tables import read_table
 from misclass.runner.progress import log
 from misclass.runner.units import Data
@@ -48,7 +49,7 @@ class OwnTables:
         """Read a file, and leave out the rows that have no label."""
         notation = Notation(self.settings.decimal, self.settings.dates)
         # As text, a column that is dropped cannot raise a doubt about its notation.
-        table = read_table(file.path, [file.target, *self._dropped_columns_of(file)], notation)
+        table = read_table(file.path, [file.target, *self._dropped_columns_of(file)], notation, self._layout)
 
         X = table.frame
         [target_index] = find_columns([file.target], X.columns, "as the target")
@@ -85,10 +86,14 @@ class OwnTables:
             self.settings.positive, self._classes_seen, "None of your own two-class tables has the positive class {}."
         )
 
+    @property
+    def _layout(self) -> Layout:
+        return Layout(self.settings.encoding, self.settings.no_header)
+
     def _dropped_columns_of(self, file: TableFile) -> list[str]:
         if not self.settings.drop:
             return []
-        with explaining_read_errors(file.path), opened(file.path, [file.target]) as source:
+        with explaining_read_errors(file.path), opened(file.path, [file.target], layout=self._layout) as source:
             return _named_in(self.settings.drop, list(next(source.chunks).columns))
 
     def _checked(self, name: str, X: TableLike, y: ColumnLike) -> Dataset:

@@ -16,7 +16,7 @@ from misclass.studies.data import table_files
 from misclass.studies.settings import Request
 
 # `dvc.yaml` cannot list these for `prepare`, since DVC refuses a `params.yaml` that leaves one of them out.
-_TABLE_SETTINGS = {"drop", "positive", "decimal", "dates"}
+_TABLE_SETTINGS = {"drop", "positive", "decimal", "dates", "encoding", "no_header"}
 
 
 def write_hashes(requests: list[Request], folder: Path) -> None:

@@ -31,6 +31,8 @@ class StudySettings(Settings):
     positive: SomeNames | None = Field(None, description="Of your own two-class tables; by default the smaller class.")
     decimal: Literal[".", ","] | None = Field(None, description="Where a file of yours leaves it open.")
     dates: Literal["day-first", "month-first"] | None = Field(None, description="Where a file of yours leaves it open.")
+    encoding: str | None = Field(None, description="Of your own files. By default it is detected.")
+    no_header: bool = Field(False, description="Your own files start with data. The columns are named 1, 2, ...")
 
     def extra_datasets(self) -> list[str]:
         """Name the data sets that other settings add to `datasets`."""

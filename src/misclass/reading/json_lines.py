@@ -1,0 +1,68 @@
+"""JSON lines: an object for each row, on a line of its own."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import TextIO
+
+import pandas as pd
+
+from misclass.errors import MisclassError
+from misclass.reading.grid import in_chunks, text_frame
+from misclass.reading.header import column_names
+from misclass.reading.source import Request, Source
+from misclass.reading.stored_numbers import unambiguous
+from misclass.reading.text import lines
+
+
+def read_json_lines(text: TextIO, request: Request) -> Source:
+    """Read JSON lines. A column of numbers with fractions comes typed, and the others come as text."""
+    # Writers such as Spark leave out the keys of missing values, so only the whole file shows all the columns.
+    types_by_key: dict[str, set[type]] = defaultdict(set)
+    for row_count, row in enumerate(_rows(text), start=1):
+        for key, value in row.items():
+            types_by_key[key].add(type(value))
+        request.require_shape(row_count, len(types_by_key))
+    if not types_by_key:
+        raise MisclassError("It is empty.")
+
+    return Source("JSON lines", _chunks(text, types_by_key))
+
+
+def _rows(text: TextIO) -> Iterator[dict[str, object]]:
+    for number, line in enumerate(lines(text), start=1):
+        if not line.strip():
+            continue
+        try:
+            row = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            reason = getattr(error, "msg", error)
+            raise MisclassError(f"Line {number:,} is not valid JSON ({reason}). Correct that line.") from None
+        if not isinstance(row, dict):
+            raise MisclassError(f'Line {number:,} is no JSON object. Write each row as {{"column": value, ...}}.')
+        yield row
+
+
+def _chunks(text: TextIO, types_by_key: dict[str, set[type]]) -> Iterator[pd.DataFrame]:
+    keys = list(types_by_key)
+    names = column_names(keys)
+    fractional = [name for name, key in zip(names, keys, strict=True) if _are_fractional(types_by_key[key])]
+
+    for rows in in_chunks(_rows(text), column_count=len(keys)):
+        frame = text_frame([[_as_text(row.get(key)) for key in keys] for row in rows], names)
+        yield frame.astype(dict.fromkeys(fractional, float))
+
+
+def _are_fractional(types: set[type]) -> bool:
+    """Whole numbers stay text, which keeps every digit of a long identifier."""
+    return float in types and types <= {float, int, type(None)}
+
+
+def _as_text(value: object) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        return unambiguous(value)
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, sort_keys=True)
+    return str(value)
