@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 import yaml
 
+from misclass import size_limits
 from misclass.comparison.settings import TableComparison
 from misclass.errors import MisclassError, require_known
 from misclass.settings import Execution, Settings
@@ -30,8 +31,11 @@ class Params(Settings):
     def read(cls, path: Path) -> Self:
         """Read and validate the file, and name all its mistakes in one error."""
         try:
-            values = yaml.safe_load(path.read_bytes()) or {}
-        except (OSError, yaml.YAMLError) as error:
+            size_limits.require_at_most(path.stat().st_size, size_limits.YAML_CHARACTERS, "bytes", "Is it the file?")
+            content = path.read_bytes()
+            size_limits.require_small_yaml(content)
+            values = yaml.safe_load(content) or {}
+        except (OSError, ValueError, yaml.YAMLError) as error:
             raise MisclassError(f"Cannot read {path}: {error}") from error
         if not isinstance(values, dict):
             raise MisclassError(f"{path} must hold settings as `name: value`.")

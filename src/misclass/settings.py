@@ -11,6 +11,7 @@ from misclass.errors import MisclassError, suggestion
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
 
+_CHARACTERS_QUOTED = 200
 _GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}(?:[,.'’\s]\d{2,3})*[,.'’\s]\d{3}")
 
 
@@ -94,7 +95,7 @@ def _describe(mistake: "ErrorDetails") -> str:
         return f"{setting} is not a setting{suggestion(keys[-1], _setting_names(Settings))}"
     if mistake["type"] == "missing":
         return f"{setting} is missing"
-    return f"{setting} is {mistake['input']!r} ({mistake['msg']})"
+    return f"{setting} is {repr(mistake['input'])[:_CHARACTERS_QUOTED]} ({mistake['msg']})"
 
 
 def _setting_names(section: type[Settings]) -> list[str]:

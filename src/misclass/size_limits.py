@@ -1,5 +1,7 @@
 """The largest input that is accepted. `docs/formats.md` lists the same limits."""
 
+from collections import Counter
+
 from misclass.errors import MisclassError
 
 # Of a table that is read whole.
@@ -18,6 +20,13 @@ CATEGORIES = 100_000  # of one column; rarer ones count as one category
 COST_FILE_BYTES = 10_000_000
 FORMULA = 1_000  # characters
 
+# Of a cost file in YAML and of `params.yaml`, with each alias written out.
+YAML_CHARACTERS = 10_000_000
+YAML_VALUES = 500_000
+YAML_DEPTH = 20
+
+REQUEST_MEGABYTES = 10  # of one request to the server, by default
+
 
 def require_at_most(count: int, limit: int, what: str, fix: str) -> None:
     """Refuse a count above its limit.
@@ -35,3 +44,33 @@ def require_at_most(count: int, limit: int, what: str, fix: str) -> None:
     """
     if count > limit:
         raise MisclassError(f"Too many {what}: the limit is {limit:,}, and there are at least {count:,}. {fix}")
+
+
+def require_small_yaml(content: str | bytes) -> None:
+    """Refuse YAML that is too large or too deep, without building it. Nested aliases can make a few lines huge."""
+    import yaml
+
+    fix = "Each alias counts as all that it stands for."
+    total: Counter[str] = Counter()
+    size_by_anchor: dict[str, Counter[str]] = {}
+    open_collections = []  # each with its anchor, and the total where it started
+
+    for event in yaml.parse(content, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+        if isinstance(event, yaml.AliasEvent):
+            if any(anchor == event.anchor for anchor, _ in open_collections):
+                raise MisclassError(f"The alias *{event.anchor} stands inside itself. Write its values out.")
+            total.update(size_by_anchor.get(event.anchor))
+        elif isinstance(event, yaml.ScalarEvent):
+            size = Counter(values=1, characters=len(event.value))
+            size_by_anchor[event.anchor] = size
+            total.update(size)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            open_collections.append((event.anchor, total.copy()))
+            total["values"] += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, total_at_start = open_collections.pop()
+            size_by_anchor[anchor] = total - total_at_start
+
+        require_at_most(total["values"], YAML_VALUES, "values", fix)
+        require_at_most(total["characters"], YAML_CHARACTERS, "characters", fix)
+        require_at_most(len(open_collections), YAML_DEPTH, "levels of nesting", "Flatten them.")

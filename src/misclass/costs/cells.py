@@ -107,6 +107,20 @@ def complete_cells(costs: Mapping[Any, Mapping[Any, Any]]) -> Cells:
     return {actual: {answer: row[answer] for answer in answers} for actual, row in cells.items()}
 
 
+def doubtful_costs(costs: Mapping[Any, Mapping[Any, Any]]) -> list[str]:
+    """Warn of valid costs that may have been meant otherwise, such as `20-50`."""
+    warnings = []
+    for actual, row in costs.items():
+        for answer, cost in row.items():
+            if not isinstance(cost, str):
+                continue
+            formula = Formula(cost)
+            where = _in_words(text_of(actual), text_of(answer))
+            value = "" if formula.columns else f" It comes to {formula({}):g}."
+            warnings += [f"The cost of {where}, {formula.text!r}, {doubt}{value}" for doubt in formula.doubts]
+    return warnings[:_MOST_PROBLEMS]
+
+
 def _answers(costs: Mapping[Any, Mapping[Any, Any]], classes: list[str]) -> list[str]:
     """List all the classes if any is an answer, and then the other answers as they were first spelt."""
     others: list[str] = []

@@ -5,8 +5,10 @@ The entries' numbers and formulas are then read in the file's notation.
 """
 
 import json
+import os
 import re
 from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -14,14 +16,18 @@ import pandas as pd
 import yaml
 
 from misclass import size_limits
-from misclass.errors import MisclassError
+from misclass.costs.remarks import is_headed_as_remarks, reads_as_remarks
+from misclass.costs.spelling import with_spaced_arguments
+from misclass.errors import MisclassError, listing
 from misclass.names import NOT_FOUND, loose, positions
 from misclass.reading.cells import as_text, is_missing
-from misclass.reading.formats import explaining_read_errors, opened
+from misclass.reading.formats import explaining_read_errors, opened, opened_seekable
+from misclass.reading.header import LOOKS_LIKE_DATA
 from misclass.reading.notation import Notation, sole
 from misclass.reading.numbers import COMMA, read_numbers
+from misclass.reading.source import Layout
+from misclass.reading.stored_numbers import unambiguous
 from misclass.reading.tables import all_rows
-from misclass.reading.text import decoded, encoding_of
 from misclass.reading.type_inference import Interpreter
 
 VERSION = 1  # YAML and JSON may state it: {version: 1, costs: ...}
@@ -36,7 +42,6 @@ _DASHES = ["-", "\N{EN DASH}", "\N{EM DASH}"]  # as people write on the diagonal
 _TABLE_ADVICE = "Write a matrix whose rows are the actual classes, or a list with the header actual,predicted,cost."
 
 # Numbers inside a formula.
-_COMMA_BETWEEN_DIGITS = r"\d,\d"
 _DECIMAL_COMMA = re.compile(r"(?<![\w.])(?P<whole_number>\d+),(?=\d)")
 _NUMBER_WITH_THOUSANDS_POINTS = re.compile(
     r"""
@@ -57,7 +62,24 @@ class _Entry(NamedTuple):
     cost: object
 
 
-def read_cells(path: Path, notation: Notation, encoding: str | None = None) -> CostCells:
+@dataclass
+class CostFile:
+    """A cost file that has been read.
+
+    Attributes
+    ----------
+    cells : dict
+        ``cells[actual][predicted]``: a number, a formula with decimal points, or None where the cell is empty.
+    notes, warnings : list of str
+        How it was understood, and what may have been meant otherwise.
+    """
+
+    cells: CostCells = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def read_cost_file(path: Path, notation: Notation, encoding: str | None = None) -> CostFile:
     """Read a cost file.
 
     Parameters
@@ -66,30 +88,44 @@ def read_cells(path: Path, notation: Notation, encoding: str | None = None) -> C
         YAML or JSON if its name ends so, and otherwise a table in any format.
     notation : Notation
         The user's word on the decimal mark.
+    encoding : str, optional
+        The encoding of the file if it is not Unicode. The user names it for the table, which may be saved otherwise.
 
     Returns
     -------
-    dict
-        ``cells[actual][predicted]``: a number, a formula with decimal points, or None where the cell is empty.
+    CostFile
+        The cells, with what there is to say about them.
     """
+    layout = Layout(encoding, unless_unicode=True)
+    file = CostFile()
     with explaining_read_errors(path):
         if path.suffix.lower() in _DOCUMENT_SUFFIXES:
-            entries = _document_entries(_load_document(path))
-            return _as_cells(entries, notation, delimiter=",")  # their numbers are written as in plain CSV
+            entries = _document_entries(_load_document(path, layout, file.notes))
+            delimiter: str | None = ","  # their numbers are written as in plain CSV
+        else:
+            with opened(path, ["actual"], size_limits.COST_FILE_BYTES, layout) as source:
+                table = all_rows(source)
+            file.notes += [note for note in source.notes if note != LOOKS_LIKE_DATA]
+            entries = _table_entries(table, file)
+            delimiter = source.delimiter
 
-        with opened(path, ["actual"], size_limits.COST_FILE_BYTES) as source:
-            entries = _table_entries(all_rows(source))
-            return _as_cells(entries, notation, source.delimiter)
+        file.cells = _as_cells(entries, notation, delimiter, file.warnings)
+    return file
 
 
 # From a table to entries
 
 
-def _table_entries(table: pd.DataFrame) -> list[_Entry]:
+def _table_entries(table: pd.DataFrame, file: CostFile) -> list[_Entry]:
     list_columns = _list_fields(table.columns)
     if NOT_FOUND in list_columns:
-        return _matrix_entries(table)
+        return _matrix_entries(table, file)
+    _require_few_entries(len(table))
     return [_Entry(*row) for row in table.iloc[:, list_columns].itertuples(index=False, name=None)]
+
+
+def _require_few_entries(count: int) -> None:
+    size_limits.require_at_most(count, size_limits.CLASSES**2, "costs", "Merge some classes or answers.")
 
 
 def _list_fields(names: Iterable[object]) -> list[int]:
@@ -98,13 +134,16 @@ def _list_fields(names: Iterable[object]) -> list[int]:
     return [actual, action if predicted == NOT_FOUND else predicted, cost]
 
 
-def _matrix_entries(table: pd.DataFrame) -> list[_Entry]:
+def _matrix_entries(table: pd.DataFrame, file: CostFile) -> list[_Entry]:
     if len(table.columns) < _NARROWEST_MATRIX:
         raise MisclassError(_TABLE_ADVICE)
 
     # The rows' names are in the column called `actual`, wherever it stands, or else in the first.
     corner, *column_classes = sorted(table.columns, key=lambda name: loose(name) != "actual")
     rows_are_predictions = _says_rows_are_predictions(corner)
+    size_limits.require_at_most(len(table), size_limits.CLASSES, "classes", "Merge some.")
+    column_classes = _without_remarks(table, corner, column_classes, file)
+    _require_few_entries(len(table) * len(column_classes))
 
     entries = []
     for row_class, *costs in table[[corner, *column_classes]].itertuples(index=False, name=None):
@@ -114,6 +153,24 @@ def _matrix_entries(table: pd.DataFrame) -> list[_Entry]:
             else:
                 entries.append(_Entry(actual=row_class, predicted=column_class, cost=cost))
     return entries
+
+
+def _without_remarks(table: pd.DataFrame, corner: str, names: list[str], file: CostFile) -> list[str]:
+    """Leave out the columns of remarks. A column that has the name of a row is never one."""
+    row_positions = positions(names, table[corner])
+    others = [name for name, position in zip(names, row_positions, strict=True) if position == NOT_FOUND]
+    size_limits.require_at_most(len(others), size_limits.CLASSES, "answers", "Merge some.")
+
+    headed = [name for name in others if is_headed_as_remarks(table[name])]
+    if headed:
+        file.notes.append(f"Remarks are skipped: {listing(headed)}.")
+    suspected = [name for name in others if name not in headed and reads_as_remarks(table[name])]
+    if suspected:
+        file.warnings.append(
+            f"{listing(suspected)} holds words and no costs, so it is skipped as remarks. If it is an action, give it "
+            "a number or a formula for each class."
+        )
+    return [name for name in names if name not in headed + suspected]
 
 
 def _says_rows_are_predictions(corner: str) -> bool:
@@ -144,17 +201,22 @@ class _TextLoader(yaml.BaseLoader):
         return _dict_without_repeats(self.construct_pairs(node, deep))
 
 
-def _load_document(path: Path) -> object:
-    size_limits.require_at_most(path.stat().st_size, size_limits.COST_FILE_BYTES, "bytes", "Is it a cost file?")
-    language = path.suffix.removeprefix(".").upper()
+def _load_document(path: Path, layout: Layout, notes: list[str]) -> object:
+    with opened_seekable(path) as file:
+        size = file.seek(0, os.SEEK_END)
+        size_limits.require_at_most(size, size_limits.COST_FILE_BYTES, "bytes", "Is it a cost file?")
+        content = layout.decoded(file, notes).read().removeprefix("\N{BYTE ORDER MARK}")
 
-    with path.open("rb") as file, decoded(file, encoding_of(file)) as text:
-        try:
-            if language == "JSON":
-                return json.load(text, object_pairs_hook=_dict_without_repeats)
-            return yaml.load(text, _TextLoader)
-        except (json.JSONDecodeError, yaml.YAMLError, RecursionError, TypeError) as error:
-            raise MisclassError(f"It is not valid {language}: {error}") from error
+    language = path.suffix.removeprefix(".").upper()
+    try:
+        if language == "JSON":
+            return json.loads(content, object_pairs_hook=_dict_without_repeats)
+        size_limits.require_small_yaml(content)
+        return yaml.load(content, _TextLoader)
+    except MisclassError:
+        raise
+    except (ValueError, yaml.YAMLError, RecursionError, TypeError) as error:
+        raise MisclassError(f"It is not valid {language}: {error}") from error
 
 
 def _document_entries(document: object) -> list[_Entry]:
@@ -164,6 +226,7 @@ def _document_entries(document: object) -> list[_Entry]:
     if isinstance(costs, dict) and all(isinstance(row, dict) for row in costs.values()):
         entries = _mapping_entries(costs)
     elif isinstance(costs, list) and all(isinstance(item, dict) for item in costs):
+        _require_few_entries(len(costs))
         entries = [_list_entry(item) for item in costs]
 
     if not entries or any(_is_nested(entry) for entry in entries):
@@ -183,6 +246,7 @@ def _without_version(document: object) -> object:
 
 def _mapping_entries(rows: dict[str, dict[str, object]]) -> list[_Entry]:
     size_limits.require_at_most(len(rows), size_limits.CLASSES, "classes", "Merge some.")
+    _require_few_entries(sum(map(len, rows.values())))
 
     entries = []
     for actual, row in rows.items():
@@ -207,13 +271,16 @@ def _is_nested(entry: _Entry) -> bool:
 # From entries to cells
 
 
-def _as_cells(entries: list[_Entry], notation: Notation, delimiter: str | None) -> CostCells:
-    table = pd.DataFrame(entries, columns=_LIST_HEADER, dtype=object).apply(as_text)
+def _as_cells(entries: list[_Entry], notation: Notation, delimiter: str | None, warnings: list[str]) -> CostCells:
+    if not entries:
+        raise MisclassError(f"It holds no costs. {_TABLE_ADVICE}")
+    table = pd.DataFrame(map(_with_cost_as_text, entries), columns=_LIST_HEADER, dtype=object).apply(as_text)
     class_names = table[["actual", "predicted"]].fillna("")
     if (class_names == "").any(axis=None):
         raise MisclassError(f"A row has no class name. {_TABLE_ADVICE}")
 
     costs = _read_costs(table["cost"], notation, delimiter)
+    warnings += _lone_percentages(table["cost"], costs)
 
     cells: CostCells = {}
     for actual, predicted, cost in zip(_actual_classes(table), table["predicted"], costs, strict=True):
@@ -222,6 +289,23 @@ def _as_cells(entries: list[_Entry], notation: Notation, delimiter: str | None) 
             raise MisclassError(f"Answering {predicted!r} when it is {actual!r} has two costs. Keep one.")
         row[predicted] = cost
     return cells
+
+
+def _with_cost_as_text(entry: _Entry) -> _Entry:
+    """Keep a cost that the file stores as a number out of reach of the decimal mark."""
+    if isinstance(entry.cost, float) and not pd.isna(entry.cost):
+        return entry._replace(cost=unambiguous(entry.cost))
+    return entry
+
+
+def _lone_percentages(texts: pd.Series, costs: list[float | str | None]) -> list[str]:
+    """Warn of `2%` among sums of money, where it was probably meant as a share of some column."""
+    stated = [(text, cost) for text, cost in zip(texts, costs, strict=True) if cost]
+    percentages = [text for text, cost in stated if isinstance(cost, float) and "%" in text]
+    if not percentages or len(percentages) == len(stated):
+        return []
+    example = percentages[0]
+    return [f"The cost {example!r} is read as a plain fraction. For a share of a column, write {example} * COLUMN."]
 
 
 def _actual_classes(table: pd.DataFrame) -> pd.Series:
@@ -251,7 +335,7 @@ def _read_costs(texts: pd.Series, notation: Notation, delimiter: str | None) -> 
 
 def _evident_decimal_mark(number_texts: pd.Series, formulas: pd.Series, delimiter: str | None) -> str | None:
     marks = read_numbers(number_texts).evident_marks()
-    if delimiter == ";" and formulas.str.contains(_COMMA_BETWEEN_DIGITS).any():
+    if delimiter == ";" and any(_DECIMAL_COMMA.search(with_spaced_arguments(formula)) for formula in formulas):
         marks.add(COMMA)
     return sole(marks)
 
@@ -260,7 +344,7 @@ def _with_decimal_points(formula: str, decimal: str | None, delimiter: str | Non
     """Rewrite a formula from a file with decimal commas: `min(0,5 * x; 1.500)` becomes `min(0.5 * x, 1500)`."""
     if decimal == COMMA:
         formula = _NUMBER_WITH_THOUSANDS_POINTS.sub(lambda number: number.group().replace(".", ""), formula)
-        formula = _DECIMAL_COMMA.sub(r"\g<whole_number>.", formula)
+        formula = _DECIMAL_COMMA.sub(r"\g<whole_number>.", with_spaced_arguments(formula))
         return formula.replace(";", ",")
 
     if decimal is None and delimiter == ";":

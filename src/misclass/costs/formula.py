@@ -1,7 +1,7 @@
 """Arithmetic on a table's columns. A formula is parsed and walked, never run as code.
 
-The user's text is first rewritten as a Python expression. Python's parser makes a syntax tree of that, and each node
-that is plain arithmetic becomes a small function of the columns. Any other node is refused.
+`spelling` first rewrites the user's text as a Python expression. Python's parser makes a syntax tree of that, and each
+node that is plain arithmetic becomes a small function of the columns. Any other node is refused.
 """
 
 import ast
@@ -15,6 +15,7 @@ import pandas as pd
 
 from misclass import size_limits
 from misclass.arrays import Array
+from misclass.costs import spelling
 from misclass.errors import MisclassError, listing, row_count
 from misclass.names import find_columns
 from misclass.reading.frames import as_numbers
@@ -35,8 +36,6 @@ _OPERATORS: dict[type, np.ufunc] = {
 }
 _FUNCTIONS_OF_ONE: dict[str, np.ufunc] = {"abs": np.abs, "sqrt": np.sqrt, "log": np.log, "exp": np.exp}
 _FUNCTIONS_OF_SEVERAL: dict[str, np.ufunc] = {"min": np.minimum, "max": np.maximum}
-_ANY_SPACE = re.compile(r"[^\S\n]")  # pasted text has no-break ones, which Python refuses
-_PYTHON_SYMBOLS = str.maketrans({"^": "**", "\N{MULTIPLICATION SIGN}": "*", "\N{MINUS SIGN}": "-"})
 
 # Column names need not be Python names, so they are replaced by c0, c1, ... before the formula is parsed.
 _PLACEHOLDER_PREFIX = "c"
@@ -50,25 +49,6 @@ _COLUMN_NAME = re.compile(
     """,
     re.VERBOSE,
 )
-_CURRENCY_BESIDE_NUMBER = re.compile(r"[$€£¥]\s*(?=\d)|(?<=\d)\s*[$€£¥]")
-_FUNCTION_WITH_COMMAS = re.compile("min|max", re.IGNORECASE)
-_NUMBER_WITH_DECIMAL_COMMA = re.compile(
-    r"""
-    (?<![\w.,])
-    (?: 0,\d+                   # 0,125: no number of thousands starts with 0
-      | \d+,(?!\d{3}\b)\d+      # 1,5 or 1,25, but not 1,500
-    )
-    """,
-    re.VERBOSE,
-)
-_PERCENTAGE = re.compile(
-    r"""
-    (?<![\w.]) (?P<number> \d+\.?\d* ) \s* %
-    (?! \s*[\w(] )              # before an operand, % would mean a remainder
-    """,
-    re.VERBOSE,
-)
-_NUMBER_WITH_THOUSANDS_COMMA = re.compile(r"(?<![\w.])\d+,\d{3}\b")
 
 _CHARACTERS_QUOTED = 80
 _RULES = (
@@ -91,6 +71,8 @@ class Formula:
         The same, without the space around it.
     columns : list of str
         The names of the columns that it uses, in order of appearance.
+    doubts : list of str
+        What else it may have been meant as, such as a range. Each continues a sentence about the formula.
 
     Examples
     --------
@@ -109,12 +91,15 @@ class Formula:
 
         arithmetic = self.text.removeprefix("=").strip()  # a spreadsheet's formulas start with =
         self.columns = _column_names(arithmetic)
-        expression = _in_python_notation(_with_placeholders(arithmetic, self.columns))
+        with_placeholders = _with_placeholders(arithmetic, self.columns)
 
         try:
-            self._compute = _compile(_parse(expression), self.columns)
-        except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError, OverflowError):
-            raise MisclassError(f"Cannot read the cost {self.text[:_CHARACTERS_QUOTED]!r}. {_RULES}") from None
+            spelling.require_arithmetic(arithmetic)
+            self._compute = _compile(_parse(spelling.in_python_notation(with_placeholders)), self.columns)
+        except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError, OverflowError) as error:
+            advice = error.msg if isinstance(error, spelling.SpellingError) else _RULES
+            raise MisclassError(f"Cannot read the cost {self.text[:_CHARACTERS_QUOTED]!r}. {advice}") from None
+        self.doubts = list(dict.fromkeys(spelling.doubts(with_placeholders)))
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
         """Pickle the text alone, since the compiled functions cannot be pickled."""
@@ -192,24 +177,10 @@ def _with_placeholders(arithmetic: str, columns: list[str]) -> str:
     return _COLUMN_NAME.sub(placeholder, arithmetic)
 
 
-def _in_python_notation(arithmetic: str) -> str:
-    """Rewrite the operators and numbers of everyday notation: `$0,5 × c0^2` becomes `0.5 * c0**2`."""
-    expression = _ANY_SPACE.sub(" ", arithmetic).translate(_PYTHON_SYMBOLS)
-    expression = _CURRENCY_BESIDE_NUMBER.sub("", expression)
-
-    # Where no function takes several arguments, a comma cannot be meant to separate them.
-    if not _FUNCTION_WITH_COMMAS.search(expression):
-        expression = _NUMBER_WITH_DECIMAL_COMMA.sub(lambda number: number.group().replace(",", "."), expression)
-
-    return _PERCENTAGE.sub(r"(\g<number>/100)", expression)
-
-
 def _parse(expression: str) -> ast.expr:
     """Parse an expression, unless Python would silently take it for something that the user did not mean."""
     if "#" in expression:
         raise SyntaxError("The rest would be dropped as a comment.")
-    if _NUMBER_WITH_THOUSANDS_COMMA.search(expression):
-        raise SyntaxError("min(a, 1,500) would have three arguments.")
     return ast.parse(expression, mode="eval").body
 
 

@@ -10,6 +10,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 import pandas as pd
 
+from misclass import size_limits
 from misclass.arrays import Array
 from misclass.costs.formula import Formula, evaluate
 from misclass.errors import MisclassError, listing, require_between, require_count, row_count, suggestion
@@ -19,6 +20,8 @@ from misclass.storable import storable
 
 _TEXT = re.compile(r"(?P<action>[^=]+) = (?P<most>[^/:]+) (?:/(?P<per>[^:]+))? (?::(?P<spend>.+))?", re.VERBOSE)
 _POINT_OR_THOUSANDS = re.compile(r"[^\d.,]*[1-9]\d{0,2}\.\d{3}[^\d%]*")
+_MISPLACED_PER = re.compile(r"(?P<spend>.+?) \s* / \s* (?P<per>\d[\d,]*) \s*", re.VERBOSE)
+_LARGEST_LIKELY_DIVISOR = 100  # value / 100 is a percentage, but value / 5000 looks like a number of rows
 _FORMS = (
     "Write review=3%, review=200, review=200/5000, or for a budget offer=10000:25 + 0.1 * value. "
     "Give each limit on its own, by repeating --limit."
@@ -116,6 +119,14 @@ class Limit:
                 )
 
         action = parts["action"].strip()
+        misplaced = _misplaced_per(parts["spend"]) if parts["spend"] and per is None else None
+        if misplaced:
+            raise MisclassError(
+                f"In the limit {text!r}, /{misplaced['per']} would divide the spend. For so many rows, write "
+                f"{action}={parts['most'].strip()}/{misplaced['per']}:{misplaced['spend'].strip()}. To divide, put the "
+                "spend in brackets."
+            )
+
         if "%" in parts["most"]:
             return cls(action, share=most, spend=parts["spend"], per=_whole(per))
         if parts["spend"]:
@@ -190,6 +201,8 @@ class Limit:
             return f"{action}={self.share * 100:.12g}%"
         per = "" if self.per is None else f"/{self.per}"
         spend = "" if self.spend is None else f":{self.spend}"
+        if not per and _misplaced_per(str(self.spend)):
+            spend = f":({self.spend})"
         return f"{action}={self._most:.15g}{per}{spend}"
 
     def __repr__(self) -> str:
@@ -234,6 +247,15 @@ def require_rates(limits: list[Limit]) -> None:
                 f"The limit {limit} does not say for how many rows it is, which a model needs to decide each row "
                 f"alone. Add that, as in {example} (in Python, per=5000), or give the limit when predicting."
             )
+
+
+def _misplaced_per(spend: str) -> re.Match[str] | None:
+    """Match a spend that ends in what looks more like the limit's number of rows than like a divisor."""
+    parts = _MISPLACED_PER.fullmatch(spend[: size_limits.FORMULA])
+    if parts and float(parts["per"].replace(",", "")) > _LARGEST_LIKELY_DIVISOR:
+        return parts
+    is_number = parts and typed_number(parts["spend"]) is not None
+    return parts if is_number else None
 
 
 def _whole(number: float | None) -> Any:

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from misclass import size_limits
 from misclass.aliases import CostMapping, PathLike
 from misclass.arrays import Array
-from misclass.costs.cells import Cell, as_mapping, complete_cells
-from misclass.costs.files import read_cells
+from misclass.costs.cells import Cell, as_mapping, complete_cells, doubtful_costs
+from misclass.costs.files import read_cost_file
 from misclass.costs.formula import Formula, evaluate, formula_columns
 from misclass.errors import MisclassError, listing, suggestion
 from misclass.names import NOT_FOUND, positions, text_of
@@ -37,6 +37,13 @@ class CostMatrix:
     classes : sequence, optional
         The names of an array's rows and columns.
 
+    Attributes
+    ----------
+    notes : list of str
+        How the file was understood, if the costs were read from one.
+    warnings : list of str
+        What may have been meant otherwise, such as ``"20-50"``. Fitting and comparing repeat them.
+
     Examples
     --------
     >>> from misclass import CostMatrix
@@ -54,6 +61,8 @@ class CostMatrix:
     ) -> None:
         mapping = costs.to_dict() if isinstance(costs, CostMatrix) else as_mapping(costs, classes)
         self._cells = complete_cells(mapping)
+        self.notes: list[str] = []
+        self.warnings: list[str] = list(costs.warnings) if isinstance(costs, CostMatrix) else doubtful_costs(mapping)
 
     @classmethod
     def read(cls, path: PathLike, decimal: str | None = None, encoding: str | None = None) -> Self:
@@ -62,7 +71,7 @@ class CostMatrix:
         Parameters
         ----------
         path : str or path
-            A matrix whose rows are the actual classes, or a list; as CSV, xlsx, YAML or JSON.
+            A matrix whose rows are the actual classes, or a list; as YAML, JSON, or a table in any format.
         decimal : {".", ","}, optional
             The decimal mark, where the file leaves it open.
         encoding : str, optional
@@ -73,11 +82,15 @@ class CostMatrix:
         CostMatrix
             The file's costs.
         """
-        cells = read_cells(Path(path), Notation(decimal), encoding)
+        file = read_cost_file(Path(path), Notation(decimal), encoding)
         try:
-            return cls(cells)
+            costs = cls(file.cells)
         except MisclassError as error:
             raise MisclassError(f"In {path}: {error}") from error
+
+        costs.notes += [f"In {Path(path).name}: {note}" for note in file.notes]
+        costs.warnings += [f"In {Path(path).name}: {warning}" for warning in file.warnings]
+        return costs
 
     @property
     def classes(self) -> list[str]:

@@ -24,7 +24,7 @@ from misclass.reading.delimited import read_delimited
 from misclass.reading.header import LOOKS_LIKE_DATA
 from misclass.reading.json_lines import read_json_lines
 from misclass.reading.source import Layout, Request, Source
-from misclass.reading.text import blocks, decoded, encoding_notes, encoding_of, lines
+from misclass.reading.text import blocks, lines
 from misclass.reading.text_size import count_rows
 from misclass.reading.weka import read_arff
 from misclass.reading.workbook import read_workbook
@@ -130,7 +130,7 @@ def _read_file(path: Path, request: Request, stack: ExitStack) -> Source:
             source = read_binary(file if file is packed else stack.enter_context(_on_disk(file, request)), request)
             break
     else:
-        source = _read_text(file, request, stack)
+        source = _read_text(file, request, notes, stack)
 
     source.notes[:0] = notes
     return source
@@ -147,15 +147,12 @@ def _on_disk(packed: IO[bytes], request: Request) -> Iterator[IO[bytes]]:
         yield copy
 
 
-def _read_text(file: IO[bytes], request: Request, stack: ExitStack) -> Source:
+def _read_text(file: IO[bytes], request: Request, notes: list[str], stack: ExitStack) -> Source:
     row_count = count_rows(file, request)
-    encoding = request.layout.encoding or encoding_of(file)
-    text = stack.enter_context(decoded(file, encoding))
+    text = stack.enter_context(request.layout.decoded(file, notes))
 
     source = _text_reader(text)(text, request)
     source.chunks = _within_limits(source.chunks, row_count, request)
-    if not request.layout.encoding:
-        source.notes[:0] = encoding_notes(encoding)
     return source
 
 

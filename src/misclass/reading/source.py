@@ -1,12 +1,14 @@
 """What the reader of each format is told of a file, and what it gives: chunks of untyped rows."""
 
+import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import IO, TextIO
 
 import pandas as pd
 
 from misclass import size_limits
-from misclass.reading.text import require_encoding
+from misclass.reading.text import WINDOWS_1252, encoding_notes, encoding_of, require_encoding
 
 
 @dataclass(frozen=True)
@@ -19,14 +21,30 @@ class Layout:
         The encoding of its text. None has it detected.
     no_header : bool
         Whether the first row of delimited text or of a sheet is data. The columns are then named 1, 2, and so on.
+    unless_unicode : bool
+        Whether `encoding` only takes the place of Windows-1252, for a file that turns out not to be Unicode.
     """
 
     encoding: str | None = None
     no_header: bool = False
+    unless_unicode: bool = False
 
     def __post_init__(self) -> None:
         if self.encoding:
             require_encoding(self.encoding)
+
+    def decoded(self, file: IO[bytes], notes: list[str]) -> TextIO:
+        r"""Open a seekable file as text, with every line end as ``\n``. Say which encoding was taken, unless UTF-8."""
+        if self.encoding and not self.unless_unicode:
+            encoding = self.encoding
+        else:
+            encoding = encoding_of(file)
+            if encoding == WINDOWS_1252 and self.encoding and not self.encoding.lower().startswith("utf"):
+                encoding = self.encoding
+            notes += encoding_notes(encoding)
+
+        file.seek(0)
+        return io.TextIOWrapper(file, encoding, newline=None)
 
 
 @dataclass(frozen=True)

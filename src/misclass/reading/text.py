@@ -38,12 +38,6 @@ def encoding_of(file: IO[bytes]) -> str:
     return codecs.lookup(detected["encoding"]).name.replace("ascii", "utf-8")
 
 
-def decoded(file: IO[bytes], encoding: str) -> TextIO:
-    r"""Open a seekable file as text from its start, with every kind of line end turned into ``\n``."""
-    file.seek(0)
-    return io.TextIOWrapper(file, encoding, newline=None)
-
-
 def encoding_notes(encoding: str) -> list[str]:
     """Say which encoding was detected, unless it is UTF-8."""
     if encoding.startswith("utf-8"):
