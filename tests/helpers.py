@@ -205,3 +205,9 @@ def mlflow_runs(experiment):
 def snapshot(folder):
     """The content of each file under a folder, hidden ones aside."""
     return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("[!.]*") if path.is_file()}
+
+
+def nested_aliases():
+    """Ten lines of YAML, whose anchor `level9` stands for ten billion values."""
+    items = ["x", *(f"*level{level}" for level in range(9))]
+    return "".join(f"k{level}: &level{level} [{', '.join([item] * 10)}]\n" for level, item in enumerate(items))

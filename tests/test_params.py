@@ -5,7 +5,7 @@ import pytest
 
 from misclass import MisclassError
 from misclass.params import Params
-from tests.helpers import ROOT, run
+from tests.helpers import ROOT, nested_aliases, run
 
 
 def read(text):
@@ -53,3 +53,21 @@ def test_a_bad_file_is_explained(text, message):
 def test_reading_the_settings_loads_nothing_heavy():
     modules = run(sys.executable, "-c", "import sys, misclass.params; print(*sys.modules)").split()
     assert not {"pandas", "matplotlib", "misclass.methods"} & set(modules)
+
+
+def test_aliases_are_read_until_they_multiply_past_the_limit():
+    assert read("networks: &both {folds: 4}\nboosting: {<<: *both}").boosting.folds == 4
+
+    with pytest.raises(MisclassError, match=r"Too many values.*alias"):
+        read(nested_aliases() + "seed: *level9")
+
+
+def test_a_value_that_yaml_takes_for_an_impossible_date_is_explained():
+    with pytest.raises(MisclassError, match=r"Cannot read.*month"):
+        read("seed: 2024-13-45")
+
+
+@pytest.mark.parametrize("volume", ["50000", "50,000", "50.000", "50 000", "5e4"])
+def test_a_volume_may_have_separators_between_thousands(volume):
+    params = read(f"compare: {{table: t.csv, target: y, costs: c.csv, volume: '{volume}'}}")
+    assert params.compare.volume == 50_000

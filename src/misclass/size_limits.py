@@ -25,7 +25,7 @@ YAML_CHARACTERS = 10_000_000
 YAML_VALUES = 500_000
 YAML_DEPTH = 20
 
-REQUEST_MEGABYTES = 10  # of one request to the server, by default
+REQUEST_MEGABYTES = 16  # of one request to the server, by default
 
 
 def require_at_most(count: int, limit: int, what: str, fix: str) -> None:

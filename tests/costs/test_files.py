@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from misclass import CostMatrix, MisclassError
+from tests.helpers import nested_aliases
 
 FORMS = {
     "matrix.csv": "actual,legit,fraud\nlegit,0,1.5\nfraud,1200,0\n",
@@ -91,3 +92,93 @@ def test_a_list_may_call_its_answers_actions_and_a_transposed_matrix_is_told_so(
     Path("turned.csv").write_text("action,a,b\ngo,0,5\nstop,1,0\n")
     with pytest.raises(MisclassError, match="swap the rows and the columns"):
         CostMatrix.read("turned.csv").to_array(["a", "b"])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'actual,a,b\na,0,"max(0,100-amount)"\nb,1.5,0\n',
+        "actual;a;b\na;0;max(0,100-amount)\nb;1.5;0\n",
+        "actual;a;b\na;0;max(0,100-amount)\nb;1,5;0\n",
+    ],
+)
+def test_the_comma_between_two_arguments_is_no_decimal_comma(content):
+    Path("c.csv").write_text(content)
+    table = CostMatrix.read("c.csv").to_array(["a", "b"], pd.DataFrame({"amount": [30]}))
+    assert table.tolist() == [[[0, 70], [1.5, 0]]]
+
+
+@pytest.mark.parametrize("name", ["c.json", "c.xlsx", "with a formula.xlsx"])
+def test_a_stored_number_is_not_read_by_the_decimal_mark_of_the_table(name):
+    other = "2 * x" if "formula" in name else 0
+    Path("c.json").write_text('{"a": {"b": 1.125}, "b": {"a": 5}}')
+    if name.endswith("xlsx"):
+        pd.DataFrame({"actual": ["a", "b"], "a": [0, 5], "b": [1.125, other]}).to_excel(name, index=False)
+    assert CostMatrix.read(name, decimal=",")["a"]["b"] == 1.125
+
+
+@pytest.mark.parametrize(
+    ("heading", "remarks", "said_in"),
+    [
+        ("Notes", ["rare", "follow-up"], "notes"),
+        ("comment", ["", ""], "notes"),
+        ("source", ["2024 budget", "5"], "notes"),
+        ("", ["a lost sale", ""], "notes"),
+        ("background", ["a lost sale", "the loan is gone"], "warnings"),
+        ("background", ["", "dear"], "warnings"),
+    ],
+)
+def test_a_column_of_remarks_is_skipped_with_a_word(heading, remarks, said_in):
+    Path("c.csv").write_text("actual,a,b,{}\na,0,1,{}\nb,5,0,{}\n".format(heading, *remarks))
+    costs = CostMatrix.read("c.csv")
+    assert costs.to_dict() == {"a": {"a": 0, "b": 1}, "b": {"a": 5, "b": 0}}
+    assert "remarks" in " ".join(getattr(costs, said_in)).lower()
+
+
+@pytest.mark.parametrize(("heading", "cells"), [("review", ["fee", "fee"]), ("comment", ["2", "0.1 * amount"])])
+def test_a_column_of_costs_is_an_action_whatever_its_name(heading, cells):
+    Path("c.csv").write_text("actual,a,b,{}\na,0,1,{}\nb,5,0,{}\n".format(heading, *cells))
+    assert CostMatrix.read("c.csv").actions == ["a", "b", heading]
+
+
+@pytest.mark.parametrize("cells", [["8 euros", "8 euros"], ["", ""], ["fee", "the fee"]])
+def test_an_action_with_faulty_costs_is_not_taken_for_remarks(cells):
+    Path("c.csv").write_text("actual,a,b,review\na,0,1,{}\nb,5,0,{}\n".format(*cells))
+    with pytest.raises(MisclassError, match=r"Cannot read the cost|has no cost"):
+        CostMatrix.read("c.csv")
+
+
+@pytest.mark.parametrize(("other", "warning_count"), [("10", 1), ("10%", 0)])
+def test_a_percentage_among_sums_of_money_gets_a_warning(other, warning_count):
+    Path("c.csv").write_text(f"actual,a,b\na,0,2%\nb,{other},0\n")
+    assert len(CostMatrix.read("c.csv").warnings) == warning_count
+
+
+@pytest.mark.parametrize("name", ["c.csv", "c.yaml"])
+@pytest.mark.parametrize("saved_as", ["cp1250", "utf-8", "utf-16"])
+def test_the_tables_encoding_holds_for_a_cost_file_unless_that_is_unicode(name, saved_as):
+    content = "actual,zły,ok\nzły,0,5\nok,1,0\n" if name == "c.csv" else "zły: {ok: 5}\nok: {zły: 1}\n"
+    Path(name).write_bytes(content.encode(saved_as))
+    costs = CostMatrix.read(name, encoding="cp1250")
+    assert costs.classes == ["zły", "ok"]
+    assert ("not UTF-8" in " ".join(costs.notes)) == (saved_as != "utf-8")
+
+
+def test_an_alias_may_stand_for_a_cost():
+    Path("c.yaml").write_text("a: {b: &fee 3}\nb: {a: *fee}\n")
+    assert CostMatrix.read("c.yaml").to_array(["a", "b"]).tolist() == [[[0, 3], [3, 0]]]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        pytest.param(nested_aliases(), "Too many values", id="nested"),
+        pytest.param(f"a: &long {'x' * 100_000}\nb: [{'*long,' * 200}]", "Too many characters", id="long"),
+        pytest.param("a: &self {b: *self}", "inside itself", id="circular"),
+        pytest.param("[" * 100, "Too many levels", id="deep"),
+    ],
+)
+def test_yaml_that_expands_past_the_limits_is_refused_unbuilt(content, message):
+    Path("c.yaml").write_text(content)
+    with pytest.raises(MisclassError, match=message):
+        CostMatrix.read("c.yaml")

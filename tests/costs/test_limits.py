@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 
@@ -61,3 +63,19 @@ def test_a_batch_gets_its_part_of_the_room_in_whole_rows(limit, n_rows, capacity
 def test_a_bad_limit_names_its_cause(attempt, message):
     with pytest.raises(MisclassError, match=message):
         attempt()
+
+
+@pytest.mark.parametrize("spend", ["25", "25 + 0.1 * value"])
+@pytest.mark.parametrize("per", ["/5000", " / 5,000"])
+def test_a_number_of_rows_after_the_spend_is_refused_with_the_right_form(spend, per):
+    with pytest.raises(MisclassError, match=re.escape(f"offer=10000{per.replace(' ', '')}:{spend}.")):
+        Limit.parse(f"offer=10000:{spend}{per}")
+
+
+@pytest.mark.parametrize("text", ["offer=9:(value / 5000)", "offer=9/10:value / 5000", "offer=9:value / 50 / 100"])
+def test_a_spend_can_still_be_divided(text):
+    assert Limit.parse(text).use(pd.DataFrame({"value": [10_000]})) == 2
+
+
+def test_a_divided_spend_is_written_so_that_it_reads_back():
+    assert str(Limit("offer", budget=9, spend="value / 5000")) == "offer=9:(value / 5000)"

@@ -157,3 +157,16 @@ def test_reasons_are_asked_for_in_params(model, port):
     local = model.decide(NEW.astype({"code": str}), reasons=2)
     assert served.reason_1.tolist() == local.reason_1.tolist()
     assert refused.status_code == 400
+
+
+@pytest.mark.parametrize("send_as", [b"".join, iter], ids=["with its length", "in chunks"])
+def test_a_request_past_the_limit_is_refused_and_the_server_goes_on(port, send_as):
+    header, *rows = NEW.to_csv(index=False).encode().splitlines(keepends=True)
+    as_csv = {"Content-Type": "text/csv"}
+
+    refused = post(port, data=send_as([header, *[rows[0] * 30_000] * 26]), headers=as_csv)
+    answered = post(port, data=send_as([header, *rows]), headers=as_csv)
+
+    assert refused.status_code == 413
+    assert "the limit is 16 MB" in refused.json()["message"]
+    assert len(answered.json()["predictions"]) == len(NEW)

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Option
 
+from misclass import size_limits
 from misclass.cli import options
 
 
@@ -54,11 +55,18 @@ def predict(
         print(note, file=sys.stderr)
 
 
-def serve(model: options.Model, port: options.Port = 5001, trust: options.Trust = None) -> None:
+def serve(
+    model: options.Model,
+    port: options.Port = 5001,
+    trust: options.Trust = None,
+    max_request_mb: Annotated[
+        int, Option(metavar="N", min=1, help="Refuse a larger request.")
+    ] = size_limits.REQUEST_MEGABYTES,
+) -> None:
     """Serve a model over HTTP with MLflow's scoring server."""
     from misclass.serving import server
 
-    server.serve(model, port, trust)
+    server.serve(model, port, trust, max_request_mb)
 
 
 def methods() -> None:

@@ -147,7 +147,7 @@ def from_files(settings: TableComparison) -> Intake:
         settings.drop, settings.group, settings.time, settings.weight, settings.baseline, settings.scores, settings.id
     )
     intake = from_arrays(X[labelled], y[labelled], costs, roles, limits, base_rates, path.name)
-    intake.notes = table.notes + intake.notes
+    intake.notes = table.notes + costs.notes + intake.notes
     return intake
 
 
@@ -241,7 +241,7 @@ def _notes(intake: Intake, empty: list[str]) -> list[str]:
 
 
 def _warnings(intake: Intake) -> list[str]:
-    warnings = []
+    warnings = list(intake.costs.warnings)
     present = intake.costs.names_of(intake.classes)
     absent = [name for name in intake.costs.classes if name not in present]
     if absent:

@@ -123,6 +123,8 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         frame = as_frame(X)
         training = TrainingData.of(frame, y, sample_weight, self._unused_columns(frame), groups, time)
         fit_many([(self, training)])
+        for doubt in self.policy_.costs.warnings:
+            warnings.warn(doubt, MisclassWarning, stacklevel=2)
         _warn_of_reversals(self.policy_, training.frame)
         return self
 

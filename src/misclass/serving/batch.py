@@ -93,7 +93,7 @@ def predict_file(asked: Prediction) -> list[str]:
     if asked.out:
         _refuse_overwriting(asked.out, inputs=[asked.data, asked.cost_file])
 
-    notes: list[str] = []
+    notes = [*costs.notes, *(f"Warning: {warning}" for warning in costs.warnings)] if costs else []
     chunks = stream_table(
         asked.data, input_schema(model.encoder_, policy), asked.keep, asked.notation, notes, asked.layout
     )
