@@ -1,6 +1,7 @@
 import numpy as np
+import pandas as pd
 
-from misclass.features.leakage import suspect_columns
+from misclass.features.leakage import repeated_identifiers, suspect_columns
 from tests.helpers import payments
 
 
@@ -15,4 +16,17 @@ def test_identifiers_and_leaks_are_named_and_ordinary_columns_are_not():
         "Column 'row' looks like an identifier",
         "Column 'ref' looks like an identifier",
         "Column 'refund' alone gives the label away",
+    ]
+
+
+def test_identifiers_that_repeat_are_known_by_their_name_or_their_shape():
+    X, _ = payments(300)
+    owner = np.arange(300) // 3
+    X = X.assign(customer_id=owner, card=[f"C{i:04}" for i in owner], store_id=owner % 5, visits=owner, no=range(300))
+    X["order_id"] = ["", "", *map(str, range(298))]
+    ids = pd.Series(["a", *map(str, range(298)), "a"], name="loan")
+    assert [warning.split(".")[0] for warning in repeated_identifiers(X, ids, in_time_order=False)] == [
+        "The identifier 'loan' repeats: 300 rows have 299 values",
+        "The identifier 'customer_id' repeats: 300 rows have 100 values",
+        "The identifier 'card' repeats: 300 rows have 100 values",
     ]

@@ -140,9 +140,14 @@ def compare(
     roles = Roles([str(name) for name in as_names(drop)], groups, time, sample_weight, baseline, scores, ids)
     intake = from_arrays(X, y, costs, roles, as_limits(limits), as_base_rates(base_rates), "your table")
     for warning in intake.warnings:
-        warnings.warn(warning.replace("--drop", "drop="), MisclassWarning, stacklevel=2)
+        warnings.warn(_with_keywords(warning), MisclassWarning, stacklevel=2)
     plan = plan_comparison(intake, settings, seed, execution.device, estimators)
     return run_comparison(plan, execution, None if out is None else Path(out), register_as, trust=trusted)
+
+
+def _with_keywords(warning: str) -> str:
+    """Name the arguments of `compare` in place of the command's options."""
+    return warning.replace("--drop", "drop=").replace("--group", "groups=").replace("--time", "time=")
 
 
 def _built_in_and_own(methods: MethodsLike | None) -> tuple[str | Sequence[str] | None, dict[str, Classifier]]:

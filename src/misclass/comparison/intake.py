@@ -1,6 +1,6 @@
 """Getting a user's table ready for a comparison, and saying what was understood."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -17,13 +17,15 @@ from misclass.costs.limits import Limit, as_limits, require_actions, require_rat
 from misclass.costs.matrix import CostMatrix, CostsLike, action_labels, as_costs
 from misclass.costs.reversals import Reversals
 from misclass.errors import MisclassError, listing
+from misclass.features.copies import find_copies
 from misclass.features.describe import classes_in_words, columns_in_words
 from misclass.features.encoder import Encoder
 from misclass.features.identifiers import as_ids
 from misclass.features.kinds.dropped import DroppedColumn
 from misclass.features.kinds.registry import KINDS
-from misclass.features.leakage import suspect_columns
+from misclass.features.leakage import repeated_identifiers, suspect_columns
 from misclass.features.per_row import as_weights, baseline_actions, column_names, groups_and_time
+from misclass.features.rows import Rows
 from misclass.methods.scores import scored_class
 from misclass.methods.training_data import as_labels, numbered
 from misclass.names import NOT_FOUND, find_columns, positions, text_of
@@ -63,6 +65,8 @@ class Intake:
         An existing model's.
     ids : Series of str, optional
         Each row's name across exports.
+    given_groups, given_time : ndarray of shape (n_rows,), optional
+        As the user gave them. Those of `data` also keep copies of a row together.
     drop : list of str
         The columns that are not learned from.
     kinds : dict of str to str
@@ -83,6 +87,8 @@ class Intake:
     current: Array | None = None
     scores: Scores | None = None
     ids: pd.Series | None = None
+    given_groups: Array | None = None
+    given_time: Array | None = None
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -203,9 +209,11 @@ def from_arrays(
     dropped = list(dict.fromkeys(frame.columns[find_columns(named, frame.columns, "by the options given")]))
     empty = [column for column, values in data.X.items() if column not in dropped and values.isna().all()]
     dropped += empty
-    kinds = {column.name: column.kind for column in Encoder.learn(data.X, dropped).columns}
+    encoder = Encoder.learn(data.X, dropped)
+    kinds = {column.name: column.kind for column in encoder.columns}
 
     intake = Intake(data, matrix, classes, actual, table, dropped, kinds, limits, base_rates, scores=scores)
+    intake.given_groups, intake.given_time = data.groups, data.time
     if roles.baseline is not None:
         intake.current = baseline_actions(frame, roles.baseline, intake.actions)[has_weight]
     if roles.ids is not None:
@@ -213,8 +221,26 @@ def from_arrays(
     intake.notes = _notes(intake, empty)
     if not has_weight.all():
         intake.notes.insert(0, f"Rows left out because their weight is 0: {(~has_weight).sum():,}.")
-    intake.warnings = _warnings(intake)
+    intake.warnings = _warnings(intake) + _repeated_identifiers(intake, roles)
+    _keep_copies_together(intake, encoder)
     return intake
+
+
+def _keep_copies_together(intake: Intake, encoder: Encoder) -> None:
+    data = intake.data
+    rows = replace(Rows.of_labels(intake.actual, data.groups, data.time), x=encoder.encode(data.X))
+    if copies := find_copies(rows, encoder, data.X):
+        data.groups, data.time = copies.groups, copies.time
+        intake.warnings.append(copies.in_words())
+
+
+def _repeated_identifiers(intake: Intake, roles: Roles) -> list[str]:
+    if roles.groups is not None:
+        return []
+    frame = intake.data.X
+    with_other_roles = find_columns(replace(roles, drop=[]).named, frame.columns, "by the options given")
+    others = frame.drop(columns=frame.columns[with_other_roles])
+    return repeated_identifiers(others, intake.ids, in_time_order=roles.time is not None)
 
 
 def _test_weight(weight: Array, actual: Array, classes: Array, base_rates: dict[str, float]) -> Array:

@@ -226,12 +226,16 @@ def _splits(intake: Intake, settings: ComparisonSettings, seed: int) -> Splits:
     n_blocks = 5 if len(rows) <= _LARGE else 3
     nested = rows.nested_splits(outer[:n_folds], n_blocks, rngs[0])
     inner = [split for split in nested if len(split.test) and len(np.unique(rows.y[split.train])) > 1]
-    return Splits(outer, inner, n_folds, _description(rows, n_folds, n_repeats))
+    return Splits(outer, inner, n_folds, _description(intake, n_folds, n_repeats))
 
 
-def _description(rows: Rows, n_folds: int, n_repeats: int) -> str:
-    if rows.time is not None:
+def _description(intake: Intake, n_folds: int, n_repeats: int) -> str:
+    if intake.data.time is not None:
         return f"{n_folds} folds in time order, each trained on all earlier rows."
-    kind = "stratified by class" if rows.groups is None else "that keep each group together"
+    kind = "stratified by class"
+    if intake.given_groups is not None:
+        kind = "that keep each group together"
+    elif intake.data.groups is not None:
+        kind = "that keep the copies of a row together"
     repeated = f", repeated {n_repeats} times" if n_repeats > 1 else ""
     return f"{n_folds} folds {kind}{repeated}."

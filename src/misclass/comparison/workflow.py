@@ -129,5 +129,5 @@ def _refitted_winner(evidence: Evidence) -> CostClassifier:
         if warning.category is MisclassWarning and text not in intake.warnings:
             log.warning("Warning: %s", text)
             intake.warnings.append(text)
-    remember(fitted, intake.ids, intake.data.time)
+    remember(fitted, intake.ids, intake.given_time)
     return fitted

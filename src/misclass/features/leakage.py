@@ -1,4 +1,4 @@
-"""Columns that should probably not be learned from: identifiers, and those that give the label away."""
+"""Columns that can make the costs look too good: identifiers, and those that give the label away."""
 
 import re
 
@@ -9,12 +9,17 @@ from misclass.arrays import Array
 from misclass.features.kinds.base import Column
 from misclass.features.kinds.registry import learn_column
 from misclass.features.rows import Rows
+from misclass.reading.cells import as_text, is_missing
+from misclass.reading.frames import kind_of
 from misclass.reading.header import UNNAMED
 from misclass.seeds import generator
 
 _ID_WORD = r"(^|[\W_])(id|key|no|nr|number|index|uuid)$"
 _CAMEL_CASE_ID = r"[a-z]I[Dd]$"
 _ID_NAME = re.compile(rf"(?i:{_ID_WORD}|^{UNNAMED})|{_CAMEL_CASE_ID}")
+_ID_VALUE = r"[A-Za-z]{1,8}[-_]?\d{3,}|[\dA-Fa-f]{8}(?:-?[\dA-Fa-f]{4}){2,}"  # as in C0042, or a UUID
+_FEWEST_IDS = 20
+_MOST_ROWS_PER_ID = 50  # on average; with more, the column is a category
 _MOST_ROWS = 200_000
 _LEAKING_RECALL = 0.97
 
@@ -48,6 +53,53 @@ def suspect_columns(frame: pd.DataFrame, y: Array) -> list[str]:
                 "decision, leave it out with --drop: the costs shown are then too good."
             )
     return warnings
+
+
+def repeated_identifiers(frame: pd.DataFrame, ids: pd.Series | None, in_time_order: bool) -> list[str]:
+    """Warn of each identifier that several rows share, for a table that was given no groups.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        The columns that may be identifiers, the dropped ones too.
+    ids : Series or None
+        What the user gave to name each row.
+    in_time_order : bool
+        Whether the folds are.
+
+    Returns
+    -------
+    list of str
+        The warnings.
+    """
+    identifiers = [] if ids is None else [ids]
+    identifiers += [_filled(values) for _, values in frame.items() if _looks_like_shared_identifier(values)]
+    remedy = "name it with --group in place of --time" if in_time_order else "name it with --group"
+    return [
+        f"The identifier {values.name!r} repeats: {len(values):,} rows have {values.nunique():,} values. A model may "
+        f"be tested on one that it has learned, and look too good. If it is to decide on new ones, {remedy}."
+        for values in identifiers
+        if not values.is_unique
+    ]
+
+
+def _filled(values: pd.Series) -> pd.Series:
+    texts = as_text(values)
+    return texts[~is_missing(texts)]
+
+
+def _looks_like_shared_identifier(values: pd.Series) -> bool:
+    """Go by a column's name or the shape of its values, since its counts are like those of any category."""
+    kind = kind_of(values)
+    has_the_name = bool(_ID_NAME.search(str(values.name)))
+    if kind == "date" or (kind == "numeric" and not has_the_name):
+        return False
+    distinct = _filled(values.drop_duplicates())
+    if len(distinct) < max(_FEWEST_IDS, len(values) / _MOST_ROWS_PER_ID):
+        return False
+    if kind == "numeric":
+        return bool(distinct.str.isdigit().all())
+    return has_the_name or bool(distinct.str.fullmatch(_ID_VALUE).all())
 
 
 def _looks_like_identifier(values: pd.Series, column: Column, features: Array) -> bool:

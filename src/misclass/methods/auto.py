@@ -77,6 +77,7 @@ class AutoClassifier(CostClassifier):
     device: str = "cpu"
 
     _rule = Rule.MINIMUM_RISK
+    _keeps_copies_together = True
 
     def _learn(self, problem: Problem) -> Model:
         blending = blend(self._learner_names(), self._validation(problem))

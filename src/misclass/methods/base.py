@@ -20,6 +20,7 @@ from misclass.costs.policy import Policy, Rule, require_actions_taken
 from misclass.costs.pricing_rows import PricingRows
 from misclass.costs.reversals import Reversals
 from misclass.errors import MisclassError, MisclassWarning
+from misclass.features.copies import find_copies
 from misclass.features.distributions import Distributions
 from misclass.features.typical import TypicalValues
 from misclass.learners.models import Model
@@ -122,6 +123,9 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         """
         frame = as_frame(X)
         training = TrainingData.of(frame, y, sample_weight, self._unused_columns(frame), groups, time)
+        if self._keeps_copies_together and (copies := find_copies(training.rows, training.encoder, training.frame)):
+            warnings.warn(copies.in_words(), MisclassWarning, stacklevel=2)
+            training.rows = copies.applied_to(training.rows)
         fit_many([(self, training)])
         for doubt in self.policy_.costs.warnings:
             warnings.warn(doubt, MisclassWarning, stacklevel=2)
@@ -288,6 +292,11 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
             raise AttributeError(
                 "feature_names_in_ follows from the training table. Rename its columns, and fit again."
             )
+
+    @property
+    def _keeps_copies_together(self) -> bool:
+        """Whether `fit` looks for copies of rows, to keep them in one fold. The papers' methods do not."""
+        return False
 
     def _unused_columns(self, frame: pd.DataFrame) -> ColumnNames | None:
         """Name the columns of a training table that are not learned from."""

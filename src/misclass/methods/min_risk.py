@@ -92,6 +92,11 @@ class MinimumRiskClassifier(CostClassifier):
 
     _rule = Rule.MINIMUM_RISK
 
+    @property
+    def _keeps_copies_together(self) -> bool:
+        makes_folds = isinstance(self.estimator, str) or bool(self.calibration or self.limits)
+        return makes_folds and not isinstance(self.estimator, FrozenEstimator)
+
     def _learn(self, problem: Problem) -> Any:
         require_known("calibration", [self.calibration], [None, *CALIBRATIONS])
         model: Model | Wrapped
