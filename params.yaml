@@ -19,6 +19,7 @@ networks:
   positive: null
   decimal: null
   dates: null
+  types: null
   encoding: null
   no_header: false
   cost_types: [a, b, c]
@@ -37,6 +38,7 @@ boosting:
   positive: null
   decimal: null
   dates: null
+  types: null
   encoding: null
   no_header: false
   negative_costs: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]
@@ -66,6 +68,7 @@ compare:
   currency: null
   decimal: null
   dates: null
+  types: null
   encoding: null
   no_header: false
   register_as: null

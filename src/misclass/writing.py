@@ -41,7 +41,12 @@ def _guarded_frame(frame: pd.DataFrame) -> pd.DataFrame:
     return guarded
 
 
+def would_run(values: pd.Series) -> pd.Series:
+    """Tell which values a spreadsheet would take for formulas."""
+    texts = values.astype("str")
+    return texts.str.fullmatch(_SPREADSHEET_FORMULA) & ~texts.str.fullmatch(_SIGNED_NUMBER)
+
+
 def _guarded(values: pd.Series) -> pd.Series:
     texts = values.astype("str")
-    would_run = texts.str.fullmatch(_SPREADSHEET_FORMULA) & ~texts.str.fullmatch(_SIGNED_NUMBER)
-    return texts.mask(would_run, "'" + texts)
+    return texts.mask(would_run(texts), "'" + texts)

@@ -1,17 +1,11 @@
-import pandas as pd
 import pytest
 
 from misclass import MisclassError, size_limits
 from misclass.reading import grid
 from misclass.reading.notation import Notation
-from misclass.reading.schema import Schema
+from misclass.reading.schema import ColumnSchema, Schema
 from misclass.reading.tables import stream_table
 from tests.reading.examples import CLEAN, assert_reads_as_the_clean_file, read, saved, with_dates
-
-
-def streamed(content, schema):
-    chunks = stream_table(saved(content), schema, keep=[], notation=Notation(), notes=[])
-    return pd.concat(chunk.typed for chunk in chunks)
 
 
 def test_a_whole_file_is_typed_after_its_chunks_are_joined(monkeypatch):
@@ -19,24 +13,8 @@ def test_a_whole_file_is_typed_after_its_chunks_are_joined(monkeypatch):
     assert_reads_as_the_clean_file(with_dates("31/01/2024", "1/2/24", "05/12/2023"))
 
 
-@pytest.mark.xfail(
-    strict=True,
-    raises=AssertionError,
-    reason="stream_table settles the notation chunk by chunk, so 1.234 is read before 1.234,5 shows what it means",
-)
-def test_types_do_not_depend_on_the_chunks(monkeypatch):
-    content = "amount\tnote\n1.234\ta\n1.234,5\tb\n"
-    schema = Schema({"amount": "numeric"})
-    in_one_chunk = streamed(content, schema)
-
-    monkeypatch.setattr(grid, "CHUNK_CELLS", 1)
-    row_by_row = streamed(content, schema)
-
-    assert row_by_row["amount"].tolist() == in_one_chunk["amount"].tolist()
-
-
 def test_a_stream_has_the_names_order_and_types_of_the_schema():
-    schema = Schema({"code": "categorical", "amount": "numeric"})
+    schema = Schema({"code": ColumnSchema("categorical"), "amount": ColumnSchema("numeric")})
     path = saved("Amount,id,CODE\n12%,007,5\n")
     notes = []
 
@@ -45,12 +23,6 @@ def test_a_stream_has_the_names_order_and_types_of_the_schema():
     assert list(chunk.typed.iloc[0].items()) == [("code", "5"), ("amount", 0.12)]
     assert chunk.kept.to_dict("list") == {"id": ["007"]}
     assert "12% is 0.12" in " ".join(notes)
-
-
-def test_a_known_category_is_never_a_missing_value():
-    schema = Schema({"region": "categorical"}, categories={"region": ["EU", "NA"]})
-    regions = streamed("region\nNA\nnull\nEU\n", schema)["region"]
-    assert regions.isna().tolist() == [False, True, False]
 
 
 def test_a_column_that_is_wanted_as_written_stays_text():

@@ -2,8 +2,9 @@ import pandas as pd
 import pytest
 
 from misclass import MisclassError
+from misclass.reading.tables import read_table
 from misclass.reading.type_inference import Interpreter
-from tests.reading.examples import notes_on, read
+from tests.reading.examples import notes_on, read, saved
 
 
 def column_with_one_stray(rows):
@@ -15,6 +16,8 @@ def column_with_one_stray(rows):
     [
         ("x,label\n12%,a\n", "12% is 0.12"),
         ("zip,label\n01234,a\n98765,b\n", "leading zeros"),
+        ("x,label\n20240131,a\n", "If 20240131 is a date, give --type x=date"),
+        ("my x,label\n1.2.10,a\n", "If '1.2.10' is a date, give --type 'my x=date'"),
         (column_with_one_stray(rows=31), "1 values that are not numbers ('ten')"),
         ("x,label\n1,a\n2,a\nten,b\n", "mixes numbers or dates with other text ('ten')"),
     ],
@@ -32,11 +35,33 @@ def test_codes_keep_their_leading_zeros():
     assert read("zip,label\n01234,a\n98765,b\n").frame["zip"].tolist() == ["01234", "98765"]
 
 
-def test_strays_in_a_numeric_column_add_up_over_the_chunks():
-    interpreter = Interpreter(kinds={"x": "numeric"})
-    interpreter.typed(pd.DataFrame({"x": ["1"] * 38 + ["ten"] * 2}))
-    with pytest.raises(MisclassError, match="3 values that are not numbers"):
-        interpreter.typed(pd.DataFrame({"x": ["ten"]}))
+def typed_as(kind, *texts):
+    content = "x,label\n" + "".join(f"{text},a\n" for text in texts)
+    return read_table(saved(content), types={"X": kind})
+
+
+@pytest.mark.parametrize(
+    ("kind", "texts", "values"),
+    [
+        ("categorical", ["10", "1e1"], ["10", "1e1"]),
+        ("categorical", ["01/02/2024"], ["01/02/2024"]),
+        ("text", ["12%"], ["12%"]),
+        ("numeric", ["007", "010"], [7, 10]),
+        ("date", ["20240131", "45322", "45322.5"], ["2024-01-31", "2024-01-31", "2024-01-31 12:00"]),
+        ("date", ["1.2.10", "1.3.11"], ["2010-02-01", "2011-03-01"]),
+    ],
+)
+def test_the_users_word_replaces_a_guess(kind, texts, values):
+    expected = list(map(pd.Timestamp, values)) if kind == "date" else values
+    assert typed_as(kind, *texts).frame.x.tolist() == expected
+
+
+def test_a_stated_type_makes_any_share_of_other_text_missing_but_not_all_of_it():
+    table = typed_as("numeric", "1", "ten", "ten")
+    assert table.frame.x.isna().tolist() == [False, True, True]
+    assert "2 values that are not numbers ('ten'); they count as missing" in " ".join(table.notes)
+    with pytest.raises(MisclassError, match=r"not dates .* and none that are"):
+        typed_as("date", "ten")
 
 
 def test_true_and_false_are_one_and_zero_in_a_numeric_column():

@@ -33,6 +33,7 @@ def fitted_models():
     models.append(light("min-risk-gbdt", estimator=GaussianNB()).fit(X, y))
     models.append(light("rescale", THREE_CLASS_COSTS).fit(X, np.resize(["a", "b", "c"], 40)))
     models.append(light("metacost", estimator=GaussianNB()).fit(X, y))
+    models.append(light("constant", types={"channel": "text"}).fit(X, y))
     models.append(ForeignClassifier(DummyClassifier()).fit(X, y))
     models[0].promise_ = Promise(0.3, 0.2, 0.45, expected_cost=0.28, actions={"fraud": 0.4, "legit": 0.6})
     return models

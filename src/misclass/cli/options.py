@@ -17,9 +17,13 @@ Trust = Annotated[
     Option(metavar="TYPES", envvar="MISCLASS_TRUST", help="Foreign types that a saved model may load, between commas."),
 ]
 Decimal = Annotated[str | None, Option(metavar="MARK", help="The decimal mark, . or , where a file leaves it open.")]
-Dates = Annotated[Literal["day-first", "month-first"] | None, Option(help="Where a file leaves it open.")]
+Dates = Annotated[Literal["day-first", "month-first", "year-first"] | None, Option(help="Where a file leaves it open.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="Such as windows-1250. By default it is detected.")]
 NoHeader = Annotated[bool, Option("--no-header", help="The first row is data. The columns are named 1, 2, ...")]
+Types = Annotated[
+    list[str] | None,
+    Option("--type", metavar="COLUMN=TYPE", help="numeric, categorical, date or text, instead of a guess. Repeatable."),
+]
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write. The same command resumes in it.")]
 Port = Annotated[int, Option(metavar="N", help="On 127.0.0.1.")]
 

@@ -18,6 +18,9 @@ from misclass.errors import MisclassWarning
 from misclass.learners.foreign import require_classifier
 from misclass.methods.foreign_storage import TrustLike, as_type_names
 from misclass.methods.training_data import as_names
+from misclass.reading.frames import as_frame
+from misclass.reading.schema import TypesLike
+from misclass.reading.typing_frames import typed_frame
 from misclass.settings import Execution
 
 MethodsLike = str | Sequence[str] | Mapping[str, Classifier | None]
@@ -44,6 +47,7 @@ def compare(
     register_as: str | None = None,
     limits: LimitsLike | None = None,
     base_rates: BaseRatesLike | None = None,
+    types: TypesLike | None = None,
     sample_weight: NameOrColumn | None = None,
     baseline: NameOrColumn | None = None,
     scores: ScoresLike | None = None,
@@ -97,6 +101,8 @@ def compare(
         How much of an action there is room for. They bind every method, as prices that are saved with the model.
     base_rates : dict, optional
         ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
+    types : dict, optional
+        ``{column: "numeric", "categorical", "date" or "text"}``, in place of what the dtypes and values suggest.
     sample_weight : str or array-like of shape (n_rows,), optional
         How much each row counts, in training and in the evidence.
     baseline : str or array-like of shape (n_rows,), optional
@@ -138,7 +144,11 @@ def compare(
     execution = Execution.checked(origin, jobs=jobs, device=device, cluster=cluster, track=track or bool(register_as))
 
     roles = Roles([str(name) for name in as_names(drop)], groups, time, sample_weight, baseline, scores, ids)
-    intake = from_arrays(X, y, costs, roles, as_limits(limits), as_base_rates(base_rates), "your table")
+    table = typed_frame(as_frame(X), types, roles.named, as_it_is=bool(estimators))
+    intake = from_arrays(
+        table.frame, y, costs, roles, as_limits(limits), as_base_rates(base_rates), "your table", table.schema
+    )
+    intake.warnings[:0] = table.warnings
     for warning in intake.warnings:
         warnings.warn(_with_keywords(warning), MisclassWarning, stacklevel=2)
     plan = plan_comparison(intake, settings, seed, execution.device, estimators)

@@ -32,6 +32,7 @@ from misclass.names import NOT_FOUND, find_columns, positions, text_of
 from misclass.reading.cells import is_missing
 from misclass.reading.frames import as_frame, as_numbers
 from misclass.reading.notation import Notation
+from misclass.reading.schema import Schema, as_types
 from misclass.reading.source import Layout
 from misclass.reading.tables import read_table
 from misclass.runner.units import Data
@@ -137,9 +138,8 @@ def from_files(settings: TableComparison) -> Intake:
         raise MisclassError(f"The target {settings.target!r} is named in another option too. Choose another column.")
     path = Path(settings.table)
     layout = Layout(settings.encoding, settings.no_header)
-    table = read_table(
-        path, _read_as_written(settings, costs, limits), Notation(settings.decimal, settings.dates), layout
-    )
+    notation = Notation(settings.decimal, settings.dates)
+    table = read_table(path, _read_as_written(settings, costs, limits), notation, layout, as_types(settings.types))
 
     X = table.frame
     X.index += 1  # errors then count rows as people do
@@ -152,7 +152,7 @@ def from_files(settings: TableComparison) -> Intake:
     roles = Roles(
         settings.drop, settings.group, settings.time, settings.weight, settings.baseline, settings.scores, settings.id
     )
-    intake = from_arrays(X[labelled], y[labelled], costs, roles, limits, base_rates, path.name)
+    intake = from_arrays(X[labelled], y[labelled], costs, roles, limits, base_rates, path.name, table.schema)
     intake.notes = table.notes + costs.notes + intake.notes
     return intake
 
@@ -184,8 +184,9 @@ def from_arrays(
     limits: list[Limit],
     base_rates: dict[str, float],
     name: str,
+    source: Schema,
 ) -> Intake:
-    """Check a table against its costs. The arguments are those of `compare`, and `name` is the table's."""
+    """Check a typed table against its costs. Most arguments are `compare`'s; `source` says how it was written."""
     frame, scores = with_scores(as_frame(X).rename(columns=str), roles.scores)
     labels = as_labels(y, len(frame))
     weight = as_weights(frame, roles.weight)
@@ -209,8 +210,9 @@ def from_arrays(
     dropped = list(dict.fromkeys(frame.columns[find_columns(named, frame.columns, "by the options given")]))
     empty = [column for column, values in data.X.items() if column not in dropped and values.isna().all()]
     dropped += empty
-    encoder = Encoder.learn(data.X, dropped)
+    encoder = Encoder.learn(data.X, dropped, source.types)
     kinds = {column.name: column.kind for column in encoder.columns}
+    data.schema = encoder.schema().as_written_in(source)
 
     intake = Intake(data, matrix, classes, actual, table, dropped, kinds, limits, base_rates, scores=scores)
     intake.given_groups, intake.given_time = data.groups, data.time

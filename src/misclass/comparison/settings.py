@@ -34,8 +34,9 @@ class TableComparison(ComparisonSettings):
     baseline: str | None = Field(None, description="The column of today's decisions, to be beaten.")
     scores: str | None = Field(None, description="COLUMN:CLASS, for an existing model's scores.")
     decimal: Literal[".", ","] | None = None
-    dates: Literal["day-first", "month-first"] | None = None
+    dates: Literal["day-first", "month-first", "year-first"] | None = None
     encoding: str | None = Field(None, description="Such as windows-1250. By default it is detected.")
     no_header: bool = Field(False, description="The first row is data. The columns are named 1, 2, ...")
+    types: Texts = Field([], description="COLUMN=numeric, categorical, date or text, in place of a guess.")
     register_as: str | None = Field(None, description="The winner's name in MLflow's registry.")
     trust: Names = Field([], description="Foreign types that the champion may load.")

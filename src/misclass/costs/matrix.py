@@ -19,6 +19,8 @@ from misclass.errors import MisclassError, listing, suggestion
 from misclass.names import NOT_FOUND, positions, text_of
 from misclass.reading.notation import Notation
 
+_COSTS_AT_ONCE = 20_000_000
+
 
 class CostMatrix:
     """The cost of each answer for each actual class: ``costs[actual][answer]``.
@@ -137,6 +139,13 @@ class CostMatrix:
         return {
             actual: {answer: _as_written(cell) for answer, cell in row.items()} for actual, row in self._cells.items()
         }
+
+    def slices(self, n_rows: int) -> list[slice]:
+        """Divide rows so that `to_array` of each part takes bounded memory. There is at least one part."""
+        if not self.columns:
+            return [slice(None)]
+        size = _COSTS_AT_ONCE // (len(self.classes) * len(self.actions))
+        return [slice(start, start + size) for start in range(0, max(n_rows, 1), size)]
 
     def to_array(self, classes: Sequence[Any] | Array, X: pd.DataFrame | None = None) -> Array:
         """Work out the costs of a table's rows.

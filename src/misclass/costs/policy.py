@@ -41,6 +41,11 @@ class Stakes(NamedTuple):
     losses: Array  # [row, action]: what the rule minimises
     use: Array  # [row, limit]: what the row would use of each limit
 
+    @classmethod
+    def joined(cls, parts: Iterable["Stakes"]) -> "Stakes":
+        """Put the stakes of several batches end to end."""
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
 
 @dataclass(frozen=True, eq=False)
 class Policy:
@@ -128,7 +133,10 @@ class Policy:
         ndarray of shape (n_rows,)
             Indices into `actions`.
         """
-        return self.settle(self.stakes(scores, frame))
+        if frame is None or not self.reads_row_costs:
+            return self.settle(self.stakes(scores, frame))
+        parts = [self.stakes(scores[rows], frame.iloc[rows]) for rows in self.costs.slices(len(frame))]
+        return self.settle(Stakes.joined(parts))
 
     def stakes(self, scores: Array, frame: pd.DataFrame | None = None, table: Array | None = None) -> Stakes:
         """Do the part of `choose` that looks at one row at a time. A `table` takes the place of the rows' costs."""

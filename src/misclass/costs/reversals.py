@@ -34,8 +34,12 @@ class Reversals:
 
     def add(self, frame: pd.DataFrame) -> "Reversals":
         """Look at some more rows."""
-        if not self.costs.columns:
-            return self
+        if self.costs.columns:
+            for rows in self.costs.slices(len(frame)):
+                self._add(frame.iloc[rows])
+        return self
+
+    def _add(self, frame: pd.DataFrame) -> None:
         reversed_rows = np.zeros(len(frame), bool)
         for rows, columns in self._findings(frame):
             if columns and rows.any():
@@ -44,7 +48,6 @@ class Reversals:
         if reversed_rows.any() and not self._n_rows:
             self._first_row = frame.index[reversed_rows.argmax()]
         self._n_rows += int(reversed_rows.sum())
-        return self
 
     def warnings(self) -> list[str]:
         """Say how many rows there were and which columns caused it, if there were any."""
@@ -65,11 +68,11 @@ class Reversals:
 
         findings = []
         names = self.costs.names_of(self.classes)
-        for right, actual in enumerate(names):
-            for mistake, answer in enumerate(names):
-                cells = [self.costs.cell(actual, answer), self.costs.cell(actual, actual)]
-                columns = [name for cell in cells if isinstance(cell, Formula) for name in cell.columns]
-                findings.append((table[:, right, mistake] < table[:, right, right], list(dict.fromkeys(columns))))
+        is_cheaper = table < np.diagonal(table, axis1=1, axis2=2)[:, :, None]
+        for right, mistake in np.argwhere(is_cheaper[:, :, : len(names)].any(axis=0)):
+            cells = [self.costs.cell(names[right], names[mistake]), self.costs.cell(names[right], names[right])]
+            columns = [name for cell in cells if isinstance(cell, Formula) for name in cell.columns]
+            findings.append((is_cheaper[:, right, mistake], list(dict.fromkeys(columns))))
         return findings
 
     def _turned_by_sign(self, frame: pd.DataFrame, table: Array) -> list[tuple[Array, list[str]]]:

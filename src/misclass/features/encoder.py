@@ -1,6 +1,6 @@
 """From a typed table to one matrix of floats, in which each column has a block of features."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -17,7 +17,10 @@ from misclass.features.kinds.dropped import DroppedColumn
 from misclass.features.kinds.numeric import NumericColumn
 from misclass.features.kinds.registry import kinds_for, learn_column
 from misclass.names import find_columns
+from misclass.reading.cells import looks_missing
+from misclass.reading.dates import century_around
 from misclass.reading.frames import as_frame, is_named
+from misclass.reading.schema import DATE, TEXT, ColumnSchema, Schema
 from misclass.storable import storable
 
 
@@ -38,7 +41,7 @@ class Encoder:
     named: bool
 
     @classmethod
-    def learn(cls, frame: pd.DataFrame, drop: Collection[object] = ()) -> Self:
+    def learn(cls, frame: pd.DataFrame, drop: Collection[object] = (), types: Mapping[str, str] | None = None) -> Self:
         """Learn each column's kind and encoding.
 
         Parameters
@@ -47,6 +50,8 @@ class Encoder:
             The training rows.
         drop : collection of names
             Columns not to learn from. Later tables need not have them.
+        types : dict, optional
+            The types that are settled already, which the values must have.
 
         Returns
         -------
@@ -70,7 +75,7 @@ class Encoder:
             elif nothing_to_learn:
                 columns.append(NumericColumn(name))
             else:
-                columns.append(learn_column(frame[frame.columns[column_index]]))
+                columns.append(learn_column(frame[frame.columns[column_index]], (types or {}).get(name)))
         return cls(columns, is_named(frame))
 
     @cached_property
@@ -98,6 +103,20 @@ class Encoder:
     def levels(self) -> Array:
         """For each feature the number of category codes, or 0 for a number."""
         return np.array([feature.levels for feature in self.features])
+
+    def schema(self, x: Array | None = None) -> Schema:
+        """Describe the used columns. The encoded training rows, `x`, place the century of two-digit years."""
+        columns = {}
+        for column, block in zip(self.used, self.blocks, strict=True):
+            first_year = None
+            if column.value_type == DATE and x is not None:
+                first_year = century_around(x[:, block.start])
+            columns[column.name] = ColumnSchema(
+                TEXT if column.kind == TEXT else column.value_type,
+                first_year=first_year,
+                real_values=tuple(filter(looks_missing, column.known_values)),
+            )
+        return Schema(columns, keeps_text=True)
 
     def aligned(self, X: TableLike, owner: str = "the model") -> pd.DataFrame:
         """Turn new rows into a frame whose columns can be found by their training names.

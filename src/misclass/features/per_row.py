@@ -11,9 +11,8 @@ from misclass.errors import MisclassError, listing, row_count, suggestion
 from misclass.names import NOT_FOUND, find_columns, loose, positions, text_of
 from misclass.reading.cells import as_text, is_missing
 from misclass.reading.frames import as_numbers, kind_of
-from misclass.reading.type_inference import Interpreter
-
-_YEAR_AND_MONTH = r"^(\d{4})[-/](\d\d)$"
+from misclass.reading.numbers import TRUTH_VALUES, read_numbers
+from misclass.reading.type_inference import Interpreter, holds_text
 
 
 def column_names(*arguments: NameOrColumn | None) -> list[str]:
@@ -74,8 +73,7 @@ def groups_and_time(
 
 def _as_times(values: pd.Series) -> Array:
     if kind_of(values) == "categorical":
-        texts = as_text(values).str.replace(_YEAR_AND_MONTH, r"\1-\2-01", regex=True)
-        typed = Interpreter(delimiter=",").typed(texts.to_frame("time"))
+        typed = Interpreter(delimiter=",").typed(as_text(values).to_frame("time"))
         values = typed["time"].rename(values.name)
     if kind_of(values) == "categorical" or values.isna().any():
         raise MisclassError(f"{values.name!r} must hold dates or numbers to give an order in time.")
@@ -93,6 +91,7 @@ def as_weights(frame: pd.DataFrame, sample_weight: NameOrColumn | None) -> Array
     if sample_weight is None:
         return np.ones(len(frame))
     values = values_of(frame, sample_weight, "sample_weight")
+    _require_numbers(values)
     weight = as_numbers(values)
     negative = weight < 0
     if negative.any():
@@ -103,6 +102,20 @@ def as_weights(frame: pd.DataFrame, sample_weight: NameOrColumn | None) -> Array
     if not weight.any():
         raise MisclassError(f"The weight {values.name!r} is zero in every row. Give some rows a positive weight.")
     return weight
+
+
+def _require_numbers(weights: pd.Series) -> None:
+    """Refuse text among weights. Unlike a feature's, even a little of it cannot count as missing."""
+    if not holds_text(weights):
+        return
+    texts = as_text(weights)
+    is_text = ~read_numbers(texts.replace(TRUTH_VALUES)).readable()
+    if is_text.any():
+        raise MisclassError(
+            f"The weight {weights.name!r} must be a number, but it is text in {row_count(is_text.sum())} "
+            f"({listing(texts[is_text].unique(), 3)}), first in row {weights.index[is_text.argmax()]}. Give every row "
+            "a weight of 0 or more, or name another column."
+        )
 
 
 def baseline_actions(frame: pd.DataFrame, baseline: NameOrColumn, actions: Array) -> Array:

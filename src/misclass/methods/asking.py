@@ -1,5 +1,6 @@
 """Asking a fitted model about rows, a step at a time, for the layers that need more than `predict` gives."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
@@ -8,13 +9,15 @@ from misclass.aliases import TableLike
 from misclass.arrays import Array
 from misclass.costs.policy import Policy, Rule
 from misclass.methods.prediction_table import Assessment
+from misclass.reading.schema import Schema
+from misclass.reading.typing_frames import read_frame
 
 if TYPE_CHECKING:
     from misclass.methods.base import CostClassifier
 
 
 class Query(NamedTuple):
-    """Rows to decide on: as they were given, and encoded."""
+    """Rows to decide on: typed by the model's schema, and encoded."""
 
     frame: pd.DataFrame
     x: Array
@@ -34,10 +37,17 @@ class Choices(NamedTuple):
     probabilities: Array
 
 
-def query_for(model: "CostClassifier", X: TableLike) -> Query:
-    """Check and encode rows for a fitted model. Models with the same encoder can share the result."""
+def input_schema(model: "CostClassifier", policy: Policy | None = None) -> Schema:
+    """Describe the columns that new rows must have: those that the model learned from, and those of the formulas."""
+    policy = policy or model.policy_
+    schema = model.schema_ or replace(model.encoder_.schema(), is_settled=False)
+    return schema.of_columns([column.name for column in model.encoder_.used], policy.columns)
+
+
+def query_for(model: "CostClassifier", X: TableLike, policy: Policy | None = None) -> Query:
+    """Read rows by a fitted model's schema, with the columns of its own policy or another, and encode them."""
     model._require_fitted()
-    frame = model.encoder_.aligned(X, type(model).__name__)
+    frame = read_frame(model.encoder_.aligned(X, type(model).__name__), input_schema(model, policy))
     return Query(frame, model.encoder_.encode(frame))
 
 
@@ -49,9 +59,26 @@ def choose(model: "CostClassifier", query: Query, policy: Policy) -> Choices:
 
 def assess(model: "CostClassifier", X: TableLike, policy: Policy) -> Assessment:
     """Take rows through the model, up to the point where the policy settles their actions."""
-    query = query_for(model, X)
+    return assess_query(model, query_for(model, X, policy), policy)
+
+
+def assess_query(model: "CostClassifier", query: Query, policy: Policy) -> Assessment:
+    """Do the same for rows that are encoded already."""
     outputs = model._outputs(query, policy)
     return Assessment.of(query.frame, outputs.probabilities, outputs.scores, policy)
+
+
+def calibration_caveat(model: "CostClassifier") -> str | None:
+    """Say that a model's probabilities and expected costs are not calibrated, unless they are."""
+    if model._is_calibrated:
+        return None
+    if not model._gives_probabilities:
+        return (
+            "expected_cost, the other costs and the probabilities are not calibrated: this method's outputs serve "
+            "only to choose the answer, and can be far from the real money. For real figures use auto or a min-risk "
+            "method."
+        )
+    return "expected_cost is not calibrated: it takes the learner's probabilities as they are."
 
 
 def rule_of(model: "CostClassifier") -> Rule:

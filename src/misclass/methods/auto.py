@@ -35,6 +35,8 @@ class AutoClassifier(CostClassifier):
         holds on average while every row is decided alone.
     base_rates : dict, optional
         ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
+    types : dict, optional
+        ``{column: "numeric", "categorical", "date" or "text"}``, in place of what the dtypes and values suggest.
     effort : {"low", "normal", "high"}, default="normal"
         Scales the built-in learners' folds, rounds, trees and steps.
     learners : str or list of str, optional

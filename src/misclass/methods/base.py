@@ -1,7 +1,7 @@
 """What every estimator shares: its parameters, `fit`, and the ways to ask it."""
 
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self, TypeVar, dataclass_transform
 
 import numpy as np
@@ -22,16 +22,20 @@ from misclass.costs.reversals import Reversals
 from misclass.errors import MisclassError, MisclassWarning
 from misclass.features.copies import find_copies
 from misclass.features.distributions import Distributions
+from misclass.features.per_row import column_names
 from misclass.features.typical import TypicalValues
+from misclass.features.unfamiliar import Unfamiliarity, UnfamiliarShares
 from misclass.learners.models import Model
-from misclass.methods.asking import Outputs, Query, assess, choose, query_for
+from misclass.methods.asking import Outputs, Query, assess_query, calibration_caveat, choose, query_for
 from misclass.methods.batches import fit_many
 from misclass.methods.pricing import Validated, cross_validated, pricing_rows
 from misclass.methods.promise import Promise
-from misclass.methods.training_data import Problem, TrainingData
+from misclass.methods.training_data import Problem, TrainingData, as_names
 from misclass.methods.trial_rows import TrialRows
 from misclass.networks.model import Job
 from misclass.reading.frames import as_frame
+from misclass.reading.schema import Schema, TypesLike
+from misclass.reading.typing_frames import typed_frame
 
 T = TypeVar("T", bound=type)
 
@@ -64,6 +68,8 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         holds on average while every row is decided alone.
     base_rates : dict, optional
         ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
+    types : dict, optional
+        ``{column: "numeric", "categorical", "date" or "text"}``, in place of what the dtypes and values suggest.
 
     Attributes
     ----------
@@ -84,6 +90,7 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
     drop: ColumnNames | None = None
     limits: LimitsLike | None = None
     base_rates: BaseRatesLike | None = None
+    types: TypesLike | None = None
 
     _rule: ClassVar[Rule] = Rule.TRAINED
     _two_classes_only: ClassVar[bool] = False
@@ -122,14 +129,16 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
             The fitted estimator.
         """
         frame = as_frame(X)
-        training = TrainingData.of(frame, y, sample_weight, self._unused_columns(frame), groups, time)
+        unused = as_names(self._unused_columns(frame))
+        not_learned = [*unused, *column_names(sample_weight, groups, time)]
+        table = typed_frame(frame, self.types, not_learned, as_it_is=self._wraps_an_estimator)
+        training = TrainingData.of(table.frame, y, sample_weight, unused, groups, time, table.schema)
+        _warn(table.warnings)
         if self._keeps_copies_together and (copies := find_copies(training.rows, training.encoder, training.frame)):
-            warnings.warn(copies.in_words(), MisclassWarning, stacklevel=2)
+            _warn([copies.in_words()])
             training.rows = copies.applied_to(training.rows)
         fit_many([(self, training)])
-        for doubt in self.policy_.costs.warnings:
-            warnings.warn(doubt, MisclassWarning, stacklevel=2)
-        _warn_of_reversals(self.policy_, training.frame)
+        _warn([*self.policy_.costs.warnings, *_reversals(self.policy_, training.frame)])
         return self
 
     def predict(self, X: TableLike, costs: CostsLike | None = None) -> Array:
@@ -147,11 +156,12 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         ndarray of shape (n_rows,)
             The answers.
         """
-        query = query_for(self, X)
         policy = self.policy_.adapted(costs)
+        query = query_for(self, X, policy)
         actions = choose(self, query, policy).actions
+        _warn(self._unfamiliar(query))
         if policy.reads_row_costs:
-            _warn_of_reversals(policy, query.frame)
+            _warn(_reversals(policy, query.frame))
         return policy.actions[actions]
 
     def decide(
@@ -190,8 +200,9 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
 
         require_reason_count(reasons)
         policy = self.policy_.adapted(costs, limits, base_rates)
-        assessment = assess(self, X, policy)
-        _warn_of_reversals(policy, assessment.frame)
+        query = query_for(self, X, policy)
+        assessment = assess_query(self, query, policy)
+        _warn([*self._unfamiliar(query), *_reversals(policy, query.frame), *self._not_real_money()])
         return decision_table(self, assessment, policy.settle(assessment.stakes), policy, reasons)
 
     def predict_proba(self, X: TableLike) -> Array:
@@ -207,7 +218,9 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         ndarray of shape (n_rows, n_classes)
             In the order of `classes_`.
         """
-        return self._true_probabilities(query_for(self, X))
+        query = query_for(self, X)
+        _warn(self._unfamiliar(query))
+        return self._true_probabilities(query)
 
     def expected_costs(self, X: TableLike, costs: CostsLike | None = None) -> Array:
         """Give the expected cost of each answer.
@@ -224,9 +237,17 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         ndarray of shape (n_rows, n_actions)
             In the order of `actions_`, and without the price of any limit.
         """
-        query = query_for(self, X)
+        policy = self.policy_
         matrix = self.costs_ if costs is None else as_costs(costs, self.classes_).in_order_of(self.costs_)
-        return arithmetic.expected(self._true_probabilities(query), matrix.to_array(self.classes_, query.frame))
+        query = query_for(self, X, replace(policy, costs=matrix, limits=()))
+        _warn([*self._unfamiliar(query), *self._not_real_money()])
+
+        probabilities = self._true_probabilities(query)
+        parts = [
+            arithmetic.expected(probabilities[rows], matrix.to_array(self.classes_, query.frame.iloc[rows]))
+            for rows in matrix.slices(len(probabilities))
+        ]
+        return np.concatenate(parts)
 
     def score(self, X: TableLike, y: ColumnLike, sample_weight: ColumnLike | None = None) -> float:
         """Give the accuracy, as every scikit-learn classifier does. It knows nothing of the costs.
@@ -298,6 +319,29 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         """Whether `fit` looks for copies of rows, to keep them in one fold. The papers' methods do not."""
         return False
 
+    @property
+    def _wraps_an_estimator(self) -> bool:
+        """Whether a user's estimator reads the table."""
+        return hasattr(getattr(self, "estimator", None), "fit")
+
+    @property
+    def _gives_probabilities(self) -> bool:
+        """Whether its outputs estimate the classes' probabilities, rather than being votes or bent by the costs."""
+        return self._rule is not Rule.TRAINED
+
+    @property
+    def _is_calibrated(self) -> bool:
+        """Whether its probabilities were fitted to the outcomes of rows that it had not seen."""
+        return self._rule in (Rule.MINIMUM_RISK, Rule.MEAN_RISK)
+
+    def _not_real_money(self) -> list[str]:
+        return [] if self._gives_probabilities else [str(calibration_caveat(self))]
+
+    def _unfamiliar(self, query: Query) -> list[str]:
+        if len(query.x) < 2:
+            return []  # in a row alone, any gap is a share of 100%
+        return Unfamiliarity(self.encoder_, self.unfamiliar_shares_).add(query.x).warnings()
+
     def _unused_columns(self, frame: pd.DataFrame) -> ColumnNames | None:
         """Name the columns of a training table that are not learned from."""
         return self.drop
@@ -357,11 +401,13 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
     def _finish_fit(self, problem: Problem) -> None:
         self.model_ = self._learn(problem)
         self.encoder_ = problem.training.encoder
+        self.schema_: Schema | None = problem.training.schema
+        self.unfamiliar_shares_: UnfamiliarShares | None = problem.training.unfamiliar_shares
         self.classes_ = problem.training.classes
         self.costs_ = problem.costs
         self.mean_costs_ = problem.mean_costs
         self.priors_ = problem.rows.priors()
-        if hasattr(getattr(self, "estimator", None), "fit"):
+        if self._wraps_an_estimator:
             self._trial_rows = TrialRows(problem.training.frame)
         self.typical_values_: TypicalValues | None = TypicalValues.learn(
             self.encoder_, problem.rows, problem.training.frame, problem.costs.columns
@@ -394,6 +440,10 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _warn_of_reversals(policy: Policy, frame: pd.DataFrame) -> None:
-    for warning in Reversals(policy.costs, policy.classes).add(frame).warnings():
-        warnings.warn(warning, MisclassWarning, stacklevel=3)
+def _reversals(policy: Policy, frame: pd.DataFrame) -> list[str]:
+    return Reversals(policy.costs, policy.classes).add(frame).warnings()
+
+
+def _warn(sentences: list[str]) -> None:
+    for sentence in sentences:
+        warnings.warn(sentence, MisclassWarning, stacklevel=3)

@@ -88,6 +88,8 @@ class CostBoostClassifier(_Booster):
         holds on average while every row is decided alone.
     base_rates : dict, optional
         ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
+    types : dict, optional
+        ``{column: "numeric", "categorical", "date" or "text"}``, in place of what the dtypes and values suggest.
     estimator : classifier, optional
         Any scikit-learn classifier, in place of the built-in tree.
     n_estimators : int, default=20
@@ -145,6 +147,10 @@ class CostBoostClassifier(_Booster):
     @property
     def _rule(self) -> Rule:  # type: ignore[override]
         return Rule.BLIND if self.rule == "adaboost" else Rule.TRAINED
+
+    @property
+    def _gives_probabilities(self) -> bool:
+        return False  # even AdaBoost's are shares of a vote
 
     def _learn(self, problem: Problem) -> Model:
         require_known("rule", [self.rule], RULES)
@@ -276,6 +282,8 @@ class AdaMECClassifier(_Booster):
         holds on average while every row is decided alone.
     base_rates : dict, optional
         ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
+    types : dict, optional
+        ``{column: "numeric", "categorical", "date" or "text"}``, in place of what the dtypes and values suggest.
     estimator : classifier, optional
         Any scikit-learn classifier, in place of the built-in tree.
     n_estimators : int, default=100

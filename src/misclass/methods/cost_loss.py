@@ -30,6 +30,8 @@ class CostLossNetworkClassifier(CostClassifier):
         holds on average while every row is decided alone.
     base_rates : dict, optional
         ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
+    types : dict, optional
+        ``{column: "numeric", "categorical", "date" or "text"}``, in place of what the dtypes and values suggest.
     penalty : float, default=3.0
         The weight decay, times the number of rows.
     device : str, default="cpu"

@@ -25,7 +25,7 @@ class ForeignClassifier(CostClassifier):
     ----------
     estimator : classifier
         It gets the table and the labels as they are, or else as numbers.
-    costs, random_state, drop, limits, base_rates
+    costs, random_state, drop, limits, base_rates, types
         As for every method.
 
     Attributes
@@ -42,6 +42,10 @@ class ForeignClassifier(CostClassifier):
     def estimator_(self) -> Any:
         """The fitted copy of the user's estimator."""
         return self._wrapped.estimator
+
+    @property
+    def _gives_probabilities(self) -> bool:
+        return hasattr(self.estimator_, "predict_proba")
 
     @property
     def _wrapped(self) -> Wrapped:

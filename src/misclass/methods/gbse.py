@@ -57,6 +57,8 @@ class GBSEClassifier(CostClassifier):
         holds on average while every row is decided alone.
     base_rates : dict, optional
         ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
+    types : dict, optional
+        ``{column: "numeric", "categorical", "date" or "text"}``, in place of what the dtypes and values suggest.
     estimator : classifier, optional
         Any scikit-learn classifier, which gets numbers as they are and categories one-hot. By default LightGBM.
     n_estimators : int, default=30

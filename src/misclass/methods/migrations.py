@@ -25,6 +25,7 @@ def _from_version_1(stored: Json) -> Json:
             fitted |= {"base_rates_": None, "limits_": {"tuple": []}, "prices_": None, "pricing_rows_": None}
             fitted |= {"seen_ids_": None, "latest_time_": None}
             fitted |= {"typical_values_": None, "distributions_": None, "promise_": None}
+            fitted |= {"schema_": None, "unfamiliar_shares_": None}
             if name == "AutoClassifier":
                 fitted["skipped_"] = {"dict": []}
             if "hidden_units" in params:

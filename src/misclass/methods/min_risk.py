@@ -48,6 +48,8 @@ class MinimumRiskClassifier(CostClassifier):
         holds on average while every row is decided alone.
     base_rates : dict, optional
         ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
+    types : dict, optional
+        ``{column: "numeric", "categorical", "date" or "text"}``, in place of what the dtypes and values suggest.
     calibration : {"sigmoid", "isotonic"}, optional
         Calibrate the probabilities on out-of-fold predictions; those of a frozen model on all the given rows,
         which must be new to it.
@@ -96,6 +98,10 @@ class MinimumRiskClassifier(CostClassifier):
     def _keeps_copies_together(self) -> bool:
         makes_folds = isinstance(self.estimator, str) or bool(self.calibration or self.limits)
         return makes_folds and not isinstance(self.estimator, FrozenEstimator)
+
+    @property
+    def _is_calibrated(self) -> bool:
+        return bool(self.calibration)
 
     def _learn(self, problem: Problem) -> Any:
         require_known("calibration", [self.calibration], [None, *CALIBRATIONS])

@@ -1,4 +1,4 @@
-"""The table that `decide` gives, `misclass predict` writes and the server returns; and the columns that it needs."""
+"""The table that `decide` gives, `misclass predict` writes and the server returns."""
 
 from typing import NamedTuple
 
@@ -8,9 +8,7 @@ import pandas as pd
 from misclass.arrays import Array
 from misclass.costs import arithmetic
 from misclass.costs.policy import Policy, Stakes
-from misclass.features.encoder import Encoder
-from misclass.names import NOT_FOUND, positions, text_of
-from misclass.reading.schema import Schema
+from misclass.names import text_of
 
 
 class Assessment(NamedTuple):
@@ -24,9 +22,15 @@ class Assessment(NamedTuple):
     @classmethod
     def of(cls, frame: pd.DataFrame, probabilities: Array, scores: Array, policy: Policy) -> "Assessment":
         """Weigh up rows, given a model's outputs for them."""
-        table = policy.table(frame)
         corrected = policy.corrected(probabilities)
-        return cls(frame, corrected, arithmetic.expected(corrected, table), policy.stakes(scores, frame, table))
+        expected_costs = []
+        stakes = []
+        for rows in policy.costs.slices(len(frame)):
+            some_rows = frame.iloc[rows]
+            table = policy.table(some_rows)
+            expected_costs.append(arithmetic.expected(corrected[rows], table))
+            stakes.append(policy.stakes(scores[rows], some_rows, table))
+        return cls(frame, corrected, np.concatenate(expected_costs), Stakes.joined(stakes))
 
 
 def prediction_table(assessment: Assessment, actions: Array, policy: Policy) -> pd.DataFrame:
@@ -43,12 +47,3 @@ def prediction_table(assessment: Assessment, actions: Array, policy: Policy) -> 
         columns[f"cost_{text_of(label)}"] = cost
     columns["gain"] = of_others.min(axis=1) - expected_cost
     return pd.DataFrame(columns, index=assessment.frame.index)
-
-
-def input_schema(encoder: Encoder, policy: Policy) -> Schema:
-    """Describe the columns that new rows must have: those that the model learned from, and those of the formulas."""
-    types = {column.name: column.value_type for column in encoder.used}
-    for name, column_index in zip(policy.columns, positions(policy.columns, types), strict=True):
-        if column_index == NOT_FOUND:
-            types[name] = "numeric"
-    return Schema(types, {column.name: column.known_values for column in encoder.used})

@@ -42,7 +42,8 @@ def cross_validated(model: "CostClassifier", problem: Problem) -> Validated:
         if np.count_nonzero(rows.counts()) < 2:
             continue
         labels = training.classes[rows.y]
-        fold = TrainingData.of(training.frame.iloc[split.train], labels, rows.weight, dropped, rows.groups, rows.time)
+        frame = training.frame.iloc[split.train]
+        fold = TrainingData.of(frame, labels, rows.weight, dropped, rows.groups, rows.time, training.schema)
         copy = clone(model).set_params(limits=None, costs=problem.costs, random_state=problem.seed)
         fit_many([(copy, fold)])
 

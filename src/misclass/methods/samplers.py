@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
@@ -237,6 +238,11 @@ def _new_rows(training: TrainingData, synthetic: Synthetic) -> pd.DataFrame:
 def _table_like(X: TableLike, frame: pd.DataFrame) -> TableLike:
     if isinstance(X, pd.DataFrame):
         return frame.set_axis(X.columns, axis=1)
+    if isinstance(X, pa.Table | pa.RecordBatch):
+        return type(X).from_pandas(frame, schema=X.schema, preserve_index=False)
+    if hasattr(X, "to_arrow"):  # polars, whose constructor takes an Arrow table
+        container: Any = type(X)
+        return container(_table_like(X.to_arrow(), frame))
     if isinstance(X, list):
         return frame.to_numpy().tolist()
     return frame.to_numpy(getattr(X, "dtype", None))

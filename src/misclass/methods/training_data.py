@@ -2,7 +2,8 @@
 
 import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from numbers import Integral
 from typing import Any, Self
 
@@ -22,8 +23,10 @@ from misclass.features.distributions import Distributions
 from misclass.features.encoder import Encoder
 from misclass.features.per_row import as_weights, column_names, groups_and_time
 from misclass.features.rows import Rows
+from misclass.features.unfamiliar import UnfamiliarShares
 from misclass.names import NOT_FOUND, positions
 from misclass.reading.frames import as_frame
+from misclass.reading.schema import Schema
 
 
 @dataclass
@@ -40,12 +43,15 @@ class TrainingData:
         The labels, sorted.
     rows : Rows
         The rows encoded, with their weights, groups and times.
+    source : Schema
+        How the table was written that `frame` was typed from.
     """
 
     frame: pd.DataFrame
     encoder: Encoder
     classes: Array
     rows: Rows
+    source: Schema = field(default_factory=Schema)
 
     @classmethod
     def of(
@@ -56,8 +62,10 @@ class TrainingData:
         drop: ColumnNames | None = None,
         groups: NameOrColumn | None = None,
         time: NameOrColumn | None = None,
+        source: Schema | None = None,
     ) -> Self:
-        """Check and encode the arguments of `fit`."""
+        """Check and encode the arguments of `fit`. The table is typed already, and `source` says from what."""
+        source = source or Schema()
         frame = as_frame(X)
         labels = as_labels(y, len(frame))
         weight = as_weights(frame, sample_weight)
@@ -66,7 +74,7 @@ class TrainingData:
         has_weight = weight > 0
         if not has_weight.all():
             frame = frame[has_weight]
-        encoder = Encoder.learn(frame, [*as_names(drop), *column_names(sample_weight, groups, time)])
+        encoder = Encoder.learn(frame, [*as_names(drop), *column_names(sample_weight, groups, time)], source.types)
         frame = encoder.aligned(frame)
         class_numbers, classes = numbered(labels[has_weight])
         rows = Rows(
@@ -78,7 +86,17 @@ class TrainingData:
             groups=None if group_numbers is None else group_numbers[has_weight],
             time=None if times is None else times[has_weight],
         )
-        return cls(frame, encoder, classes, rows)
+        return cls(frame, encoder, classes, rows, source)
+
+    @cached_property
+    def schema(self) -> Schema:
+        """What later rows are read by."""
+        return self.encoder.schema(self.rows.x).as_written_in(self.source)
+
+    @cached_property
+    def unfamiliar_shares(self) -> UnfamiliarShares:
+        """How often each column's value is missing or rare."""
+        return UnfamiliarShares.of(self.encoder, self.rows.x)
 
 
 @dataclass

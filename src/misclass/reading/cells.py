@@ -1,32 +1,106 @@
 """A column's cells as text, and which of them stand for no value."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from misclass.arrays import Array
 from misclass.names import text_of
 
 # Both lists are in lower case.
 MISSING_MARKERS = ["", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "\\n", "nat"]
-# These are missing only among numbers and dates. Elsewhere they may well be categories.
-_PLACEHOLDERS = ["-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "none"]
+# These are missing only among numbers and dates. Elsewhere they may well be categories. The last two are MySQL's.
+_PLACEHOLDERS = ["-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "none", "0000-00-00", "0000-00-00 00:00:00"]
 
 _PADDING = " \t\r\n\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{BYTE ORDER MARK}"
+
+
+def cell_text(value: object) -> str:
+    """Write any value as a file would hold it."""
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, pd.Timestamp):
+        return str(value).removesuffix(" 00:00:00")
+    return text_of(value)
 
 
 def as_text(column: pd.Series) -> pd.Series:
     """Write any column as trimmed text. Missing values stay missing."""
     if not isinstance(column.dtype, pd.StringDtype):
-        column = column.astype(object).map(text_of, na_action="ignore")
+        column = column.astype(object).map(cell_text, na_action="ignore")
     return column.astype("str").str.strip(_PADDING)
+
+
+def as_written(table: pd.DataFrame) -> pd.DataFrame:
+    """Prepare columns to be copied. pandas would write times and durations in a way that suits their chunk."""
+    copy = table.copy(deep=False)
+    for position, dtype in enumerate(table.dtypes):
+        if dtype.kind in "mM":
+            copy.isetitem(position, as_text(table.iloc[:, position]))
+    return copy
 
 
 def is_missing(texts: pd.Series) -> pd.Series:
     """Tell which texts stand for no value."""
     return texts.isna() | texts.str.lower().isin(MISSING_MARKERS)
+
+
+def looks_missing(text: str) -> bool:
+    """Tell whether one text stands for no value, unless it is known to be a category."""
+    return text.lower() in MISSING_MARKERS
+
+
+def tidied(column: pd.Series, real_values: Collection[str] | None = None) -> pd.Series:
+    """Trim the text in a column of categories, and take out the markers of missing values.
+
+    Parameters
+    ----------
+    column : Series
+        Of any type. Values other than text stay as they are.
+    real_values : collection of str, optional
+        The markers that are categories here, as ``NA`` may be North America. If the blank is one, it stands for all
+        gaps, since a file cannot tell them apart. By default all markers are real, except blanks beside other gaps.
+
+    Returns
+    -------
+    Series
+        `column` itself if there was nothing to do.
+    """
+    if column.dtype.kind in "biufcmM" and not real_values:
+        return column
+    try:
+        codes, distinct = pd.factorize(column.array)
+    except (TypeError, NotImplementedError):
+        return column  # lists, which the encoder refuses
+    has_gaps = bool((codes < 0).any())
+
+    values = distinct.tolist()
+    if real_values is None:
+        markers = set(filter(looks_missing, map(_trimmed_text, values)))
+        real_values = markers - {""} if has_gaps else markers
+    tidy_values = [_tidy_value(value, real_values) for value in values]
+    gap = "" if "" in real_values else np.nan
+    if tidy_values == values and not (has_gaps and gap == ""):
+        return column
+
+    tidy = pd.Series(np.array([*tidy_values, gap], object)[codes], column.index, name=column.name)
+    return tidy.astype("category") if column.dtype == "category" else tidy
+
+
+def _trimmed_text(value: object) -> str:
+    return cell_text(value).strip(_PADDING)
+
+
+def _tidy_value(value: object, real_values: Collection[str]) -> object:
+    if not isinstance(value, str | bytes):
+        return value
+    text = _trimmed_text(value)
+    return np.nan if looks_missing(text) and text not in real_values else text
 
 
 @dataclass
@@ -48,12 +122,19 @@ class DistinctCells:
     codes: Array
 
     @classmethod
-    def of(cls, column: pd.Series) -> Self:
-        """Reduce a column of text."""
-        missing = is_missing(column) | column.str.lower().isin(_PLACEHOLDERS)
-        codes, texts = pd.factorize(column.mask(missing))
-        counts = np.bincount(codes[codes >= 0], minlength=len(texts))
-        return cls(pd.Series(texts, dtype="str"), counts, codes)
+    def of(cls, column: pd.Series, own_markers: Sequence[str] = ()) -> Self:
+        """Reduce any column. `own_markers`, in lower case, also stand for no value in it."""
+        # Arrow is called directly, because each of pandas' calls costs more than parsing a row.
+        texts = pa.array(column if isinstance(column.dtype, pd.StringDtype) else as_text(column), pa.large_string())
+        if isinstance(texts, pa.ChunkedArray):
+            texts = texts.combine_chunks()
+        texts = pc.utf8_trim(texts, _PADDING)
+        markers = pa.array([*MISSING_MARKERS, *_PLACEHOLDERS, *own_markers], pa.large_string())
+        encoded = pc.if_else(pc.is_in(pc.utf8_lower(texts), markers), None, texts).dictionary_encode()
+
+        codes = encoded.indices.fill_null(-1).to_numpy()
+        counts = np.bincount(codes[codes >= 0], minlength=len(encoded.dictionary))
+        return cls(pd.Series(encoded.dictionary, dtype="str"), counts, codes)
 
     @property
     def filled_rows(self) -> int:
@@ -64,6 +145,10 @@ class DistinctCells:
         """Count the rows that have one of the texts that a mask selects."""
         return int(self.counts[selected].sum())
 
-    def for_each_row(self, values: Array) -> pd.Series:
-        """Turn a value for each distinct text into a value for each row."""
-        return pd.Series(values).reindex(self.codes)
+    def first(self, selected: Array) -> str:
+        """Give the first of the texts that a mask selects."""
+        return self.texts.iloc[selected.argmax()]
+
+    def for_each_row(self, values: Array) -> Array:
+        """Turn a number or a time for each distinct text into one for each row."""
+        return pd.api.extensions.take(values, self.codes, allow_fill=True)

@@ -10,7 +10,8 @@ from misclass.aliases import TableLike
 from misclass.arrays import Array
 from misclass.errors import MisclassError, WrongTypeError, listing
 from misclass.reading.cells import as_text
-from misclass.reading.type_inference import Interpreter
+from misclass.reading.schema import ColumnSchema, Schema
+from misclass.reading.schema_reader import SchemaReader
 
 # NumPy's letters for the kinds of dtype, which pandas' own dtypes have too.
 _BOOLEAN = "b"
@@ -88,6 +89,9 @@ def as_numbers(column: pd.Series, kind: str = "numeric") -> Array:
     ndarray of float
         Finite values, or NaN where one is missing. Dates become days since 1970 in UTC, and durations days.
     """
+    if kind == "date" and isinstance(column.dtype, np.dtype) and column.dtype.kind == _DATETIME:
+        return (column.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "D")
+
     name = str(column.name)
     column = _with_native_dtype(column, kind)
 
@@ -143,8 +147,8 @@ def _with_native_dtype(column: pd.Series, expected_kind: str) -> pd.Series:
 
     if actual_kind == "categorical" and column.dtype.kind != _BOOLEAN:
         name = str(column.name)
-        interpreter = Interpreter(delimiter=",", kinds={name: expected_kind})
-        return interpreter.typed(as_text(column).to_frame(name))[name]
+        schema = Schema({name: ColumnSchema(expected_kind)}, is_settled=False)
+        return SchemaReader(schema, in_memory=True).read({name: as_text(column)})[name]
 
     if actual_kind == "date":
         if isinstance(column.dtype, pd.PeriodDtype):

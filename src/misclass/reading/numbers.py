@@ -15,8 +15,9 @@ from misclass.arrays import Array
 POINT = "."
 COMMA = ","
 DECIMAL_MARKS = (POINT, COMMA)
+TRUTH_VALUES = {"True": "1", "TRUE": "1", "true": "1", "False": "0", "FALSE": "0", "false": "0"}
 _OTHER_MARK = {POINT: COMMA, COMMA: POINT}
-_DOTTED_TEXTS_TRIED = 100
+_THOUSANDS_POINT = r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}(?:[eE][-+]?[0-9]+)?"  # how a plain number can be ambiguous
 
 _DOLLAR = r"(?:US|[ACR])?\$"  # $, US$, A$, C$, R$
 _CURRENCY_CODE = "EUR|USD|GBP|CHF|JPY|CAD|AUD|INR|CNY|SEK|NOK|DKK|PLN"
@@ -60,6 +61,11 @@ class Readings:
         """Give the values under one decimal mark."""
         return self.point if mark == POINT else self.comma
 
+    def preferring(self, mark: str) -> Array:
+        """Give each text's only value, or its value under this mark if it has two."""
+        values = self.values(mark)
+        return np.where(np.isnan(values), self.values(_OTHER_MARK[mark]), values)
+
     def readable(self) -> Array:
         """Tell which texts are numbers under either mark."""
         return ~np.isnan(self.point) | ~np.isnan(self.comma)
@@ -77,14 +83,20 @@ class Readings:
         return {mark for mark in DECIMAL_MARKS if self.readable_only_with(mark).any()}
 
 
+def has_thousands(texts: pd.Series, mark: str) -> bool:
+    """Tell whether any of these numbers, which have this decimal mark, has the other one between thousands."""
+    return bool(texts.str.contains(f"[0-9][{_OTHER_MARK[mark]}][0-9]{{3}}").any())
+
+
 def read_numbers(texts: pd.Series) -> Readings:
     """Read each text with a decimal point and with a decimal comma. A percentage becomes a fraction."""
     plain_readings = _read_plain_numbers(texts)
     if plain_readings is not None:
         return plain_readings
 
-    if texts.str.contains(_FULL_WIDTH_CHARACTER).any():
-        texts = texts.str.normalize("NFKC")
+    is_full_width = texts.str.contains(_FULL_WIDTH_CHARACTER)
+    if is_full_width.any():
+        texts = texts.mask(is_full_width, texts.str.normalize("NFKC"))
     divisors = np.where(texts.str.contains("%", regex=False), 100.0, 1.0)
     for step in _TIDYING:
         texts = texts.str.replace(step.pattern, step.replacement, regex=True)
@@ -103,11 +115,11 @@ def _read_plain_numbers(texts: pd.Series) -> Readings | None:
     if not has_point.any():
         return Readings(point=values, comma=values)
 
-    # One text such as 1.5, whose point cannot separate thousands, proves that all the points are decimal ones.
-    sample = texts[has_point].head(_DOTTED_TEXTS_TRIED)
-    if np.isnan(_read_with(COMMA, sample)).any():
-        return Readings(point=values, comma=np.where(has_point, np.nan, values))
-    return None
+    with_comma = np.where(has_point, np.nan, values)
+    is_ambiguous = texts.str.fullmatch(_THOUSANDS_POINT).to_numpy()
+    if is_ambiguous.any():
+        with_comma[is_ambiguous] = _as_floats(texts[is_ambiguous].str.replace(POINT, ""))
+    return Readings(point=values, comma=with_comma)
 
 
 def _read_with(mark: str, texts: pd.Series) -> Array:

@@ -1,19 +1,147 @@
-"""What a model expects of each column of a new file."""
+"""How each column was understood in training. It is saved with the model, and later rows are read by it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeAlias
+
+from misclass.errors import MisclassError, require_known
+from misclass.names import NOT_FOUND, find_columns, positions
+from misclass.storable import storable
+
+NUMERIC = "numeric"
+CATEGORICAL = "categorical"
+DATE = "date"
+TEXT = "text"
+TYPES = (NUMERIC, CATEGORICAL, DATE, TEXT)
+
+TypesLike: TypeAlias = Mapping[Any, str] | Iterable[str] | str
 
 
-@dataclass
-class Schema:
-    """The types that the columns had in training, which later files are read by.
+@storable("column schema")
+@dataclass(frozen=True)
+class ColumnSchema:
+    """One column's type, notation and markers of missing values.
 
     Attributes
     ----------
-    types : dict of str to str
-        Each column's type: ``"numeric"``, ``"date"``, ``"categorical"``, or ``"text"`` to keep it as written.
-    categories : dict of str to list of str
-        The known categories of the columns that have any. A known ``NA`` is North America, not a missing value.
+    type : {"numeric", "categorical", "date", "text"}
+        What it holds.
+    decimal : {".", ","} or None
+        The decimal mark of numbers, if training showed one.
+    has_thousands : bool
+        Whether the other mark stood between thousands.
+    date_order : {"day-first", "month-first", "year-first"} or None
+        The order of a date's numbers, if training showed one.
+    first_year : int or None
+        Two-digit years fall in the hundred years from this one.
+    serial_days : bool
+        Whether a number such as 45322 is a spreadsheet's date.
+    missing : tuple of str
+        The column's own markers of a missing value, such as ``unknown`` among numbers; in lower case.
+    real_values : tuple of str
+        The usual markers that are categories here, as ``NA`` may be North America.
     """
 
-    types: dict[str, str]
-    categories: dict[str, list[str]] = field(default_factory=dict)
+    type: str
+    decimal: str | None = None
+    has_thousands: bool = False
+    date_order: str | None = None
+    first_year: int | None = None
+    serial_days: bool = False
+    missing: tuple[str, ...] = ()
+    real_values: tuple[str, ...] = ()
+
+
+@storable("schema")
+@dataclass(frozen=True)
+class Schema:
+    """The columns of a training table.
+
+    Attributes
+    ----------
+    columns : dict of str to ColumnSchema
+        By name.
+    delimiter : str or None
+        Of the file, if it was delimited text.
+    decimal, dates : str or None
+        The notation that the user stated for it.
+    keeps_text : bool
+        Whether a DataFrame's categories reach the model as they are, neither trimmed nor searched for markers.
+    is_settled : bool
+        False for a model of format 1, which saved only the types. Each new table then settles its own notation.
+    """
+
+    columns: dict[str, ColumnSchema] = field(default_factory=dict)
+    delimiter: str | None = None
+    decimal: str | None = None
+    dates: str | None = None
+    keeps_text: bool = False
+    is_settled: bool = True
+
+    @property
+    def types(self) -> dict[str, str]:
+        """Each column's type."""
+        return {name: column.type for name, column in self.columns.items()}
+
+    def of_columns(self, learned: Iterable[str], in_formulas: Iterable[str] = ()) -> Self:
+        """Keep the columns that a model learned from, and the numbers that formulas use, known so far or not."""
+        columns = {name: self.columns[name] for name in learned}
+        formula_names = list(in_formulas)
+        known_names = list(self.columns)
+        new_numbers = ColumnSchema(NUMERIC, self.decimal)
+        for name, position in zip(formula_names, positions(formula_names, known_names), strict=True):
+            known_name = name if position == NOT_FOUND else known_names[position]
+            column = self.columns.get(known_name, new_numbers)
+            columns.setdefault(known_name, column if column.type == NUMERIC else new_numbers)
+        return replace(self, columns=columns)
+
+    def as_written_in(self, source: Self) -> Self:
+        """Take over the notation of the table that these columns were typed from."""
+        columns = dict(source.columns)
+        for name, column in self.columns.items():
+            written = columns.get(name)
+            if written is None or written.type != column.type or column.type not in (NUMERIC, DATE):
+                columns[name] = column
+            elif written.first_year is None:
+                columns[name] = replace(written, first_year=column.first_year)
+        return replace(source, columns=columns, keeps_text=self.keeps_text and source.keeps_text)
+
+
+def as_types(types: TypesLike | None) -> dict[str, str]:
+    """Check the user's word on the types of columns.
+
+    Examples
+    --------
+    >>> as_types(["zip=categorical", "Issued = Date"])
+    {'zip': 'categorical', 'Issued': 'date'}
+    """
+    if types is None:
+        return {}
+    if isinstance(types, Mapping):
+        pairs = [(str(name), str(type_name)) for name, type_name in types.items()]
+    elif isinstance(types, Iterable):
+        pairs = [_name_and_type(str(text)) for text in ([types] if isinstance(types, str) else types)]
+    else:
+        raise MisclassError(f"types must map columns to types, as in {{'zip': 'categorical'}}, and not be {types!r}.")
+
+    stated: dict[str, str] = {}
+    for name, type_name in pairs:
+        spelled = type_name.strip().lower()
+        require_known(f"type of column {name!r}", [spelled], TYPES)
+        if stated.setdefault(name, spelled) != spelled:
+            raise MisclassError(f"Column {name!r} is given two types, {stated[name]} and {spelled}. Choose one.")
+    return stated
+
+
+def types_by_column(types: Mapping[str, str], columns: Collection[str]) -> dict[str, str]:
+    """Give the user's types under the table's own spelling of the names, or refuse the names that it lacks."""
+    names = list(columns)
+    column_positions = find_columns(types, names, "by the types given")
+    return {names[position]: type_name for position, type_name in zip(column_positions, types.values(), strict=True)}
+
+
+def _name_and_type(text: str) -> tuple[str, str]:
+    name, _, type_name = text.rpartition("=")
+    if not name.strip():
+        raise MisclassError(f"Cannot read the type {text!r}. Write COLUMN=TYPE, as in zip=categorical.")
+    return name.strip(), type_name

@@ -1,22 +1,26 @@
 """Reading a user's table, whole or as a stream."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import pandas as pd
 
 from misclass import size_limits
 from misclass.errors import MisclassError
 from misclass.names import find_columns
-from misclass.reading.cells import MISSING_MARKERS, as_text
+from misclass.reading.backlog import Backlog
+from misclass.reading.cells import as_text
 from misclass.reading.formats import explaining_read_errors, opened
 from misclass.reading.header import UNNAMED
 from misclass.reading.notation import Notation
-from misclass.reading.schema import Schema
+from misclass.reading.schema import Schema, types_by_column
+from misclass.reading.schema_reader import SchemaReader, Surveyed
 from misclass.reading.source import Layout, Source
-from misclass.reading.type_inference import Interpreter
+from misclass.reading.type_inference import AS_WRITTEN, Interpreter
+
+Item = TypeVar("Item")
 
 
 @dataclass
@@ -29,10 +33,13 @@ class Table:
         The typed rows, numbered from 0.
     notes : list of str
         How the file was understood, in sentences.
+    schema : Schema
+        The same for a program: the stated types, and the notation of the numbers and dates that were text.
     """
 
     frame: pd.DataFrame
     notes: list[str]
+    schema: Schema
 
 
 class Chunk(NamedTuple):
@@ -51,20 +58,26 @@ class Chunk(NamedTuple):
 
 
 def read_table(
-    path: Path, as_written: Sequence[str] = (), notation: Notation | None = None, layout: Layout | None = None
+    path: Path,
+    as_written: Sequence[str] = (),
+    notation: Notation | None = None,
+    layout: Layout | None = None,
+    types: Mapping[str, str] | None = None,
 ) -> Table:
     """Read a whole file, and infer the types of its columns.
 
     Parameters
     ----------
     path : Path
-        A CSV, TSV, xlsx, Parquet or ARFF file, gzipped or not.
+        A file in any of the formats.
     as_written : sequence of str, optional
         Columns that must be there and that stay text, such as the target.
     notation : Notation, optional
         The user's word on what the file leaves ambiguous.
     layout : Layout, optional
         The user's word on the encoding and the header.
+    types : dict, optional
+        The user's word on the types of some columns.
 
     Returns
     -------
@@ -74,24 +87,31 @@ def read_table(
     with explaining_read_errors(path), opened(path, as_written, size_limits.BYTES, layout) as source:
         raw = all_rows(source).reset_index(drop=True)
         text_columns = raw.columns[find_columns(as_written, raw.columns, "by the options given")]
-        interpreter = Interpreter(notation or Notation(), source.delimiter, kinds=dict.fromkeys(text_columns, "text"))
+        kinds = types_by_column(types or {}, raw.columns) | dict.fromkeys(text_columns, AS_WRITTEN)
+        interpreter = Interpreter(notation or Notation(), source.delimiter, kinds)
         frame = interpreter.typed(raw)
 
     summary = f"Read {len(frame):,} rows and {len(frame.columns):,} columns from {path.name} ({source.description})."
-    return Table(frame, [summary, *source.notes, *interpreter.notes])
+    return Table(frame, [summary, *source.notes, *interpreter.notes], interpreter.schema)
 
 
 def stream_table(
-    path: Path, schema: Schema, keep: Sequence[str], notation: Notation, notes: list[str], layout: Layout | None = None
+    path: Path,
+    schema: Schema,
+    keep: Sequence[str],
+    notation: Notation,
+    notes: list[str],
+    layout: Layout | None = None,
+    purpose: str = "by --keep",
 ) -> Iterator[Chunk]:
     """Read a file of any length for a model, a chunk at a time.
 
     Parameters
     ----------
     path : Path
-        A CSV, TSV, xlsx, Parquet or ARFF file, gzipped or not.
+        A file in any of the formats.
     schema : Schema
-        The columns that the model needs, with the types that they had in training.
+        The columns that the model needs, with the types and the notation that they had in training.
     keep : sequence of str
         Columns that are also wanted as written, such as an identifier.
     notation : Notation
@@ -100,23 +120,41 @@ def stream_table(
         Gains the sentences on how the file was understood, once the last chunk has been read.
     layout : Layout, optional
         The user's word on the encoding and the header.
+    purpose : str
+        What needs the columns in `keep`, for the error if one is absent.
 
     Yields
     ------
     Chunk
-        The next rows.
+        The next rows. No value depends on where the chunks end.
     """
-    names = list(schema.types)
+    names = list(schema.columns)
     with explaining_read_errors(path), opened(path, names, layout=layout, keep_empty_rows=True) as source:
-        interpreter = Interpreter(notation, source.delimiter, schema.types, _categories_that_look_missing(schema))
-        for raw in source.chunks:
-            needed = raw.iloc[:, find_columns(names, raw.columns, "by the model")]
-            kept = raw.iloc[:, find_columns(keep, raw.columns, "by --keep")]
-            typed = interpreter.typed(needed.set_axis(names, axis="columns"))
-            yield Chunk(typed, kept)
+        reader = SchemaReader(schema, notation, source.delimiter)
+
+        def surveyed(raw: pd.DataFrame) -> tuple[Surveyed, pd.DataFrame]:
+            kept = raw.iloc[:, find_columns(keep, raw.columns, purpose)]
+            needed = [raw.iloc[:, position] for position in find_columns(names, raw.columns, "by the model")]
+            return reader.survey(dict(zip(names, needed, strict=True))), kept
+
+        for columns, kept in _once_sure(map(surveyed, source.chunks), reader):
+            yield Chunk(pd.DataFrame(reader.typed(columns), index=kept.index), kept)
 
     notes.extend(source.notes)
-    notes.extend(interpreter.notes)
+    notes.extend(reader.notes)
+
+
+def _once_sure(chunks: Iterable[Item], reader: SchemaReader) -> Iterator[Item]:
+    """Pass on surveyed chunks, but hold them back on disk for as long as later rows may settle how they are read."""
+    with Backlog[Item]() as backlog:
+        for chunk in chunks:
+            if reader.is_sure:
+                yield from backlog.drained()
+                yield chunk
+            else:
+                backlog.add(chunk)
+        reader.finish()
+        yield from backlog.drained()
 
 
 def all_rows(source: Source) -> pd.DataFrame:
@@ -140,11 +178,3 @@ def all_rows(source: Source) -> pd.DataFrame:
     if empty_columns:
         source.notes.append(f"Empty columns skipped: {len(empty_columns)}.")
     return raw.drop(columns=empty_columns)
-
-
-def _categories_that_look_missing(schema: Schema) -> dict[str, list[str]]:
-    """Pick the known categories such as `NA`. Only those change how a file is read, and the rest can be many."""
-    lookalikes = {}
-    for name, categories in schema.categories.items():
-        lookalikes[name] = [category for category in categories if category.lower() in MISSING_MARKERS]
-    return lookalikes

@@ -12,6 +12,7 @@ from misclass.aliases import Classifier
 from misclass.arrays import Array
 from misclass.costs.matrix import CostMatrix
 from misclass.features.rows import Split
+from misclass.reading.schema import Schema
 from misclass.runner.fingerprints import code_hash, device_fingerprint, digest
 from misclass.runner.user_code import estimator_hash
 
@@ -36,6 +37,8 @@ class Data:
         What `fit` is given.
     test_weight : ndarray of shape (n_rows,), optional
         How much each row counts when it is tested; 1 on average.
+    schema : Schema, optional
+        Of a user's table: the types that hold in every fold, and how the table was written.
     """
 
     name: str
@@ -45,16 +48,19 @@ class Data:
     time: Array | None = None
     weight: Array | None = None
     test_weight: Array | None = None
+    schema: Schema | None = None
 
     @cached_property
     def key(self) -> str:
         """A hash of the content."""
         columns = [(str(name), values.dtype.kind) for name, values in self.X.items()]
-        row_hashes = pd.util.hash_pandas_object(self.X, index=False).to_numpy()
+        row_hashes = _row_hashes(self.X)
         label_hashes = pd.util.hash_pandas_object(pd.Series(self.y), index=False).to_numpy()
         per_row = self.per_row(slice(None))
         if self.test_weight is not None:
             per_row["test_weight"] = self.test_weight
+        if self.schema is not None:
+            columns.append(("schema", repr(self.schema)))
         return digest(columns, row_hashes, label_hashes, *per_row, *per_row.values())
 
     def take(self, index: Array) -> "Data":
@@ -67,6 +73,13 @@ class Data:
         """Give what is known of some rows beside their labels, under the names that `fit` has for it."""
         known = {"groups": self.groups, "time": self.time, "sample_weight": self.weight}
         return {name: values[index] for name, values in known.items() if values is not None}
+
+
+def _row_hashes(table: pd.DataFrame) -> Array:
+    try:
+        return pd.util.hash_pandas_object(table, index=False).to_numpy()
+    except (TypeError, NotImplementedError):  # a column that is not learned from may hold lists
+        return pd.util.hash_pandas_object(table.astype(object).map(str), index=False).to_numpy()
 
 
 @dataclass(eq=False)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 
@@ -25,6 +26,8 @@ from misclass.methods.storage import pack_folds
 from misclass.methods.training_data import TrainingData, as_names, numbered
 from misclass.metrics.scores import cost_scores, two_class_scores
 from misclass.names import positions
+from misclass.reading.schema import CATEGORICAL, TEXT, as_types
+from misclass.reading.type_inference import holds_text
 from misclass.runner.fingerprints import code_hash
 from misclass.runner.results import Result
 from misclass.runner.units import Data, Task, Work
@@ -103,8 +106,18 @@ def _with_costs(estimator: Any, task: Task) -> Any:
 
 
 def fit_alone(model: CostClassifier, data: Data, index: Array | slice) -> CostClassifier:
-    """Fit a model on some rows, with their groups or times."""
-    return model.fit(data.X.iloc[index], data.y[index], **fit_arguments(model, **data.per_row(index)))
+    """Fit a model on some rows, with their groups or times, and with the types that the whole table has."""
+    if data.schema is not None:
+        types = {name: kind for name, kind in data.schema.types.items() if _could_be_retyped(data.X, name, kind)}
+        model.set_params(types=types | as_types(model.types) or None)
+    model.fit(data.X.iloc[index], data.y[index], **fit_arguments(model, **data.per_row(index)))
+    if data.schema is not None and model.schema_ is not None:
+        model.schema_ = model.schema_.as_written_in(data.schema)
+    return model
+
+
+def _could_be_retyped(table: pd.DataFrame, name: str, kind: str) -> bool:
+    return kind in (CATEGORICAL, TEXT) and name in table and (kind == TEXT or holds_text(table[name]))
 
 
 class _Fold:
@@ -119,9 +132,9 @@ class _Fold:
 
     @cached_property
     def training(self) -> TrainingData:
-        train = self.split.train
+        data, train = self._data, self.split.train
         return TrainingData.of(
-            self._data.X.iloc[train], self._data.y[train], drop=self._drop, **self._data.per_row(train)
+            data.X.iloc[train], data.y[train], drop=self._drop, source=data.schema, **data.per_row(train)
         )
 
     @cached_property

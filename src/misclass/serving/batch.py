@@ -1,8 +1,6 @@
 """Deciding on the rows of a file, a chunk at a time, so that its size does not matter."""
 
-import pickle
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
@@ -18,18 +16,23 @@ from misclass.costs.matrix import CostMatrix
 from misclass.costs.policy import Policy, Stakes
 from misclass.costs.reversals import Reversals
 from misclass.errors import MisclassError, row_count
+from misclass.features.unfamiliar import Unfamiliarity
 from misclass.files import replacing
-from misclass.methods.asking import assess
+from misclass.methods.asking import assess_query, calibration_caveat, input_schema, query_for
 from misclass.methods.base import CostClassifier
-from misclass.methods.prediction_table import Assessment, input_schema
+from misclass.methods.prediction_table import Assessment
 from misclass.methods.reasons import decision_table, require_reason_count
 from misclass.methods.storage import load
 from misclass.names import text_of
+from misclass.reading.backlog import Backlog
+from misclass.reading.cells import as_written
 from misclass.reading.notation import Notation
 from misclass.reading.source import Layout
 from misclass.reading.tables import Chunk, stream_table
 from misclass.tracking.locating import located
-from misclass.writing import csv_text
+from misclass.writing import csv_text, would_run
+
+_FIGURES_AT_ONCE = 1_000_000  # of the output
 
 
 @dataclass
@@ -94,29 +97,53 @@ def predict_file(asked: Prediction) -> list[str]:
         _refuse_overwriting(asked.out, inputs=[asked.data, asked.cost_file])
 
     notes = [*costs.notes, *(f"Warning: {warning}" for warning in costs.warnings)] if costs else []
-    chunks = stream_table(
-        asked.data, input_schema(model.encoder_, policy), asked.keep, asked.notation, notes, asked.layout
-    )
+    chunks = stream_table(asked.data, input_schema(model, policy), asked.keep, asked.notation, notes, asked.layout)
     settle = _settled_together if policy.needs_whole_batch else _settled_alone
     reversals = Reversals(policy.costs, policy.classes)
+    unfamiliarity = Unfamiliarity(model.encoder_, model.unfamiliar_shares_)
+    assessed = _assessed(_in_slices(chunks, policy), model, policy, unfamiliarity)
+
     action_counts = np.zeros(len(policy.actions), int)
+    guarded_count = 0
     with _opened_output(asked.out) as output:
-        for chunk_index, (chunk, actions) in enumerate(settle(_assessed(chunks, model, policy), policy)):
+        for chunk_index, (chunk, actions) in enumerate(settle(assessed, policy)):
             decisions = decision_table(model, chunk.assessment, actions, policy, asked.reasons)
             table = _side_by_side(chunk.kept, decisions)
             output.write(csv_text(table, header=chunk_index == 0, raw=asked.raw))
             reversals.add(chunk.assessment.frame)
             action_counts += np.bincount(actions, minlength=len(action_counts))
-    return [*notes, *(f"Warning: {warning}" for warning in reversals.warnings()), *_outcome(policy, action_counts)]
+            guarded_count += sum(would_run(values).sum() for _, values in chunk.kept.items())
+
+    if guarded_count and not asked.raw:
+        notes.append(
+            f"Kept values that a spreadsheet would run as formulas have an apostrophe in front: {guarded_count:,}. "
+            "Give --raw to copy them exactly."
+        )
+    warnings = [*unfamiliarity.warnings(), *reversals.warnings(), *filter(None, [calibration_caveat(model)])]
+    return [*notes, *(f"Warning: {warning}" for warning in warnings), *_outcome(policy, action_counts)]
 
 
-def _assessed(chunks: Iterable[Chunk], model: CostClassifier, policy: Policy) -> Iterator[_Assessed]:
+def _in_slices(chunks: Iterable[Chunk], policy: Policy) -> Iterator[Chunk]:
+    """Cut chunks to the size of their output, which has figures for every class and action, and number their rows."""
+    size = _FIGURES_AT_ONCE // (len(policy.classes) + len(policy.actions))
     rows_done = 0
-    for rows, kept in chunks:
+    for typed, kept in chunks:
         # An error names a row by its index, so that counts through the whole file, from 1.
-        row_numbers = pd.RangeIndex(len(rows)) + rows_done + 1
-        yield _Assessed(assess(model, rows.set_axis(row_numbers), policy), kept.set_axis(row_numbers))
-        rows_done += len(rows)
+        row_numbers = pd.RangeIndex(len(typed)) + rows_done + 1
+        typed = typed.set_axis(row_numbers)
+        kept = kept.set_axis(row_numbers)
+        for start in range(0, max(len(typed), 1), size):
+            yield Chunk(typed.iloc[start : start + size], kept.iloc[start : start + size])
+        rows_done += len(typed)
+
+
+def _assessed(
+    chunks: Iterable[Chunk], model: CostClassifier, policy: Policy, unfamiliarity: Unfamiliarity
+) -> Iterator[_Assessed]:
+    for typed, kept in chunks:
+        query = query_for(model, typed, policy)
+        unfamiliarity.add(query.x)
+        yield _Assessed(assess_query(model, query, policy), as_written(kept))
 
 
 def _settled_alone(chunks: Iterable[_Assessed], policy: Policy) -> Iterator[tuple[_Assessed, Array]]:
@@ -125,19 +152,16 @@ def _settled_alone(chunks: Iterable[_Assessed], policy: Policy) -> Iterator[tupl
 
 
 def _settled_together(chunks: Iterable[_Assessed], policy: Policy) -> Iterator[tuple[_Assessed, Array]]:
-    """Settle all rows at once. Only their stakes stay in memory; the rest waits in a file that nobody else can open."""
-    with tempfile.TemporaryFile() as waiting:
+    """Settle all rows at once. Only their stakes stay in memory; the rest waits on disk."""
+    with Backlog[_Assessed]() as backlog:
         stakes = []
         for chunk in chunks:
-            pickle.dump(chunk, waiting)
+            backlog.add(chunk)
             stakes.append(chunk.assessment.stakes)
-        losses, use = (np.concatenate(parts) for parts in zip(*stakes, strict=True))
-        actions = policy.settle(Stakes(losses, use))
+        actions = policy.settle(Stakes.joined(stakes))
 
-        waiting.seek(0)
         chunk_ends = np.cumsum([len(of_chunk.losses) for of_chunk in stakes])
-        for chunk_actions in np.split(actions, chunk_ends[:-1]):
-            yield pickle.load(waiting), chunk_actions
+        yield from zip(backlog.drained(), np.split(actions, chunk_ends[:-1]), strict=True)
 
 
 def _outcome(policy: Policy, action_counts: Array) -> list[str]:

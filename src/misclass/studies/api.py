@@ -12,6 +12,7 @@ import pandas as pd
 from misclass.aliases import Classifier, ColumnLike, PathLike, TableLike
 from misclass.errors import MisclassError, MisclassWarning, require_known
 from misclass.methods.training_data import as_names
+from misclass.reading.schema import TypesLike, as_types
 from misclass.settings import Execution, Settings
 from misclass.studies.boosting.settings import BoostingStudy
 from misclass.studies.manifest import Results
@@ -89,6 +90,7 @@ def study(
     positive: str | int | Sequence[str | int] | None = None,
     decimal: str | None = None,
     dates: str | None = None,
+    types: TypesLike | None = None,
     encoding: str | None = None,
     no_header: bool = False,
     seed: int = 0,
@@ -127,8 +129,10 @@ def study(
         The positive class of each of your own two-class tables. By default the smaller class.
     decimal : {".", ","}, optional
         The decimal mark, where a file of yours leaves it open.
-    dates : {"day-first", "month-first"}, optional
+    dates : {"day-first", "month-first", "year-first"}, optional
         The order of day and month, where a file of yours leaves it open.
+    types : dict, optional
+        ``{column: "numeric", "categorical", "date" or "text"}``, for each table of yours that has the column.
     encoding : str, optional
         The encoding of your files, such as ``"windows-1250"``. By default it is detected.
     no_header : bool, default=False
@@ -186,6 +190,7 @@ def study(
         positive=_as_list(positive),
         decimal=decimal,
         dates=dates,
+        types=as_types(types),
         encoding=encoding,
         no_header=no_header,
         **settings,

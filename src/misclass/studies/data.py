@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Self
 
 import pandas as pd
+from pydantic import TypeAdapter
 
 from misclass.datasets.catalogue import catalogue, entry
 from misclass.datasets.fetching import UnavailableError, fetch
 from misclass.datasets.loading import load_from
 from misclass.errors import MisclassError, require_known
 from misclass.files import explained, replacing, write_bytes
+from misclass.reading.schema import Schema
 from misclass.runner.progress import log
 from misclass.runner.units import Data
 from misclass.studies.dataset import Dataset
@@ -23,6 +25,7 @@ from misclass.studies.settings import Request
 LABEL_COLUMN = "class"
 _PREPARED_LIST = "datasets.json"
 _FETCHED_LIST = "available.json"
+_SCHEMA_AS_JSON: TypeAdapter[Schema | None] = TypeAdapter(Schema | None)
 _NO_COPY = "No copy of it is known."
 _NOT_FETCHED = "It could not be fetched; `misclass data fetch` says how to supply it."
 
@@ -51,7 +54,7 @@ class Prepared:
         listing = {
             "version": 1,
             "tables": [dataset.name for dataset in self.datasets],
-            "own": {dataset.name: {"positive": dataset.named_positive} for dataset in own_datasets},
+            "own": {dataset.name: _own_entry(dataset) for dataset in own_datasets},
             "absent": self.absent,
         }
         with replacing(folder) as draft:
@@ -76,10 +79,15 @@ class Prepared:
             y = X.pop(X.columns[-1])
             data = Data(name, X, y.to_numpy())
             if is_own:
+                data.schema = _SCHEMA_AS_JSON.validate_python(own_tables[name].get("schema"))
                 datasets.append(Dataset.of_user(data, own_tables[name]["positive"]))
             else:
                 datasets.append(Dataset.from_catalogue(data))
         return cls(datasets, listing["absent"])
+
+
+def _own_entry(dataset: Dataset) -> dict[str, object]:
+    return {"positive": dataset.named_positive, "schema": _SCHEMA_AS_JSON.dump_python(dataset.data.schema)}
 
 
 def _file_name(name: str, number: int, is_own: bool) -> str:

@@ -15,8 +15,10 @@ from misclass.reading.cells import is_missing
 from misclass.reading.formats import explaining_read_errors, opened
 from misclass.reading.frames import as_frame
 from misclass.reading.notation import Notation
+from misclass.reading.schema import Schema, as_types
 from misclass.reading.source import Layout
 from misclass.reading.tables import read_table
+from misclass.reading.typing_frames import typed_frame
 from misclass.runner.progress import log
 from misclass.runner.units import Data
 from misclass.studies.dataset import Dataset
@@ -30,7 +32,7 @@ _FEWEST_ROWS_OF_A_FOLD = 2
 class OwnTables:
     """Takes in the user's tables one by one.
 
-    The settings `drop` and `positive` are for all the tables together, and each table takes the names that it has.
+    The settings `drop`, `types` and `positive` are for all the tables together, and each takes the names that it has.
 
     Attributes
     ----------
@@ -48,8 +50,10 @@ class OwnTables:
     def from_file(self, file: TableFile) -> Dataset:
         """Read a file, and leave out the rows that have no label."""
         notation = Notation(self.settings.decimal, self.settings.dates)
+        columns = self._columns_of(file) if self.settings.drop or self.settings.types else []
         # As text, a column that is dropped cannot raise a doubt about its notation.
-        table = read_table(file.path, [file.target, *self._dropped_columns_of(file)], notation, self._layout)
+        as_written = [file.target, *_named_in(self.settings.drop, columns)]
+        table = read_table(file.path, as_written, notation, self._layout, self._types_among(columns))
 
         X = table.frame
         [target_index] = find_columns([file.target], X.columns, "as the target")
@@ -63,12 +67,12 @@ class OwnTables:
 
         for note in table.notes:
             log.info(note)
-        return self.from_arrays(file.name, X[~unlabelled], y[~unlabelled])
+        return self.from_arrays(file.name, X[~unlabelled], y[~unlabelled], table.schema)
 
-    def from_arrays(self, name: str, X: TableLike, y: ColumnLike) -> Dataset:
-        """Check a table that is in memory. Every error, note and warning names it."""
+    def from_arrays(self, name: str, X: TableLike, y: ColumnLike, source: Schema | None = None) -> Dataset:
+        """Check a table that is in memory. `source` says what it was typed from. Every message names it."""
         try:
-            dataset = self._checked(name, X, y)
+            dataset = self._checked(name, X, y, source)
             notes = _notes(dataset)
             warnings = _warnings(dataset, self.settings.folds)
         except MisclassError as error:
@@ -80,8 +84,10 @@ class OwnTables:
         return dataset
 
     def require_settings_used(self) -> None:
-        """Refuse the names in `drop` and `positive` that none of the tables has."""
+        """Refuse the names in `drop`, `types` and `positive` that none of the tables has."""
         _require_among(self.settings.drop, self._columns_seen, "None of your own tables has a column {} to drop.")
+        typed_names = list(as_types(self.settings.types))
+        _require_among(typed_names, self._columns_seen, "None of your own tables has a column {} to give a type.")
         _require_among(
             self.settings.positive, self._classes_seen, "None of your own two-class tables has the positive class {}."
         )
@@ -90,24 +96,30 @@ class OwnTables:
     def _layout(self) -> Layout:
         return Layout(self.settings.encoding, self.settings.no_header)
 
-    def _dropped_columns_of(self, file: TableFile) -> list[str]:
-        if not self.settings.drop:
-            return []
+    def _columns_of(self, file: TableFile) -> list[str]:
         with explaining_read_errors(file.path), opened(file.path, [file.target], layout=self._layout) as source:
-            return _named_in(self.settings.drop, list(next(source.chunks).columns))
+            return list(next(source.chunks).columns)
 
-    def _checked(self, name: str, X: TableLike, y: ColumnLike) -> Dataset:
+    def _types_among(self, columns: list[str]) -> dict[str, str]:
+        return {name: kind for name, kind in as_types(self.settings.types).items() if _named_in([name], columns)}
+
+    def _checked(self, name: str, X: TableLike, y: ColumnLike, source: Schema | None) -> Dataset:
         frame = as_frame(as_frame(X).rename(columns=str)).reset_index(drop=True)
         labels = as_labels(y, len(frame))
         numbered(labels)  # refuses what cannot be classes
         self._columns_seen += list(frame.columns)
 
         frame = frame.drop(columns=_named_in(self.settings.drop, list(frame.columns)))
+        if source is None:
+            frame, source, warnings = typed_frame(frame, self._types_among(list(frame.columns)))
+            self.warnings += [f"{name}: {warning}" for warning in warnings]
         empty = [column for column, values in frame.items() if values.isna().all()]
         if empty:
             log.info("%s: Dropped because they have no values: %s.", name, listing(empty))
 
-        dataset = Dataset.of_user(Data(name, frame.drop(columns=empty), labels))
+        frame = frame.drop(columns=empty)
+        schema = Encoder.learn(frame, types=source.types).schema().as_written_in(source)
+        dataset = Dataset.of_user(Data(name, frame, labels, schema=schema))
         _require_enough_rows(dataset, self.settings.folds)
         if len(dataset.classes) == 2:
             self._classes_seen += dataset.classes
@@ -161,7 +173,8 @@ def _notes(dataset: Dataset) -> list[str]:
     if dataset.positive is not None:
         notes.append(f"The positive class is {dataset.positive!r}.")
 
-    kind_of_column = {column.name: column.kind for column in Encoder.learn(dataset.data.X).columns}
+    types = dataset.data.schema.types if dataset.data.schema else {}
+    kind_of_column = {column.name: column.kind for column in Encoder.learn(dataset.data.X, types=types).columns}
     return notes + columns_in_words(kind_of_column, dict.fromkeys(kind_of_column.values()))
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, ClassVar, Generic, Literal, TypeVar
 
 from pydantic import Field
 
-from misclass.settings import Count, Execution, Folds, Settings, SomeNames
+from misclass.settings import Count, Execution, Folds, Settings, SomeNames, Texts
 
 if TYPE_CHECKING:  # reading the settings must not load pandas
     from misclass.aliases import Classifier, ColumnLike, TableLike
@@ -30,7 +30,8 @@ class StudySettings(Settings):
     drop: SomeNames | None = Field(None, description="Columns of your own tables not to learn from.")
     positive: SomeNames | None = Field(None, description="Of your own two-class tables; by default the smaller class.")
     decimal: Literal[".", ","] | None = Field(None, description="Where a file of yours leaves it open.")
-    dates: Literal["day-first", "month-first"] | None = Field(None, description="Where a file of yours leaves it open.")
+    dates: Literal["day-first", "month-first", "year-first"] | None = Field(None, description="Likewise.")
+    types: Texts = Field([], description="Of your own tables: COLUMN=numeric, categorical, date or text.")
     encoding: str | None = Field(None, description="Of your own files. By default it is detected.")
     no_header: bool = Field(False, description="Your own files start with data. The columns are named 1, 2, ...")
 

@@ -23,7 +23,9 @@ def kinds_for(value_type: str) -> list[type[Column]]:
     return [kind for kind in KINDS if kind.value_type == value_type]
 
 
-def learn_column(values: pd.Series) -> Column:
-    """Find a training column's kind, and let that learn from it."""
-    kind = next(kind for kind in kinds_for(kind_of(values)) if kind.accepts(values))
-    return kind.learn(values)
+def learn_column(values: pd.Series, stated_type: str | None = None) -> Column:
+    """Find a training column's kind, and let that learn from it. The user's word tells text from categories."""
+    if stated_type == TextColumn.kind:
+        return TextColumn.learn(values)
+    kinds = [kind for kind in kinds_for(kind_of(values)) if not (stated_type and kind is TextColumn)]
+    return next(kind for kind in kinds if kind.accepts(values)).learn(values)

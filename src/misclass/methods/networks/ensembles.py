@@ -48,6 +48,8 @@ class SoftEnsembleClassifier(SamplingClassifier):
         holds on average while every row is decided alone.
     base_rates : dict, optional
         ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
+    types : dict, optional
+        ``{column: "numeric", "categorical", "date" or "text"}``, in place of what the dtypes and values suggest.
     hidden_units : int or list of int, default=10
         The size of the hidden layer, or of each of several.
     activation : {"logistic", "relu"}, default="logistic"
@@ -156,6 +158,8 @@ class HardEnsembleClassifier(SoftEnsembleClassifier):
         holds on average while every row is decided alone.
     base_rates : dict, optional
         ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
+    types : dict, optional
+        ``{column: "numeric", "categorical", "date" or "text"}``, in place of what the dtypes and values suggest.
     hidden_units : int or list of int, default=10
         The size of the hidden layer, or of each of several.
     activation : {"logistic", "relu"}, default="logistic"
@@ -231,6 +235,8 @@ class BaggedEnsembleClassifier(SoftEnsembleClassifier):
         holds on average while every row is decided alone.
     base_rates : dict, optional
         ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
+    types : dict, optional
+        ``{column: "numeric", "categorical", "date" or "text"}``, in place of what the dtypes and values suggest.
     hidden_units : int or list of int, default=10
         The size of the hidden layer, or of each of several.
     activation : {"logistic", "relu"}, default="logistic"

@@ -24,6 +24,8 @@ class OverSamplingClassifier(SamplingClassifier):
         holds on average while every row is decided alone.
     base_rates : dict, optional
         ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
+    types : dict, optional
+        ``{column: "numeric", "categorical", "date" or "text"}``, in place of what the dtypes and values suggest.
     hidden_units : int or list of int, default=10
         The size of the hidden layer, or of each of several.
     activation : {"logistic", "relu"}, default="logistic"
@@ -89,6 +91,8 @@ class UnderSamplingClassifier(SamplingClassifier):
         holds on average while every row is decided alone.
     base_rates : dict, optional
         ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
+    types : dict, optional
+        ``{column: "numeric", "categorical", "date" or "text"}``, in place of what the dtypes and values suggest.
     hidden_units : int or list of int, default=10
         The size of the hidden layer, or of each of several.
     activation : {"logistic", "relu"}, default="logistic"
@@ -155,6 +159,8 @@ class SMOTEClassifier(SamplingClassifier):
         holds on average while every row is decided alone.
     base_rates : dict, optional
         ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
+    types : dict, optional
+        ``{column: "numeric", "categorical", "date" or "text"}``, in place of what the dtypes and values suggest.
     hidden_units : int or list of int, default=10
         The size of the hidden layer, or of each of several.
     activation : {"logistic", "relu"}, default="logistic"

@@ -1,0 +1,99 @@
+"""Noticing that new rows have far more missing values or unseen categories than the training rows had."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from misclass.arrays import Array
+from misclass.features.encoder import Encoder
+from misclass.features.kinds.categorical import CategoricalColumn
+from misclass.reading.schema import TEXT
+from misclass.storable import storable
+
+_TOLERANCE = 0.1 + 1e-9  # ten points, and rounding
+_COLUMNS_NAMED = 10
+
+
+@storable("unfamiliar shares")
+@dataclass
+class UnfamiliarShares:
+    """For each column that is learned from, the share of rows whose value tells the model nothing.
+
+    Attributes
+    ----------
+    missing : ndarray of shape (n_used_columns,)
+        The share without a value.
+    unseen : ndarray of shape (n_used_columns,)
+        The share with a category that the model does not know. In training these are the very rare ones.
+    """
+
+    missing: Array
+    unseen: Array
+
+    @classmethod
+    def of(cls, encoder: Encoder, x: Array) -> Self:
+        """Measure encoded rows."""
+        missing = np.zeros(len(encoder.used))
+        unseen = np.zeros(len(encoder.used))
+        if len(x):
+            first_features = [block.start for block in encoder.blocks]
+            missing = np.isnan(x).mean(axis=0)[first_features]
+            for index, column in enumerate(encoder.used):
+                if isinstance(column, CategoricalColumn) and column.kind != TEXT:  # whose words are what counts
+                    unseen[index] = np.mean(x[:, first_features[index]] == len(column.categories))
+        return cls(missing, unseen)
+
+
+@dataclass
+class Unfamiliarity:
+    """Counts, over any number of batches, the values that tell a model nothing.
+
+    Attributes
+    ----------
+    encoder : Encoder
+        The model's.
+    in_training : UnfamiliarShares or None
+        None for a model of format 1. Only unseen categories are then reported.
+    """
+
+    encoder: Encoder
+    in_training: UnfamiliarShares | None
+    _batches: list[tuple[int, UnfamiliarShares]] = field(default_factory=list)
+
+    def add(self, x: Array) -> Self:
+        """Look at some more encoded rows."""
+        if len(x):
+            self._batches.append((len(x), UnfamiliarShares.of(self.encoder, x)))
+        return self
+
+    def warnings(self) -> list[str]:
+        """Name the columns whose share of such values is more than ten points above that in training."""
+        if not self._batches:
+            return []
+        sizes = [size for size, _ in self._batches]
+        missing = np.average([shares.missing for _, shares in self._batches], axis=0, weights=sizes)
+        unseen = np.average([shares.unseen for _, shares in self._batches], axis=0, weights=sizes)
+        before = self.in_training or UnfamiliarShares(missing, np.zeros_like(unseen))
+
+        more_missing = missing - before.missing
+        more_unseen = unseen - before.unseen
+        suspects = np.flatnonzero(np.maximum(more_missing, 0) + np.maximum(more_unseen, 0) > _TOLERANCE)
+        sentences = []
+        for index in suspects[:_COLUMNS_NAMED]:
+            findings = []
+            if more_unseen[index] > 0:
+                findings.append(self._finding("a category that the model has not seen", unseen, before.unseen, index))
+            if more_missing[index] > 0:
+                findings.append(self._finding("no value", missing, before.missing, index))
+            sentences.append(
+                f"Column {self.encoder.used[index].name!r} has {' and '.join(findings)}. Check that it is filled "
+                "and coded as it was, since the model learns nothing of those rows from it."
+            )
+        if len(suspects) > _COLUMNS_NAMED:
+            sentences.append(f"{len(suspects) - _COLUMNS_NAMED:,} more columns have such missing or unseen values.")
+        return sentences
+
+    def _finding(self, what: str, shares: Array, shares_before: Array, index: int) -> str:
+        in_training = f" ({shares_before[index]:.0%} in training)" if self.in_training else ""
+        return f"{what} in {shares[index]:.0%} of the rows{in_training}"
