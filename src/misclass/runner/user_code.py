@@ -122,8 +122,14 @@ def _read_module(name: str, path: Path) -> tuple[str, list[str]]:
     packages = [parent] if parent else []
     if path.suffix != ".py":  # compiled
         return hashlib.sha256(path.read_bytes()).hexdigest(), packages
-    outline = Outline(path.read_bytes(), package=name if path.stem == "__init__" else parent)
-    return outline.hash(), [*outline.imported_names, *packages]
+    file_hash, imported_names = _outlined(path.read_bytes(), package=name if path.stem == "__init__" else parent)
+    return file_hash, [*imported_names, *packages]
+
+
+@cache  # every estimator of a comparison asks for the same modules
+def _outlined(source: bytes, package: str) -> tuple[str, list[str]]:
+    outline = Outline(source, package)
+    return outline.hash(), outline.imported_names
 
 
 def _require_unedited(name: str, file_hash: str) -> None:
