@@ -221,6 +221,8 @@ stages:
       - src/misclass/seeds.py
       - src/misclass/settings.py
       - src/misclass/size_limits.py
+      - src/misclass/stats/intervals.py
+      - src/misclass/stats/money.py
       - src/misclass/stats/significance.py
       - src/misclass/storable.py
       - src/misclass/studies/boosting/settings.py

@@ -30,10 +30,11 @@ def compare(settings: TableComparison, run: Execution, seed: int = 0, out: str =
     result = compare_files(settings, run, seed, Path(out), as_tasks)
     report = f"Report: {Path(out, 'report.html')}"
     lines = (*result.findings, result.verdict, result.summary.get("registry", ""), report)
-    show(f"Comparison on {settings.table}", result.leaderboard, result.tracked, lines)
+    show(f"Comparison on {settings.table}", result.ranking, result.tracked, lines)
     print(result, report, sep="\n")
-    board = result.leaderboard.set_index("method")
-    return {"winner": result.winner, "winner_cost": result.winner_cost, "savings": board.savings[result.winner]}
+    figures = {name: result.summary[name] for name in ("winner", "winner_cost", "worth_using")}
+    saving = {name: value for name, value in result.summary["saving"].items() if "interval" not in name}
+    return figures | {"savings": result.summary["saving_vs_constant"], "saving": saving}
 
 
 def _stage(params: Params) -> None:

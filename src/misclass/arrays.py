@@ -43,6 +43,20 @@ def softmax(scores: Array) -> Array:
     return exponentials / exponentials.sum(axis=1, keepdims=True)
 
 
+def whole_numbers(counts: Array) -> Array:
+    """Round counts so that their sum is kept: those with the largest fractions go up.
+
+    Examples
+    --------
+    >>> whole_numbers(np.array([0.5, 1.7, 1.8]))
+    array([0, 2, 2])
+    """
+    rounded = np.floor(counts).astype(np.int64)
+    largest_fractions_first = np.argsort(rounded - counts, axis=None, kind="stable")
+    rounded.flat[largest_fractions_first[: round(counts.sum()) - rounded.sum()]] += 1
+    return rounded
+
+
 def in_blocks(function: Callable[[Array], Array], rows: Array, size: int = _BLOCK_ROWS) -> Array:
     """Apply a row-wise function to `size` rows at a time, which bounds its working memory."""
     if len(rows) <= size:

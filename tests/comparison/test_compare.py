@@ -120,7 +120,7 @@ def test_per_row_costs_follow_their_rows_through_the_folds():
     paid = np.where(table.says == "fraud", 100, np.where(y == "fraud", 0.75 * X.amount, -3))
     assert result.leaderboard.set_index("method").cost["rule"] == pytest.approx(paid.mean())
     assert result.summary["remarks"] == {"threshold-moving": "trained on class means of the costs"}
-    assert result._evidence.confusion()[1].sum() == pytest.approx(result.leaderboard.cost[0] * len(y))
+    assert result._evidence.confusion()[1].sum() == pytest.approx(result.winner_cost * len(y))
     assert list(result._evidence.sweep.loc[1.0]) == pytest.approx(list(result.leaderboard.cost))
     dearer = np.where((table.says == "legit") & (y == "fraud"), 100 + 4 * (paid - 100), paid)
     assert result._evidence.sweep["rule"][4.0] == pytest.approx(dearer.mean())

@@ -151,7 +151,7 @@ def test_refunds_are_warned_of_once():
         (["--scores", "risk"], "--scores risk:fraud"),
         (["--scores", "risk:worse"], "which is no class"),
         (["--scores", "today:bad"], "not numbers"),
-        (["--volume", 0], "volume is 0"),
+        (["--volume", 0], "greater than 0"),
     ],
 )
 def test_bad_input_is_named_before_any_work(options, message):

@@ -36,7 +36,11 @@ def test_the_pipeline_runs_once_reruns_only_what_changed_and_is_shared_through_a
     assert [len(mlflow_runs(name)) for name in ("networks", "boosting", "compare")] == [2, 2, 3]
     assert "smote.two_class_c" in run("dvc", "metrics", "show")
     winner = pd.read_csv("outputs/compare/leaderboard.csv").method[0]
-    assert json.loads(Path("outputs/compare.json").read_text())["winner"] == winner
+    metrics, summary = (
+        json.loads(Path("outputs", name).read_text()) for name in ("compare.json", "compare/summary.json")
+    )
+    assert (metrics["winner"], metrics["winner_cost"]) == (winner, summary["winner_cost"])
+    assert metrics["savings"] == summary["saving"]["per_row"]
     assert repro() == set()
 
     edit_params("rounds: 20", "rounds: 3")

@@ -39,6 +39,14 @@ def test_a_saving_is_in_doubt_where_a_mistake_of_its_own_could_undo_it():
     assert saving.low < 0 < saving.value
 
 
+@pytest.mark.parametrize("n_better", [1, 5, 6])
+def test_where_few_answers_differ_it_is_the_sign_test(n_better):
+    actual = np.arange(1000) % 2
+    rivals = np.where(np.arange(1000) < n_better, 1 - actual, actual)
+    saving = Ledger(1 - np.eye(2)[None], actual).saving(actual, rivals)
+    assert (saving.low > 0) == (stats.binomtest(n_better, n_better).pvalue < 0.05)
+
+
 def test_the_same_answers_save_exactly_nothing():
     assert Ledger(TABLE, ACTUAL).saving(ANSWERS, ANSWERS) == (0, 0, 0)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from misclass.stats.significance import holm, margin, paired_p, verdict
+from misclass.stats.significance import holm, paired_p, verdict
 
 N_FOLDS = 20
 FIRST, SECOND = np.random.default_rng(0).normal(size=(2, N_FOLDS))
@@ -33,11 +33,6 @@ def test_the_verdict_says_which_scores_are_significantly_higher():
     assert verdict(FIRST, SECOND + 2) == -1
     assert verdict(FIRST, SECOND) == 0
     assert verdict(FIRST + 2, SECOND, overlap=10) == 0
-
-
-def test_the_margin_equals_scipys_interval():
-    interval = stats.ttest_1samp(FIRST, 0).confidence_interval()
-    assert FIRST.mean() + margin(FIRST, overlap=0) == pytest.approx(interval.high)
 
 
 def test_holm_on_a_worked_example():

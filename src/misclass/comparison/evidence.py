@@ -1,16 +1,17 @@
 """What a comparison's out-of-fold answers show."""
 
+import warnings
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from misclass.arrays import Array
+from misclass.arrays import Array, whole_numbers
 from misclass.comparison.plan import BASELINES, CURRENT, ComparisonPlan
 from misclass.comparison.sensitivity import FACTORS, Sweep
 from misclass.costs import arithmetic
-from misclass.costs.describe import dearest
+from misclass.costs.describe import amount, dearest
 from misclass.costs.limits import Limit, as_limits
 from misclass.costs.policy import Rule
 from misclass.errors import MisclassError
@@ -22,7 +23,10 @@ from misclass.metrics.curves import calibration_curve
 from misclass.names import positions, text_of
 from misclass.runner.results import Result, Store
 from misclass.runner.units import Unit, cells
-from misclass.stats.significance import LEVEL, holm, margin, paired_p
+from misclass.runner.worker import build, fit_alone
+from misclass.stats.intervals import Estimate, blocks_of
+from misclass.stats.money import Ledger
+from misclass.stats.significance import LEVEL, holm, paired_p
 
 
 class Confusion(NamedTuple):
@@ -102,15 +106,16 @@ class Evidence:
         """Mean cost per row with its interval, savings, and the adjusted p-value against the winner."""
         cost = self._mean_costs
         fold_costs = {name: self.fold_costs(name) for name in cost.index}
-        margins = np.array([margin(of_folds, self.overlap) for of_folds in fold_costs.values()])
+        ledger = self.ledger(self.tested)
+        estimates = [ledger.cost(self.answers(name)) for name in cost.index]
         others = cost.index.drop(self.winner)
         p_values = holm(
             np.array([paired_p(fold_costs[name], fold_costs[self.winner], self.overlap) for name in others])
         )
         columns = {
             "cost": cost,
-            "ci_low": cost - margins,
-            "ci_high": cost + margins,
+            "ci_low": np.minimum(cost, [estimate.low for estimate in estimates]),
+            "ci_high": np.maximum(cost, [estimate.high for estimate in estimates]),
             "savings": cost["constant"] - cost,
             "savings_vs_blind": cost["cost-blind"] - cost,
             "p_value": pd.Series(p_values, others).reindex(cost.index, fill_value=1.0),
@@ -125,17 +130,27 @@ class Evidence:
         close = self.leaderboard.method[self.leaderboard.p_value >= LEVEL]
         return [name for name in close if name != self.winner and name in self.plan.tasks]
 
+    def ledger(self, rows: Array) -> Ledger:
+        """Give the ledger on which answers to some rows are priced."""
+        blocks = blocks_of(self.intake.data.groups, self.intake.data.time)
+        return Ledger(self.intake.table, self.intake.actual, self.intake.weight, blocks, rows)
+
     @cached_property
-    def winner_cost(self) -> float:
+    def winner_cost(self) -> Estimate:
         """The cost per row of choosing a winner without a fold's rows and then using it on them."""
+        return self.ledger(self.judged).cost(self.judged_answers())
+
+    @cached_property
+    def judged(self) -> Array:
+        """The rows of the folds that have `choices`, each once."""
         if not self.choices:
             raise MisclassError("There are too few rows of the rarer class to test the choice. Bring more of them.")
-        return self.cost_of_choices(self.choices)
+        return np.concatenate([self.plan.splits.outer[fold].test for fold in self.choices])
 
-    def cost_of_choices(self, method_by_fold: dict[int, str]) -> float:
-        """Give the cost per row of using a method of its own on each of some folds."""
-        costs = [self.fold_costs(name)[fold] for fold, name in method_by_fold.items()]
-        return float(np.average(costs, weights=self._fold_weights[list(method_by_fold)]))
+    def judged_answers(self, name: str | None = None) -> Array:
+        """Give a method's answers to the `judged` rows; by default those of each fold's own choice."""
+        results = [self.results[name or chosen][fold] for fold, chosen in self.choices.items()]
+        return np.concatenate([result.arrays["answers"] for result in results])
 
     @cached_property
     def choices(self) -> dict[int, str]:
@@ -182,9 +197,12 @@ class Evidence:
 
     def action_shares(self, name: str) -> dict[str, float]:
         """Give the share of the rows that a method gives each action."""
+        actions = list(map(text_of, self.intake.actions))
+        if name == "constant":  # whose answer may differ from fold to fold
+            return {action: float(action == self.constant_answer) for action in actions}
         weight = self.intake.weight[self.tested]
-        shares = np.bincount(self.answers(name), weight, len(self.intake.actions)) / weight.sum()
-        return dict(zip(map(text_of, self.intake.actions), shares.tolist(), strict=True))
+        shares = np.bincount(self.answers(name), weight, len(actions)) / weight.sum()
+        return dict(zip(actions, shares.tolist(), strict=True))
 
     def limit_use(self, name: str, limit: Limit) -> float:
         """Give how much of a limit a method uses, per row."""
@@ -193,15 +211,27 @@ class Evidence:
         return float(np.average(use, weights=self.intake.weight[self.tested]))
 
     def confusion(self) -> Confusion:
-        """Sum up the winner's answers, for one pass over the tested rows."""
-        n_repeats = len(self.plan.splits.outer) / self.plan.splits.n_folds
-        outcomes = (self.intake.actual[self.tested], self.answers(self.winner))
-        weight = self.intake.weight[self.tested] / n_repeats
+        """Sum up the answers to the `judged` rows, so that the money is that of `winner_cost`."""
+        actual, answers = self.intake.actual[self.judged], self.judged_answers()
+        weight = self.intake.weight[self.judged] / self.intake.weight[self.judged].mean()
+        paid = arithmetic.realised(arithmetic.of_rows(self.intake.table, self.judged), actual, answers)
         rows = np.zeros(self.intake.table.shape[1:])
         money = np.zeros_like(rows)
-        np.add.at(rows, outcomes, weight)
-        np.add.at(money, outcomes, self.costs_paid(self.winner) * weight)
-        return Confusion(rows, money)
+        np.add.at(rows, (actual, answers), weight)
+        np.add.at(money, (actual, answers), paid * weight)
+        return Confusion(whole_numbers(rows), money)
+
+    @cached_property
+    def constant_answer(self) -> str:
+        """The action that costs least, within the limits, if every row gets it."""
+        model = build(self.plan.tasks["constant"], self.plan.seed, self.intake.drop)
+        with warnings.catch_warnings(action="ignore"):  # the winner's own fit gives them
+            [answer] = fit_alone(model, self.intake.data, slice(None)).predict(self.intake.data.X.iloc[:1])
+        return text_of(answer)
+
+    def money(self, value: float) -> str:
+        """Write an amount with its currency, if that is known."""
+        return f"{amount(value)} {self.plan.settings.currency or ''}".rstrip()
 
     @cached_property
     def costly_class(self) -> int:

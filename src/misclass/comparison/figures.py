@@ -17,7 +17,8 @@ def intervals(leaderboard: pd.DataFrame, leaders: list[str]) -> Figure:
     figure, [axes] = panels(1, 1, 8, 0.27 * len(leaderboard) + 0.4)
     for height, row in enumerate(leaderboard.itertuples()):
         colour = BLUE if row.method in leaders else GREY
-        axes.errorbar(row.cost, height, xerr=row.ci_high - row.cost, fmt="o", color=colour, capsize=3)
+        whiskers = [[row.cost - row.ci_low], [row.ci_high - row.cost]]
+        axes.errorbar(row.cost, height, xerr=whiskers, fmt="o", color=colour, capsize=3)
     axes.set_yticks(range(len(leaderboard)), leaderboard.method)
     axes.set(xlabel="cost per row", ylim=(len(leaderboard) - 0.5, -0.5))
     axes.grid(axis="x", alpha=0.3)
@@ -33,7 +34,7 @@ def worths(importance: pd.DataFrame) -> Figure:
     whiskers = [np.minimum(importance.margin, importance.worth), importance.margin]
     axes.barh(heights, importance.worth, xerr=whiskers, color=colours, error_kw={"linewidth": 1})
     axes.set_yticks(heights, importance.column)
-    axes.set(xlabel="money lost per row without the column", ylim=(len(importance) - 0.5, -0.5))
+    axes.set(xlabel="money lost per row without it", ylim=(len(importance) - 0.5, -0.5))
     axes.grid(axis="x", alpha=0.3)
     return figure
 
@@ -52,7 +53,7 @@ def cost_curve(sweep: pd.DataFrame, winner: str, costly_class: str, winning: Ran
     axes.set_xscale("log")
     axes.set_xticks(ticks, [f"{factor:g}×" if factor >= 1 else f"1/{1 / factor:g}" for factor in ticks])
     axes.minorticks_off()
-    axes.set(xlabel=f"cost of mistakes on {costly_class!r}, against the stated one", ylabel="cost per row")
+    axes.set(xlabel=f"cost of mistakes on {costly_class!r},\nagainst the stated one", ylabel="cost per row")
 
     # A method that keeps its answers soon leaves the picture.
     bottom = min(shown.min(axis=None), 0)

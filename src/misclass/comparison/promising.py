@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from misclass.comparison import savings
 from misclass.comparison.evidence import Evidence
 from misclass.costs.arithmetic import expected, of_rows
 from misclass.methods.promise import Promise
@@ -14,7 +13,7 @@ def promise_of(evidence: Evidence) -> Promise:
     answers = evidence.answers(evidence.winner)
     expected_costs = expected(evidence.probabilities(evidence.winner), table)[np.arange(len(answers)), answers]
     return Promise(
-        *savings.winner_cost(evidence),
+        *evidence.winner_cost,
         expected_cost=float(np.average(expected_costs, weights=evidence.intake.weight[evidence.tested])),
         actions=evidence.action_shares(evidence.winner),
         currency=evidence.plan.settings.currency,

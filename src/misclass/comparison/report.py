@@ -1,25 +1,15 @@
-"""The page of a comparison, for someone who decides about money."""
+"""The statistics behind a comparison's advice, which follow the first screen of its page."""
 
 import pandas as pd
 
 from misclass.comparison import figures
 from misclass.comparison.evidence import Evidence
 from misclass.comparison.importance import Importance
-from misclass.comparison.plan import CURRENT, SCORES
-from misclass.comparison.savings import (
-    RIVALS,
-    advice,
-    as_share,
-    interval_in_words,
-    money,
-    rivals,
-    saving_against,
-    saving_summary,
-    winner_cost,
-)
+from misclass.comparison.plan import SCORES
 from misclass.comparison.sensitivity import FACTORS, steady_range
-from misclass.costs.describe import amount, in_words, limit_in_words, percent, use_in_words
+from misclass.costs.describe import amount, in_words
 from misclass.costs.policy import Rule
+from misclass.errors import row_count
 from misclass.methods.registry import METHODS
 from misclass.names import text_of
 from misclass.reports.page import Page, p_text
@@ -44,12 +34,11 @@ def remarks(evidence: Evidence) -> dict[str, str]:
     return {name: remark for name, remark in evidence.plan.remarks.items() if name in evidence.results}
 
 
-def report(evidence: Evidence, importance: Importance) -> Page:
-    """Write the page."""
+def statistics(evidence: Evidence, importance: Importance) -> Page:
+    """Write the part of the page that shows the evidence."""
     intake = evidence.intake
-    page = Page(f"The cheapest decisions for {intake.data.name}")
-    _add_verdict(page, evidence)
-    _add_actions(page, evidence)
+    page = Page("The evidence", has_files=False)
+    page.contents()
     page.heading("The costs")
     page.items(in_words(intake.costs, intake.classes, intake.mean_costs))
     _add_leaderboard(page, evidence)
@@ -62,64 +51,25 @@ def report(evidence: Evidence, importance: Importance) -> Page:
     return page
 
 
-def _add_verdict(page: Page, evidence: Evidence) -> None:
-    page.text(advice(evidence), "lead")
-    cost = winner_cost(evidence)
-    cards = [(money(evidence, cost.value), f"is the cost per row to expect ({interval_in_words(cost)})")]
-    for rival in rivals(evidence):
-        saving = saving_against(evidence, rival)
-        label = f"saved per row against {RIVALS[rival]} ({interval_in_words(saving)})"
-        cards.append((money(evidence, saving.value) + as_share(saving, cost), label))
-    if volume := evidence.plan.settings.volume:
-        summary = saving_summary(evidence)
-        label = f"saved a year against {RIVALS[summary['against']]}, at {volume:,.0f} rows a year"
-        cards.append((money(evidence, summary["per_year"]), label))
-    page.cards(cards)
-    page.text(evidence.intake.assumed_shares())
-    for warning in evidence.intake.warnings:
-        page.text(warning, "warning")
-
-
-def _add_actions(page: Page, evidence: Evidence) -> None:
-    intake = evidence.intake
-    compared = [evidence.winner] if intake.current is None else [evidence.winner, CURRENT]
-    shares = pd.DataFrame({name: evidence.action_shares(name) for name in compared}).rename_axis("action")
-    page.heading("The actions")
-    caption = "The share of the rows that gets each action."
-    page.table("actions", shares.reset_index(), caption, shares.map(percent).reset_index())
-
-    sentences = []
-    for limit in intake.limits:
-        uses = [f"{name} {use_in_words(limit, evidence.limit_use(name, limit))}" for name in compared]
-        sentences.append(f"{limit_in_words(limit)} On unseen rows: {', '.join(uses)}.")
-    page.items(sentences)
-    if intake.limits:
-        page.text(
-            "The saved model decides each row alone and keeps to these limits on average. To hold one exactly in a "
-            "file, give it to misclass predict too."
-        )
-
-
 def _add_leaderboard(page: Page, evidence: Evidence) -> None:
     board = evidence.leaderboard
     page.heading("The leaderboard")
     page.text(verdict(evidence))
     caption = "Cost per row with its 95% interval. Blue: the winner and the methods that cannot be told from it."
-    page.figure("leaderboard", figures.intervals(board, [evidence.winner, *evidence.tied]), caption)
+    page.figure("leaderboard", figures.intervals(board, [evidence.winner, *evidence.tied]), caption, stacks=True)
 
     shown = {
         "method": board.method,
         "cost per row": board.cost.map(amount),
         "95% interval": board.ci_low.map(amount) + " to " + board.ci_high.map(amount),
-        "saved against constant": board.savings.map(amount),
-        "saved against cost-blind": board.savings_vs_blind.map(amount),
         "p": board.p_value.map(p_text),
         "what it is": [_what_it_is(evidence, name) for name in board.method],
     }
     caption = (
         f"All methods were tested on the same {evidence.plan.splits.description} A p below 0.05 means a sure "
         "difference from the winner (corrected resampled t-test with Holm's adjustment). The winner's own figure "
-        "flatters it a little, because it was picked for being lowest; those at the top of this page do not."
+        "flatters it a little, because it was picked for being lowest. The cost at the top of this page is free of "
+        "that, and is the one to quote."
     )
     page.table("leaderboard", board, caption, pd.DataFrame(shown))
     page.items([f"{name} is not on the board. {reason}" for name, reason in evidence.skipped.items()])
@@ -144,12 +94,14 @@ def _add_confusion(page: Page, evidence: Evidence) -> None:
     shown = pd.DataFrame({"actual": [_shortened(label) for label in evidence.intake.classes]})
     for action, name in enumerate(map(_shortened, evidence.intake.actions)):
         pairs = zip(totals[:, action], rows[:, action], strict=True)
-        cells = [f"{amount(paid)} ({count:,.0f} rows)" for paid, count in pairs]
+        cells = [f"{amount(paid)} ({row_count(count)})" for paid, count in pairs]
         shown.insert(shown.shape[1], f"answered {name}", cells, allow_duplicates=True)
 
     page.heading("Where the money goes")
     caption = (
-        f"{evidence.winner}'s answers on {rows.sum():,.0f} unseen rows cost {money(evidence, totals.sum())} in all."
+        f"The answers to {rows.sum():,} unseen rows cost {evidence.money(totals.sum())} in all, or "
+        f"{evidence.money(evidence.winner_cost.value)} per row. Each fold was answered by the method that was "
+        "cheapest without it."
     )
     if evidence.intake.data.test_weight is not None:
         caption += " The rows are weighted as in the leaderboard."
@@ -168,7 +120,8 @@ def _add_importance(page: Page, evidence: Evidence, importance: Importance) -> N
     )
     if len(shown) < len(importance.table):
         caption += f" These are the first {len(shown)} of {len(importance.table):,}; summary.json has all."
-    page.figure("importance", figures.worths(shown.assign(column=shown.column.map(_shortened))), caption)
+    figure = figures.worths(shown.assign(column=shown.column.map(_shortened)))
+    page.figure("importance", figure, caption, stacks=True)
 
 
 def _add_sensitivity(page: Page, evidence: Evidence) -> None:
@@ -190,7 +143,8 @@ def _add_sensitivity(page: Page, evidence: Evidence) -> None:
         "The cost curve of the leaders and the baselines; the winner wins in the shaded range. Methods that take new "
         "costs decide afresh at each point. The others keep their answers, and a refit might do better."
     )
-    page.figure("cost_curve", figures.cost_curve(evidence.sweep, evidence.winner, costly, winning), caption)
+    figure = figures.cost_curve(evidence.sweep, evidence.winner, costly, winning)
+    page.figure("cost_curve", figure, caption, stacks=True)
 
 
 def _add_calibration(page: Page, evidence: Evidence) -> None:
@@ -200,7 +154,7 @@ def _add_calibration(page: Page, evidence: Evidence) -> None:
         f"The probability of {costly!r} that {evidence.winner} stated, against how often it was so. On the diagonal "
         "they can be trusted."
     )
-    page.figure("calibration", figures.calibration(evidence.calibration()), caption)
+    page.figure("calibration", figures.calibration(evidence.calibration()), caption, stacks=True)
     if evidence.rule(evidence.winner) is Rule.TRAINED:
         page.text(
             f"{evidence.winner} builds the costs into its training, so its outputs are scores more than probabilities."

@@ -10,20 +10,23 @@ from typing import Any
 import pandas as pd
 
 from misclass.aliases import PathLike
-from misclass.comparison import savings
+from misclass.comparison.briefing import Briefing
 from misclass.comparison.evidence import Evidence
+from misclass.comparison.first_screen import first_screen
 from misclass.comparison.importance import Importance, measure_importance
 from misclass.comparison.plan import CURRENT
 from misclass.comparison.promising import promise_of
-from misclass.comparison.report import remarks, report, verdict
+from misclass.comparison.report import remarks, statistics, verdict
+from misclass.comparison.savings import Savings
 from misclass.comparison.sensitivity import steady_range
-from misclass.costs.describe import amount, shares_in_words
+from misclass.costs.describe import amount
 from misclass.errors import MisclassWarning
 from misclass.files import locked, publishing
 from misclass.methods.base import CostClassifier
 from misclass.methods.foreign import unwrapped
 from misclass.methods.packing import UnsavableError
 from misclass.methods.storage import require_replaceable, save
+from misclass.reports.page import Page
 from misclass.tracking.runs import Tracked
 from misclass.writing import csv_text
 
@@ -32,7 +35,7 @@ SUMMARY_VERSION = 1
 
 @dataclass(repr=False)
 class Comparison:
-    """What `compare` found. Printing it shows the leaderboard and the verdict.
+    """What `compare` found. Printing it shows the leaderboard and the findings.
 
     Parameters
     ----------
@@ -68,6 +71,7 @@ class Comparison:
     _evidence: Evidence
     _deployed_model: CostClassifier
     _importance: Importance
+    _briefing: Briefing
     _tracked: Tracked = field(default_factory=Tracked)
 
     @property
@@ -76,14 +80,19 @@ class Comparison:
         return verdict(self._evidence)
 
     @property
+    def ranking(self) -> pd.DataFrame:
+        """The leaderboard as it is shown: without its savings, which flatter the winner."""
+        return self.leaderboard[["method", "cost", "ci_low", "ci_high", "p_value"]]
+
+    @property
     def deployed_model(self) -> CostClassifier:
         """What is saved and registered: `model`, with the table's columns and the costs if it is a bare estimator."""
         return self._deployed_model
 
     @property
     def findings(self) -> list[str]:
-        """The cost, the saving, the actions and what they assume, in sentences."""
-        return _findings(self._evidence)
+        """Whether to use the winner, its saving, cost, actions and rule, and what they assume, in sentences."""
+        return self._briefing.sentences()
 
     @property
     def tracked(self) -> Tracked:
@@ -95,14 +104,19 @@ class Comparison:
         self._tracked = tracked
 
     def __repr__(self) -> str:
-        lines = [self.leaderboard.to_string(index=False, float_format=amount), ""]
+        lines = [self.ranking.to_string(index=False, float_format=amount), ""]
         lines += [f"{name}: {remark}." for name, remark in self.summary["remarks"].items()]
         lines += [f"{name} is not on the board. {reason}" for name, reason in self.summary["skipped"].items()]
-        return "\n".join([*lines, self.verdict, *self.findings])
+        return "\n".join([*lines, self.verdict, "", *self.findings])
 
     @cached_property
+    def _statistics(self) -> Page:
+        return statistics(self._evidence, self._importance)
+
     def _html(self) -> str:
-        return report(self._evidence, self._importance).html()
+        page = first_screen(self._evidence, self._briefing, self.summary.get("registry"))
+        page.extend(self._statistics)
+        return page.html()
 
     def files(self) -> dict[str, bytes]:
         """Give the files that `save` writes beside the model.
@@ -115,7 +129,7 @@ class Comparison:
         return {
             "leaderboard.csv": csv_text(self.leaderboard).encode(),
             "summary.json": json.dumps(self.summary, indent=1, ensure_ascii=False).encode(),
-            "report.html": self._html.encode(),
+            "report.html": self._html().encode(),
         }
 
     def save(self, folder: PathLike) -> None:
@@ -135,17 +149,20 @@ def conclude(evidence: Evidence, model: CostClassifier) -> Comparison:
     """Sum up the evidence, given the winner refitted on all rows."""
     model.promise_ = promise_of(evidence)
     importance = measure_importance(evidence)
-    summary = _summary(evidence) | {"importance": importance.by_column()}
+    savings = Savings.of(evidence)
+    briefing = Briefing.of(evidence, savings, model.policy_)
+    summary = _summary(evidence, savings, briefing) | {"importance": importance.by_column()}
     return Comparison(
         evidence.leaderboard,
         unwrapped(model),
         evidence.winner,
         evidence.tied,
-        evidence.winner_cost,
+        savings.cost.value,
         summary,
         evidence,
         model,
         importance,
+        briefing,
     )
 
 
@@ -163,25 +180,8 @@ def publish(comparison: Comparison, folder: Path) -> bool:
     return True
 
 
-def _findings(evidence: Evidence) -> list[str]:
-    summary = savings.saving_summary(evidence)
-    saving = savings.saving_against(evidence, summary["against"])
-    saved = f"Saving against {savings.RIVALS[summary['against']]}: {savings.money(evidence, saving.value)} per row"
-    saved += f" ({savings.interval_in_words(saving)})"
-    if "per_year" in summary:
-        saved += f", or {savings.money(evidence, summary['per_year'])} a year"
-    return [
-        f"Expected cost on new rows: {savings.money(evidence, evidence.winner_cost)} per row.",
-        f"{saved}.",
-        f"Actions: {shares_in_words(evidence.action_shares(evidence.winner))}.",
-        evidence.intake.assumed_shares(),
-        savings.advice(evidence),
-    ]
-
-
-def _summary(evidence: Evidence) -> dict[str, Any]:
+def _summary(evidence: Evidence, savings: Savings, briefing: Briefing) -> dict[str, Any]:
     intake = evidence.intake
-    cost = savings.winner_cost(evidence)
     return {
         "version": SUMMARY_VERSION,
         "rows": len(intake.actual),
@@ -189,11 +189,10 @@ def _summary(evidence: Evidence) -> dict[str, Any]:
         "columns": intake.kinds,
         "winner": evidence.winner,
         "tied_with_winner": evidence.tied,
-        "winner_cost": evidence.winner_cost,
-        "winner_interval": [cost.low, cost.high],
-        "saving": savings.saving_summary(evidence),
-        "worth_using": savings.worth_using(evidence),
-        "actions": evidence.action_shares(evidence.winner),
+        **savings.summary(),
+        "actions": briefing.actions,
+        "rule": briefing.rule,
+        "risks": briefing.risks,
         "current_actions": None if intake.current is None else evidence.action_shares(CURRENT),
         "class_shares": intake.class_shares,
         "limits": [str(limit) for limit in intake.limits],

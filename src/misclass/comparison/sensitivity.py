@@ -50,6 +50,12 @@ class Sweep:
         """Give the costs of a method that would need a refit, and so keeps its answers."""
         return [self._cost(self._scaled(self._table, factor), answers) for factor in FACTORS]
 
+    def break_even(self, answers: Array, rival_answers: Array) -> float | None:
+        """Give the factor at which two sets of answers cost the same, if there is one."""
+        tables = [self._scaled(self._table, factor) for factor in (0, 1)]
+        at_0, at_1 = (self._cost(table, rival_answers) - self._cost(table, answers) for table in tables)
+        return None if at_0 == at_1 else at_0 / (at_0 - at_1)
+
     def deciding_afresh(self, answers: Array, probabilities: Array, rule: Rule, limits: list[Limit]) -> list[float]:
         """Give the costs of a method that takes new costs, and new prices for its limits."""
         intake = self._intake

@@ -12,6 +12,7 @@ import pandas as pd
 from misclass.arrays import Array, normalised
 from misclass.costs import arithmetic
 from misclass.costs.allocation import Constraint, InfeasibleError, allocate, at_prices, cheapest, find_prices
+from misclass.costs.allocation.constraints import charges_at
 from misclass.costs.base_rates import BaseRatesLike, as_base_rates, true_shares
 from misclass.costs.limits import Limit, LimitsLike, as_limits, require_actions
 from misclass.costs.matrix import CostMatrix, CostsLike, action_labels, as_costs
@@ -163,6 +164,13 @@ class Policy:
             return allocate(stakes.losses, constraints, order)
         except InfeasibleError:
             raise self._infeasible() from None
+
+    def priced_losses(self, stakes: Stakes) -> Array:
+        """Give the losses with what the limits' prices add to them, of which a row that is alone takes the least."""
+        if self.prices is None:
+            return stakes.losses
+        constraints = self._constraints(stakes.use, [np.inf] * len(self.limits))
+        return stakes.losses + charges_at(self.prices, constraints, stakes.losses.shape)
 
     def preference(self) -> Array:
         """Give the order in which actions win ties: the costliest class, then the rarest, then others by name."""

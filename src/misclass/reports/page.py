@@ -46,6 +46,8 @@ class Page:
     ----------
     title : str
         The first heading.
+    has_files : bool
+        Whether it will be written with `write`. Without, no time goes into the files beside the page.
     blocks : list of dict
         What `page.html` renders. Each has a `kind`, and the fields that the template reads for that kind.
     tables : dict
@@ -59,6 +61,7 @@ class Page:
     """
 
     title: str
+    has_files: bool = True
     blocks: list[dict[str, Any]] = field(default_factory=list)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     figures: dict[str, bytes] = field(default_factory=dict)
@@ -68,6 +71,18 @@ class Page:
     def heading(self, text: str, level: int = 2) -> None:
         """Start a section. Those of level 2 are linked from the top of the page."""
         self.blocks.append({"kind": "heading", "text": text, "level": level})
+
+    def contents(self) -> None:
+        """Put the links to the sections here, instead of at the top. In print a new sheet starts here."""
+        self.blocks.append({"kind": "contents"})
+
+    def extend(self, other: "Page") -> None:
+        """Go on with what another page shows under its title."""
+        self.blocks += other.blocks
+
+    def advice(self, headline: str, reason: str, is_good: bool) -> None:
+        """Add what the reader should do, and why, in green if that is good news."""
+        self.blocks.append({"kind": "advice", "headline": headline, "reason": reason, "is_good": is_good})
 
     def text(self, text: str, style: str = "") -> None:
         """Add a paragraph: a plain one, or one in the style `lead` or `warning`."""
@@ -133,7 +148,8 @@ class Page:
             left that way. By default it scrolls sideways there, inside its frame.
         """
         self.figures[name] = _png(figure)
-        self.vector_figures[name] = _svg(figure)
+        if self.has_files:
+            self.vector_figures[name] = _svg(figure)
         image = _image(figure, self.figures[name])
 
         narrow_image = None

@@ -28,6 +28,11 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    @property
+    def interval(self) -> list[float]:
+        """The two ends, as JSON has them."""
+        return [self.low, self.high]
+
     def times(self, factor: float) -> "Estimate":
         """Give the same in another unit, such as a year's rows in place of one."""
         return Estimate(self.value * factor, self.low * factor, self.high * factor)

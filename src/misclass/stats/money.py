@@ -67,7 +67,7 @@ class Ledger:
         """Imagine one more heavy row of each class, with the best and the worst outcome to expect among that many.
 
         Any row might have been of that class, so all the rows show what it could cost. That is how a dear mistake
-        counts although none was seen.
+        counts although none was seen. Outcomes of 0 are no surprise, and however many they are, they hide no other.
         """
         surprises = []
         for label, outcomes in enumerate(by_class.T):
@@ -76,5 +76,6 @@ class Ledger:
             heaviest = self._weight[is_member].max() if n_members else self._weight.mean()
             weight = heaviest * self._answers_per_row
             tail = 1 / (n_members + 2)
-            surprises += [Unit(outcome * weight, weight) for outcome in np.quantile(outcomes, [tail, 1 - tail])]
+            extremes = np.quantile(outcomes[outcomes != 0], [tail, 1 - tail]) if outcomes.any() else [0.0]
+            surprises += [Unit(outcome * weight, weight) for outcome in extremes]
         return surprises

@@ -7,7 +7,6 @@ plain test, the only one that scipy has.
 
 import numpy as np
 from scipy.special import stdtr as student_cdf
-from scipy.special import stdtrit as student_quantile
 
 from misclass.arrays import Array
 
@@ -38,7 +37,7 @@ def paired_p(first: Array, second: Array, overlap: float = 0.0) -> float:
     if np.abs(differences).max() <= _RELATIVE_ROUNDING * np.nanmax(np.abs(first)):
         return 1.0
 
-    standard_error = _standard_error(differences, overlap)
+    standard_error = np.sqrt((1 / len(differences) + overlap) * differences.var(ddof=1))
     if standard_error == 0:
         return 0.0
     t = differences.mean() / standard_error
@@ -52,12 +51,6 @@ def verdict(first: Array, second: Array, overlap: float = 0.0) -> int:
     return 0
 
 
-def margin(values: Array, overlap: float) -> float:
-    """Give half the width of the 95% interval of the mean of the folds' scores."""
-    critical_t = student_quantile(len(values) - 1, 1 - LEVEL / 2)
-    return float(critical_t) * _standard_error(values, overlap)
-
-
 def holm(p_values: Array) -> Array:
     """Adjust p-values, by Holm's method, for making all these tests at once."""
     smallest_first = np.argsort(p_values)
@@ -66,7 +59,3 @@ def holm(p_values: Array) -> Array:
     adjusted = np.empty(len(p_values))
     adjusted[smallest_first] = np.maximum.accumulate(p_values[smallest_first] * n_tests_left)
     return np.minimum(adjusted, 1)
-
-
-def _standard_error(values: Array, overlap: float) -> float:
-    return float(np.sqrt((1 / len(values) + overlap) * values.var(ddof=1)))
