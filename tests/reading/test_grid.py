@@ -1,6 +1,7 @@
 import pytest
 
 from misclass import MisclassError
+from misclass.reading.formats import opened
 from misclass.reading.tables import read_table
 from tests.reading.examples import CLEAN, assert_reads_as_the_clean_file, notes_on, read, saved
 
@@ -58,3 +59,8 @@ def test_a_short_row_lacks_its_last_values():
 def test_a_grid_that_is_no_table_says_why(content, message):
     with pytest.raises(MisclassError, match=message):
         read(content)
+
+
+def test_rows_of_empty_cells_can_be_kept_but_not_blank_lines_nor_those_at_the_end():
+    with opened(saved("x,y\n,\n1,2\n\n  \n,\n3,4\n,\n"), keep_empty_rows=True) as source:
+        assert next(source.chunks)["x"].tolist() == ["", "1", "", "3"]

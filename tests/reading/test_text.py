@@ -1,7 +1,13 @@
+import io
+import re
+
 import pytest
 
 from misclass import MisclassError, size_limits
-from tests.reading.examples import CLEAN, assert_reads_as_the_clean_file, read
+from misclass.reading.source import Layout
+from misclass.reading.tables import read_table
+from misclass.reading.text import encoding_of
+from tests.reading.examples import CLEAN, assert_reads_as_the_clean_file, notes_on, read, saved
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
@@ -28,3 +34,53 @@ def test_an_endless_line_is_refused(monkeypatch):
     monkeypatch.setattr(size_limits, "LINE", 10)
     with pytest.raises(MisclassError, match="Too many characters in a line"):
         read(CLEAN)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b\n1,2\n",
+        "BMI,town\n1,Köln\n",
+        "ID3,y\n1,a\n",
+        "MZ,y\n1,a\n",
+        "actual,gut,böse\ngut,0,1\nböse,5,0\n\x1a",
+        "a,b\n1,café",
+        "a;b\n“x”;5 €",
+        "a,b\n+AGE-,~{x~}\n",
+        "# coding: utf-8\na,b\n1,é\n",
+    ],
+)
+def test_what_the_first_release_decoded_is_decoded_the_same(text, encoding):
+    assert Layout().decoded(io.BytesIO(text.encode(encoding)), notes=[]).read() == text
+
+
+def test_an_accent_beyond_chardets_usual_reach_counts():
+    assert encoding_of(io.BytesIO(b"Bonn,a\n" * 200_000 + "Köln,b\n".encode("cp1252"))) == "cp1252"
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (b"x,label\n1,a\n", []),
+        (CLEAN.encode("utf-8-sig"), []),
+        (CLEAN.encode("utf-16"), ["UTF-16"]),
+        (CLEAN.encode() + b"1,\xe9,,a\n", ["Windows-1252"]),
+    ],
+)
+def test_the_encoding_is_said_unless_it_is_utf_8(content, said):
+    assert re.findall(r"it is read as (\S+)\.", notes_on(content)) == said
+
+
+@pytest.mark.parametrize(("town", "encoding"), [("Łódź", "windows-1250"), ("東京", "shift_jis"), ("Köln", "UTF8")])
+def test_a_named_encoding_is_used(town, encoding):
+    path = saved(f"town,label\n{town},a\n".encode(encoding))
+    assert read_table(path, layout=Layout(encoding)).frame["town"].tolist() == [town]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "message"), [("utf-8", "another encoding"), ("latin-99", "Unknown encoding"), ("zip", "Unknown")]
+)
+def test_a_wrong_encoding_is_refused(encoding, message):
+    with pytest.raises(MisclassError, match=message):
+        read_table(saved(CLEAN.encode("cp1252")), layout=Layout(encoding))

@@ -40,9 +40,9 @@ class _Dialect:
 
 _TABS = _Dialect("\t", "tabs")
 _COMMAS = _Dialect(",", "commas")
-# In each list, an earlier one wins a tie.
-_PUNCTUATED = [_TABS, _Dialect(";", "semicolons"), _Dialect("|", "bars"), _COMMAS]
-_SPACED = [_Dialect(" ", "spaces", is_aligned=True), _Dialect(" ", "spaces")]
+_PUNCTUATED = [_TABS, _Dialect(";", "semicolons"), _Dialect("|", "bars"), _COMMAS]  # an earlier one wins a tie
+_SINGLE_SPACES = _Dialect(" ", "spaces")
+_ALIGNED = _Dialect(" ", "spaces", is_aligned=True)
 
 
 class _Split(NamedTuple):
@@ -86,7 +86,7 @@ def _declared_dialect(delimiter: str) -> _Dialect:
 def _find_dialect(first_lines: list[str], expected_names: Sequence[str]) -> _Dialect:
     """Take the dialect that splits the first lines most evenly. Values hold spaces too, so those need more proof."""
     punctuated = _evenest_split(first_lines, _PUNCTUATED)
-    spaced = _evenest_split(first_lines, _SPACED)
+    spaced = _split_at_spaces(first_lines)
     if not punctuated.evenness:
         punctuated = _split(first_lines, _COMMAS)  # a single column, unless spaces divide it
 
@@ -107,6 +107,16 @@ def _find_dialect(first_lines: list[str], expected_names: Sequence[str]) -> _Dia
         if is_only_even_split or (is_aligned and not is_named_by_punctuation):
             return spaced.dialect
     return spaced.dialect if punctuated.evenness < spaced.evenness / 2 else punctuated.dialect
+
+
+def _split_at_spaces(first_lines: list[str]) -> _Split:
+    """Tell whether two spaces enclose a missing value or only align the next. Alignment leaves whole columns empty."""
+    single = _split(first_lines, _SINGLE_SPACES)
+    aligned = _split(first_lines, _ALIGNED)
+    columns = zip(*(cells for cells in single.records if len(cells) == single.width), strict=True)
+    if single.evenness == aligned.evenness:
+        return single if all(map(any, columns)) and single.width >= aligned.width else aligned
+    return max(single, aligned, key=lambda split: split.evenness)
 
 
 def _evenest_split(first_lines: list[str], dialects: list[_Dialect]) -> _Split:

@@ -15,11 +15,10 @@ WINDOWS_1252 = "cp1252"
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", WINDOWS_1252]
 _BLOCK_BYTES = 2**20
 
-# chardet takes a header that starts with BMI or ID3 for a picture or a song, and a short file with Ctrl-Z for binary.
-# So it is shown the text in lower case and without that mark, which is valid in the very same encodings.
-_AS_SHOWN_TO_CHARDET = bytes.maketrans(
-    (string.ascii_uppercase + END_OF_FILE_MARK).encode(), (string.ascii_lowercase + " ").encode()
-)
+# chardet expects prose. It takes a header that starts with BMI for a picture, and digits in UTF-16 for Chinese in the
+# other byte order. So it is shown each of these characters as a letter, which is valid in the very same encodings.
+_NOT_PROSE = (string.ascii_letters + string.digits + string.punctuation + "\t" + END_OF_FILE_MARK).encode()
+_AS_PROSE = bytes.maketrans(_NOT_PROSE, b"e" * len(_NOT_PROSE))
 
 
 def encoding_of(file: IO[bytes]) -> str:
@@ -30,7 +29,7 @@ def encoding_of(file: IO[bytes]) -> str:
     for block in blocks(file):
         if content.tell() >= size_limits.BYTES:
             break
-        content.write(block.translate(_AS_SHOWN_TO_CHARDET))
+        content.write(block.translate(_AS_PROSE))
 
     detected = chardet.detect(content.getvalue(), max_bytes=size_limits.BYTES, include_encodings=_ENCODINGS)
     if detected["encoding"] is None:

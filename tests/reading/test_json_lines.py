@@ -1,0 +1,30 @@
+import pytest
+
+from misclass import MisclassError
+from misclass.reading import grid
+from misclass.reading.formats import opened
+from misclass.reading.tables import all_rows
+from tests.reading.examples import read, saved
+
+
+def test_keys_may_be_absent_or_in_any_order_and_values_keep_their_digits(monkeypatch):
+    monkeypatch.setattr(grid, "CHUNK_CELLS", 1)
+    content = '{"id": 9007199254740993}\n\n{"tags": {"a": [1]}, "id": null}\r\n{"ok": true, "id": 7}'
+    with opened(saved(content)) as source:
+        assert all_rows(source).fillna("").to_dict("list") == {
+            "id": ["9007199254740993", "", "7"],
+            "tags": ["", '{"a": [1]}', ""],
+            "ok": ["", "", "True"],
+        }
+
+
+@pytest.mark.parametrize("other", ["2", '"n/a"'])
+def test_a_number_is_out_of_reach_of_the_decimal_mark(other):
+    content = f'{{"x": 1.125, "label": "a"}}\n{{"x": {other}, "label": "b"}}\n'
+    assert read(content, decimal=",").frame["x"][0] == 1.125
+
+
+@pytest.mark.parametrize(("line", "message"), [('{"label": ', "not valid JSON"), ("[1]", "no JSON object")])
+def test_a_bad_line_is_named(line, message):
+    with pytest.raises(MisclassError, match=f"Line 2 is {message}"):
+        read('{"label": "a"}\n' + line)
