@@ -56,6 +56,7 @@ benchmarks: $(ENV)
 	.venv/bin/python -m benchmarks.cost
 	.venv/bin/python -m benchmarks.lender
 	.venv/bin/python -m benchmarks.coverage
+	.venv/bin/python -m benchmarks.monitoring
 	.venv/bin/python -m benchmarks.limits
 
 # Pin every dependency. The lock holds no address, and leaves the build of torch open.

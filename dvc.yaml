@@ -36,6 +36,7 @@ stages:
       - src/misclass/features
       - src/misclass/files.py
       - src/misclass/methods/training_data.py
+      - src/misclass/monitoring/settings.py
       - src/misclass/names.py
       - src/misclass/params.py
       - src/misclass/reading
@@ -91,6 +92,7 @@ stages:
         - src/misclass/learners
         - src/misclass/methods
         - src/misclass/metrics
+        - src/misclass/monitoring/settings.py
         - src/misclass/names.py
         - src/misclass/networks
         - src/misclass/params.py
@@ -152,6 +154,7 @@ stages:
         - src/misclass/learners
         - src/misclass/methods
         - src/misclass/metrics
+        - src/misclass/monitoring/settings.py
         - src/misclass/names.py
         - src/misclass/networks
         - src/misclass/params.py
@@ -210,7 +213,9 @@ stages:
       - src/misclass/learners
       - src/misclass/methods
       - src/misclass/metrics
-      - src/misclass/monitoring
+      - src/misclass/monitoring/champion.py
+      - src/misclass/monitoring/seen.py
+      - src/misclass/monitoring/settings.py
       - src/misclass/names.py
       - src/misclass/networks
       - src/misclass/params.py

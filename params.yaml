@@ -73,3 +73,22 @@ compare:
   no_header: false
   register_as: null
   trust: []
+
+evaluate:  # the deployment `monitor` of `make up`; no stage of `dvc repro`
+  model: outputs/compare  # or models:/NAME@champion
+  table: data/example_later_loans.csv  # generated too
+  target: outcome
+  costs: null
+  time: applied
+  group: null
+  id: loan_id
+  weight: null
+  base_rates: null
+  baseline: null
+  decimal: null
+  dates: null
+  encoding: null
+  no_header: false
+  trust: []
+  schedule: null  # a cron line in UTC, such as "0 6 * * 1"
+  retrain: false  # start the comparison above when the verdict is retrain

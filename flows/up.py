@@ -10,6 +10,7 @@ import psutil
 from prefect import Flow, get_client, serve
 from prefect.client.schemas.actions import DeploymentScheduleCreate
 from prefect.client.schemas.responses import DeploymentResponse
+from prefect.client.schemas.schedules import CronSchedule
 from prefect.deployments.runner import RunnerDeployment
 from prefect.exceptions import ObjectNotFound
 from prefect.settings import PREFECT_API_URL, temporary_settings
@@ -18,14 +19,18 @@ from prefect.types.entrypoint import EntrypointType
 from flows import API_URL_FILE
 from flows.common import UI_VARIABLE
 from flows.compare import compare
+from flows.monitor import monitor
 from flows.stage import run_stage
 from flows.study import boosting, networks
+from misclass.errors import MisclassError
 from misclass.files import locked
+from misclass.monitoring.settings import TableEvaluation
 from misclass.params import Params
 from misclass.tracking import servers
 from misclass.tracking.ui import running_ui
 
 DEPLOYMENT_NAME = "misclass"
+_PARAMS_SLUG = "from-params"  # marks the schedule that params.yaml gives, and replaces at each start
 _SECONDS_BETWEEN_POLLS = 3  # for runs that are due
 _GRACE_SECONDS = 45  # to stop the flow runs and both servers
 
@@ -96,22 +101,29 @@ def _deployments(params: Params) -> list[RunnerDeployment]:
     if params.compare:
         compare_defaults["settings"] = sections["compare"]
 
+    monitor_defaults = common_defaults | {"comparison": sections.get("compare")}
+    if params.evaluate:
+        settings = params.evaluate.model_dump(exclude_none=True, include=set(TableEvaluation.model_fields))
+        monitor_defaults |= {"settings": settings, "retrain": params.evaluate.retrain}
+
     return [
         _deployment(networks, study_defaults | {"settings": sections["networks"]}),
         _deployment(boosting, study_defaults | {"settings": sections["boosting"]}),
         _deployment(compare, compare_defaults),
+        _deployment(monitor, monitor_defaults, params.evaluate.schedule if params.evaluate else None),
     ]
 
 
-def _deployment(flow: Flow, defaults: dict[str, Any]) -> Any:
+def _deployment(flow: Flow, defaults: dict[str, Any], cron: str | None = None) -> Any:
     """Serving replaces a deployment's schedules, so those that were added in the UI are read back first."""
     earlier_deployment = _read_deployment(flow)
-    schedules: list[Any] = []
+    schedules: list[Any] = [_schedule_from_params(cron)] if cron else []
     paused = False
     if earlier_deployment is not None:
         settable_fields = set(DeploymentScheduleCreate.model_fields)
         for schedule in earlier_deployment.schedules:
-            schedules.append(DeploymentScheduleCreate(**schedule.model_dump(include=settable_fields)))
+            if schedule.slug != _PARAMS_SLUG:
+                schedules.append(DeploymentScheduleCreate(**schedule.model_dump(include=settable_fields)))
         paused = earlier_deployment.paused
 
     return flow.to_deployment(
@@ -121,6 +133,15 @@ def _deployment(flow: Flow, defaults: dict[str, Any]) -> Any:
         parameters=defaults,
         entrypoint_type=EntrypointType.MODULE_PATH,
     )
+
+
+def _schedule_from_params(cron: str) -> DeploymentScheduleCreate:
+    try:
+        return DeploymentScheduleCreate(schedule=CronSchedule(cron=cron), slug=_PARAMS_SLUG)
+    except ValueError:
+        raise MisclassError(
+            f"evaluate.schedule is {cron!r}, which is no cron line. Write one such as '0 6 * * 1', for Mondays at 6."
+        ) from None
 
 
 def _read_deployment(flow: Flow) -> DeploymentResponse | None:

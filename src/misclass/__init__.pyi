@@ -20,6 +20,8 @@ from .methods.samplers import CostOverSampler, CostSMOTE, CostUnderSampler
 from .methods.scores import ScoresClassifier
 from .methods.scoring import cost_scorer
 from .methods.storage import load, load_folds, save
+from .monitoring.api import evaluate
+from .monitoring.result import Evaluation
 from .studies.api import Study, study
 
 __version__: str
@@ -38,6 +40,7 @@ __all__ = [
     "CostOverSampler",
     "CostSMOTE",
     "CostUnderSampler",
+    "Evaluation",
     "GBSEClassifier",
     "HardEnsembleClassifier",
     "Limit",
@@ -55,6 +58,7 @@ __all__ = [
     "UnderSamplingClassifier",
     "compare",
     "cost_scorer",
+    "evaluate",
     "load",
     "load_dataset",
     "load_folds",

@@ -8,6 +8,7 @@ import yaml
 from misclass import size_limits
 from misclass.comparison.settings import TableComparison
 from misclass.errors import MisclassError, require_known
+from misclass.monitoring.settings import ScheduledEvaluation
 from misclass.settings import Execution, Settings
 from misclass.studies.boosting.settings import BoostingStudy
 from misclass.studies.networks.settings import NetworkStudy
@@ -26,6 +27,7 @@ class Params(Settings):
     networks: NetworkStudy = NetworkStudy.checked()
     boosting: BoostingStudy = BoostingStudy.checked()
     compare: TableComparison | None = None
+    evaluate: ScheduledEvaluation | None = None
 
     @classmethod
     def read(cls, path: Path) -> Self:

@@ -1,14 +1,20 @@
 import os
+import re
 import signal
 import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import pandas as pd
 import psutil
 import pytest
 import requests
+import yaml
 
+from misclass import compare
+from misclass.tracking.store import TrackingStore
+from misclass.tracking.ui import runs_link
 from tests.helpers import all_gone, descendants, eventually, free_port, mlflow_runs, started
 
 pytestmark = pytest.mark.system
@@ -104,3 +110,46 @@ def test_a_run_and_a_schedule_from_the_ui_lead_into_mlflow_and_the_schedule_surv
         assert kept_schedule["schedule"] == schedule["schedule"]
         assert kept_schedule["active"]
     assert len(mlflow_runs("networks")) == 2
+
+
+@pytest.mark.slow
+def test_the_schedule_in_the_params_evaluates_the_champion_retrains_it_and_draws_its_cost(project, page):
+    past, later = (pd.read_csv(f"data/example_{name}.csv") for name in ("loans", "later_loans"))
+    pd.concat([past, later]).to_csv("data/all.csv", index=False)
+    options = {"methods": "min-risk-logistic", "repeats": 1, "jobs": 1, "drop": "applied", "ids": "loan_id"}
+    compare(past.drop(columns="outcome"), past.outcome, "data/example_costs.csv", register_as="loans", **options)
+
+    params = yaml.safe_load(Path("params.yaml").read_text())
+    roles = {"table": "data/all.csv", "target": "outcome", "id": "loan_id"}
+    params["compare"] |= roles | {"costs": "data/example_costs.csv", "drop": ["applied"], "register_as": None}
+    params["evaluate"] = roles | {"model": "models:/loans@champion", "time": "applied"}
+    params["evaluate"] |= {"schedule": "* * * * *", "retrain": True}
+    Path("params.yaml").write_text(yaml.safe_dump(params))
+
+    port = free_port()
+    api = f"http://127.0.0.1:{port}/api"
+    with up(port):
+
+        def finished_runs():
+            time.sleep(1)
+            ended = {"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}}
+            query = {"flows": {"name": {"any_": ["monitor"]}}, "flow_runs": ended}
+            return [
+                run["state_type"] for run in requests.post(f"{api}/flow_runs/filter", json=query, timeout=30).json()
+            ]
+
+        eventually(lambda: len(finished_runs()) >= 2, 600)
+        assert set(finished_runs()) == {"COMPLETED"}, Path("process.log").read_text()
+
+        [run] = mlflow_runs("evaluate")
+        client = TrackingStore().client
+        assert [point.value for point in client.get_metric_history(run.info.run_id, "model_version")][:2] == [1, 2]
+        assert [point.value for point in client.get_metric_history(run.info.run_id, "rows")][:2] == [800, 130]
+
+        [mlflow] = re.findall(r"MLflow: (http\S+)", Path("process.log").read_text())
+        page.goto(runs_link(mlflow, run.info.experiment_id, run.info.run_id))
+        page.get_by_role("tab", name="Model metrics").click()
+        page.get_by_role("heading", name="cost_expected").wait_for()
+        page.locator(".js-plotly-plot").first.wait_for()
+        page.screenshot(path="charts.png")
+        page.goto("about:blank")

@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from misclass import __version__
-from misclass.cli import comparing, data, studying, using
+from misclass.cli import comparing, data, evaluating, studying, using
 from misclass.errors import MisclassError
 
 _EXIT_USER_ERROR = 2
@@ -17,6 +17,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(comparing.compare)
 app.command()(using.predict)
 app.command()(using.serve)
+app.command()(evaluating.evaluate)
 app.command()(studying.study)
 app.command()(using.methods)
 app.command()(using.ui)

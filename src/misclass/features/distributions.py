@@ -24,6 +24,7 @@ UNSEEN = MOST_CATEGORIES
 MISSING = UNSEEN + 1
 N_BINS = MISSING + 1
 _DECILES = np.arange(1, 10) / 10
+_NEGLIGIBLE_SHARE = 0.01
 
 
 @storable("histograms")
@@ -106,23 +107,23 @@ class Distributions:
         values = _values(encoder, rows.x, frame, cost_columns)
         edges = _edges(values[:, evenly_by_weight(weight)])
         bins = _bins(encoder, values, edges)
-        for column_index, categories in enumerate(categories_of(encoder)):
+        uncertainty = np.ones(len(bins), np.float32)
+        for column_index in np.flatnonzero([column.features[0].levels for column in encoder.used]):
             # A column of very many categories knows only those that it saw twice.
-            drops_single_rows = UNSEEN in bins[column_index]
-            if drops_single_rows or len(categories) > MOST_CATEGORIES:
-                least_rows = 2 if drops_single_rows else 1
-                bins[column_index, _unseen_if_left_out(values[column_index], rows.groups, least_rows)] = UNSEEN
-        return cls(cost_columns, edges, Histograms.of(bins, weight, rows.groups))
+            least_rows = 2 if UNSEEN in bins[column_index] else 1
+            is_unseen = _unseen_if_left_out(values[column_index], rows.groups, least_rows)
+            if np.average(is_unseen, weights=weight) > _NEGLIGIBLE_SHARE:
+                bins[column_index, is_unseen] = UNSEEN
+                uncertainty[column_index] = least_rows + 1  # one row more or less moves that many between bins
+
+        histograms = Histograms.of(bins, weight, rows.groups)
+        histograms.design_effects *= uncertainty
+        return cls(cost_columns, edges, histograms)
 
     def bins(self, encoder: Encoder, x: Array, frame: pd.DataFrame) -> Array:
         """Give the bins of new rows, as (n_columns, n_rows). A frame without the `cost_columns` gives fewer columns."""
         has_cost_columns = NOT_FOUND not in positions(self.cost_columns, frame.columns)
         return _bins(encoder, _values(encoder, x, frame, self.cost_columns if has_cost_columns else []), self.edges)
-
-
-def categories_of(encoder: Encoder) -> list[list[str]]:
-    """List the categories of each column that is learned from; none where its first feature is a number."""
-    return [column.known_values if column.features[0].levels else [] for column in encoder.used]
 
 
 def _values(encoder: Encoder, x: Array, frame: pd.DataFrame, cost_columns: Sequence[str]) -> Array:
@@ -141,9 +142,9 @@ def _edges(sample: Array) -> Array:
 
 def _bins(encoder: Encoder, values: Array, edges: Array) -> Array:
     bins = np.empty(values.shape, np.int8)
-    for column_index, (of_column, categories) in enumerate(zip_longest(values, categories_of(encoder))):
-        if categories:
-            bins[column_index] = _bins_by_code(categories)[np.nan_to_num(of_column).astype(int)]
+    for column_index, (of_column, column) in enumerate(zip_longest(values, encoder.used)):
+        if column and column.features[0].levels:
+            bins[column_index] = _bins_by_code(column.known_values)[np.nan_to_num(of_column).astype(int)]
         else:
             bins[column_index] = np.searchsorted(edges[column_index], of_column)
     bins[np.isnan(values)] = MISSING
@@ -162,7 +163,9 @@ def _unseen_if_left_out(codes: Array, groups: Array | None, least_rows: int) -> 
 
     That is Good and Turing's estimate of how many new rows will have one when nothing has changed.
     """
-    units = np.arange(len(codes)) if groups is None else groups
-    cells = pd.DataFrame({"code": codes, "unit": units})
-    n_elsewhere = cells.groupby("code").transform("size") - cells.groupby(["code", "unit"]).transform("size")
-    return (n_elsewhere < least_rows).to_numpy()
+    numbers = np.nan_to_num(codes, nan=-1).astype(int) + 1
+    n_left_out = np.ones(len(codes), int)
+    if groups is not None:
+        _, cells, sizes = np.unique(groups * (numbers.max() + 1) + numbers, return_inverse=True, return_counts=True)
+        n_left_out = sizes[cells]
+    return (np.bincount(numbers)[numbers] - n_left_out < least_rows) & ~np.isnan(codes)

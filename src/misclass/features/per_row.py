@@ -11,6 +11,7 @@ from misclass.errors import MisclassError, listing, row_count, suggestion
 from misclass.names import NOT_FOUND, find_columns, loose, positions, text_of
 from misclass.reading.cells import as_text, is_missing
 from misclass.reading.frames import as_numbers, kind_of
+from misclass.reading.notation import Notation
 from misclass.reading.numbers import TRUTH_VALUES, read_numbers
 from misclass.reading.type_inference import Interpreter, holds_text
 
@@ -72,12 +73,18 @@ def groups_and_time(
 
 
 def _as_times(values: pd.Series) -> Array:
+    typed = typed_times(values)
+    return as_numbers(typed, kind_of(typed))
+
+
+def typed_times(values: pd.Series, notation: Notation | None = None) -> pd.Series:
+    """Give a column of times as dates or as numbers."""
     if kind_of(values) == "categorical":
-        typed = Interpreter(delimiter=",").typed(as_text(values).to_frame("time"))
+        typed = Interpreter(notation or Notation(), delimiter=",").typed(as_text(values).to_frame("time"))
         values = typed["time"].rename(values.name)
     if kind_of(values) == "categorical" or values.isna().any():
         raise MisclassError(f"{values.name!r} must hold dates or numbers to give an order in time.")
-    return as_numbers(values, kind_of(values))
+    return values
 
 
 def numbered_by(labels: Array | pd.Series, known: Iterable[object]) -> Array:

@@ -1,0 +1,58 @@
+import importlib
+import os
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+from misclass import MisclassError, evaluate
+from misclass.comparison.settings import TableComparison
+from misclass.monitoring.settings import TableEvaluation
+from misclass.settings import Execution
+from misclass.tracking import registry
+from misclass.tracking.runs import Run, Tracker
+from misclass.tracking.store import TrackingStore
+from tests.helpers import COSTS, light, mlflow_runs, write_problem
+
+
+@pytest.fixture
+def flow():
+    """The flow's own steps, without a Prefect server. `test_scheduling.py` runs it on a real one."""
+    with mock.patch.dict(os.environ):
+        module = importlib.import_module("flows.monitor")
+        with mock.patch.multiple(module, show=mock.DEFAULT, compare=mock.DEFAULT, quieten=mock.DEFAULT):
+            yield module
+
+
+def test_each_evaluation_is_a_step_in_mlflow_and_only_retrain_starts_a_comparison(flow):
+    X, y = write_problem(rows=400)
+    X.assign(label=y, risk=-X.risk).to_csv("broken.csv", index=False)
+    store = TrackingStore()
+    tracker = Tracker(store, "compare")
+    model = light("min-risk-logistic", COSTS, effort="low").fit(X, y)
+    run_id = tracker.log("key", lambda: Run("winner", {}, {}, []))
+    registry.crown(store, "pay", registry.register(store, "pay", run_id, tracker.model_uri(run_id, model)))
+    comparison = TableComparison.checked(table="table.csv", target="label", costs="costs.csv")
+
+    def monitor(table, address="models:/pay@champion"):
+        settings = TableEvaluation.checked(model=address, table=table, target="label")
+        return flow.monitor.fn(settings, Execution.checked(), retrain=True, comparison=comparison)
+
+    assert monitor("table.csv") == "keep"
+    flow.compare.assert_not_called()
+    assert monitor("broken.csv") == "retrain"
+    assert flow.compare.call_args.args[0].register_as == "pay"
+
+    evaluate(model, X, track_as="pay")
+    [run] = mlflow_runs("evaluate")
+    run_id = run.info.run_id
+    costs = [evaluate(model, rows, y).summary["cost"] for rows in (X, X.assign(risk=-X.risk))]
+    assert [(point.step, point.value) for point in store.client.get_metric_history(run_id, "cost")] == [
+        *enumerate(costs)
+    ]
+    assert [point.step for point in store.client.get_metric_history(run_id, "cost_expected")] == [0, 1, 2]
+    assert [folder.path for folder in store.client.list_artifacts(run_id)] == ["step-0000", "step-0001", "step-0002"]
+    assert (run.info.run_name, run.data.metrics["model_version"], run.data.metrics["retrain"]) == ("pay", 1, 1)
+    assert Path("outputs/scheduled/monitor/report.html").exists()
+    with pytest.raises(MisclassError, match="No model is registered as models:/play@champion"):
+        monitor("table.csv", "models:/play@champion")
