@@ -1,5 +1,7 @@
 """CSV that a spreadsheet shows as it is."""
 
+import csv
+
 import pandas as pd
 
 # A spreadsheet runs a cell that starts with =, @, a tab or a carriage return, or with a sign that is not alone.
@@ -27,7 +29,10 @@ def csv_text(frame: pd.DataFrame, header: bool = True, raw: bool = False) -> str
     """
     if not raw:
         frame = _guarded_frame(frame)
-    return frame.to_csv(index=False, header=header, lineterminator="\n")
+    text = frame.to_csv(index=False, header=header, lineterminator="\n")
+    if "\r" in text:  # the csv module leaves it unquoted, although readers end the line there
+        return frame.to_csv(index=False, header=header, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    return text
 
 
 def _guarded_frame(frame: pd.DataFrame) -> pd.DataFrame:

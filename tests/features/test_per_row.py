@@ -1,7 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from misclass import MisclassError
+from misclass.features.per_row import as_weights
 from tests.helpers import light, payments
 
 X, y = payments()
@@ -31,3 +33,10 @@ def test_a_named_group_or_time_is_used_and_not_learned_from():
 def test_bad_groups_times_and_weights_name_their_cause(arguments, message):
     with pytest.raises(MisclassError, match=message):
         light("constant").fit(X, y, **arguments)
+
+
+@pytest.mark.parametrize("n_texts", [1, 40])
+def test_any_text_among_weights_is_named(n_texts):
+    frame = pd.DataFrame({"w": ["2"] * (40 - n_texts) + ["heavy"] * n_texts})
+    with pytest.raises(MisclassError, match=f"weight 'w' must be a number.*'heavy'.*first in row {40 - n_texts}"):
+        as_weights(frame, "w")

@@ -3,6 +3,8 @@
 from collections import Counter
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import pytest
 from imblearn.pipeline import make_pipeline
 from sklearn.linear_model import LogisticRegression
@@ -55,3 +57,11 @@ def test_samplers_work_in_an_imbalanced_learn_pipeline(sampler_class):
 def test_a_sample_too_large_to_hold_is_refused(sampler_class):
     with pytest.raises(MisclassError, match="too many to hold"):
         sampler_class(costs=costs_by_class(legit=1, fraud=1e6)).fit_resample(*payments())
+
+
+def test_an_arrow_table_comes_back_as_one_with_its_names_and_types():
+    X, y = payments(40)
+    table = pa.table(X)
+    resampled, _ = CostSMOTE(costs=COSTS, random_state=0).fit_resample(table, y)
+    assert resampled.schema == table.schema
+    pd.testing.assert_frame_equal(resampled.to_pandas(), CostSMOTE(costs=COSTS, random_state=0).fit_resample(X, y)[0])

@@ -1,13 +1,17 @@
+import csv
 import io
 import os
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from misclass import save
+from misclass import MisclassWarning, save, size_limits
+from misclass.costs import matrix
 from misclass.reading import grid
+from misclass.serving import batch
 from tests.helpers import COSTS, light, payments, refusal, succeeds
 
 PER_ROW = {"legit": {"fraud": 100}, "fraud": {"legit": "0.75 * amount", "fraud": 100}}
@@ -123,3 +127,78 @@ def test_a_category_called_na_and_a_boolean_in_a_formula_mean_what_they_meant_in
     save(fitted, "model")
     table.to_csv("new.csv", index=False)
     np.testing.assert_allclose(predicted().expected_cost, fitted.expected_costs(table).min(axis=1))
+
+
+def test_a_line_of_separators_is_a_row_but_blank_lines_and_the_end_are_not():
+    save(light("constant", COSTS).fit(NEW[["risk", "age"]], payments(90)[1]), "model")
+    Path("new.csv").write_text("id,risk,age\n1,0.5,30\n,,\n\n3,0.5,30\n,,\n")
+    assert predicted("--keep", "id").id.fillna("none").tolist() == ["1", "none", "3"]
+
+
+def kept_cells(path, *names):
+    succeeds("predict", "model", path, "--keep", ",".join(names), "--out", "answers.csv", "--raw")
+    with open("answers.csv", newline="", encoding="utf-8") as file:
+        return [row[: len(names)] for row in csv.reader(file)][1:]
+
+
+def test_kept_text_is_copied_exactly_even_if_the_model_reads_it(model):
+    ids = ["007", "NA", "1.0", "1e3", " padded ", ' "a", b', "two\nlines", "", "+49 170", "01/02/24", "9" * 20]
+    NEW.head(len(ids)).assign(id=ids, risk="1.50").to_csv("new.csv", index=False)
+    assert kept_cells("new.csv", "id", "risk") == [[text, "1.50"] for text in ids]
+    assert "apostrophe in front: 1. Give --raw" in succeeds("predict", "model", "new.csv", "--keep", "id").err
+
+
+def test_kept_values_of_stored_types_are_copied_exactly_whatever_the_chunks(model, monkeypatch):
+    stored = {
+        "id": pd.array([2**62 + 1, None, 3], "Int64"),
+        "at": pd.to_datetime(["2024-01-31 00:00", "2024-01-31 09:30", None]),
+        "price": [Decimal("1.10"), None, Decimal("2.00")],
+        "note": ["a\rb", None, " c"],
+    }
+    NEW.head(3).assign(**stored).to_parquet("new.parquet")
+    expected = [
+        [str(2**62 + 1), "2024-01-31", "1.10", "a\rb"],
+        ["", "2024-01-31 09:30:00", "", ""],
+        ["3", "", "2.00", " c"],
+    ]
+    assert kept_cells("new.parquet", *stored) == expected
+    monkeypatch.setattr(grid, "CHUNK_CELLS", 1)
+    assert kept_cells("new.parquet", *stored) == expected
+
+
+def test_unfamiliar_values_are_warned_of_by_the_command_and_in_python(model):
+    familiar = payments()[0].assign(amount=500)
+    familiar.to_csv("new.csv", index=False)
+    assert "Warning" not in succeeds("predict", "model", "new.csv").err
+
+    recoded = familiar.assign(channel=familiar.channel.str[0], risk=np.nan)
+    recoded.to_csv("new.csv", index=False)
+    with pytest.warns(MisclassWarning) as caught:
+        model.decide(recoded)
+
+    sentences = [str(warning.message) for warning in caught]
+    assert [sentence.split("'")[1] for sentence in sentences] == ["risk", "channel"]
+    assert succeeds("predict", "model", "new.csv").err.splitlines()[:2] == [f"Warning: {text}" for text in sentences]
+
+
+def test_expected_costs_that_are_not_calibrated_say_so():
+    NEW.to_csv("new.csv", index=False)
+    save(light("min-risk-logistic", COSTS, calibration=None).fit(*payments()), "model")
+    assert "expected_cost is not calibrated" in succeeds("predict", "model", "new.csv").err
+
+    trained_on_costs = light("rescale", COSTS).fit(*payments())
+    save(trained_on_costs, "model")
+    assert "not calibrated" in succeeds("predict", "model", "new.csv").err
+    with pytest.warns(MisclassWarning, match="not calibrated"):
+        trained_on_costs.decide(NEW.head(1))
+
+
+def test_more_per_row_costs_than_can_be_held_are_worked_out_in_slices(model, monkeypatch):
+    expected = model.decide(NEW)
+    monkeypatch.setattr(size_limits, "CELLS", 4 * 20)
+    monkeypatch.setattr(matrix, "_COSTS_AT_ONCE", 4 * 20)
+    monkeypatch.setattr(batch, "_FIGURES_AT_ONCE", 4 * 50)
+
+    pd.testing.assert_frame_equal(predicted(), expected, check_dtype=False, atol=1e-6)
+    assert list(model.predict(NEW)) == list(expected.prediction)
+    np.testing.assert_allclose(model.expected_costs(NEW), expected[["cost_fraud", "cost_legit"]])

@@ -70,7 +70,9 @@ def training_rows(count=4000):
 
 @pytest.fixture(scope="module")
 def model():
-    return make_classifier("min-risk-logistic", REVIEW_COSTS, 0, drop="amount").fit(*training_rows())
+    return make_classifier("min-risk-logistic", REVIEW_COSTS, 0, drop="amount", types={"code": "categorical"}).fit(
+        *training_rows()
+    )
 
 
 @pytest.fixture(scope="module")
@@ -134,6 +136,12 @@ def test_at_one_in_ten_a_small_amount_passes_and_a_large_one_is_reviewed(port):
 def test_a_row_alone_gets_the_same_answer_although_its_gaps_give_no_type(model, port):
     served = served_answers(port, NEW.iloc[[1]])
     assert served.probability_fraud[0] == pytest.approx(local_fraud_probability(model)[1], abs=TOLERANCE)
+
+
+def test_a_request_in_csv_is_read_by_the_schema_and_not_by_pandas(model, port):
+    rows = NEW.assign(channel=["None", "N/A", "?"])  # to pandas the first two are missing, to us the last two
+    served = served_answers(port, rows, "csv")
+    np.testing.assert_allclose(served.probability_fraud, model.predict_proba(rows)[:, 0], rtol=0, atol=TOLERANCE)
 
 
 def test_a_missing_column_is_the_clients_mistake_and_is_named(port):

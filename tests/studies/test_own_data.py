@@ -96,6 +96,18 @@ def test_each_table_takes_the_dropped_columns_and_the_positive_class_that_it_has
     assert (table.positive, mine.positive) == ("legit", "a")
 
 
+def test_each_table_takes_the_types_of_the_columns_that_it_has():
+    write_problem(rows=60)
+    write_labels("aab" * 5)
+
+    table, mine = prepared_from("table.csv:label", "mine.csv:y", types="Amount=categorical").datasets
+
+    assert table.data.schema.types["amount"] == "categorical"
+    assert mine.data.schema.types == {"x": "numeric"}
+    with pytest.raises(MisclassError, match=r"column 'amont'.*to give a type"):
+        prepared_from("table.csv:label", types="amont=date")
+
+
 @pytest.mark.parametrize(("labels", "positive"), [("aab", "b"), ("bba", "a"), ("ab", "b"), ("ba", "a")])
 def test_the_positive_class_never_comes_from_sort_order_and_a_tie_is_said(labels, positive):
     write_labels(labels * 6)

@@ -1,11 +1,12 @@
 """Delimited text, such as CSV and TSV: its delimiter and its records."""
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from misclass.errors import MisclassError
@@ -36,6 +37,15 @@ class _Dialect:
             text_lines = (line.replace("\t", " ").strip() + "\n" for line in text_lines)
         skips_spaces = self.is_aligned or self.delimiter != " "
         return csv.reader(text_lines, delimiter=self.delimiter, skipinitialspace=skips_spaces, strict=strict)
+
+    def with_leading_spaces(self, cells: list[str], written: str) -> list[str]:
+        """Restore the spaces that `reader` skipped, unless they follow every delimiter or lead up to a quote."""
+        if self.delimiter == " " or not (written.startswith(" ") or f"{self.delimiter} " in written):
+            return cells
+        exact = next(csv.reader(io.StringIO(written), delimiter=self.delimiter))
+        is_padding = len(cells) > 2 and all(cell.startswith(" ") for cell in exact[1:])
+        is_same_split = [cell.lstrip(" ") for cell in exact] == [cell.lstrip(" ") for cell in cells]
+        return exact if is_same_split and not is_padding else cells
 
 
 _TABS = _Dialect("\t", "tabs")
@@ -158,7 +168,8 @@ def _records(text: TextIO, dialect: _Dialect) -> Iterator[Record]:
     # it comes back as a record of its own, or an open quote has swallowed it.
     sentinel = END_OF_FILE_MARK
     unpadded_lines = (line if line.strip(" \n") else "\n" for line in lines(text))
-    reader = dialect.reader(chain(_with_doubled_quotes(unpadded_lines, dialect), [sentinel]))
+    text_lines, same_lines = tee(chain(_with_doubled_quotes(unpadded_lines, dialect), [sentinel]))
+    reader = dialect.reader(text_lines)
 
     line = 1
     try:
@@ -167,7 +178,8 @@ def _records(text: TextIO, dialect: _Dialect) -> Iterator[Record]:
                 return
             if cells and sentinel in cells[-1]:
                 raise _unclosed_quote(line)
-            yield Record(line, cells)
+            written = "".join(islice(same_lines, reader.line_num + 1 - line))
+            yield Record(line, dialect.with_leading_spaces(cells, written))
             line = reader.line_num + 1
     except csv.Error:
         raise _unclosed_quote(line) from None

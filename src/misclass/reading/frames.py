@@ -10,6 +10,7 @@ from misclass.aliases import TableLike
 from misclass.arrays import Array
 from misclass.errors import MisclassError, WrongTypeError, listing
 from misclass.reading.cells import as_text
+from misclass.reading.notation import without_options
 from misclass.reading.schema import ColumnSchema, Schema
 from misclass.reading.schema_reader import SchemaReader
 
@@ -148,7 +149,8 @@ def _with_native_dtype(column: pd.Series, expected_kind: str) -> pd.Series:
     if actual_kind == "categorical" and column.dtype.kind != _BOOLEAN:
         name = str(column.name)
         schema = Schema({name: ColumnSchema(expected_kind)}, is_settled=False)
-        return SchemaReader(schema, in_memory=True).read({name: as_text(column)})[name]
+        with without_options():
+            return SchemaReader(schema, in_memory=True).read({name: as_text(column)})[name]
 
     if actual_kind == "date":
         if isinstance(column.dtype, pd.PeriodDtype):

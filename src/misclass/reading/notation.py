@@ -1,6 +1,7 @@
 """Settling what a file leaves ambiguous: the decimal mark in `1.234`, and the order of day and month in `01/02/24`."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
@@ -29,6 +30,15 @@ class DoubtError(MisclassError):
     def in_memory(self) -> MisclassError:
         """Word the doubt for a DataFrame or a request, which have no options."""
         return MisclassError(f"{self.cause}. Give numbers as numbers, and dates as dates or as 2024-01-31.")
+
+
+@contextmanager
+def without_options() -> Iterator[None]:
+    """Word any doubt for a DataFrame or a request."""
+    try:
+        yield
+    except DoubtError as doubt:
+        raise doubt.in_memory() from None
 
 
 @dataclass(frozen=True)

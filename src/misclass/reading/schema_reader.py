@@ -123,11 +123,8 @@ class SchemaReader:
 
     def read(self, raw: Mapping[str, pd.Series]) -> dict[str, pd.Series]:
         """Type the columns of a whole table."""
-        try:
-            surveyed = self.survey(raw)
-            self.finish()
-        except DoubtError as doubt:
-            raise doubt.in_memory() if self.in_memory else doubt from None
+        surveyed = self.survey(raw)
+        self.finish()
         return self.typed(surveyed)
 
     def survey(self, raw: Mapping[str, pd.Series]) -> Surveyed:
@@ -256,12 +253,12 @@ class SchemaReader:
             return stated
         expected = self.schema.columns[name]
         mark = expected.decimal or POINT
-        usual_mark = _USUAL_MARK.get(self.delimiter or "")
+        usual_mark = POINT if self.in_memory else _USUAL_MARK.get(self.delimiter or "")
         is_like_training = expected.decimal and self.delimiter and self.delimiter == self.schema.delimiter
-        if self.in_memory or is_like_training or mark == usual_mark:
+        if is_like_training or mark == usual_mark:
             return mark
 
-        # Another delimiter suggests another program, so training vouches only for the spellings that it had.
+        # Another program may have written this table, so training vouches only for the spellings that it had.
         if separator != mark:
             return mark if expected.has_thousands else None
         return None if usual_mark == COMMA else mark

@@ -9,6 +9,7 @@ import pandas as pd
 
 from misclass.errors import MisclassWarning, listing
 from misclass.names import NOT_FOUND, positions
+from misclass.reading.notation import without_options
 from misclass.reading.schema import DATE, NUMERIC, Schema, TypesLike, as_types, types_by_column
 from misclass.reading.schema_reader import SchemaReader, needs_parsing
 from misclass.reading.type_inference import Interpreter, holds_text
@@ -74,8 +75,11 @@ def typed_frame(
     return TypedFrame(_with_columns(frame, changed), schema, notes)
 
 
-def read_frame(frame: pd.DataFrame, schema: Schema) -> pd.DataFrame:
-    """Read new rows by a schema. Columns that it does not name stay as they are, and absent ones are not missed."""
+def read_frame(frame: pd.DataFrame, schema: Schema, delimiter: str | None = None) -> pd.DataFrame:
+    """Read new rows by a schema. Columns that it does not name stay as they are, and absent ones are not missed.
+
+    With a `delimiter`, the frame holds the cells of delimited text, and is read as such a file would be.
+    """
     dtypes = frame.dtypes.tolist()
     raw = {}
     position_of = {}
@@ -91,8 +95,9 @@ def read_frame(frame: pd.DataFrame, schema: Schema) -> pd.DataFrame:
     if not raw:
         return frame
 
-    reader = SchemaReader(schema, in_memory=True)
-    typed = reader.read(raw)
+    reader = SchemaReader(schema, delimiter=delimiter, in_memory=delimiter is None)
+    with without_options():
+        typed = reader.read(raw)
     for warning in reader.notes_on_strays:
         warnings.warn(warning, MisclassWarning, stacklevel=4)
     return _with_columns(

@@ -1,22 +1,46 @@
 """How MLflow opens a saved model. Stored models name this module, so it must never move."""
 
 import os
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TextIO
 
 import numpy as np
 import pandas as pd
 
 from misclass.aliases import TableLike
 from misclass.errors import MisclassError
+from misclass.methods.asking import input_schema
 from misclass.methods.base import CostClassifier
 from misclass.methods.foreign_storage import TRUST_VARIABLE
 from misclass.methods.storage import load
+from misclass.reading.typing_frames import read_frame
 
 
 def _load_pyfunc(path: str) -> "_PyfuncModel":
     """MLflow calls this, by this name, with the folder of a saved model."""
     return _PyfuncModel(load(path, trust=os.environ.get(TRUST_VARIABLE)))
+
+
+def read_csv_request(model: CostClassifier, csv_input: TextIO, schema: object = None) -> pd.DataFrame:
+    """Stand in for MLflow's `parse_csv_input`, which lets pandas guess anew what 7.002, 007 or NA means."""
+    with _as_the_clients_mistake():
+        try:
+            cells = pd.read_csv(csv_input, dtype=str, keep_default_na=False)
+        except ValueError as error:
+            raise MisclassError(f"The input is not CSV: {error}") from error
+        return read_frame(model.encoder_.aligned(cells), input_schema(model), delimiter=",")
+
+
+@contextmanager
+def _as_the_clients_mistake() -> Iterator[None]:
+    """Have the server answer our errors with status 400 and the message, rather than with a traceback."""
+    from mlflow.exceptions import MlflowException
+
+    try:
+        yield
+    except MisclassError as error:
+        raise MlflowException.invalid_parameter_value(str(error)) from error
 
 
 class _PyfuncModel:
@@ -32,13 +56,8 @@ class _PyfuncModel:
         return self._model
 
     def predict(self, data: Any, params: Mapping[str, Any] | None = None) -> pd.DataFrame:
-        from mlflow.exceptions import MlflowException
-
-        try:
+        with _as_the_clients_mistake():
             return self._model.decide(_as_table(data), reasons=(params or {}).get("reasons", 0))
-        except MisclassError as error:
-            # The server answers this one with status 400 and the message, rather than with a traceback.
-            raise MlflowException.invalid_parameter_value(str(error)) from error
 
 
 def _as_table(data: Any) -> TableLike:

@@ -1,0 +1,47 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from misclass.features.encoder import Encoder
+from misclass.features.unfamiliar import Unfamiliarity, UnfamiliarShares
+
+
+def table(missing=0, unseen=0):
+    """A hundred rows."""
+    numbers = [np.nan] * missing + [1.0] * (100 - missing)
+    return pd.DataFrame({"age": numbers, "town": ["Atlantis"] * unseen + ["Bonn"] * (100 - unseen)})
+
+
+def warnings_on(*batches, training=None, has_shares=True):
+    training = table(missing=20) if training is None else training
+    encoder = Encoder.learn(training)
+    shares = UnfamiliarShares.of(encoder, encoder.encode(training)) if has_shares else None
+    unfamiliarity = Unfamiliarity(encoder, shares)
+    for batch in batches:
+        unfamiliarity.add(encoder.encode(batch))
+    return " ".join(unfamiliarity.warnings())
+
+
+def test_ten_points_above_training_pass_and_eleven_do_not():
+    assert warnings_on(table(missing=30, unseen=10)) == ""
+    said = warnings_on(table(missing=31, unseen=11))
+    assert "'age' has no value in 31% of the rows (20% in training)" in said
+    assert "'town' has a category that the model has not seen in 11% of the rows (0% in training)" in said
+
+
+@pytest.mark.parametrize("cut", [0, 5, 50])
+def test_the_shares_are_those_of_all_batches_together(cut):
+    rows = table(unseen=11)
+    assert warnings_on(rows[:cut], rows[cut:]) == warnings_on(rows)
+
+
+def test_a_column_whose_values_were_always_new_is_no_surprise():
+    training = pd.DataFrame({"customer": [f"c{number}" for number in range(200)]})
+    assert warnings_on(training + "x", training=training) == ""
+
+
+def test_a_model_of_format_1_tells_only_of_unseen_categories():
+    said = warnings_on(table(missing=90, unseen=90), has_shares=False)
+    assert "'town'" in said
+    assert "'age'" not in said
+    assert "in training" not in said
