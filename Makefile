@@ -57,6 +57,8 @@ benchmarks: $(ENV)
 	.venv/bin/python -m benchmarks.lender
 	.venv/bin/python -m benchmarks.coverage
 	.venv/bin/python -m benchmarks.monitoring
+	.venv/bin/python -m benchmarks.copies
+	.venv/bin/python -m benchmarks.champion
 	.venv/bin/python -m benchmarks.limits
 
 # Pin every dependency. The lock holds no address, and leaves the build of torch open.

@@ -214,6 +214,8 @@ stages:
       - src/misclass/methods
       - src/misclass/metrics
       - src/misclass/monitoring/champion.py
+      - src/misclass/monitoring/duel.py
+      - src/misclass/monitoring/new_rows.py
       - src/misclass/monitoring/seen.py
       - src/misclass/monitoring/settings.py
       - src/misclass/names.py

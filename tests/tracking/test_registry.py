@@ -1,3 +1,5 @@
+import json
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +9,7 @@ import pytest
 from misclass import MisclassError, compare
 from misclass.tracking import registry
 from misclass.tracking.runs import Run, Tracker
+from misclass.tracking.store import TrackingError
 from tests.helpers import COSTS, light, mlflow_runs, payments, succeeds
 
 
@@ -33,6 +36,48 @@ def test_a_run_is_registered_once_and_the_alias_moves_only_when_asked(store):
     assert registry.champion(store, "my model") is None
     registry.crown(store, "my model", "1")
     assert str(registry.champion(store, "my model").version) == "1"
+
+
+def test_a_record_replaces_its_own_tags_and_adds_to_the_description(store):
+    store.client.create_registered_model("loans")
+    store.client.create_model_version("loans", "elsewhere", tags={"owner": "risk"}, description="Mine.")
+    registry.record(store, "loans", "1", "duel.", {"outcome": "lost", "rows": 60}, "It lost.")
+    for _ in range(2):
+        registry.record(store, "loans", "1", "duel.", {"outcome": "won", "rows": None}, "It won.")
+    version = store.client.get_model_version("loans", "1")
+    assert version.tags == {"owner": "risk", "duel.outcome": "won"}
+    assert version.description == "Mine.\n\nIt lost.\n\nIt won."
+
+
+def test_the_files_and_the_version_say_what_happened_to_the_champion_also_when_mlflow_fails(store, monkeypatch):
+    X, y = payments(200, signal=3)
+    options = {"folds": 2, "repeats": 1, "jobs": 1, "out": "out", "register_as": "fraud", "ids": "payment"}
+    X["payment"] = range(200)
+    compare(X[:80], y[:80], COSTS, methods="constant", drop=X.columns.drop("tier"), **options)
+
+    def challenge():
+        return compare(X.astype({"payment": str}), y, COSTS, methods="min-risk-logistic", **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(type(store.client), "get_model_version", lambda *_: Path("no such store").read_bytes())
+        with pytest.raises(TrackingError, match="Finished work is kept"):
+            challenge()
+    assert json.loads(Path("out/summary.json").read_text())["rows"] == 200
+    assert "stopped before it had registered" in Path("out/report.html").read_text()
+
+    result = challenge()
+    figures = result.summary["challenge"]
+    assert figures.items() >= {"outcome": "won", "opponent": "1", "champion": "2", "new_rows": 120}.items()
+    assert 0 < figures["saving_low"] < figures["saving"] < figures["saving_high"]
+    version = registry.champion(store, "fraud")
+    assert version.description == result.summary["registry"]
+    assert version.tags["misclass.challenge.told_by"] == "id"
+    assert float(version.tags["misclass.challenge.saving"]) == figures["saving"]
+
+    logged = store.download(f"runs:/{version.run_id}/", Path("logged"))
+    for folder in (Path("out"), logged):
+        assert json.loads((folder / "summary.json").read_text())["challenge"] == figures
+        assert "It is now the champion: on 120 new rows" in (folder / "report.html").read_text()
 
 
 @pytest.mark.system

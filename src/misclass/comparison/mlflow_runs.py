@@ -6,7 +6,9 @@ from functools import partial
 from misclass.comparison.evidence import Evidence
 from misclass.comparison.plan import CURRENT
 from misclass.comparison.result import Comparison
-from misclass.monitoring.champion import SEEN_ROWS, Challenger, challenge, seen_rows
+from misclass.monitoring.champion import Challenge, challenge
+from misclass.monitoring.duel import Challenger
+from misclass.monitoring.new_rows import SEEN_ROWS, seen_rows
 from misclass.runner.fingerprints import digest
 from misclass.runner.results import Store
 from misclass.runner.units import Entry, Unit, cells
@@ -16,7 +18,7 @@ from misclass.tracking.runs import Run, Tracked, Tracker
 
 
 def log_runs(tracker: Tracker, comparison: Comparison, units: list[Unit], store: Store, seed: int) -> Tracked:
-    """Log a run for each method on the board. The winner's gets the report, but no run gets the table's rows."""
+    """Log a run for each method on the board. No run gets the table's rows."""
     board = comparison.leaderboard.set_index("method").drop(columns="p_value")
     entries_by_method = {cell.method: entries for cell, entries in cells(units).items()}
 
@@ -33,14 +35,13 @@ def log_runs(tracker: Tracker, comparison: Comparison, units: list[Unit], store:
         entries = entries_by_method[method]
         key = digest(cell_key(entries), current, seen_ids)
         run_ids[method] = tracker.log(key, partial(describe, method, entries))
-    tracker.add_files(run_ids[comparison.winner], comparison.files())
     return Tracked(tracker.experiment, run_ids)
 
 
 def register_winner(
     tracker: Tracker, comparison: Comparison, evidence: Evidence, name: str, trust: Sequence[str] = ()
-) -> str:
-    """Add the winner to the registry, let it challenge the champion, and say what came of that."""
+) -> Challenge:
+    """Add the winner to the registry, and let it challenge the champion."""
     intake = evidence.intake
     run_id = comparison.tracked.run_ids[comparison.winner]
     tracker.add_files(run_id, {SEEN_ROWS: seen_rows(comparison.deployed_model, intake.data.X)})
@@ -50,7 +51,10 @@ def register_winner(
         intake.costs,
         intake.limits,
         intake.base_rates,
-        evidence.tested,
-        evidence.costs_paid(comparison.winner),
+        tested=evidence.judged,
+        answers=evidence.judged_answers(comparison.winner),
+        chosen_answers=evidence.judged_answers(),
+        ids=intake.ids,
+        time=intake.given_time,
     )
     return challenge(tracker.store, name, version, challenger, trust)

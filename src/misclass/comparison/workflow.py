@@ -14,7 +14,7 @@ from misclass.comparison.result import Comparison, conclude, publish
 from misclass.comparison.settings import TableComparison
 from misclass.costs.describe import in_words, limit_in_words
 from misclass.errors import MisclassError, MisclassWarning
-from misclass.files import locked
+from misclass.files import locked, publishing
 from misclass.methods.base import CostClassifier
 from misclass.methods.storage import require_replaceable, types_to_trust
 from misclass.monitoring.seen import remember
@@ -27,6 +27,10 @@ from misclass.settings import Execution
 from misclass.tracking import registry
 from misclass.tracking.runs import Tracker
 from misclass.tracking.store import TrackingStore
+
+_NOT_YET_REGISTERED = (
+    "The command stopped before it had registered the winner as {!r} and challenged the champion. Run it again."
+)
 
 
 def compare_files(
@@ -90,21 +94,38 @@ def run_comparison(
         if out is None and tracker is None:
             return comparison
 
+        # The files are written before MLflow is asked, so that they are there, and true, if it fails.
+        if register_as:
+            comparison.summary["registry"] = _NOT_YET_REGISTERED.format(register_as)
         model_is_saved = publish(comparison, folder)
         if model_is_saved and (foreign_types := types_to_trust(folder / "model")):
             log.info("To use the saved model, add: --trust %s", ",".join(foreign_types))
         if tracker is None:
             return comparison
+
         comparison.tracked = log_runs(tracker, comparison, units, store, plan.seed)
+        winners_run = comparison.tracked.run_ids[comparison.winner]
         if model_is_saved:
-            tracker.model_uri(comparison.tracked.run_ids[comparison.winner], comparison.deployed_model)
+            tracker.model_uri(winners_run, comparison.deployed_model)
         if model_is_saved and register_as:
-            comparison.summary["registry"] = register_winner(tracker, comparison, evidence, register_as, trust)
+            challenge = register_winner(tracker, comparison, evidence, register_as, trust)
+            comparison.summary |= {"registry": challenge.in_words(), "challenge": challenge.summary()}
             log.info(comparison.summary["registry"])
         elif register_as:
             comparison.summary["registry"] = f"Nothing is registered as {register_as!r}: the winner cannot be saved."
             warnings.warn(comparison.summary["registry"], MisclassWarning, stacklevel=3)
+
+        files = comparison.files()
+        if register_as:
+            _replace_files(folder, files)
+        tracker.add_files(winners_run, files)
     return comparison
+
+
+def _replace_files(folder: Path, files: dict[str, bytes]) -> None:
+    with publishing(folder) as draft:
+        for name, content in files.items():
+            (draft / name).write_bytes(content)
 
 
 @contextmanager

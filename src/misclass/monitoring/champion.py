@@ -1,58 +1,94 @@
 """Whether a newly registered winner takes the alias `champion`."""
 
-import io
 import tempfile
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from misclass.arrays import Array
-from misclass.costs.arithmetic import of_rows, realised
 from misclass.costs.describe import amount
-from misclass.costs.limits import Limit
-from misclass.costs.matrix import CostMatrix, action_labels
-from misclass.costs.policy import Policy, Rule
-from misclass.costs.pricing_rows import PricingRows
 from misclass.errors import MisclassError
-from misclass.methods.asking import query_for, scores_of
-from misclass.methods.base import CostClassifier
 from misclass.methods.foreign_storage import UnopenedError
 from misclass.methods.storage import load
-from misclass.methods.training_data import numbered
-from misclass.names import positions
-from misclass.runner.units import Data
+from misclass.monitoring.duel import LEAST_NEW_ROWS, Challenger, Duel, duel
+from misclass.monitoring.new_rows import SEEN_ROWS, new_rows
 from misclass.tracking import registry
-from misclass.tracking.store import TrackingStore
+from misclass.tracking.store import TrackingError, TrackingStore
 
 if TYPE_CHECKING:
     from mlflow.entities.model_registry import ModelVersion
 
-SEEN_ROWS = "seen-rows-v1.npy"  # a hash of each training row, among the run's artifacts
-LEAST_NEW_ROWS = 50
-_MIXER = np.uint64(0x9E3779B97F4A7C15)  # the stored hashes depend on it
+TAG_PREFIX = "misclass.challenge."
+_TAKES_THE_ALIAS = ("first", "won")
 
 
-class Challenger(NamedTuple):
-    """A winner's record: what its out-of-fold answers to some rows of a table cost."""
+@dataclass
+class Challenge:
+    """What came of registering a winner.
 
-    data: Data
-    costs: CostMatrix
-    limits: list[Limit]
-    base_rates: dict[str, float]
-    tested: Array  # row numbers, repeated if the cross-validation was
-    paid: Array
+    Attributes
+    ----------
+    name, version : str
+        The challenger in the registry.
+    opponent : str or None
+        The version that was the champion.
+    outcome : {"first", "won", "not_cheaper", "too_few_new_rows", "not_judged", "champion_already"}
+        With the first two the alias moves.
+    reason : str
+        For the outcome, as part of a sentence.
+    new_rows : int or None
+        The tested rows that are new to the opponent.
+    told_by, doubt : str or None
+        As in `NewRows`.
+    duel : Duel or None
+        The figures, if it came to the test.
+    """
+
+    name: str
+    version: str
+    opponent: str | None
+    outcome: str = "first"
+    reason: str = "there was none"
+    new_rows: int | None = None
+    told_by: str | None = None
+    doubt: str | None = None
+    duel: Duel | None = None
+
+    @property
+    def champion(self) -> str | None:
+        """The version that has the alias afterwards."""
+        return self.version if self.outcome in _TAKES_THE_ALIAS else self.opponent
+
+    def in_words(self) -> str:
+        """Say what happened, and why."""
+        registered = f"Registered as {self.name!r}, version {self.version}."
+        if self.outcome == "champion_already":
+            return f"{registered} It is the champion already."
+        if self.champion == self.version:
+            said = f"{registered} It is now the champion: {self.reason}."
+        else:
+            said = f"{registered} Version {self.champion} stays the champion: {self.reason}."
+        return f"{said} {self.doubt}" if self.doubt else said
+
+    def summary(self) -> dict[str, Any]:
+        """Give the outcome and the figures, for `summary.json` and the version's tags."""
+        keys = ["name", "version", "opponent", "champion", "outcome", "new_rows", "told_by", "doubt"]
+        summary = {key: getattr(self, key) for key in keys}
+        if self.duel:
+            summary["challenger_cost"] = self.duel.challenger_cost
+            summary["champion_cost"] = self.duel.champion_cost
+            summary["saving"], summary["saving_low"], summary["saving_high"] = self.duel.saving
+        return summary
 
 
-class _Outcome(NamedTuple):
-    challenger_wins: bool
-    reason: str
-
-
-def challenge(store: TrackingStore, name: str, version: str, challenger: Challenger, trust: Sequence[str] = ()) -> str:
-    """Move the alias if the challenger costs less on rows that are new to the champion.
+def challenge(
+    store: TrackingStore, name: str, version: str, challenger: Challenger, trust: Sequence[str] = ()
+) -> Challenge:
+    """Move the alias if the challenger is significantly cheaper on new rows, and record the outcome on its version.
 
     Parameters
     ----------
@@ -67,97 +103,69 @@ def challenge(store: TrackingStore, name: str, version: str, challenger: Challen
 
     Returns
     -------
-    str
+    Challenge
         What happened, and why.
     """
-    registered = f"Registered as {name!r}, version {version}."
     with store.session():
         champion = registry.champion(store, name)
-        if champion and str(champion.version) == version:
-            return f"{registered} It is the champion already."
-        outcome = _duel(store, champion, challenger, trust) if champion else _Outcome(True, "there was none")
-        if champion and not outcome.challenger_wins:
-            return f"{registered} Version {champion.version} stays the champion: {outcome.reason}."
-        registry.crown(store, name, version)
-    return f"{registered} It is now the champion: {outcome.reason}."
+        result = Challenge(name, version, str(champion.version) if champion else None)
+        if result.opponent == version:
+            result.outcome = "champion_already"
+            return result
+        if champion:
+            _judge(result, store, champion, challenger, trust)
+
+        # In this order, a command that is interrupted between the two leaves no champion without its record.
+        registry.record(store, name, version, TAG_PREFIX, result.summary(), result.in_words())
+        if result.champion == version:
+            registry.crown(store, name, version)
+    return result
 
 
-def _duel(store: TrackingStore, champion: "ModelVersion", challenger: Challenger, trust: Sequence[str]) -> _Outcome:
+def _judge(
+    result: Challenge, store: TrackingStore, champion: "ModelVersion", challenger: Challenger, trust: Sequence[str]
+) -> None:
+    """Fill in the result, as far as the champion can be judged."""
     try:
         with tempfile.TemporaryDirectory() as folder:
             model = load(store.download(f"models:/{champion.name}/{champion.version}", Path(folder, "model")), trust)
-            seen = np.load(store.download(f"runs:/{champion.run_id}/{SEEN_ROWS}", Path(folder)))
-        is_new = new_rows(model, challenger.data.X, seen)[challenger.tested]
-        rows = challenger.tested[is_new]
-        n_new = len(np.unique(rows))
-        if n_new < LEAST_NEW_ROWS:
-            return _Outcome(False, f"only {n_new} tested rows are new to it, and {LEAST_NEW_ROWS} are needed")
-        weight = _weights(challenger.data, rows)
-        champion_cost = np.average(_costs_paid(model, challenger, rows), weights=weight)
+        found = new_rows(model, challenger.data, challenger.ids, challenger.time, partial(_seen, store, champion))
+        result.new_rows = int(found.is_new[challenger.tested].sum())
+        result.told_by, result.doubt = found.told_by, found.doubt
+        if result.new_rows >= LEAST_NEW_ROWS:
+            result.duel = duel(model, challenger, found.is_new)
+    except TrackingError:
+        raise
     except UnopenedError as error:
-        return _Outcome(False, f"it could not be loaded, and so was not challenged. {error}\nThen compare again")
+        result.outcome = "not_judged"
+        result.reason = f"it could not be loaded, and so was not challenged. {error}\nThen compare again"
     except MisclassError as error:
         cause = str(error).rstrip(".")
-        return _Outcome(False, f"it cannot be judged on this table, so move the alias yourself if you wish. {cause}")
-
-    challenger_cost = np.average(challenger.paid[is_new], weights=weight)
-    costs = f"the challenger costs {amount(challenger_cost)} per row, against {amount(champion_cost)}"
-    return _Outcome(bool(challenger_cost < champion_cost), f"on {n_new:,} new rows {costs}")
-
-
-def _weights(data: Data, rows: Array) -> Array:
-    return np.ones(len(rows)) if data.test_weight is None else data.test_weight[rows]
+        result.outcome = "not_judged"
+        result.reason = f"it cannot be judged on this table, so move the alias yourself if you wish. {cause}"
+    else:
+        result.outcome, result.reason = _outcome_and_reason(result)
 
 
-def _costs_paid(model: CostClassifier, challenger: Challenger, rows: Array) -> Array:
-    """Give what the champion's answers to some rows cost, under the challenger's costs, base rates and limits."""
-    data = challenger.data
-    actual, classes = numbered(data.y)
-    query = query_for(model, data.X.iloc[rows])
-    scores = scores_of(model, query)
-    policy = _policy_under(model.policy_, challenger).with_limits([]).with_limits(challenger.limits)
-    if policy.limits:
-        pricing_rows = PricingRows.of(scores, actual[rows], _weights(data, rows), query.frame, policy.columns)
-        policy = policy.priced(challenger.limits, pricing_rows)
+def _outcome_and_reason(result: Challenge) -> tuple[str, str]:
+    told_by = f"by their {result.told_by}"
+    if result.duel is None:
+        too_few = f"only {result.new_rows} tested rows are new to it {told_by}, and {LEAST_NEW_ROWS} are needed"
+        return "too_few_new_rows", too_few
 
-    numbers = np.array(positions(policy.actions, action_labels(challenger.costs, classes)))
-    actions = numbers[policy.choose(scores, query.frame)]
-    if actions.min() < 0:
-        raise MisclassError("It gives answers for which today's costs have no price.")
-    table = challenger.costs.to_array(classes, data.X)
-    return realised(of_rows(table, rows), actual[rows], actions)
+    challenger_cost, champion_cost, saving = result.duel
+    figures = (
+        f"on {result.new_rows:,} new rows the challenger costs {amount(challenger_cost)} per row, against "
+        f"{amount(champion_cost)}. The 95% interval of the saving is {amount(saving.low)} to {amount(saving.high)}"
+    )
+    if result.duel.challenger_wins:
+        return "won", figures
+    return "not_cheaper", f"{figures}, and must lie above 0"
 
 
-def _policy_under(policy: Policy, challenger: Challenger) -> Policy:
-    """Let the champion decide by today's costs and base rates, as far as it can without a refit."""
-    if policy.rule is Rule.TRAINED:
-        return policy
-    takes_formulas = policy.rule in (Rule.MINIMUM_RISK, Rule.BLIND)
-    if takes_formulas or not challenger.costs.columns:
-        policy = policy.with_costs(challenger.costs)
-    return policy.with_base_rates(challenger.base_rates or None)
-
-
-def seen_rows(model: CostClassifier, X: pd.DataFrame) -> bytes:
-    """Give the content of `SEEN_ROWS`."""
-    buffer = io.BytesIO()
-    np.save(buffer, _row_hashes(model, X))
-    return buffer.getvalue()
-
-
-def new_rows(model: CostClassifier, X: pd.DataFrame, seen: Array) -> Array:
-    """Say which rows the model was not trained on. Of equal rows, as many as it saw count as old."""
-    hashes = pd.Series(_row_hashes(model, X))
-    times_seen = hashes.map(pd.Series(seen).value_counts()).fillna(0)
-    earlier_copies = hashes.groupby(hashes).cumcount()
-    return (earlier_copies >= times_seen).to_numpy()
-
-
-def _row_hashes(model: CostClassifier, X: pd.DataFrame) -> Array:
-    """Hash the rows as the model sees them, so that a file's spelling and order of columns do not matter."""
-    hashes = np.zeros(len(X), np.uint64)
-    for feature in query_for(model, X).x.T:
-        canonical = np.nan_to_num(feature, nan=np.inf) + 0.0  # one pattern of bits for all NaNs, and one for zero
-        hashes = (hashes ^ canonical.view(np.uint64)) * _MIXER
-        hashes ^= hashes >> np.uint64(32)
-    return hashes
+def _seen(store: TrackingStore, champion: "ModelVersion") -> Array:
+    artifacts = store.client.list_artifacts(champion.run_id) if champion.run_id else []
+    if SEEN_ROWS not in [artifact.path for artifact in artifacts]:
+        raise MisclassError("Its training rows are not known, since no comparison registered it.")
+    with tempfile.TemporaryDirectory() as folder:
+        return np.load(store.download(f"runs:/{champion.run_id}/{SEEN_ROWS}", Path(folder)))

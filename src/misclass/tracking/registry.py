@@ -1,5 +1,6 @@
 """MLflow's model registry."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from misclass.errors import MisclassError
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
 
 CHAMPION = "champion"  # the alias of the version that is in use
 _LONGEST_NAME = 250
+_LONGEST_DESCRIPTION = 5000  # characters that MLflow's database takes
 _RESERVED_CHARACTERS = frozenset("/:@'\"?#%\\")  # they mean something in an address or in a search
 
 
@@ -59,6 +61,37 @@ def champion(store: TrackingStore, name: str) -> "ModelVersion | None":
         if version is None:
             return None
         return store.client.get_model_version(name, str(version))
+
+
+def record(store: TrackingStore, name: str, version: str, prefix: str, tags: Mapping[str, object], text: str) -> None:
+    """Write on a version.
+
+    Parameters
+    ----------
+    store : TrackingStore
+        Holds the registry.
+    name, version : str
+        The version.
+    prefix : str
+        Goes before the name of each tag. Earlier tags with it are removed.
+    tags : mapping
+        Those that are None are left out.
+    text : str
+        Added to the description, unless it is there already. If that grows too long, its start is cut.
+    """
+    client = store.client
+    new_tags = {prefix + key: str(value) for key, value in tags.items() if value is not None}
+    with store.session():
+        current = client.get_model_version(name, version)
+        for key in current.tags:
+            if key.startswith(prefix) and key not in new_tags:
+                client.delete_model_version_tag(name, version, key)
+        for key, value in new_tags.items():
+            client.set_model_version_tag(name, version, key, value)
+
+        description = current.description or ""
+        if text not in description:
+            client.update_model_version(name, version, f"{description}\n\n{text}".strip()[-_LONGEST_DESCRIPTION:])
 
 
 def crown(store: TrackingStore, name: str, version: str) -> None:
