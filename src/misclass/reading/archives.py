@@ -76,7 +76,4 @@ def _is_hidden(name: str) -> bool:
 def _opened_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
     if member.flag_bits & _ENCRYPTED:
         raise MisclassError("It is protected by a password. Unpack it first.")
-    try:
-        return archive.open(member)
-    except NotImplementedError as error:
-        raise MisclassError(f"It is packed in an unusual way ({error}). Unpack it first.") from error
+    return archive.open(member)

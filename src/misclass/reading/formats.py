@@ -66,6 +66,8 @@ def explaining_read_errors(path: Path) -> Iterator[None]:
         ) from error
     except _DAMAGE_ERRORS as error:
         raise MisclassError(f"Cannot read {path}. It is damaged or cut short ({error}).") from error
+    except NotImplementedError as error:  # as for zip archives in Deflate64, which Windows makes of large files
+        raise MisclassError(f"Cannot read {path}. It is packed in an unusual way ({error}). Unpack it.") from error
     except OSError as error:
         if error.errno is None:  # it comes from a decompressor or from Arrow, not from the system
             raise MisclassError(f"Cannot read {path}. It is damaged or cut short ({error}).") from error

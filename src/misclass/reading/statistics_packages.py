@@ -44,7 +44,7 @@ class Format:
         file.seek(0)
         try:
             return getattr(pyreadstat, self.function)(file, **options)
-        except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
+        except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, TypeError, ValueError, OverflowError) as error:
             raise MisclassError(
                 f"This {self.name} file is damaged, or needs --encoding ({error}). Save it again, or as CSV."
             ) from error

@@ -103,6 +103,7 @@ def stream_table(
     notes: list[str],
     layout: Layout | None = None,
     purpose: str = "by --keep",
+    in_formulas: Sequence[str] = (),
 ) -> Iterator[Chunk]:
     """Read a file of any length for a model, a chunk at a time.
 
@@ -122,6 +123,8 @@ def stream_table(
         The user's word on the encoding and the header.
     purpose : str
         What needs the columns in `keep`, for the error if one is absent.
+    in_formulas : sequence of str, optional
+        Those of the schema's columns that formulas name. They may be misspelt there, which the error allows for.
 
     Yields
     ------
@@ -134,6 +137,7 @@ def stream_table(
 
         def surveyed(raw: pd.DataFrame) -> tuple[Surveyed, pd.DataFrame]:
             kept = raw.iloc[:, find_columns(keep, raw.columns, purpose)]
+            find_columns(in_formulas, raw.columns, "by a formula of the costs or limits")
             needed = [raw.iloc[:, position] for position in find_columns(names, raw.columns, "by the model")]
             return reader.survey(dict(zip(names, needed, strict=True))), kept
 

@@ -97,7 +97,10 @@ def predict_file(asked: Prediction) -> list[str]:
         _refuse_overwriting(asked.out, inputs=[asked.data, asked.cost_file])
 
     notes = [*costs.notes, *(f"Warning: {warning}" for warning in costs.warnings)] if costs else []
-    chunks = stream_table(asked.data, input_schema(model, policy), asked.keep, asked.notation, notes, asked.layout)
+    schema = input_schema(model, policy)
+    chunks = stream_table(
+        asked.data, schema, asked.keep, asked.notation, notes, asked.layout, in_formulas=policy.columns
+    )
     settle = _settled_together if policy.needs_whole_batch else _settled_alone
     reversals = Reversals(policy.costs, policy.classes)
     unfamiliarity = Unfamiliarity(model.encoder_, model.unfamiliar_shares_)

@@ -37,9 +37,9 @@ class TableFile(NamedTuple):
 
     @property
     def name(self) -> str:
-        """The file's stem, which is the same whether or not the file is gzipped."""
-        is_gzipped = self.path.suffix.lower() == ".gz"
-        return Path(self.path.stem).stem if is_gzipped else self.path.stem
+        """The file's stem, which is the same whether or not the file is packed."""
+        is_packed = self.path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip")
+        return Path(self.path.stem).stem if is_packed else self.path.stem
 
 
 def require_free_names(kind: str, own_names: list[str], built_in_names: Collection[str], fix: str) -> None:
