@@ -53,9 +53,9 @@ def package(tmp_path):
     return tmp_path / "tiny"
 
 
-def call_in_a_new_process(package):
+def call_in_a_new_process(package, **variables):
     # Python's own cache overlooks an edit that keeps a file's size and falls in the same second.
-    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"} | variables
     return json.loads(run(sys.executable, "-c", CALL, cwd=package.parent, env=environment))
 
 
@@ -104,3 +104,11 @@ def test_options_reach_numba():
     with pytest.raises(IndexError):
         tenth(np.zeros(3))
     assert tenth.targetoptions["nogil"]
+
+
+def test_a_kernel_runs_where_nothing_can_be_written(package):
+    """Files stand where the caches' folders would be, which stops root too."""
+    for folder in (package, package / "tools"):
+        (folder / "__pycache__").touch()
+    no_home = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(package / "__pycache__"))
+    assert call_in_a_new_process(package, **no_home) == {"result": 21, "cached": False}

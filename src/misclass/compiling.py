@@ -52,7 +52,10 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: str | bool)
     # numba names the cache files after `__qualname__`. Under a new name it never opens the old files, which it
     # would unpickle before checking them, and fail if they mention a class that has since been renamed.
     function.__qualname__ += f"_{_source_digest(function.__module__)}"
-    return njit(cache=True, nogil=True, **options)(function)
+    try:
+        return njit(cache=True, nogil=True, **options)(function)
+    except RuntimeError:  # no folder can be written, neither the package's nor the user's: each process compiles
+        return njit(nogil=True, **options)(function)
 
 
 def _source_digest(module: str) -> str:
