@@ -1,9 +1,11 @@
+import sys
 from pathlib import Path
 
 import pytest
 
 from misclass import MisclassError
 from misclass.files import locked, publishing, replacing, write_bytes
+from tests.helpers import run
 
 
 def names_in(folder):
@@ -56,6 +58,25 @@ def test_locking_clears_away_a_killed_commands_draft_and_nothing_else():
     write_bytes(Path("out/.my.draft"), b"")
     with locked(Path("out")):
         assert names_in("out") == [".lock", ".my.draft"]
+
+
+KILLED_WHILE_WRITING = """
+import os, pathlib, misclass.files
+with misclass.files.replacing(pathlib.Path("out/scores.csv")) as draft:
+    draft.write_text("half")
+    os._exit(0)
+"""
+
+
+def test_the_next_write_clears_away_a_dead_writers_draft_but_not_a_living_ones():
+    run(sys.executable, "-c", KILLED_WHILE_WRITING)
+    [abandoned] = names_in("out")
+    with replacing(Path("out/ours")) as draft:
+        draft.write_text("whole")
+        assert names_in("out") == [draft.name]
+        run(sys.executable, "-c", KILLED_WHILE_WRITING)
+    assert abandoned.endswith(".draft")
+    assert Path("out/ours").read_text() == "whole"
 
 
 def test_a_folder_has_one_writer_at_a_time():

@@ -6,19 +6,25 @@ Everything is first written as a hidden draft beside its target, and then rename
 import glob
 import hashlib
 import os
+import platform
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import filelock
+import psutil
 
 from misclass.errors import MisclassError
 
-# The draft of `model` is called `.model.3f9a61c0.draft`, with random digits.
+# A draft of `model` is called `.model.HOST-PID.3f9a61c0.draft`, after the process that writes it and random digits.
 _DRAFT_DIGITS = 8
 _ANY_DRAFT = ".*." + "[0-9a-f]" * _DRAFT_DIGITS + ".draft"
+_WRITER = re.compile(r"\.(?P<host>[0-9a-f]{8})-(?P<pid>\d+)\.\w+\.draft$")
+_LETTERS_OF_THE_TARGET = 40  # so that a name that just fits still has a draft that does
 _FINISHED_FOLDER = ".finished"  # holds entries that are complete, but not yet in their places
 _LOCK_FILE = ".lock"
 
@@ -86,10 +92,11 @@ def replacing(path: Path) -> Iterator[Path]:
     """
     target = path.resolve()
     random_digits = uuid.uuid4().hex[:_DRAFT_DIGITS]
-    draft = target.with_name(f".{target.name}.{random_digits}.draft")
+    draft = target.with_name(f".{target.name[:_LETTERS_OF_THE_TARGET]}.{_host()}-{os.getpid()}.{random_digits}.draft")
 
     with explained(path):
         target.parent.mkdir(parents=True, exist_ok=True)
+        _remove_drafts_of_the_dead(target.parent)
         try:
             yield draft
             _flush_to_disk(draft)
@@ -145,6 +152,20 @@ def _acquire_lock(folder: Path) -> filelock.BaseFileLock:
                 f"Another misclass command is writing to {folder}. Wait for it, or choose another folder."
             ) from None
     return lock
+
+
+def _host() -> str:
+    return hashlib.sha256(platform.node().encode()).hexdigest()[:8]
+
+
+@cache  # once for each folder, which may have many thousands of files
+def _remove_drafts_of_the_dead(folder: Path) -> None:
+    """Clear away what killed processes of this machine left in a folder."""
+    for name in glob.glob(_ANY_DRAFT, root_dir=folder):
+        writer = _WRITER.search(name)
+        if writer and writer["host"] == _host() and not psutil.pid_exists(int(writer["pid"])):
+            with suppress(OSError):  # it is another user's, or another command is clearing it away
+                remove(folder / name)
 
 
 def _flush_to_disk(draft: Path) -> None:
