@@ -1,6 +1,7 @@
 import http.server
 import os
 import threading
+from contextlib import nullcontext
 from pathlib import Path
 
 import pandas as pd
@@ -49,23 +50,25 @@ def test_an_unknown_variant_gets_a_suggestion():
 
 @pytest.fixture
 def mirror(tmp_path, monkeypatch):
-    """A mirror on loopback as the only source of glass. Its `send` decides what a download gets."""
+    """A mirror on loopback as the only source of glass. Its `send` and `statuses` decide what a download gets."""
     content = fetching.fetch("glass")["glass.data"].read_bytes()
 
     class Handler(http.server.BaseHTTPRequestHandler):
         send = content
+        statuses = iter([])
 
         def do_GET(self):
-            self.send_response(200)
+            self.send_response(next(self.statuses, 200))
             self.send_header("Content-Length", str(len(content)))
             self.end_headers()
-            self.wfile.write(self.send)
+            self.wfile.write(content if self.path == "/original" else self.send)
 
     server = http.server.HTTPServer(("127.0.0.1", 0), Handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     monkeypatch.setenv("MISCLASS_MIRROR", f"http://127.0.0.1:{server.server_port}")
     monkeypatch.setenv("MISCLASS_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(fetching, "find_spec", lambda _: None)
+    monkeypatch.setattr(fetching, "_PAUSES_SECONDS", [0, 0])
     yield Handler
     server.shutdown()
 
@@ -82,6 +85,21 @@ def test_a_bad_download_leaves_no_file(mirror, spoil, message):
     mirror.send = spoil(mirror.send)
     assert message in refusal("data", "fetch", "glass")
     assert not [path for path in Path("cache").rglob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize(("statuses", "arrives"), [([503, 429], True), ([503] * 3, False), ([404], False)])
+def test_a_failure_that_may_pass_is_tried_twice_more(mirror, statuses, arrives):
+    mirror.statuses = iter(statuses)
+    with nullcontext() if arrives else pytest.raises(fetching.UnavailableError, match=f"HTTP {statuses[0]}"):
+        fetching.fetch("glass")
+    assert Path("cache/glass/glass.data").exists() == arrives
+
+
+def test_after_a_wrong_answer_the_next_address_is_tried(mirror, monkeypatch):
+    content, mirror.send = mirror.send, mirror.send[::-1]
+    addresses = [f"{os.environ['MISCLASS_MIRROR']}/{path}" for path in ("login", "original")]
+    monkeypatch.setattr(fetching, "_urls", lambda *_: addresses)
+    assert fetching.fetch("glass")["glass.data"].read_bytes() == content
 
 
 def test_the_data_commands():

@@ -2,18 +2,22 @@
 
 import logging
 import os
+import time
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
 import pooch
 import requests
+from urllib3.exceptions import ProtocolError
 
 from misclass.datasets.catalogue import File, entry
 from misclass.errors import MisclassError
 from misclass.files import cache_folder, replacing, sha256, write_bytes
 
 _TIMEOUT_SECONDS = 30
+_PAUSES_SECONDS = [0.5, 2]  # before the second and the third attempt
+_PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
 
 
 class UnavailableError(MisclassError):
@@ -41,9 +45,9 @@ def fetch(name: str, folder: Path | None = None) -> dict[str, Path]:
     Raises
     ------
     UnavailableError
-        If no source has one of the files.
+        If no source has one of the files. An address that serves something else counts as not having it.
     MisclassError
-        If a source has a file with the wrong hash.
+        If a file on this machine has the wrong hash.
     """
     dataset = entry(name)
     if dataset.source == "absent":
@@ -56,7 +60,7 @@ def fetch(name: str, folder: Path | None = None) -> dict[str, Path]:
     for file in dataset.files:
         target = dataset_folder / file.name
         if target.is_file():
-            _require_hash(target, file, origin=target)
+            _require_hash(target, file)
         else:
             _fetch_file(name, file, target)
         paths[file.name] = target
@@ -66,7 +70,7 @@ def fetch(name: str, folder: Path | None = None) -> dict[str, Path]:
 def _fetch_file(dataset_name: str, file: File, target: Path) -> None:
     for copy in _local_copies(dataset_name, file):
         if copy.is_file():
-            _require_hash(copy, file, origin=copy)
+            _require_hash(copy, file)
             write_bytes(target, copy.read_bytes())
             return
 
@@ -117,15 +121,36 @@ def _is_url(location: str) -> bool:
 
 def _download(url: str, file: File, target: Path) -> None:
     """Download the whole file to `target`, or leave nothing there."""
-    pooch.get_logger().setLevel(logging.WARNING)
-    download = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
-
     with replacing(target) as draft:
         try:
-            download(url, str(draft), pooch=None)
+            _download_patiently(url, draft)
         except requests.RequestException as error:
             raise UnavailableError(_reason_for(error)) from error
-        _require_hash(draft, file, origin=url)
+        if sha256(draft) != file.sha256:
+            raise UnavailableError("it answered with something else, whose sha256 is not the file's")
+
+
+def _download_patiently(url: str, path: Path) -> None:
+    pooch.get_logger().setLevel(logging.WARNING)
+    download = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
+    for pause in _PAUSES_SECONDS:
+        try:
+            download(url, str(path), pooch=None)
+        except requests.RequestException as error:
+            if not _may_pass(error):
+                raise
+            time.sleep(pause)
+        else:
+            return
+    download(url, str(path), pooch=None)
+
+
+def _may_pass(error: requests.RequestException) -> bool:
+    """Say whether a host was reached and may do better. Without a network, trying again would only take time."""
+    if error.response is not None:
+        return error.response.status_code in _PASSING_STATUSES
+    was_hung_up_on = any(isinstance(cause, ProtocolError) for cause in error.args)
+    return was_hung_up_on or isinstance(error, requests.ReadTimeout)
 
 
 def _reason_for(error: requests.RequestException) -> str:
@@ -136,11 +161,11 @@ def _reason_for(error: requests.RequestException) -> str:
     return f"HTTP {error.response.status_code}"
 
 
-def _require_hash(path: Path, file: File, origin: Path | str) -> None:
-    """Refuse what is at `path` unless it is the catalogue's `file`. The error blames `origin`."""
+def _require_hash(path: Path, file: File) -> None:
+    """Refuse what is at `path` unless it is the catalogue's `file`."""
     actual_hash = sha256(path)
     if actual_hash != file.sha256:
         raise MisclassError(
-            f"{origin} is damaged, cut short or another file: its sha256 is {actual_hash}, not {file.sha256}. "
+            f"{path} is damaged, cut short or another file: its sha256 is {actual_hash}, not {file.sha256}. "
             "Delete it or replace it with the original."
         )
