@@ -143,6 +143,7 @@ def test_a_dask_cluster_gives_the_local_results_although_a_worker_is_killed(undi
         Client(address, timeout=120) as client,
     ):
         client.wait_for_workers(2, timeout=120)
+        assert "On the worker tcp://127.0.0.1" in refusal(*STUDY, "--cluster", address, "--device", "abacus")
         with started(*MISCLASS, *STUDY, "--cluster", address) as process:
             after_more_results(process)
             doomed.kill()

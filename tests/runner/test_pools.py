@@ -1,13 +1,16 @@
 """The workers are real processes, but what they run is replaced by something that needs no imports."""
 
 import os
+import pickle
 from concurrent.futures import CancelledError
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
-from misclass.runner import pools
+from misclass import MisclassError
+from misclass.runner import cluster, pools
 from misclass.runner.pools import ProcessPool, WorkerDiedError
 
 
@@ -36,3 +39,9 @@ def test_a_closed_pool_starts_no_worker(pool):
     pool.close()
     with pytest.raises(CancelledError):
         pool.run(0, Path("log").absolute())
+
+
+def test_a_cluster_workers_own_disk_is_named_as_the_workers(monkeypatch):
+    monkeypatch.setattr(cluster, "run_work", Mock(side_effect=OSError("No space left on device")))
+    with pytest.raises(MisclassError, match=r"A worker on .* failed: No space left"):
+        cluster._run_on_one_thread(pickle.dumps(None), None, "")

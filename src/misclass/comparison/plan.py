@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,6 +75,14 @@ class ComparisonPlan:
         """Make a unit for each split and each bundle of methods that share work."""
         ranking = self._units(self.splits.outer, purpose="scores", title="split")
         return ranking + self._units(self.splits.inner, purpose="inner", title="inner split")
+
+    def on_cpu(self) -> "ComparisonPlan":
+        """Give the plan for the refit on this machine, which need not have the device of a cluster's workers."""
+        tasks = {
+            name: replace(task, params=task.params | {"device": "cpu"}) if "device" in task.params else task
+            for name, task in self.tasks.items()
+        }
+        return replace(self, tasks=tasks)
 
     def _units(self, splits: list[Split], purpose: str, title: str) -> list[Unit]:
         units = []

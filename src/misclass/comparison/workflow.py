@@ -77,7 +77,8 @@ def run_comparison(
     Comparison
         With the winner refitted on all rows.
     """
-    require_device(execution.device)
+    if not execution.cluster:  # whose workers are asked instead
+        require_device(execution.device)
     if register_as:
         registry.require_name(register_as)
         if not execution.track:
@@ -89,7 +90,7 @@ def run_comparison(
         units = plan.units()
         store = Store(folder / "results")
         run(units, store, execution, spread)
-        evidence = Evidence(plan, units, store)
+        evidence = Evidence(plan.on_cpu() if execution.cluster else plan, units, store)
         comparison = conclude(evidence, _refitted_winner(evidence))
         if out is None and tracker is None:
             return comparison

@@ -1,17 +1,20 @@
 """Units on a Dask cluster, whose workers share no disk with us."""
 
 import pickle
+import platform
 import sys
 import threading
 import uuid
 import warnings
 from concurrent.futures import CancelledError
 from contextlib import ExitStack
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from threadpoolctl import threadpool_limits
 
-from misclass.errors import MisclassError
+from misclass.errors import MisclassError, listing
+from misclass.networks.engine import require_device
 from misclass.runner.fingerprints import code_hash
 from misclass.runner.pools import WorkerDiedError
 from misclass.runner.results import Result
@@ -36,11 +39,18 @@ class ClusterPool:
     ----------
     address : str
         The address of the scheduler, which must have a worker.
+    device : str, default="cpu"
+        What every worker must have.
     """
 
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, device: str = "cpu") -> None:
         self._address = address
         self._client = _connect(address)
+        try:
+            _require_equipped(self._client, device)
+        except MisclassError:
+            self.close()
+            raise
         self._lock = threading.Lock()
         self._sent_tables: dict[str, Future] = {}
         self.width = _UNITS_PER_THREAD * sum(self._client.nthreads().values())
@@ -110,10 +120,28 @@ def _connect(address: str) -> "Client":
     return client
 
 
+def _require_equipped(client: "Client", device: str) -> None:
+    """Refuse a cluster whose scheduler or workers lack this package, or whose workers lack the device."""
+    # Only a name is sent at first, since a function of ours could not even be unpickled there.
+    specs = client.run(find_spec, "misclass") | {"the scheduler": client.run_on_scheduler(find_spec, "misclass")}
+    if lacking := [place for place, spec in specs.items() if spec is None]:
+        raise MisclassError(f"misclass is not installed on {listing(lacking)}. Install this same version there.")
+
+    for worker, outcome in client.run(require_device, device, on_error="return").items():
+        if isinstance(outcome, Exception):
+            raise MisclassError(f"On the worker {worker}: {outcome}") from outcome
+
+
 def _unique_key(prefix: str) -> str:
     return f"{prefix}-{uuid.uuid4().hex}"
 
 
 def _run_on_one_thread(pickled_work: bytes, data: Data, expected_code_hash: str) -> list[Result]:
-    with threadpool_limits(1):
-        return run_work(pickle.loads(pickled_work), data, expected_code_hash)
+    try:
+        with threadpool_limits(1):
+            return run_work(pickle.loads(pickled_work), data, expected_code_hash)
+    except OSError as error:  # the client would take it for a fault of its own disk or its connection
+        raise MisclassError(
+            f"A worker on {platform.node()} failed: {error}. Put that right there; the same command keeps what is "
+            "finished."
+        ) from error

@@ -7,9 +7,11 @@ import threading
 import time
 import warnings
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from typing import Protocol
 
 import loky
+import psutil
 from loky.process_executor import BrokenProcessPool
 
 from misclass.errors import MisclassError
@@ -125,6 +127,9 @@ def _start_worker(parent_pid: int) -> None:
 
 
 def _exit_when_orphaned(parent_pid: int) -> None:
-    while os.getppid() == parent_pid:
-        time.sleep(_PARENT_CHECK_SECONDS)
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(parent_pid)
+        # `getppid` would not do: on Windows it never changes. A killed process is a zombie until it is waited for.
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_PARENT_CHECK_SECONDS)
     os._exit(1)

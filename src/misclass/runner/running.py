@@ -100,7 +100,7 @@ def _compute(unit: Unit, tasks: dict[str, Task], pool: Pool, store: Store) -> No
 
 def _open_pool(execution: Execution, unit_count: int, may_run_inline: bool) -> Pool:
     if execution.cluster:
-        return ClusterPool(execution.cluster)
+        return ClusterPool(execution.cluster, execution.device)
 
     jobs = execution.jobs or cores()
     if jobs == 1 and may_run_inline:
