@@ -43,7 +43,13 @@ def pytest_configure() -> None:
     """Keep the tests off the network, and away from the developer's own servers."""
     os.environ["MISCLASS_OFFLINE"] = "1"
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # two test processes share the cores
-    for name in ("MLFLOW_TRACKING_URI", "PREFECT_API_URL", "PREFECT_HOME"):
+    for name in (
+        "MLFLOW_TRACKING_URI",
+        "MLFLOW_REGISTRY_URI",
+        "MLFLOW_EXPERIMENT_NAME",
+        "PREFECT_API_URL",
+        "PREFECT_HOME",
+    ):
         os.environ.pop(name, None)
     configure()
 

@@ -4,7 +4,6 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from misclass.errors import MisclassError
 from misclass.files import replacing, write_bytes
 
 # Where MLflow's private schema keeps absolute paths. A test moves a store and loads a model from it.
@@ -16,6 +15,20 @@ _PATH_COLUMN_OF_TABLE = {
 }
 
 
+def address_of(database: Path) -> str:
+    """A database's address, in which a `%` or a `?` of its path is escaped."""
+    from sqlalchemy import URL
+
+    return URL.create("sqlite", database=str(database.absolute())).render_as_string()
+
+
+def database_at(address: str) -> Path | None:
+    """The SQLite file that an address names, if it names one."""
+    from sqlalchemy import make_url
+
+    return Path(str(make_url(address).database)).absolute() if address.startswith("sqlite:///") else None
+
+
 def artifacts_folder(database: Path) -> Path:
     """Where the files of a database's runs and models are kept."""
     return database.parent / "artifacts"
@@ -23,8 +36,6 @@ def artifacts_folder(database: Path) -> Path:
 
 def prepare_database(database: Path) -> None:
     """Create the database if it is new, and mend its paths if it was last used in another folder."""
-    if "?" in str(database):  # in a database's address it would start the options
-        raise MisclassError(f"MLflow cannot keep a store under {database.parent}, which has a ?. Work elsewhere.")
     if not database.exists():
         _create(database)
 
@@ -42,7 +53,7 @@ def _create(database: Path) -> None:
     from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
     with replacing(database) as draft:  # a store killed while it is being created would never open again
-        store = SqlAlchemyStore(f"sqlite:///{draft}", artifacts_folder(database).as_uri())
+        store = SqlAlchemyStore(address_of(draft), artifacts_folder(database).as_uri())
         store.engine.dispose()
 
 

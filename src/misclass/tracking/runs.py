@@ -115,7 +115,7 @@ class Tracker:
 
     def add_files(self, run_id: str, files: dict[str, bytes]) -> None:
         """Add artifacts to a run, or replace those that have the same paths."""
-        with self.store.session(), self.store.as_default(), tempfile.TemporaryDirectory() as folder:
+        with self.store.transfer(), tempfile.TemporaryDirectory() as folder:
             for name, content in files.items():
                 path = Path(folder, name)
                 path.parent.mkdir(exist_ok=True)
@@ -161,10 +161,11 @@ class Tracker:
         from mlflow.entities import LoggedModelOutput
 
         model_id = self._client.create_logged_model(self.experiment, name="model", source_run_id=run_id).model_id
-        with self.store.as_default(), tempfile.TemporaryDirectory() as temporary_folder:
+        with tempfile.TemporaryDirectory() as temporary_folder:
             model_folder = Path(temporary_folder, "model")
             save(model, model_folder)
-            self._client.log_model_artifacts(model_id, str(model_folder))
+            with self.store.transfer():
+                self._client.log_model_artifacts(model_id, str(model_folder))
         self._client.finalize_logged_model(model_id, "READY")
 
         uri = f"models:/{model_id}"

@@ -13,10 +13,11 @@ import filelock
 
 from misclass.errors import MisclassError
 from misclass.files import cache_folder
-from misclass.tracking.local_store import artifacts_folder, prepare_database
+from misclass.tracking.local_store import address_of, artifacts_folder, database_at, prepare_database
 
 URI_VARIABLE = "MLFLOW_TRACKING_URI"
-_SQLITE = "sqlite:///"
+REGISTRY_VARIABLE = "MLFLOW_REGISTRY_URI"
+EXPERIMENT_VARIABLE = "MLFLOW_EXPERIMENT_NAME"
 _DEFAULT_DATABASE = Path("mlruns/mlflow.db")
 _QUOTED_CHARACTERS = 300  # of MLflow's own message
 _MLFLOW_SETTINGS = {
@@ -52,6 +53,8 @@ class TrackingStore:
     ----------
     uri : str
         The store's address.
+    registry_uri : str
+        That of the model registry: `MLFLOW_REGISTRY_URI`, or else the same.
     database : Path or None
         The SQLite file, if the store is one.
     client : mlflow.MlflowClient
@@ -64,14 +67,15 @@ class TrackingStore:
 
         logging.getLogger("mlflow").setLevel(logging.ERROR)
 
-        self.uri = os.environ.get(URI_VARIABLE) or f"{_SQLITE}{_DEFAULT_DATABASE.absolute()}"
-        self.database = Path(self.uri.removeprefix(_SQLITE)).absolute() if self.uri.startswith(_SQLITE) else None
+        self.uri = os.environ.get(URI_VARIABLE) or address_of(_DEFAULT_DATABASE)
+        self.registry_uri = os.environ.get(REGISTRY_VARIABLE) or self.uri
+        self.database = database_at(self.uri)
         self._lock = filelock.FileLock(self._lock_file())
 
         with self.session():
             if self.database:
                 prepare_database(self.database)
-            self.client: MlflowClient = MlflowClient(tracking_uri=self.uri, registry_uri=self.uri)
+            self.client: MlflowClient = MlflowClient(self.uri, self.registry_uri)
             self.client.search_experiments(max_results=1)  # so that a store out of reach fails before any training
 
     @contextmanager
@@ -87,11 +91,25 @@ class TrackingStore:
             with self._lock:
                 yield
         except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError, ImportError) as error:
-            cause = _without_password(str(error))[:_QUOTED_CHARACTERS]
-            raise TrackingError(
-                f"MLflow at {_without_password(self.uri)} failed: {cause}\n"
-                "Finished work is kept. Run the same command when MLflow works again, or add --no-track."
-            ) from error
+            raise self._failure(error) from error
+
+    @contextmanager
+    def transfer(self) -> Iterator[None]:
+        """Hold a session for moving artifacts, in which S3 and its like each fail with errors of their own."""
+        try:
+            with self.session(), self.as_default():
+                yield
+        except MisclassError:
+            raise
+        except Exception as error:
+            raise self._failure(error) from error
+
+    def _failure(self, error: Exception) -> TrackingError:
+        cause = _without_password(str(error))[:_QUOTED_CHARACTERS]
+        return TrackingError(
+            f"MLflow at {_without_password(self.uri)} failed: {cause}\n"
+            "Finished work is kept. Run the same command when MLflow works again, or add --no-track."
+        )
 
     @contextmanager
     def as_default(self) -> Iterator[None]:
@@ -107,10 +125,15 @@ class TrackingStore:
             del os.environ[URI_VARIABLE]
 
     def experiment(self, name: str) -> str:
-        """The id of an experiment, which is created or brought back from the bin if need be."""
+        """The id of an experiment, which is created or brought back from the bin if need be.
+
+        `MLFLOW_EXPERIMENT_NAME` goes before the name, so that teams can share a server.
+        """
+        name = _prefixed(name)
         experiment = self.client.get_experiment_by_name(name)
         if experiment is None:
-            artifact_location = (artifacts_folder(self.database) / name).as_uri() if self.database else None
+            folder_name = re.sub(r"[^\w-]+", "-", name).strip("-")
+            artifact_location = (artifacts_folder(self.database) / folder_name).as_uri() if self.database else None
             return self.client.create_experiment(name, artifact_location, _EXPERIMENT_TAGS)
 
         if experiment.lifecycle_stage != "active":  # a deleted experiment still blocks its name
@@ -121,14 +144,20 @@ class TrackingStore:
         """Copy what a `models:/` or `runs:/` address names into `folder`, and give the path of the copy."""
         from mlflow.artifacts import download_artifacts
 
-        with self.session(), self.as_default():
-            return Path(download_artifacts(uri, dst_path=str(folder), tracking_uri=self.uri, registry_uri=self.uri))
+        addresses = {"tracking_uri": self.uri, "registry_uri": self.registry_uri}
+        with self.transfer():
+            return Path(download_artifacts(uri, dst_path=str(folder), **addresses))
 
     def _lock_file(self) -> Path:
         if self.database:
             return self.database.with_suffix(".lock")
         uri_hash = hashlib.sha256(self.uri.encode()).hexdigest()
         return cache_folder() / f"mlflow-{uri_hash[:16]}.lock"
+
+
+def _prefixed(name: str) -> str:
+    prefix = os.environ.get(EXPERIMENT_VARIABLE, "").strip()
+    return f"{prefix}-{name}" if prefix[-1:].isalnum() else f"{prefix}{name}"
 
 
 def _without_password(text: str) -> str:
