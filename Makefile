@@ -3,7 +3,8 @@ PYTHON ?= python3
 # The build of PyTorch: cpu, or for a GPU auto. Wheels in a folder named by PIP_FIND_LINKS come first.
 TORCH ?= cpu
 PREFECT_PORT ?= 4200
-MLFLOW_PORT ?= 5000
+# By default 5000, or 5050 on macOS.
+MLFLOW_PORT ?=
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export DO_NOT_TRACK := true

@@ -57,6 +57,7 @@ stages:
       - src/misclass/studies/own_names.py
       - src/misclass/studies/settings.py
       - src/misclass/tracking/local_store.py
+      - src/misclass/tracking/__init__.py
       - src/misclass/tracking/servers.py
       - src/misclass/tracking/store.py
       - src/misclass/tracking/ui.py
@@ -179,6 +180,7 @@ stages:
         - src/misclass/threads.py
         - src/misclass/tracking/local_store.py
         - src/misclass/tracking/runs.py
+        - src/misclass/tracking/__init__.py
         - src/misclass/tracking/servers.py
         - src/misclass/tracking/store.py
         - src/misclass/tracking/ui.py

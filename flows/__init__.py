@@ -6,7 +6,7 @@ Prefect reads its settings when it is imported. So they are made here, before an
 import os
 from pathlib import Path
 
-from misclass.tracking.servers import is_healthy
+from misclass.tracking.servers import HOST, is_healthy
 
 PARAMS = Path("params.yaml")
 OUTPUTS = Path("outputs")
@@ -29,6 +29,13 @@ def _configure_prefect() -> None:
         os.environ.setdefault(name, value)
 
 
+def _bypass_proxies() -> None:
+    """Keep the calls to our own servers away from an HTTP proxy, which could not reach them."""
+    exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
+    if exempt != "*" and HOST not in exempt.split(","):
+        os.environ |= dict.fromkeys(["no_proxy", "NO_PROXY"], f"{exempt},{HOST}".removeprefix(","))
+
+
 def _use_running_server(api_url_file: Path) -> None:
     """Report to the server of `make up` if it is there, which spares starting a temporary one."""
     if "PREFECT_API_URL" in os.environ or not api_url_file.exists():
@@ -39,5 +46,6 @@ def _use_running_server(api_url_file: Path) -> None:
 
 
 _configure_prefect()
+_bypass_proxies()
 API_URL_FILE = Path(os.environ["PREFECT_HOME"], "api-url")  # `make up` leaves its server's address here
 _use_running_server(API_URL_FILE)

@@ -18,6 +18,7 @@ from prefect.futures import PrefectFuture
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from misclass.errors import MisclassError
+from misclass.tracking import MLFLOW_PORT
 from misclass.tracking.servers import HOST
 from misclass.tracking.store import URI_VARIABLE
 from misclass.tracking.ui import runs_link
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from misclass.tracking.runs import Tracked
 
 UI_VARIABLE = "MISCLASS_MLFLOW_UI"  # `make up` sets it to the address of its MLflow UI
-_DEFAULT_UI = f"http://{HOST}:5000"  # where `misclass ui` puts it
+_DEFAULT_UI = f"http://{HOST}:{MLFLOW_PORT}"  # where `misclass ui` puts it
 _MOST_THREADS = 512
 _MOST_RUN_LINKS = 60
 _ERRORS_WITHOUT_TRACEBACK = (MisclassError, KeyboardInterrupt, ShutdownExecutorError)

@@ -26,7 +26,7 @@ from misclass.errors import MisclassError
 from misclass.files import locked
 from misclass.monitoring.settings import TableEvaluation
 from misclass.params import Params
-from misclass.tracking import servers
+from misclass.tracking import MLFLOW_PORT, servers
 from misclass.tracking.ui import running_ui
 
 DEPLOYMENT_NAME = "misclass"
@@ -35,7 +35,7 @@ _SECONDS_BETWEEN_POLLS = 3  # for runs that are due
 _GRACE_SECONDS = 45  # to stop the flow runs and both servers
 
 
-def up(params: Params, prefect_port: str = "4200", mlflow_port: str = "5000") -> None:
+def up(params: Params, prefect_port: str = "4200", mlflow_port: str = str(MLFLOW_PORT)) -> None:
     """Serve the deployments, one flow run at a time, until interrupted.
 
     Parameters

@@ -1,7 +1,9 @@
+import sys
+
 import loky
 import pytest
 
-from misclass.threads import cores, threaded
+from misclass.threads import cores, openmp_cores, threaded
 
 
 def test_threads_share_the_cores_and_keep_the_order(monkeypatch):
@@ -14,3 +16,11 @@ def test_threads_share_the_cores_and_keep_the_order(monkeypatch):
 def test_without_a_usable_limit_all_cores_are_used(limit, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", limit)
     assert cores() == loky.cpu_count()
+
+
+def test_lightgbm_gets_one_thread_beside_torch_on_macos_alone(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "4")
+    monkeypatch.setitem(sys.modules, "torch", sys.modules.get("torch", sys))
+    assert openmp_cores() == 4
+    monkeypatch.setattr("sys.platform", "darwin")
+    assert openmp_cores() == 1

@@ -1,6 +1,7 @@
 """Using this process's share of the cores."""
 
 import os
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
@@ -29,6 +30,11 @@ def cores() -> int:
     if process_share.isdigit() and int(process_share) > 0:
         return int(process_share)
     return cpu_count()
+
+
+def openmp_cores() -> int:
+    """Count the cores for LightGBM. On macOS it and PyTorch each bring an OpenMP, and a second thread crashes them."""
+    return 1 if sys.platform == "darwin" and "torch" in sys.modules else cores()
 
 
 def threaded(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

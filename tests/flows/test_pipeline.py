@@ -11,7 +11,17 @@ import yaml
 
 from misclass.params import Params
 from misclass.studies.data import prepare
-from tests.helpers import all_gone, descendants, eventually, mlflow_runs, run, snapshot, started, write_problem
+from tests.helpers import (
+    all_gone,
+    descendants,
+    eventually,
+    free_port,
+    mlflow_runs,
+    run,
+    snapshot,
+    started,
+    write_problem,
+)
 from tests.studies.helpers import CHEAPEST, stored_results
 from tests.user_modules import write_module
 
@@ -32,7 +42,9 @@ def edit_params(old, new):
 
 def test_the_pipeline_runs_once_reruns_only_what_changed_and_is_shared_through_a_remote(project, monkeypatch):
     studies = {"train@networks", "evaluate@networks", "train@boosting", "evaluate@boosting"}
-    assert repro() == {"prepare", "compare", *studies}
+    with monkeypatch.context() as patch:
+        patch.setenv("http_proxy", f"http://127.0.0.1:{free_port()}")  # which nothing may try to use
+        assert repro() == {"prepare", "compare", *studies}
     assert [len(mlflow_runs(name)) for name in ("networks", "boosting", "compare")] == [2, 2, 3]
     assert "smote.two_class_c" in run("dvc", "metrics", "show")
     winner = pd.read_csv("outputs/compare/leaderboard.csv").method[0]

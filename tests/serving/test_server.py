@@ -9,6 +9,7 @@ import requests
 from scipy.special import expit
 
 from misclass import make_classifier, save
+from misclass.serving.server import exposure_warning
 from misclass.tracking.servers import is_healthy
 from tests.helpers import MISCLASS, eventually, free_port, refusal, started
 
@@ -81,7 +82,8 @@ def port(model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("served")
     save(model, folder / "my model")
     server_port = free_port()
-    with started(*MISCLASS, "serve", "my model", "--port", server_port, cwd=folder, log=folder / "server.log"):
+    command = [*MISCLASS, "serve", "my model", "--port", server_port, "--host", "127.0.0.1", "--workers", 2]
+    with started(*command, cwd=folder, log=folder / "server.log"):
         eventually(lambda: is_healthy(f"http://127.0.0.1:{server_port}/ping"))
         yield server_port
 
@@ -178,3 +180,9 @@ def test_a_request_past_the_limit_is_refused_and_the_server_goes_on(port, send_a
     assert refused.status_code == 413
     assert "the limit is 16 MB" in refused.json()["message"]
     assert len(answered.json()["predictions"]) == len(NEW)
+
+
+def test_only_an_address_that_others_can_reach_is_warned_of():
+    assert [exposure_warning(host) for host in ("127.0.0.1", "::1", "localhost")] == [None] * 3
+    assert all("no authentication" in exposure_warning(host) for host in ("0.0.0.0", "::"))
+    assert "no IP address" in refusal("serve", "model", "--host", "127.0.0.1:80")

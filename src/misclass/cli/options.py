@@ -25,7 +25,7 @@ Types = Annotated[
     Option("--type", metavar="COLUMN=TYPE", help="numeric, categorical, date or text, instead of a guess. Repeatable."),
 ]
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write. The same command resumes in it.")]
-Port = Annotated[int, Option(metavar="N", help="On 127.0.0.1.")]
+Port = Annotated[int, Option(metavar="N", help="The port to listen on.")]
 
 # What is tried, and how it is validated.
 Methods = Annotated[str | None, Option(metavar="A,B", help="See `misclass methods`.")]

@@ -10,6 +10,7 @@ from typer import Option
 
 from misclass import size_limits
 from misclass.cli import options
+from misclass.tracking import MLFLOW_PORT
 
 
 def predict(
@@ -58,6 +59,8 @@ def predict(
 def serve(
     model: options.Model,
     port: options.Port = 5001,
+    host: Annotated[str, Option(metavar="IP", help="Where to listen. There is no authentication.")] = "127.0.0.1",
+    workers: Annotated[int, Option(metavar="N", min=1, help="Processes that answer.")] = 1,
     trust: options.Trust = None,
     max_request_mb: Annotated[
         int, Option(metavar="N", min=1, help="Refuse a larger request.")
@@ -66,7 +69,7 @@ def serve(
     """Serve a model over HTTP with MLflow's scoring server."""
     from misclass.serving import server
 
-    server.serve(model, port, trust, max_request_mb)
+    server.serve(model, port, trust, max_request_mb, host, workers)
 
 
 def methods() -> None:
@@ -78,7 +81,7 @@ def methods() -> None:
         print(f"{name:19}{method.family:14}{method.summary}{restriction}")
 
 
-def ui(port: options.Port = 5000, browser: Annotated[bool, Option(help="Open the page.")] = True) -> None:
+def ui(port: options.Port = MLFLOW_PORT, browser: Annotated[bool, Option(help="Open the page.")] = True) -> None:
     """Open MLflow's run table on this folder's store."""
     from misclass.tracking.ui import running_ui
 

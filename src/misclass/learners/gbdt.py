@@ -11,7 +11,7 @@ from misclass.features.rows import Rows
 from misclass.learners.base import Learner
 from misclass.learners.validation import Candidate, Fold, Validation
 from misclass.storable import storable
-from misclass.threads import cores
+from misclass.threads import openmp_cores
 
 if TYPE_CHECKING:
     from lightgbm import Booster
@@ -35,7 +35,7 @@ class Gbdt:
 
     def probabilities(self, x: Array) -> Array:
         """Give the booster's probabilities."""
-        predicted = np.asarray(self._booster.predict(x, num_threads=cores()))
+        predicted = np.asarray(self._booster.predict(x, num_threads=openmp_cores()))
         if predicted.ndim == 1:  # of the second of two classes
             return np.column_stack([1 - predicted, predicted])
         return predicted
@@ -102,7 +102,7 @@ def _base_settings(rows: Rows, seed: int) -> dict[str, Any]:
         "seed": seed,
         "deterministic": True,
         "force_col_wise": True,
-        "num_threads": cores() if rows.x.size > 200_000 else 1,
+        "num_threads": openmp_cores() if rows.x.size > 200_000 else 1,
         "verbosity": -1,
     }
     if rows.n_classes > 2:

@@ -1,5 +1,6 @@
 """Starting, checking and stopping servers on loopback."""
 
+import errno
 import os
 import socket
 import subprocess
@@ -23,11 +24,13 @@ _STOP_SECONDS = 5
 _QUOTED_CHARACTERS = 1500  # from the end of what a failed server printed
 
 
-def require_free(port: int) -> None:
+def require_free(port: int, host: str = HOST) -> None:
     """Refuse a port that cannot be listened on."""
     try:
-        socket.create_server((HOST, port)).close()
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except (OSError, OverflowError) as error:
+        if getattr(error, "errno", None) == errno.EADDRNOTAVAIL:
+            raise MisclassError(f"{host} is not an address of this machine. Give one that is.") from error
         raise MisclassError(f"Port {port} is in use or not allowed. Stop what uses it, or choose another.") from error
 
 
