@@ -52,8 +52,8 @@ def require_small_yaml(content: str | bytes) -> None:
 
     fix = "Each alias counts as all that it stands for."
     total: Counter[str] = Counter()
-    size_by_anchor: dict[str, Counter[str]] = {}
-    open_collections = []  # each with its anchor, and the total where it started
+    size_by_anchor: dict[str | None, Counter[str]] = {}
+    open_collections: list[tuple[str | None, Counter[str]]] = []  # each with its anchor, and the total where it started
 
     for event in yaml.parse(content, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
         if isinstance(event, yaml.AliasEvent):

@@ -2,14 +2,17 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import xlwt
 
 from misclass import CostMatrix, MisclassError
 from tests.helpers import nested_aliases
+from tests.reading.writers import WRITERS
 
 FORMS = {
     "matrix.csv": "actual,legit,fraud\nlegit,0,1.5\nfraud,1200,0\n",
     "other order.csv": "actual,fraud,legit\nlegit,1.5,\nfraud,,1200\n",
     "names last.csv": "fraud,legit,actual\n1.5,0,legit\n0,1200,fraud\n",
+    "footnote.csv": "actual,legit,fraud\nlegit,0,1.5\nfraud,1200,0\n\nSource: finance\n",
     "no corner.csv": ",legit,fraud\nlegit,-,1.5\nfraud,1200,-\n",
     "turned.csv": "predicted,legit,fraud\nlegit,0,1200\nfraud,1.5,0\n",
     "list.csv": "Cost,Predicted,Actual\n1.5,fraud,legit\n1200,legit,fraud\n",
@@ -182,3 +185,9 @@ def test_yaml_that_expands_past_the_limits_is_refused_unbuilt(content, message):
     Path("c.yaml").write_text(content)
     with pytest.raises(MisclassError, match=message):
         CostMatrix.read("c.yaml")
+
+
+@pytest.mark.parametrize(("right_answer", "warning_count"), [(0, 0), (xlwt.Formula("1+1"), 1)])
+def test_a_formula_in_xls_does_not_become_a_cost_of_nothing_in_silence(right_answer, warning_count):
+    Path("c.xls").write_bytes(WRITERS["xls"](pd.DataFrame({"actual": ["a", "b"], "a": [right_answer, 5], "b": [1, 0]})))
+    assert len(CostMatrix.read("c.xls").warnings) == warning_count

@@ -28,3 +28,8 @@ def test_a_number_is_out_of_reach_of_the_decimal_mark(other):
 def test_a_bad_line_is_named(line, message):
     with pytest.raises(MisclassError, match=f"Line 2 is {message}"):
         read('{"label": "a"}\n' + line)
+
+
+def test_a_document_of_columns_is_not_taken_for_one_row():
+    with pytest.raises(MisclassError, match="one JSON document"):
+        read('{"x": {"0": 1, "1": 2}, "label": {"0": "a", "1": "b"}}')

@@ -46,6 +46,8 @@ def test_an_endless_line_is_refused(monkeypatch):
         "MZ,y\n1,a\n",
         "actual,gut,böse\ngut,0,1\nböse,5,0\n\x1a",
         "a,b\n1,café",
+        "a,b\n\x1b[1m1\x1b[0m,2\n",
+        "x\ty\n" + "2024-01-31\t-0.25\n" * 10,
         "a;b\n“x”;5 €",
         "a,b\n+AGE-,~{x~}\n",
         "# coding: utf-8\na,b\n1,é\n",

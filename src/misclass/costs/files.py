@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 import pandas as pd
 import yaml
 
@@ -40,6 +41,10 @@ _LIST_HEADER = ["actual", "predicted", "cost"]
 _NARROWEST_MATRIX = 3  # columns: the names of the rows, and two classes
 _DASHES = ["-", "\N{EN DASH}", "\N{EM DASH}"]  # as people write on the diagonal
 _TABLE_ADVICE = "Write a matrix whose rows are the actual classes, or a list with the header actual,predicted,cost."
+_EMPTY_IN_XLS = (
+    "An empty cell for a right answer counts as 0, but in xls a formula with an error or without a stored value looks "
+    "empty too. Write the 0, or save the file as xlsx."
+)
 
 # Numbers inside a formula.
 _DECIMAL_COMMA = re.compile(r"(?<![\w.])(?P<whole_number>\d+),(?=\d)")
@@ -108,6 +113,8 @@ def read_cost_file(path: Path, notation: Notation, encoding: str | None = None) 
             file.notes += [note for note in source.notes if note != LOOKS_LIKE_DATA]
             entries = _table_entries(table, file)
             delimiter = source.delimiter
+            if source.description == "xls" and any(pd.isna(entry.cost) or entry.cost == "" for entry in entries):
+                file.warnings.append(_EMPTY_IN_XLS)
 
         file.cells = _as_cells(entries, notation, delimiter, file.warnings)
     return file
@@ -142,6 +149,7 @@ def _matrix_entries(table: pd.DataFrame, file: CostFile) -> list[_Entry]:
     corner, *column_classes = sorted(table.columns, key=lambda name: loose(name) != "actual")
     rows_are_predictions = _says_rows_are_predictions(corner)
     size_limits.require_at_most(len(table), size_limits.CLASSES, "classes", "Merge some.")
+    table = _without_footnotes(table, corner, file)
     column_classes = _without_remarks(table, corner, column_classes, file)
     _require_few_entries(len(table) * len(column_classes))
 
@@ -153,6 +161,15 @@ def _matrix_entries(table: pd.DataFrame, file: CostFile) -> list[_Entry]:
             else:
                 entries.append(_Entry(actual=row_class, predicted=column_class, cost=cost))
     return entries
+
+
+def _without_footnotes(table: pd.DataFrame, corner: str, file: CostFile) -> pd.DataFrame:
+    """Leave out the rows that have nothing but a first cell, unless that is the name of a column."""
+    is_blank = table.drop(columns=corner).apply(as_text).fillna("").eq("").all(axis="columns")
+    is_footnote = is_blank & (np.array(positions(table[corner], table.columns)) == NOT_FOUND)
+    if is_footnote.any():
+        file.notes.append(f"Rows without costs are skipped: {listing(table[corner][is_footnote])}.")
+    return table[~is_footnote]
 
 
 def _without_remarks(table: pd.DataFrame, corner: str, names: list[str], file: CostFile) -> list[str]:

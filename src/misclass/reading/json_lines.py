@@ -25,6 +25,8 @@ def read_json_lines(text: TextIO, request: Request) -> Source:
         request.require_shape(row_count, len(types_by_key))
     if not types_by_key:
         raise MisclassError("It is empty.")
+    if row_count == 1 and all(types <= {list, dict} for types in types_by_key.values()):
+        raise MisclassError("It is one JSON document. Save it as JSON lines, with an object for each row, or as CSV.")
 
     return Source("JSON lines", _chunks(text, types_by_key))
 

@@ -17,7 +17,7 @@ _BLOCK_BYTES = 2**20
 
 # chardet expects prose. It takes a header that starts with BMI for a picture, and digits in UTF-16 for Chinese in the
 # other byte order. So it is shown each of these characters as a letter, which is valid in the very same encodings.
-_NOT_PROSE = (string.ascii_letters + string.digits + string.punctuation + "\t" + END_OF_FILE_MARK).encode()
+_NOT_PROSE = (string.ascii_letters + string.digits + string.punctuation + "\t\x1b" + END_OF_FILE_MARK).encode()
 _AS_PROSE = bytes.maketrans(_NOT_PROSE, b"e" * len(_NOT_PROSE))
 
 
