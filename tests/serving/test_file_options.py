@@ -53,3 +53,8 @@ def test_a_misspelt_column_in_a_spend_gets_a_suggestion():
     assert "'amont' (did you mean 'amount'?)" in refusal("predict", "model", "new.csv", "--limit", limit)
     with pytest.raises(MisclassError, match="did you mean 'amount'"):
         load("model").decide(payments()[0], limits=limit)
+
+
+def test_evaluate_warns_of_other_costs(folder):
+    files = [folder / "model", folder / "table.zip", "--target", 3, "--costs", folder / "costs.csv", "--out", "judged"]
+    assert "looks like a range" in succeeds("evaluate", *files, *AS_SAVED).err

@@ -227,7 +227,9 @@ class CostMatrix:
         if self.actions == other.actions or set(self.actions) != set(other.actions):
             return self
         rows = self.to_dict().items()
-        return CostMatrix({actual: {action: row[action] for action in other.actions} for actual, row in rows})
+        reordered = CostMatrix({actual: {action: row[action] for action in other.actions} for actual, row in rows})
+        reordered.notes, reordered.warnings = self.notes, self.warnings
+        return reordered
 
     def names_of(self, classes: Sequence[Any] | Array) -> list[str]:
         """Find the data's classes among those of the costs.

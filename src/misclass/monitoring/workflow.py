@@ -44,7 +44,8 @@ def evaluate_files(settings: TableEvaluation, out: Path) -> Evaluation:
     notes: list[str] = []
     table = _read(settings, _schema(model, costs, settings), notes)
     intake = take_in(model, table.typed, _roles(settings, table), costs, base_rates)
-    intake.notes[:0] = notes
+    intake.notes[:0] = notes + costs.notes
+    intake.warnings[:0] = costs.warnings
     evaluation = conclude(Evidence(model, intake), Path(settings.table).name)
 
     for note in evaluation.summary["notes"]:
@@ -72,7 +73,8 @@ def _read(settings: TableEvaluation, schema: Schema, notes: list[str]) -> Chunk:
     layout = Layout(settings.encoding, settings.no_header)
     chunks = []
     n_rows = 0
-    for chunk in stream_table(Path(settings.table), schema, as_written, _notation(settings), notes, layout, _PURPOSE):
+    path, notation = Path(settings.table), _notation(settings)
+    for chunk in stream_table(path, schema, as_written, notation, notes, layout, _PURPOSE, max_bytes=size_limits.BYTES):
         chunks.append(chunk)
         n_rows += len(chunk.typed)
         size_limits.require_at_most(n_rows, size_limits.ROWS, "rows", "Evaluate a shorter period, or a sample.")

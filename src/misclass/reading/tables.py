@@ -104,6 +104,7 @@ def stream_table(
     layout: Layout | None = None,
     purpose: str = "by --keep",
     in_formulas: Sequence[str] = (),
+    max_bytes: int | None = None,
 ) -> Iterator[Chunk]:
     """Read a file of any length for a model, a chunk at a time.
 
@@ -125,6 +126,8 @@ def stream_table(
         What needs the columns in `keep`, for the error if one is absent.
     in_formulas : sequence of str, optional
         Those of the schema's columns that formulas name. They may be misspelt there, which the error allows for.
+    max_bytes : int, optional
+        For a caller that gathers the chunks: apply this and the other limits of a table that is read whole.
 
     Yields
     ------
@@ -132,7 +135,7 @@ def stream_table(
         The next rows. No value depends on where the chunks end.
     """
     names = list(schema.columns)
-    with explaining_read_errors(path), opened(path, names, layout=layout, keep_empty_rows=True) as source:
+    with explaining_read_errors(path), opened(path, names, max_bytes, layout, keep_empty_rows=True) as source:
         reader = SchemaReader(schema, notation, source.delimiter)
 
         def surveyed(raw: pd.DataFrame) -> tuple[Surveyed, pd.DataFrame]:

@@ -66,7 +66,8 @@ def lines(text: TextIO) -> Iterator[str]:
     """Read the lines from the start. One that is too long is refused before it fills the memory."""
     text.seek(0)
     while line := text.readline(size_limits.LINE + 1):
-        require_short_line(len(line))
+        if len(line) > size_limits.LINE:  # asked here, since a call for each line would slow all reading
+            require_short_line(len(line))
         yield line.replace(END_OF_FILE_MARK, "").removeprefix("\N{BYTE ORDER MARK}")
 
 
