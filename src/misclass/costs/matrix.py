@@ -173,11 +173,12 @@ class CostMatrix:
 
         columns = formula_columns(self.columns, X, "by the cost formulas")
         table = np.empty((len(X), len(names), len(actions)))
+        of_class = np.empty((len(actions), len(X)))  # in this order, a cell's costs lie side by side in memory
         for class_index, actual in enumerate(names):
             for action_index, action in enumerate(actions):
                 cell = self._cells[actual][action]
-                costs = evaluate(cell, X, "cost", columns) if isinstance(cell, Formula) else cell
-                table[:, class_index, action_index] = costs
+                of_class[action_index] = evaluate(cell, X, "cost", columns) if isinstance(cell, Formula) else cell
+            table[:, class_index] = of_class.T
         return table
 
     def cell(self, actual: str, action: str) -> Cell:

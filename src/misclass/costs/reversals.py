@@ -36,12 +36,15 @@ class Reversals:
         """Look at some more rows."""
         if self.costs.columns:
             for rows in self.costs.slices(len(frame)):
-                self._add(frame.iloc[rows])
+                self.add_priced(frame.iloc[rows], self.costs.to_array(self.classes, frame.iloc[rows]))
         return self
 
-    def _add(self, frame: pd.DataFrame) -> None:
+    def add_priced(self, frame: pd.DataFrame, table: Array) -> None:
+        """Look at some more rows, whose `table` of costs is at hand."""
+        if not self.costs.columns:
+            return
         reversed_rows = np.zeros(len(frame), bool)
-        for rows, columns in self._findings(frame):
+        for rows, columns in self._findings(frame, table):
             if columns and rows.any():
                 reversed_rows |= rows
                 self._columns += [name for name in columns if name not in self._columns]
@@ -60,9 +63,8 @@ class Reversals:
             f"max(0, {self._columns[0]})."
         ]
 
-    def _findings(self, frame: pd.DataFrame) -> list[tuple[Array, list[str]]]:
+    def _findings(self, frame: pd.DataFrame, table: Array) -> list[tuple[Array, list[str]]]:
         """Give for each possible cause the rows that it holds for, and its columns."""
-        table = self.costs.to_array(self.classes, frame)
         if not self.costs.has_classes_as_answers:
             return self._turned_by_sign(frame, table)
 

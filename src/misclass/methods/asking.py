@@ -8,6 +8,7 @@ import pandas as pd
 from misclass.aliases import TableLike
 from misclass.arrays import Array
 from misclass.costs.policy import Policy, Rule
+from misclass.costs.reversals import Reversals
 from misclass.methods.prediction_table import Assessment
 from misclass.reading.schema import Schema
 from misclass.reading.typing_frames import read_frame
@@ -62,10 +63,12 @@ def assess(model: "CostClassifier", X: TableLike, policy: Policy) -> Assessment:
     return assess_query(model, query_for(model, X, policy), policy)
 
 
-def assess_query(model: "CostClassifier", query: Query, policy: Policy) -> Assessment:
-    """Do the same for rows that are encoded already."""
+def assess_query(
+    model: "CostClassifier", query: Query, policy: Policy, reversals: Reversals | None = None
+) -> Assessment:
+    """Do the same for rows that are encoded already. `reversals` gets to see their costs."""
     outputs = model._outputs(query, policy)
-    return Assessment.of(query.frame, outputs.probabilities, outputs.scores, policy)
+    return Assessment.of(query.frame, outputs.probabilities, outputs.scores, policy, reversals)
 
 
 def calibration_caveat(model: "CostClassifier") -> str | None:

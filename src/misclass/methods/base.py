@@ -201,8 +201,9 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         require_reason_count(reasons)
         policy = self.policy_.adapted(costs, limits, base_rates)
         query = query_for(self, X, policy)
-        assessment = assess_query(self, query, policy)
-        _warn([*self._unfamiliar(query), *_reversals(policy, query.frame), *self._not_real_money()])
+        reversals = Reversals(policy.costs, policy.classes)
+        assessment = assess_query(self, query, policy, reversals)
+        _warn([*self._unfamiliar(query), *reversals.warnings(), *self._not_real_money()])
         return decision_table(self, assessment, policy.settle(assessment.stakes), policy, reasons)
 
     def predict_proba(self, X: TableLike) -> Array:

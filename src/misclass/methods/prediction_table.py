@@ -8,6 +8,7 @@ import pandas as pd
 from misclass.arrays import Array
 from misclass.costs import arithmetic
 from misclass.costs.policy import Policy, Stakes
+from misclass.costs.reversals import Reversals
 from misclass.names import text_of
 
 
@@ -20,8 +21,15 @@ class Assessment(NamedTuple):
     stakes: Stakes
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, probabilities: Array, scores: Array, policy: Policy) -> "Assessment":
-        """Weigh up rows, given a model's outputs for them."""
+    def of(
+        cls,
+        frame: pd.DataFrame,
+        probabilities: Array,
+        scores: Array,
+        policy: Policy,
+        reversals: Reversals | None = None,
+    ) -> "Assessment":
+        """Weigh up rows, given a model's outputs for them. `reversals` gets to see their costs."""
         corrected = policy.corrected(probabilities)
         expected_costs = []
         stakes = []
@@ -30,6 +38,8 @@ class Assessment(NamedTuple):
             table = policy.table(some_rows)
             expected_costs.append(arithmetic.expected(corrected[rows], table))
             stakes.append(policy.stakes(scores[rows], some_rows, table))
+            if reversals:
+                reversals.add_priced(some_rows, table)
         return cls(frame, corrected, np.concatenate(expected_costs), Stakes.joined(stakes))
 
 

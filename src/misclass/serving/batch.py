@@ -104,7 +104,7 @@ def predict_file(asked: Prediction) -> list[str]:
     settle = _settled_together if policy.needs_whole_batch else _settled_alone
     reversals = Reversals(policy.costs, policy.classes)
     unfamiliarity = Unfamiliarity(model.encoder_, model.unfamiliar_shares_)
-    assessed = _assessed(_in_slices(chunks, policy), model, policy, unfamiliarity)
+    assessed = _assessed(_in_slices(chunks, policy), model, policy, unfamiliarity, reversals)
 
     action_counts = np.zeros(len(policy.actions), int)
     guarded_count = 0
@@ -113,7 +113,6 @@ def predict_file(asked: Prediction) -> list[str]:
             decisions = decision_table(model, chunk.assessment, actions, policy, asked.reasons)
             table = _side_by_side(chunk.kept, decisions)
             output.write(csv_text(table, header=chunk_index == 0, raw=asked.raw))
-            reversals.add(chunk.assessment.frame)
             action_counts += np.bincount(actions, minlength=len(action_counts))
             guarded_count += sum(would_run(values).sum() for _, values in chunk.kept.items())
 
@@ -141,12 +140,12 @@ def _in_slices(chunks: Iterable[Chunk], policy: Policy) -> Iterator[Chunk]:
 
 
 def _assessed(
-    chunks: Iterable[Chunk], model: CostClassifier, policy: Policy, unfamiliarity: Unfamiliarity
+    chunks: Iterable[Chunk], model: CostClassifier, policy: Policy, unfamiliarity: Unfamiliarity, reversals: Reversals
 ) -> Iterator[_Assessed]:
     for typed, kept in chunks:
         query = query_for(model, typed, policy)
         unfamiliarity.add(query.x)
-        yield _Assessed(assess_query(model, query, policy), as_written(kept))
+        yield _Assessed(assess_query(model, query, policy, reversals), as_written(kept))
 
 
 def _settled_alone(chunks: Iterable[_Assessed], policy: Policy) -> Iterator[tuple[_Assessed, Array]]:
