@@ -30,7 +30,7 @@ def loose(value: object) -> str:
     ['bad loan', '1', '1']
     """
     words = unicodedata.normalize("NFKC", text_of(value)).split()
-    text = " ".join(words).casefold()
+    text = " ".join(words).casefold().removesuffix(" 00:00:00")  # a date is the same with and without its midnight
 
     try:
         number = float(text)

@@ -202,3 +202,9 @@ def test_more_per_row_costs_than_can_be_held_are_worked_out_in_slices(model, mon
     pd.testing.assert_frame_equal(predicted(), expected, check_dtype=False, atol=1e-6)
     assert list(model.predict(NEW)) == list(expected.prediction)
     np.testing.assert_allclose(model.expected_costs(NEW), expected[["cost_fraud", "cost_legit"]])
+
+
+def test_a_kept_whole_number_of_a_format_that_has_only_floats_gains_no_point():
+    save(light("constant", COSTS).fit(NEW[["risk"]], payments(90)[1]), "model")
+    Path("new.arff").write_text("@relation r\n@attribute id numeric\n@attribute risk numeric\n@data\n7,1\n2.5,1\n")
+    assert kept_cells("new.arff", "id") == [["7"], ["2.5"]]

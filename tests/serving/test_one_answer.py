@@ -13,7 +13,7 @@ import pytest
 
 from misclass import MisclassWarning, compare, load, save
 from misclass.tracking.loader import _load_pyfunc
-from tests.helpers import COST_FILE, COSTS, light, succeeds
+from tests.helpers import COST_FILE, COSTS, light, refusal, succeeds
 
 N_ROWS = 120
 QUICKLY = ["--methods", "min-risk-logistic", "--jobs", 1, "--no-track", "--folds", 2, "--repeats", 1, "--effort", "low"]
@@ -124,3 +124,19 @@ def test_compare_types_a_frame_once_for_all_folds_and_ignores_dropped_lists():
     assert result.summary["columns"] == result.model.schema_.types | {"tags": "dropped"}
     assert result.model.schema_.types == {"income": "numeric", "born": "date", "branch": "numeric"} | types
     assert sum("as text" in str(warning.message) for warning in caught) == 1
+
+
+@pytest.mark.parametrize("as_categories", [{"types": {"born": "categorical"}}, {}], ids=["stated", "by dtype"])
+def test_dates_that_are_categories_are_recognised_in_any_form(as_categories):
+    days = pd.DataFrame({"born": np.where(LABELS == "fraud", TYPED.born[0], TYPED.born[2])}).astype("datetime64[us]")
+    training = days if as_categories else days.astype("category")
+    model = light("min-risk-logistic", COSTS, effort="low", **as_categories).fit(training, LABELS)
+    assert list(model.predict(days)) == list(model.predict(days.astype("str"))) == list(LABELS)
+
+
+@pytest.mark.parametrize("n_texts", [1, 60])
+def test_text_in_a_files_weights_is_named(n_texts):
+    TYPED.assign(label=LABELS, w=["1"] * (N_ROWS - n_texts) + ["heavy"] * n_texts).to_csv("table.csv", index=False)
+    Path("costs.csv").write_text(COST_FILE)
+    said = refusal("compare", "table.csv", "--target", "label", "--costs", "costs.csv", "--out", "out", "--weight", "w")
+    assert f"('heavy'), first in row {N_ROWS - n_texts + 1}" in said

@@ -24,7 +24,7 @@ from misclass.features.identifiers import as_ids
 from misclass.features.kinds.dropped import DroppedColumn
 from misclass.features.kinds.registry import KINDS
 from misclass.features.leakage import repeated_identifiers, suspect_columns
-from misclass.features.per_row import as_weights, baseline_actions, column_names, groups_and_time
+from misclass.features.per_row import as_weights, baseline_actions, column_names, groups_and_time, text_among_weights
 from misclass.features.rows import Rows
 from misclass.methods.scores import scored_class
 from misclass.methods.training_data import as_labels, numbered
@@ -149,12 +149,21 @@ def from_files(settings: TableComparison) -> Intake:
     if not labelled.all():
         table.notes.append(f"Rows left out because they have no {y.name!r}: {(~labelled).sum():,}.")
 
+    _refuse_text_among_weights(settings.weight, X[labelled], table.schema)
     roles = Roles(
         settings.drop, settings.group, settings.time, settings.weight, settings.baseline, settings.scores, settings.id
     )
     intake = from_arrays(X[labelled], y[labelled], costs, roles, limits, base_rates, path.name, table.schema)
     intake.notes = table.notes + costs.notes + intake.notes
     return intake
+
+
+def _refuse_text_among_weights(weight: str | None, X: pd.DataFrame, schema: Schema) -> None:
+    """Name the text that reading took for missing values, which a weight cannot be."""
+    for name in X.columns[find_columns(column_names(weight), X.columns, "as the weight")]:
+        texts = schema.columns[name].missing if name in schema.columns else ()
+        if texts and X[name].isna().any():
+            raise text_among_weights(name, texts, X[name].isna())
 
 
 def _read_as_written(settings: TableComparison, costs: CostMatrix, limits: list[Limit]) -> list[str]:

@@ -116,13 +116,18 @@ def _require_numbers(weights: pd.Series) -> None:
     if not holds_text(weights):
         return
     texts = as_text(weights)
-    is_text = ~read_numbers(texts.replace(TRUTH_VALUES)).readable()
+    is_text = pd.Series(~read_numbers(texts.replace(TRUTH_VALUES)).readable(), weights.index)
     if is_text.any():
-        raise MisclassError(
-            f"The weight {weights.name!r} must be a number, but it is text in {row_count(is_text.sum())} "
-            f"({listing(texts[is_text].unique(), 3)}), first in row {weights.index[is_text.argmax()]}. Give every row "
-            "a weight of 0 or more, or name another column."
-        )
+        raise text_among_weights(weights.name, texts[is_text.to_numpy()].unique(), is_text)
+
+
+def text_among_weights(name: object, examples: Iterable[str], is_no_number: pd.Series) -> MisclassError:
+    """Word the refusal of a weight that is text in some rows."""
+    return MisclassError(
+        f"The weight {name!r} must be a number, but is none in {row_count(is_no_number.sum())} "
+        f"({listing(examples, 3)}), first in row {is_no_number.idxmax()}. Give every row a weight of 0 or more, or "
+        "name another column."
+    )
 
 
 def baseline_actions(frame: pd.DataFrame, baseline: NameOrColumn, actions: Array) -> Array:

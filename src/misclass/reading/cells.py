@@ -36,11 +36,11 @@ def as_text(column: pd.Series) -> pd.Series:
     return column.astype("str").str.strip(_PADDING)
 
 
-def as_written(table: pd.DataFrame) -> pd.DataFrame:
-    """Prepare columns to be copied. pandas would write times and durations in a way that suits their chunk."""
+def as_copies(table: pd.DataFrame, has_only_floats: bool) -> pd.DataFrame:
+    """Make text of the columns that pandas would write otherwise: times to suit their chunk, and 7 as 7.0."""
     copy = table.copy(deep=False)
     for position, dtype in enumerate(table.dtypes):
-        if dtype.kind in "mM":
+        if dtype.kind in "mM" or (has_only_floats and dtype == np.float64):
             copy.isetitem(position, as_text(table.iloc[:, position]))
     return copy
 

@@ -96,9 +96,12 @@ class Source:
         What was skipped or assumed. It grows as the chunks are read.
     delimiter : str or None
         The delimiter, if the file is delimited text.
+    has_only_floats : bool
+        Whether the format stores whole numbers as floats too, so that 7.0 was written as 7.
     """
 
     description: str
     chunks: Iterator[pd.DataFrame]
     notes: list[str] = field(default_factory=list)
     delimiter: str | None = None
+    has_only_floats: bool = False

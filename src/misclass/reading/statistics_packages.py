@@ -34,7 +34,7 @@ class Format:
             frame[name] = _as_labels(frame[name], labels_by_column[name])
 
         notes = [f"Values are read as their labels in {listing(labelled)}."] if labelled else []
-        return Source(self.name, sliced(frame), notes)
+        return Source(self.name, sliced(frame), notes, has_only_floats=True)
 
     def _load(self, file: IO[bytes], request: Request, **options: object) -> tuple[pd.DataFrame, Any]:
         import pyreadstat

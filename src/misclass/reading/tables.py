@@ -9,9 +9,9 @@ import pandas as pd
 
 from misclass import size_limits
 from misclass.errors import MisclassError
-from misclass.names import find_columns
+from misclass.names import NOT_FOUND, find_columns, positions
 from misclass.reading.backlog import Backlog
-from misclass.reading.cells import as_text
+from misclass.reading.cells import as_copies, as_text
 from misclass.reading.formats import explaining_read_errors, opened
 from misclass.reading.header import UNNAMED
 from misclass.reading.notation import Notation
@@ -139,9 +139,8 @@ def stream_table(
         reader = SchemaReader(schema, notation, source.delimiter)
 
         def surveyed(raw: pd.DataFrame) -> tuple[Surveyed, pd.DataFrame]:
-            kept = raw.iloc[:, find_columns(keep, raw.columns, purpose)]
-            find_columns(in_formulas, raw.columns, "by a formula of the costs or limits")
-            needed = [raw.iloc[:, position] for position in find_columns(names, raw.columns, "by the model")]
+            kept = as_copies(raw.iloc[:, find_columns(keep, raw.columns, purpose)], source.has_only_floats)
+            needed = [raw.iloc[:, position] for position in _needed_columns(names, in_formulas, raw.columns)]
             return reader.survey(dict(zip(names, needed, strict=True))), kept
 
         for columns, kept in _once_sure(map(surveyed, source.chunks), reader):
@@ -149,6 +148,13 @@ def stream_table(
 
     notes.extend(source.notes)
     notes.extend(reader.notes)
+
+
+def _needed_columns(names: list[str], in_formulas: Sequence[str], columns: pd.Index) -> list[int]:
+    """Find the schema's columns, or name all that are absent in one error."""
+    absent = [name for name, position in zip(names, positions(names, columns), strict=True) if position == NOT_FOUND]
+    only_for_formulas = NOT_FOUND not in positions(absent, in_formulas)
+    return find_columns(names, columns, "by a formula of the costs or limits" if only_for_formulas else "by the model")
 
 
 def _once_sure(chunks: Iterable[Item], reader: SchemaReader) -> Iterator[Item]:

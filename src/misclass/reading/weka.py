@@ -69,7 +69,8 @@ def read_arff(text: TextIO, request: Request) -> Source:
     numbered_lines = enumerate(lines(text), start=1)
     attributes = _attributes(numbered_lines, request)
     notes: list[str] = []
-    return Source("ARFF", _chunks(_records(numbered_lines, attributes, notes), attributes, notes), notes)
+    chunks = _chunks(_records(numbered_lines, attributes, notes), attributes, notes)
+    return Source("ARFF", chunks, notes, has_only_floats=True)
 
 
 def _tokens(line: str) -> list[_Token]:

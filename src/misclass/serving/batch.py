@@ -25,7 +25,6 @@ from misclass.methods.reasons import decision_table, require_reason_count
 from misclass.methods.storage import load
 from misclass.names import text_of
 from misclass.reading.backlog import Backlog
-from misclass.reading.cells import as_written
 from misclass.reading.notation import Notation
 from misclass.reading.source import Layout
 from misclass.reading.tables import Chunk, stream_table
@@ -145,7 +144,7 @@ def _assessed(
     for typed, kept in chunks:
         query = query_for(model, typed, policy)
         unfamiliarity.add(query.x)
-        yield _Assessed(assess_query(model, query, policy, reversals), as_written(kept))
+        yield _Assessed(assess_query(model, query, policy, reversals), kept)
 
 
 def _settled_alone(chunks: Iterable[_Assessed], policy: Policy) -> Iterator[tuple[_Assessed, Array]]:
