@@ -21,6 +21,7 @@ from misclass.comparison.roles import Roles
 from misclass.comparison.savings import Savings
 from misclass.comparison.settings import ComparisonSettings
 from misclass.costs.limits import as_limits
+from misclass.reading.typing_frames import typed_frame
 from misclass.runner.fingerprints import code_hash
 from misclass.runner.worker import build, fit_alone, run_work
 from misclass.stats.intervals import Estimate
@@ -50,7 +51,9 @@ def _intake(case: Case, base_rate: float, rng: np.random.Generator) -> Intake:
     labels = np.where(is_bad, "bad", "good")
     base_rates = {"bad": base_rate} if case.kept_share_of_good < 1 else {}
     roles = Roles(list(rows.columns.difference(FEATURES)), **case.roles)
-    return from_arrays(rows[kept], labels[kept], case.costs, roles, as_limits(case.limits), base_rates, "simulated")
+    table = typed_frame(rows[kept], None, roles.named)
+    limits = as_limits(case.limits)
+    return from_arrays(table.frame, labels[kept], case.costs, roles, limits, base_rates, "simulated", table.schema)
 
 
 def _evidence(intake: Intake, methods: list[str], seed: int) -> Evidence:
@@ -78,7 +81,7 @@ def _true_cost(evidence: Evidence, method: str, case: Case, rows: pd.DataFrame) 
 def run(name: str, methods: list[str], seed: int) -> Run:
     """Compare methods on one table of a case."""
     case, new_rows = CASES[name], _new_rows(name)
-    evidence = _evidence(_intake(case, new_rows.risk.mean(), np.random.default_rng([1, seed])), methods, seed)
+    evidence = _evidence(_intake(case, new_rows.risk.mean(), np.random.default_rng([2, seed])), methods, seed)
     savings = Savings.of(evidence)
     true_costs = {method: _true_cost(evidence, method, case, new_rows) for method in {evidence.winner, "constant"}}
     true_cost = true_costs[evidence.winner]

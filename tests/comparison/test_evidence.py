@@ -1,9 +1,11 @@
-"""How often `compare` names a clear winner, in simulation."""
+"""How often `compare` names a clear winner, and how often its intervals hold, in simulation."""
 
 import numpy as np
 import pandas as pd
+import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+from benchmarks import coverage
 from misclass.comparison.evidence import Evidence
 from misclass.comparison.intake import Intake
 from misclass.comparison.plan import plan_comparison
@@ -50,3 +52,11 @@ def test_between_equals_a_clear_winner_is_named_in_at_most_five_percent_of_runs(
 
 def test_a_clearly_better_learner_is_found():
     assert np.mean([clear_winner(seed, [0.6, 2]) == 1 for seed in range(20)]) >= 0.9
+
+
+@pytest.mark.parametrize("case", ["No signal, at break-even", "About ten positives that cost 200"])
+def test_the_intervals_hold_the_truth_where_those_of_the_folds_did_not(case, monkeypatch):
+    """The folds' held in 36% and 75% of the runs. The benchmark has more runs and cases."""
+    monkeypatch.setattr(coverage, "NEW_ROWS", 20_000)
+    runs = [coverage.run(case, ["min-risk-logistic"], seed) for seed in range(6)]
+    assert all(0 <= run.cost.low < run.true_cost < run.cost.high < run.true_cost + 1 for run in runs)

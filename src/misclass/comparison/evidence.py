@@ -133,7 +133,7 @@ class Evidence:
     def ledger(self, rows: Array) -> Ledger:
         """Give the ledger on which answers to some rows are priced."""
         blocks = blocks_of(self.intake.data.groups, self.intake.data.time)
-        return Ledger(self.intake.table, self.intake.actual, self.intake.weight, blocks, rows)
+        return Ledger(self.intake.table, self.intake.actual, self.intake.weight, blocks, rows, cross_validated=True)
 
     @cached_property
     def winner_cost(self) -> Estimate:

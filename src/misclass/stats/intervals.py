@@ -33,6 +33,11 @@ class Estimate(NamedTuple):
         """The two ends, as JSON has them."""
         return [self.low, self.high]
 
+    def widened(self, factor: float) -> "Estimate":
+        """Move both ends away from the value."""
+        value, low, high = self
+        return Estimate(value, value - factor * (value - low), value + factor * (high - value))
+
     def times(self, factor: float) -> "Estimate":
         """Give the same in another unit, such as a year's rows in place of one."""
         return Estimate(self.value * factor, self.low * factor, self.high * factor)
@@ -84,7 +89,7 @@ def estimate_mean(totals: Array, weights: Array, surprises: list[Unit]) -> Estim
     Estimate
         The same every time, and in any order of the units.
     """
-    mean = totals.sum() / weights.sum()
+    mean = float(totals.sum() / weights.sum())
     deviations = totals - mean * weights
     candidates = [*surprises, *(Unit(totals[at], weights[at]) for at in (deviations.argmin(), deviations.argmax()))]
     candidates.sort(key=lambda unit: unit.total - mean * unit.weight)
@@ -99,8 +104,7 @@ def estimate_mean(totals: Array, weights: Array, surprises: list[Unit]) -> Estim
 
     low = min(mean, end(candidates[0], LEVEL / 2))
     high = max(mean, end(candidates[-1], 1 - LEVEL / 2))
-    stretch = _small_sample_stretch(weights)
-    return Estimate(float(mean), float(mean - stretch * (mean - low)), float(mean + stretch * (high - mean)))
+    return Estimate(mean, low, high).widened(_small_sample_stretch(weights))
 
 
 def _pools(deviations: Array) -> Array:

@@ -6,6 +6,10 @@ from misclass.arrays import Array
 from misclass.costs.arithmetic import of_rows
 from misclass.stats.intervals import Estimate, Unit, estimate_mean
 
+# In a cross-validation each row also trains the models that answer the others, so a chance pattern in the table
+# flatters all folds at once. No formula gives the effect. This covers it on tables without signal, where it is largest.
+_CROSS_VALIDATION_STRETCH = 1.15
+
 
 class Ledger:
     """Labelled rows with their costs, on which any answers can be priced.
@@ -23,6 +27,8 @@ class Ledger:
     rows : ndarray of shape (n_answers,), optional
         The rows that the answers are for; by default all. A row that is answered several times, as in a repeated
         cross-validation, is still one piece of evidence.
+    cross_validated : bool, default=False
+        Whether the answers are out-of-fold ones, which widens the intervals.
     """
 
     def __init__(
@@ -32,7 +38,9 @@ class Ledger:
         weight: Array | None = None,
         blocks: Array | None = None,
         rows: Array | None = None,
+        cross_validated: bool = False,
     ) -> None:
+        self._stretch = _CROSS_VALIDATION_STRETCH if cross_validated else 1.0
         weight = np.ones(len(actual)) if weight is None else weight
         rows = np.arange(len(actual)) if rows is None else rows
         self._table = of_rows(table, rows)
@@ -59,7 +67,8 @@ class Ledger:
         totals = np.bincount(self._units, values * self._weight)
         weights = np.bincount(self._units, self._weight)
         counts = weights > 0
-        value, low, high = estimate_mean(totals[counts], weights[counts], self._surprises(by_class))
+        estimate = estimate_mean(totals[counts], weights[counts], self._surprises(by_class))
+        value, low, high = estimate.widened(self._stretch)
         least, most = by_class.min(), by_class.max()
         return Estimate(value, float(min(value, max(low, least))), float(max(value, min(high, most))))
 
