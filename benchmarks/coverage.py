@@ -56,7 +56,8 @@ def _intake(case: Case, base_rate: float, rng: np.random.Generator) -> Intake:
     return from_arrays(table.frame, labels[kept], case.costs, roles, limits, base_rates, "simulated", table.schema)
 
 
-def _evidence(intake: Intake, methods: list[str], seed: int) -> Evidence:
+def evidence_of(intake: Intake, methods: list[str], seed: int) -> Evidence:
+    """Go through the steps of `compare` up to its evidence, in this process and without the cost-blind baseline."""
     plan = plan_comparison(intake, ComparisonSettings.checked(methods=methods, repeats=1, effort="low"), seed)
     del plan.tasks["cost-blind"]
     units = plan.units()
@@ -81,7 +82,7 @@ def _true_cost(evidence: Evidence, method: str, case: Case, rows: pd.DataFrame) 
 def run(name: str, methods: list[str], seed: int) -> Run:
     """Compare methods on one table of a case."""
     case, new_rows = CASES[name], _new_rows(name)
-    evidence = _evidence(_intake(case, new_rows.risk.mean(), np.random.default_rng([2, seed])), methods, seed)
+    evidence = evidence_of(_intake(case, new_rows.risk.mean(), np.random.default_rng([2, seed])), methods, seed)
     savings = Savings.of(evidence)
     true_costs = {method: _true_cost(evidence, method, case, new_rows) for method in {evidence.winner, "constant"}}
     true_cost = true_costs[evidence.winner]

@@ -16,9 +16,16 @@ import pandas as pd
 from joblib import Parallel, delayed
 from scipy.special import expit
 
+from benchmarks.coverage import evidence_of
 from benchmarks.docs import BENCHMARKS_PAGE, fill, markdown
 from misclass import MisclassWarning, compare, evaluate
+from misclass.comparison.intake import from_arrays
+from misclass.comparison.promising import promise_of
+from misclass.comparison.roles import Roles
 from misclass.costs.describe import amount
+from misclass.methods.base import CostClassifier
+from misclass.reading.schema import Schema
+from misclass.runner.worker import build, fit_alone
 from misclass.seeds import generator
 
 EVALUATED_ROWS = [300, 2000, 10_000]  # each model meets one unchanged table of each size
@@ -30,7 +37,9 @@ BANK_COSTS = {"no": {"yes": 1}, "yes": {"no": 10}}
 Draw = Callable[[np.random.Generator, int, float], pd.DataFrame]  # from the rows and an addition to the log odds
 
 
-def plain(rng: np.random.Generator, n_rows: int, shift: float, intercept: float = -1.8, slope: float = 1.3) -> Any:
+def plain(
+    rng: np.random.Generator, n_rows: int, shift: float, intercept: float = -1.8, slope: float = 1.3
+) -> pd.DataFrame:
     """Draw independent rows. Only `risk` says anything of the outcome."""
     table = _columns(rng, n_rows)
     return _with_outcome(rng, table, intercept + slope * table.risk + shift)
@@ -89,14 +98,14 @@ def sampled(rng: np.random.Generator, n_rows: int, shift: float) -> pd.DataFrame
 
 @dataclass
 class Case:
-    """A kind of table, with the options of both `compare` and `evaluate`, and those of `compare` alone."""
+    """A kind of table, with the options of both `compare` and `evaluate`. Only its training rows may be sampled."""
 
     draw: Draw
     training_rows: int
     costs: dict[str, Any]
     options: dict[str, Any] = field(default_factory=dict)
     draw_training: Draw | None = None
-    training_options: dict[str, Any] = field(default_factory=dict)
+    base_rates: dict[str, float] = field(default_factory=dict)
 
 
 CASES = {
@@ -111,9 +120,18 @@ CASES = {
         1000,
         {"good": {"bad": 1}, "bad": {"good": 30}},
         draw_training=sampled,
-        training_options={"base_rates": {"bad": 0.02}},
+        base_rates={"bad": 0.02},
     ),
 }
+
+
+def _winner(case: Case, X: pd.DataFrame, y: pd.Series, seed: int) -> CostClassifier:
+    """Give the model that `compare` would save, without the work that only its report needs."""
+    intake = from_arrays(X, y, case.costs, Roles([], **case.options), [], case.base_rates, "simulated", Schema())
+    evidence = evidence_of(intake, ["min-risk-logistic"], seed)
+    model = fit_alone(build(evidence.plan.tasks[evidence.winner], seed, intake.drop), intake.data, slice(None))
+    model.promise_ = promise_of(evidence)
+    return model
 
 
 def trial(name: str, number: int) -> list[dict[str, Any]]:
@@ -126,8 +144,7 @@ def trial(name: str, number: int) -> list[dict[str, Any]]:
     tables.append((True, case.draw(rng, CHANGED_ROWS, np.log(CHANGED_ODDS))))
 
     with warnings.catch_warnings(action="ignore", category=MisclassWarning):
-        options = case.options | case.training_options
-        model = compare(X, y, case.costs, methods="min-risk-logistic", repeats=1, effort="low", jobs=1, **options).model
+        model = _winner(case, X, y, seed=number)
         summaries = [evaluate(model, table, "outcome", **case.options).summary for _, table in tables]
     return [
         {
@@ -206,8 +223,8 @@ def main() -> None:
     parser.add_argument("--models", type=int, default=40, help="for each kind of table")
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
-    fill(BENCHMARKS_PAGE, "monitoring-bank", markdown(bank_table()))
     fill(BENCHMARKS_PAGE, "monitoring-alarms", markdown(alarm_table(arguments.models, arguments.jobs)))
+    fill(BENCHMARKS_PAGE, "monitoring-bank", markdown(bank_table()))
 
 
 if __name__ == "__main__":
