@@ -10,7 +10,7 @@ from sklearn.naive_bayes import GaussianNB
 
 from misclass import MisclassError, MisclassWarning, compare, evaluate, load, save
 from misclass.methods.promise import Promise
-from misclass.monitoring.evidence import exceeds
+from misclass.monitoring.evidence import exceeds, is_loss
 from misclass.stats.intervals import Estimate
 from tests.helpers import COSTS, ROOT, cli, light, payments, refusal, succeeds
 from tests.loans import ACTION_COSTS, expected_costs, loans, paid, sampled
@@ -80,6 +80,14 @@ def test_other_outcomes_for_the_same_rows_break_the_promise_without_any_drift(mo
 )
 def test_a_promise_is_broken_beyond_a_tenth_and_beyond_the_margins_of_both(cost, promised, expected):
     assert exceeds(Estimate(*cost), Estimate(*promised)) == expected
+
+
+@pytest.mark.parametrize(
+    ("z", "n_rivals", "expected"), [(2.0, 1, True), (2.2, 2, False), (2.3, 2, True), (2.3, 3, False)]
+)
+def test_more_rivals_need_a_clearer_loss(z, n_rivals, expected):
+    """The normal quantiles of 2.5%, 1.25% and 0.83% are 1.96, 2.24 and 2.39."""
+    assert is_loss(Estimate(-z, -z - 1.96, -z + 1.96), n_rivals) == expected
 
 
 def test_a_refit_promises_nothing_and_is_still_held_to_its_rivals(model):

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.special import ndtri as normal_quantile
 
 from misclass.arrays import Array
 from misclass.costs import arithmetic
@@ -16,6 +17,7 @@ from misclass.monitoring.intake import Intake
 from misclass.monitoring.labels import LabelGap, label_gap
 from misclass.names import NOT_FOUND, positions
 from misclass.stats.intervals import Estimate, blocks_of
+from misclass.stats.significance import LEVEL
 
 Verdict = Literal["keep", "retrain", "unknown"]
 TOLERANCE = 0.1  # of the promise; an excess within it is not worth a new model
@@ -27,11 +29,7 @@ class Rival(NamedTuple):
     action: int | None
     cost: float
     saving: Estimate  # of the model against it
-
-    @property
-    def wins(self) -> bool:
-        """Whether it is significantly cheaper than the model."""
-        return self.saving.high < 0
+    wins: bool  # it is significantly cheaper
 
 
 class Period(NamedTuple):
@@ -42,6 +40,12 @@ class Period(NamedTuple):
     labelled_rows: int
     cost: Estimate | None
     expected_cost: float
+
+
+def is_loss(saving: Estimate, n_rivals: int) -> bool:
+    """Say whether a saving is significantly below 0, with a margin that allows, by Bonferroni, for so many rivals."""
+    stretch = normal_quantile(LEVEL / 2 / n_rivals) / normal_quantile(LEVEL / 2)
+    return bool(saving.value + stretch * (saving.high - saving.value) < 0)
 
 
 def exceeds(cost: Estimate, promised: Estimate) -> bool:
@@ -193,26 +197,31 @@ class Evidence:
         labelled = self.intake.is_labelled
         ledger = self.answers.ledger(labelled, self._blocks)
 
+        constant_costs = self._constant_costs()
+        n_rivals = len(constant_costs) + (self.intake.current is not None)
+
         def rival(action: int | None, answers: Array) -> Rival:
-            return Rival(action, ledger.cost(answers).value, ledger.saving(self.answers.chosen[labelled], answers))
+            saving = ledger.saving(self.answers.chosen[labelled], answers)
+            return Rival(action, ledger.cost(answers).value, saving, is_loss(saving, n_rivals))
 
         rivals = {}
         if self.intake.current is not None:
             rivals["current"] = rival(None, self.intake.current[labelled])
-        if (constant := self._cheapest_constant()) is not None:
-            rivals["constant"] = rival(constant, np.full(labelled.sum(), constant))
+        if constant_costs:
+            cheapest = min(constant_costs, key=constant_costs.__getitem__)
+            rivals["constant"] = rival(cheapest, np.full(labelled.sum(), cheapest))
         return rivals
 
-    def _cheapest_constant(self) -> int | None:
-        """Find the action that would have cost least on these rows, of those that the limits allow for all."""
+    def _constant_costs(self) -> dict[int, float]:
+        """Give what each action would have cost for all the labelled rows, where the limits allow that."""
         labelled = np.flatnonzero(self.intake.is_labelled)
         costs = arithmetic.given_class(arithmetic.of_rows(self.answers.table, labelled), self.intake.actual[labelled])
-        totals = self.intake.weight[labelled] @ costs
+        totals = dict(enumerate(self.intake.weight[labelled] @ costs))
         for limit, action in self._limited_actions():
             use_by_all = np.average(limit.use(self.intake.query.frame), weights=self.intake.weight)
             if use_by_all > (limit.rate or 0):
-                totals[action] = np.inf
-        return int(totals.argmin()) if np.isfinite(totals).any() else None
+                totals.pop(action, None)
+        return totals
 
     # What needs no labels
 

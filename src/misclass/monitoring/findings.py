@@ -85,7 +85,7 @@ def _against_rival(evidence: Evidence, rival: Rival) -> str:
     name = rival_name(evidence, rival)
     if rival.saving.low > 0:
         return f"It saves {money(evidence, rival.saving.value)} per row against {name}."
-    return f"It is not shown to cost more, or less, than {name}."
+    return f"It is not shown to cost more or less than {name}."
 
 
 def steps(evidence: Evidence) -> list[str]:
