@@ -97,8 +97,8 @@ def take_in(
     frame = model.encoder_.aligned(X, type(model).__name__)
     if not len(frame):
         raise MisclassError("The table has no rows. Give the rows that came after training.")
-    notes: list[str] = []
-    warnings: list[str] = []
+    notes = list(costs.notes)
+    warnings = list(costs.warnings)
 
     weight = as_weights(frame, roles.weight)
     if not weight.all():

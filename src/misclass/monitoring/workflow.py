@@ -44,8 +44,7 @@ def evaluate_files(settings: TableEvaluation, out: Path) -> Evaluation:
     notes: list[str] = []
     table = _read(settings, _schema(model, costs, settings), notes)
     intake = take_in(model, table.typed, _roles(settings, table), costs, base_rates)
-    intake.notes[:0] = notes + costs.notes
-    intake.warnings[:0] = costs.warnings
+    intake.notes[:0] = notes
     evaluation = conclude(Evidence(model, intake), Path(settings.table).name)
 
     for note in evaluation.summary["notes"]:
