@@ -21,6 +21,7 @@ from misclass.methods.training_data import as_names
 from misclass.reading.frames import as_frame
 from misclass.reading.schema import TypesLike
 from misclass.reading.typing_frames import typed_frame
+from misclass.runner.importing import is_reference
 from misclass.settings import Execution
 
 MethodsLike = str | Sequence[str] | Mapping[str, Classifier | None]
@@ -144,7 +145,8 @@ def compare(
     execution = Execution.checked(origin, jobs=jobs, device=device, cluster=cluster, track=track or bool(register_as))
 
     roles = Roles([str(name) for name in as_names(drop)], groups, time, sample_weight, baseline, scores, ids)
-    table = typed_frame(as_frame(X), types, roles.named, as_it_is=bool(estimators))
+    has_own_estimators = bool(estimators) or any(map(is_reference, settings.methods or []))
+    table = typed_frame(as_frame(X), types, roles.named, as_it_is=has_own_estimators)
     intake = from_arrays(
         table.frame, y, costs, roles, as_limits(limits), as_base_rates(base_rates), "your table", table.schema
     )

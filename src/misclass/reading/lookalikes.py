@@ -16,9 +16,9 @@ _YEARS_OF_FEW_DATES = 10
 def are_codes(readings: DateReadings, counts: Array, stated_order: str | None) -> bool:
     """Judge a column whose texts could be dates, from its distinct texts and the number of rows that have each."""
     is_date = readings.readable(stated_order)
-    years = readings.year[is_date & readings.has_century]
-    is_unusual = ~np.isin(years, [*_USUAL_YEARS, *_OPEN_ENDS])
-    if is_unusual.sum() > len(years) / 2:
+    is_open_end = np.isin(readings.year, _OPEN_ENDS) & np.isin(readings.month, [1, 12])
+    is_unusual = ~(np.isin(readings.year, _USUAL_YEARS) | is_open_end)[is_date & readings.has_century]
+    if is_unusual.sum() > len(is_unusual) / 2:
         return True  # 4711-03-12
 
     could_be_code = readings.is_short_numbers & (readings.style != Style.SLASHES) & (readings.microseconds == 0)
