@@ -141,7 +141,18 @@ class CostMatrix:
         }
 
     def slices(self, n_rows: int) -> list[slice]:
-        """Divide rows so that `to_array` of each part takes bounded memory. There is at least one part."""
+        """Divide rows so that `to_array` of each part takes bounded memory.
+
+        Parameters
+        ----------
+        n_rows : int
+            The number of rows.
+
+        Returns
+        -------
+        list of slice
+            At least one, even if there are no rows.
+        """
         if not self.columns:
             return [slice(None)]
         size = _COSTS_AT_ONCE // (len(self.classes) * len(self.actions))
