@@ -190,11 +190,6 @@ class Evidence:
         """Give a method's probabilities for the `tested` rows."""
         return np.concatenate([result.arrays["probabilities"] for result in self.results[name]])
 
-    def costs_paid(self, name: str) -> Array:
-        """Give what a method's answers to the `tested` rows cost."""
-        table = arithmetic.of_rows(self.intake.table, self.tested)
-        return arithmetic.realised(table, self.intake.actual[self.tested], self.answers(name))
-
     def action_shares(self, name: str) -> dict[str, float]:
         """Give the share of the rows that a method gives each action."""
         actions = list(map(text_of, self.intake.actions))

@@ -46,6 +46,6 @@ def later_times(model: CostClassifier, time: Array) -> Array | None:
 
 def id_hashes(ids: ColumnLike) -> Array:
     """Give 64 bits for each id, which are the same for all its spellings, on every machine and in every release."""
-    texts = as_ids(pd.DataFrame(index=range(len(ids))), ids)
+    texts = as_ids(pd.DataFrame(index=range(np.size(ids))), ids)
     digests = b"".join(hashlib.blake2b(text.encode(), digest_size=8).digest() for text in texts.tolist())
     return np.frombuffer(digests, "<u8")
