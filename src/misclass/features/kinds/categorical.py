@@ -55,9 +55,17 @@ class CategoricalColumn(Column):
         """Give each value's code."""
         codes, texts = distinct_texts(values)
         unseen = len(self.categories)
-        training_codes = [unseen if code < 0 else code for code in positions(texts, self.categories)]
+        training_codes = [unseen if code < 0 else code for code in self._positions(texts)]
         lookup = np.array([*training_codes, np.nan])  # a missing value has the code -1, and so gets the NaN
         return lookup[codes, None]
+
+    def _positions(self, texts: list[str]) -> list[int]:
+        found = positions(texts, self.categories)
+        if not (self.categories and self.categories[0].startswith("b'")):
+            return found
+        # A model of format 1 knows a Parquet file's bytes as Python writes them. They are now read as text.
+        as_bytes = positions([str(text.encode()) for text in texts], self.categories)
+        return [code if code >= 0 else other for code, other in zip(found, as_bytes, strict=True)]
 
     def decode(self, values: pd.Series, offspring: Offspring) -> pd.Series:
         """Copy the donors' values, so that no category is invented."""
