@@ -211,3 +211,19 @@ def nested_aliases():
     """Ten lines of YAML, whose anchor `level9` stands for ten billion values."""
     items = ["x", *(f"*level{level}" for level in range(9))]
     return "".join(f"k{level}: &level{level} [{', '.join([item] * 10)}]\n" for level, item in enumerate(items))
+
+
+def complaints(rows=300, seed=0):
+    """Notes that all differ, in which one word tells the class, beside a shop that hints at it and a date."""
+    rng = np.random.default_rng(seed)
+    refund = rng.random(rows) < 0.4
+    telling = np.where(refund, rng.choice(["broken", "missing"], rows), rng.choice(["thanks", "lovely"], rows))
+    filler = rng.choice(["parcel", "order", "box", "today", "again", "my", "the", "was"], (rows, 4))
+    X = pd.DataFrame(
+        {
+            "note": [f"{' '.join(filler[row])} {telling[row]} no. {seed}{row}" for row in range(rows)],
+            "shop": [f"shop {number}" for number in rng.integers(25, size=rows) + 8 * refund],
+            "day": pd.Timestamp("2023-01-01") + pd.to_timedelta(rng.integers(0, 700, rows), unit="D"),
+        }
+    )
+    return X, pd.Series(np.where(refund, "refund", "keep"), name="label")

@@ -31,4 +31,12 @@ def test_the_papers_methods_see_a_text_as_a_category():
 
 
 def test_free_text_is_not_taken_for_an_identifier():
-    assert suspect_columns(NOTES.to_frame(), np.arange(60) % 2) == []
+    assert suspect_columns(NOTES.to_frame(), np.random.default_rng(0).integers(2, size=60)) == []
+
+
+def test_a_word_that_gives_the_label_away_is_warned_of():
+    number = np.arange(200)
+    refunded = number % 5 == 0
+    notes = pd.DataFrame({"note": [f"parcel {n} was {'refunded' if n % 5 == 0 else 'sent'} today" for n in number]})
+    [warning] = suspect_columns(notes, refunded)
+    assert warning.startswith("Column 'note' alone gives the label away")

@@ -6,6 +6,7 @@ Run it once for each new version. It never writes over an old one.
 import json
 
 import numpy as np
+import pandas as pd
 from sklearn.dummy import DummyClassifier
 from sklearn.naive_bayes import GaussianNB
 
@@ -15,11 +16,23 @@ from misclass.methods.migrations import VERSION
 from misclass.methods.promise import Promise
 from misclass.methods.registry import METHODS
 from misclass.methods.storage import pack_folds
-from tests.helpers import ROOT, light, payments
+from tests.helpers import ROOT, complaints, light, payments
 
 PER_ROW_COSTS = {"legit": {"fraud": 100}, "fraud": {"legit": "0.75 * amount", "fraud": 10}}
 ACTION_COSTS = {"legit": {"pass": 0, "review": 10}, "fraud": {"pass": "amount", "review": 10}}
 THREE_CLASS_COSTS = {"a": {"b": 1, "c": 2}, "b": {"a": 9, "c": 3}, "c": {"a": 1, "b": 4}}
+
+
+def orders(rows, seed=0):
+    """A table from which every sort of feature is derived, with a class that its note and its numbers give away."""
+    rng = np.random.default_rng(seed)
+    X, complaint = complaints(rows, seed)
+    customer, product = rng.integers(25, size=(2, rows))
+    effects = np.random.default_rng(0).normal(size=(27, 25))
+    usual = effects[-1, customer] + effects[-2, product] + 2 * effects[customer, product]
+    paid = X.day + pd.to_timedelta(rng.integers(30, size=rows), unit="D")
+    X = pd.DataFrame({"note": X.note, "customer": customer, "product": product, "sent": X.day, "paid": paid})
+    return X, np.where(usual + 2 * (complaint == "refund") > 1, "fraud", "legit")
 
 
 def fitted_models():
@@ -35,6 +48,7 @@ def fitted_models():
     models.append(light("metacost", estimator=GaussianNB()).fit(X, y))
     models.append(light("constant", types={"channel": "text"}).fit(X, y))
     models.append(ForeignClassifier(DummyClassifier()).fit(X, y))
+    models.append(light("min-risk-logistic").fit(*orders(2000)))
     models[0].promise_ = Promise(0.3, 0.2, 0.45, expected_cost=0.28, actions={"fraud": 0.4, "legit": 0.6})
     return models
 
@@ -46,7 +60,7 @@ def main():
     save(models[0], folder / "model")
     (folder / "models.zip").write_bytes(pack_folds(models))
 
-    rows, _ = payments(8, seed=1)
+    rows = payments(8, seed=1)[0].join(orders(8, seed=1)[0])
     rows.to_csv(folder / "rows.csv", index=False)
     expected = [(list(model.predict(rows)), model.predict_proba(rows).round(7).tolist()) for model in models]
     expected.insert(0, expected[0])  # the folder, and then the archive

@@ -10,6 +10,8 @@ from misclass.features.rows import Rows
 from misclass.storable import storable
 
 MOST_ONE_HOT = 100  # of one feature; rarer categories are all zeros, like unseen ones
+_FEW_ONE_HOT = 20  # past these, the robust design leaves out the rare ones too
+_COMMON_SHARE = 0.005  # of the rows
 SCALINGS = ("unit", "standard", "none")
 
 # These keep 32-bit arithmetic finite.
@@ -25,7 +27,7 @@ class Design:
     """Scaling and one-hot coding, learned from training rows.
 
     The plain design is the first paper's: a missing value takes the mean or the commonest category. The robust one
-    pulls in long tails with asinh, and marks missing values in columns of their own.
+    pulls in long tails with asinh, marks missing values in columns of their own, and spends none on rare categories.
 
     Attributes
     ----------
@@ -102,6 +104,7 @@ class Design:
         nominal = np.flatnonzero(rows.levels)
         widths = np.minimum(rows.levels[nominal] - 1, MOST_ONE_HOT)
         if robust:
+            widths = _without_rare(rows.x[:, nominal], widths)
             missing_codes = widths  # past the last column, and so all zeros
             flagged = np.flatnonzero(np.isnan(rows.x).any(axis=0))
         else:
@@ -157,6 +160,16 @@ class Design:
 def design_matrix(rows: Rows, robust: bool, scaling: str = "standard") -> Array:
     """Give the rows in their own design, which is computed once."""
     return rows.remember(("matrix", robust, scaling), lambda: Design.of(rows, robust, scaling).matrix(rows.x))
+
+
+def _without_rare(codes: Array, widths: Array) -> Array:
+    """End the one-hot columns of each feature that has many at its last common category."""
+    widths = widths.copy()
+    for column in np.flatnonzero(widths > _FEW_ONE_HOT):
+        sizes = np.bincount(np.nan_to_num(codes[:, column], nan=MOST_ONE_HOT).astype(np.int64))
+        [common] = np.nonzero(sizes[: widths[column]] >= _COMMON_SHARE * len(codes))
+        widths[column] = max([_FEW_ONE_HOT, *(common + 1)])
+    return widths
 
 
 def _median_and_spread(values: Array) -> tuple[float, float]:

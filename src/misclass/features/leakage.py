@@ -1,11 +1,14 @@
 """Columns that can make the costs look too good: identifiers, and those that give the label away."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from misclass.arrays import Array
+from misclass.features.derived.scores import fit_terms, scored
+from misclass.features.derived.terms import Words
 from misclass.features.kinds.base import Column
 from misclass.features.kinds.registry import learn_column
 from misclass.features.rows import Rows
@@ -21,6 +24,8 @@ _ID_VALUE = r"[A-Za-z]{1,8}[-_]?\d{3,}|[\dA-Fa-f]{8}(?:-?[\dA-Fa-f]{4}){2,}"  # 
 _FEWEST_IDS = 20
 _MOST_ROWS_PER_ID = 50  # on average; with more, the column is a category
 _MOST_ROWS = 200_000
+_MOST_TEXTS = 5_000
+_MOST_TERMS = 20_000
 _LEAKING_RECALL = 0.97
 
 
@@ -47,7 +52,7 @@ def suspect_columns(frame: pd.DataFrame, y: Array) -> list[str]:
         features = column.encode(values)
         if _looks_like_identifier(values, column, features):
             warnings.append(f"Column {name!r} looks like an identifier. Leave it out with --drop.")
-        if _gives_label_away(features, column, rows):
+        if _gives_label_away(features, column, rows) or _words_give_label_away(values, column, rows):
             warnings.append(
                 f"Column {name!r} alone gives the label away. If it is not known at the time of the "
                 "decision, leave it out with --drop: the costs shown are then too good."
@@ -134,5 +139,27 @@ def _gives_label_away(features: Array, column: Column, rows: Rows) -> bool:
     most_leaves = None if column.value_type == "categorical" else 2 * len(np.unique(rows.y))
     tree = DecisionTreeClassifier(max_leaf_nodes=most_leaves, class_weight="balanced", random_state=0)
     right = tree.fit(ranks[train], rows.y[train]).predict(ranks[test]) == actual
+    return _nearly_all(right, actual)
+
+
+def _words_give_label_away(values: pd.Series, column: Column, rows: Rows) -> bool:
+    """Ask the same of the words and letters of a column whose values are mostly too rare to tell by themselves."""
+    sample = np.arange(0, len(rows), 1 + len(rows) // _MOST_TEXTS)
+    values, rows = values.iloc[sample], rows.take(sample)
+    if column.value_type in ("numeric", "date") or values.nunique() < max(30, len(values) / 10):
+        return False
+    train, test = rows.splits(2, generator("leaks"))[-1]
+    actual = rows.y[test]
+    if len(np.unique(actual)) < 2:
+        return False
+
+    _, bags = Words.learn(values, _MOST_TERMS)
+    balanced = replace(rows, weight=1 / rows.counts()[rows.y])
+    scores = scored(bags.take(test), fit_terms(bags.take(train), balanced.take(train), ridge=1))[:, :-1]
+    answers = scores[:, 0] > 0 if rows.n_classes == 2 else scores.argmax(axis=1)
+    return _nearly_all(answers == actual, actual)
+
+
+def _nearly_all(right: Array, actual: Array) -> bool:
     recalls = pd.Series(right).groupby(actual).mean()
     return bool(recalls.mean() >= _LEAKING_RECALL)

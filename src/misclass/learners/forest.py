@@ -111,7 +111,7 @@ class ForestLearner(DesignLearner):
     """Extra trees, with the size of their leaves chosen on the validation rows."""
 
     def fit(self, validation: Validation) -> Candidate:
-        """Try larger and larger leaves."""
+        """Try smaller and smaller leaves, which take longer and longer to grow."""
         from sklearn.ensemble import ExtraTreesClassifier
 
         n_rows = len(validation.rows)
@@ -136,5 +136,5 @@ class ForestLearner(DesignLearner):
             forest.fit(x, rows.y, rows.weight)
             return Forest.export(Design.of(rows, robust=True), forest, rows.n_classes)
 
-        leaf_sizes = [1, 4, 16] if n_rows < _LARGE else [2, 10]
+        leaf_sizes = [16, 4, 1] if n_rows < _LARGE else [10, 2]
         return validation.search(fit_fold, leaf_sizes, refit=True)

@@ -1,6 +1,7 @@
 """Gradient boosting by LightGBM, kept in its text format, which its later versions promise to read."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from lightgbm import Booster
 
 _PATIENCE = 25  # rounds without a gain
+_COLUMN_SHARE = 0.4
 _EXTRA_ROUNDS = 1.1  # for the final model, which has more rows than those of the folds
 
 
@@ -35,6 +37,7 @@ class Gbdt:
 
     def probabilities(self, x: Array) -> Array:
         """Give the booster's probabilities."""
+        x = x[:, : self._booster.num_feature()]  # it may have been trained without the scores, which come last
         predicted = np.asarray(self._booster.predict(x, num_threads=openmp_cores()))
         if predicted.ndim == 1:  # of the second of two classes
             return np.column_stack([1 - predicted, predicted])
@@ -114,27 +117,37 @@ class GbdtLearner(Learner):
     """Boosted trees, with the number of rounds found on the validation rows."""
 
     def fit(self, validation: Validation) -> Candidate:
-        """Stop each fold's model early, and give the final one a few more rounds than their mean."""
-        settings = _settings_by_size(validation.rows, validation.effort)
-        most_rounds = int(np.clip(2000 / validation.rows.n_classes, 100, 600) * validation.effort**0.5)
-        rounds_of_folds: list[int] = []
+        """Stop each fold's model early, and give the final one a few more rounds than their mean.
 
-        def fit_fold(fold: Fold, _: None) -> Gbdt:
+        Scores are tried both ways: where each value has plenty of rows, trees can do better on the plain codes.
+        """
+        most_rounds = int(np.clip(2000 / validation.rows.n_classes, 100, 600) * validation.effort**0.5)
+        rounds_by_width: dict[int, list[int]] = defaultdict(list)
+
+        def fit_fold(fold: Fold, width: int) -> Gbdt:
             seed = validation.seed_for("gbdt", fold)
+            settings = _settings_by_size(len(validation.rows), width, validation.rows.n_classes, validation.effort)
+            train = _narrowed(fold.train, width)
             if fold.test is None:
-                return fit_gbdt(fold.train, seed, int(np.mean(rounds_of_folds) * _EXTRA_ROUNDS), **settings).model
-            boosted = fit_gbdt(fold.train, seed, most_rounds, fold.test, **settings)
-            rounds_of_folds.append(boosted.rounds)
+                return fit_gbdt(train, seed, int(np.mean(rounds_by_width[width]) * _EXTRA_ROUNDS), **settings).model
+            boosted = fit_gbdt(train, seed, most_rounds, _narrowed(fold.test, width), **settings)
+            rounds_by_width[width].append(boosted.rounds)
             return boosted.model
 
-        return validation.search(fit_fold, [None])
+        widths = [len(validation.rows.levels)]
+        if validation.n_scores:
+            widths.append(widths[0] - validation.n_scores)
+        return validation.search(fit_fold, widths)
 
 
-def _settings_by_size(rows: Rows, effort: float) -> dict[str, Any]:
-    n_rows, n_features = rows.x.shape
-    if rows.n_classes == 2 and n_rows < 50_000:
+def _narrowed(rows: Rows, width: int) -> Rows:
+    return replace(rows, x=rows.x[:, :width], levels=rows.levels[:width])
+
+
+def _settings_by_size(n_rows: int, n_features: int, n_classes: int, effort: float) -> dict[str, Any]:
+    if n_classes == 2 and n_rows < 50_000:
         learning_rate = 0.06
-    elif rows.n_classes < 6:
+    elif n_classes < 6:
         learning_rate = 0.1
     else:
         learning_rate = 0.15
@@ -142,11 +155,13 @@ def _settings_by_size(rows: Rows, effort: float) -> dict[str, Any]:
     settings = {
         "learning_rate": learning_rate / effort**0.5,
         "num_leaves": int(np.clip(n_rows**0.5 / 3, 4, 63)),
-        "min_data_in_leaf": int(np.clip(n_rows // (20 * rows.n_classes), 1, 20)),
+        "min_data_in_leaf": int(np.clip(n_rows // (20 * n_classes), 1, 20)),
         "bagging_fraction": 0.8 if n_rows >= 50 else 1.0,
         "bagging_freq": 1,
     }
+    # A split needs a choice. Offered one column alone, it takes that even if it is noise.
+    column_share = min(1.0, max(_COLUMN_SHARE, 2 / n_features))
     # Each class has its own trees, so wide tables and many classes need fewer and coarser histograms.
-    if n_features * rows.n_classes > 120:
-        return settings | {"feature_fraction": 0.4, "max_bin": 63}
-    return settings | {"feature_fraction_bynode": 0.4, "max_bin": 255}
+    if n_features * n_classes > 120:
+        return settings | {"feature_fraction": column_share, "max_bin": 63}
+    return settings | {"feature_fraction_bynode": column_share, "max_bin": 255}

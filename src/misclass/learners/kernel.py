@@ -1,7 +1,8 @@
 """Kernel ridge regression on the classes.
 
 Independent rows are validated by their leave-one-out predictions, which have a closed form. Rows with groups or
-times are validated on folds, since a row's own group or its future would give it away.
+times are validated on folds, since a row's own group or its future would give it away. So are rows with scores, which
+hold other rows' classes.
 """
 
 from dataclasses import dataclass, replace
@@ -22,6 +23,7 @@ from misclass.storable import storable
 # Sample sizes, at normal effort.
 _ROWS_TO_CHOOSE_ON = 1000
 _ROWS_TO_KEEP = 4000
+_ROWS_TO_KEEP_WITH_SCORES = 2000  # each fold is then solved too
 _USUAL_SLOPE = 5  # from regressed classes to log odds; calibration starts there
 _CLEAR_WIN = 0.93  # of the loss without relevance, which was learned from the same rows
 _LEAST_WEIGHT = 1e-12  # of the mean; keeps the ridge within 32 bits
@@ -73,7 +75,8 @@ class KernelLearner(DesignLearner):
         rows = validation.rows
         rng = generator(validation.seed, "kernel")
         chosen_on = np.sort(rng.permutation(len(rows))[: int(_ROWS_TO_CHOOSE_ON * validation.effort**0.4)])
-        kept = np.sort(rng.permutation(len(rows))[: int(_ROWS_TO_KEEP * validation.effort**0.5)])
+        most_kept = _ROWS_TO_KEEP_WITH_SCORES if validation.n_scores else _ROWS_TO_KEEP
+        kept = np.sort(rng.permutation(len(rows))[: int(most_kept * validation.effort**0.5)])
 
         solution = _choose(_Sample.of(validation, chosen_on))
         kept_sample = _Sample.of(validation, kept)
@@ -87,7 +90,7 @@ class KernelLearner(DesignLearner):
             solution.coefficients * _USUAL_SLOPE * solution.slope,
             solution.bias,
         )
-        if rows.independent:
+        if rows.independent and not validation.n_scores:
             return Candidate(model, _left_out_probabilities(validation, kept, solution, model))
         return Candidate(model, _fold_probabilities(validation, kept, solution, model))
 
@@ -208,19 +211,17 @@ def _left_out_probabilities(validation: Validation, kept: Array, solution: _Solu
 
 
 def _fold_probabilities(validation: Validation, kept: Array, solution: _Solution, model: Kernel) -> Array:
-    """Validate rows with groups or times: each fold on a model of only those kept rows that it may train on."""
-    points = design_matrix(validation.rows, robust=True)
+    """Validate each fold on a model of only those kept rows that it may train on."""
     validated = []
-    for split in validation.splits:
-        usable = np.intersect1d(kept, split.train)
-        if not len(usable):
-            usable = split.train[: len(kept)]
-        centres = points[usable] * solution.scale
-        regression = _regress(centres, validation.rows.take(usable), solution.shape)
+    for split, (train, test) in zip(validation.splits, validation.sides, strict=True):
+        is_usable = np.isin(split.train, kept)
+        usable = train.take(np.flatnonzero(is_usable) if is_usable.any() else np.arange(len(train))[: len(kept)])
+        centres = model.design.matrix(usable.x) * solution.scale
+        regression = _regress(centres, usable, solution.shape)
         fold_model = replace(
             model, centres=centres, coefficients=regression.coefficients * _USUAL_SLOPE * solution.slope
         )
-        validated.append(fold_model.probabilities(validation.rows.x[split.test]))
+        validated.append(fold_model.probabilities(test.x))
     return np.concatenate(validated)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self, TypeVar
 import numpy as np
 
 from misclass.arrays import Array
+from misclass.features.derived.derivation import DerivedRows
 from misclass.features.rows import Rows
 from misclass.learners.models import Average, Model
 from misclass.seeds import derive, generator
@@ -73,27 +74,38 @@ class Validation:
         The numbers of the rows that those folds test, fold after fold.
     held : Rows
         Those rows.
+    sides : list of pairs of Rows
+        For each fold, the rows that it trains on and those that it tests.
+    n_scores : int
+        How many of the last features were learned from other rows' classes. Each of `sides` has learned them anew
+        without its test rows, and no other split of `rows` is fair.
     """
 
-    def __init__(self, rows: Rows, effort: float, seed: int, device: str = "cpu") -> None:
-        self.rows = rows
+    def __init__(self, rows: Rows | DerivedRows, effort: float, seed: int, device: str = "cpu") -> None:
+        self.rows = rows.rows if isinstance(rows, DerivedRows) else rows
         self.effort = effort
         self.seed = seed
         self.device = device
 
         usual_count = 3 if effort < 1 else 5
-        count = max(usual_count, int(len(rows) / (_LARGEST_FOLD * effort)))
-        splits = rows.validation_splits(count, generator(seed, "validation"))
+        count = max(usual_count, int(len(self.rows) / (_LARGEST_FOLD * effort)))
+        splits = self.rows.validation_splits(count, generator(seed, "validation"))
         self.splits = splits[: _folds_for(_ENOUGH_TO_VALIDATE * effort, [len(split.test) for split in splits])]
         self.index = np.concatenate([split.test for split in self.splits])
-        self.held = rows.take(self.index)
-        self._trained_on = [rows.take(split.train) for split in self.splits]
-        self._tested_on = [rows.take(split.test) for split in self.splits]
+        self.held = self.rows.take(self.index)
+
+        if isinstance(rows, DerivedRows):
+            self.n_scores = rows.n_scores
+            self.sides = [rows.sides(split) for split in self.splits]
+        else:
+            self.n_scores = 0
+            self.sides = [(self.rows.take(split.train), self.rows.take(split.test)) for split in self.splits]
 
     @classmethod
-    def of(cls, rows: Rows, effort: float, seed: int, device: str = "cpu") -> Self:
+    def of(cls, rows: Rows | DerivedRows, effort: float, seed: int, device: str = "cpu") -> Self:
         """Give the folds of these rows, which are made once."""
-        return rows.remember(("validation", effort, seed, device), lambda: cls(rows, effort, seed, device))
+        all_rows = rows.rows if isinstance(rows, DerivedRows) else rows
+        return all_rows.remember(("validation", effort, seed, device), lambda: cls(rows, effort, seed, device))
 
     def seed_for(self, learner: str, fold: Fold) -> int:
         """Give the seed of one fit."""
@@ -118,7 +130,7 @@ class Validation:
             With the chosen option.
         """
         numbers = range(len(self.splits))
-        n_judging = _folds_for(_ENOUGH_TO_CHOOSE * self.effort, [len(rows) for rows in self._tested_on])
+        n_judging = _folds_for(_ENOUGH_TO_CHOOSE * self.effort, [len(split.test) for split in self.splits])
 
         chosen = options[0]
         least_loss = np.inf
@@ -140,8 +152,8 @@ class Validation:
 
     def _try(self, fit: Callable[[Fold, Option], Model], option: Option, numbers: range) -> list["_Trial"]:
         def try_fold(number: int) -> _Trial:
-            test = self._tested_on[number]
-            model = fit(Fold(number, self._trained_on[number], test), option)
+            train, test = self.sides[number]
+            model = fit(Fold(number, train, test), option)
             probabilities = model.probabilities(test.x)
             return _Trial(model, probabilities, log_loss(probabilities, test) * test.weight.sum())
 

@@ -2,14 +2,16 @@
 
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
-from misclass.costs.policy import Rule
+from misclass.costs.policy import Policy, Rule
 from misclass.errors import MisclassError, MisclassWarning, require_known
 from misclass.learners.blend import blend
-from misclass.learners.models import Model
 from misclass.learners.registry import LEARNERS
-from misclass.learners.validation import EFFORTS, Validation
+from misclass.learners.validation import Validation
+from misclass.methods.asking import Outputs, Query
 from misclass.methods.base import CostClassifier, parameters
+from misclass.methods.deriving import Deriving, for_new_rows, validation_for
 from misclass.methods.pricing import Validated
 from misclass.methods.training_data import Problem, as_names
 
@@ -19,7 +21,8 @@ class AutoClassifier(CostClassifier):
     """Diverse learners, blended and calibrated on out-of-fold predictions, then minimum risk.
 
     It takes costs that differ by row, and new costs without a refit. A learner that does not apply to the table, or
-    fails on it, is skipped with a warning.
+    fails on it, is skipped with a warning. The learners also read the words of texts, the cycles of dates, and what
+    each of a column's many values said about the class, which is learned out of fold.
 
     Parameters
     ----------
@@ -81,13 +84,13 @@ class AutoClassifier(CostClassifier):
     _rule = Rule.MINIMUM_RISK
     _keeps_copies_together = True
 
-    def _learn(self, problem: Problem) -> Model:
+    def _learn(self, problem: Problem) -> Any:
         blending = blend(self._learner_names(), self._validation(problem))
         self.weights_ = blending.weights
         self.skipped_ = blending.skipped
         for reason in blending.skipped.values():
             warnings.warn(f"auto goes on without one of its learners. {reason}", MisclassWarning, stacklevel=2)
-        return blending.candidate.model
+        return for_new_rows(blending.candidate.model, problem)
 
     def _validated(self, problem: Problem) -> Validated:
         validation = self._validation(problem)
@@ -102,5 +105,10 @@ class AutoClassifier(CostClassifier):
         return names
 
     def _validation(self, problem: Problem) -> Validation:
-        require_known("effort", [self.effort], EFFORTS)
-        return Validation.of(problem.rows, EFFORTS[self.effort], problem.seed, self.device)
+        return validation_for(problem, self.effort, self.device)
+
+    def _outputs(self, query: Query, policy: Policy) -> Outputs:
+        if not isinstance(self.model_, Deriving):
+            return super()._outputs(query, policy)
+        probabilities = self.model_.probabilities_of(query)
+        return Outputs(probabilities, probabilities)

@@ -14,9 +14,10 @@ from misclass.learners.calibration import CALIBRATIONS, Calibrator
 from misclass.learners.foreign import require_classifier
 from misclass.learners.models import Model
 from misclass.learners.registry import LEARNERS, fit_candidate
-from misclass.learners.validation import EFFORTS, Validation
+from misclass.learners.validation import Validation
 from misclass.methods.asking import Outputs, Query
 from misclass.methods.base import CostClassifier, parameters
+from misclass.methods.deriving import Deriving, for_new_rows, validation_for
 from misclass.methods.pricing import Validated
 from misclass.methods.training_data import Problem
 from misclass.methods.wrapping import Wrapped, fit_wrapped, held_out_probabilities
@@ -105,9 +106,9 @@ class MinimumRiskClassifier(CostClassifier):
 
     def _learn(self, problem: Problem) -> Any:
         require_known("calibration", [self.calibration], [None, *CALIBRATIONS])
-        model: Model | Wrapped
+        model: Model | Deriving | Wrapped
         if isinstance(self.estimator, str):
-            model = fit_candidate(self.estimator, self._validation(problem)).model
+            model = for_new_rows(fit_candidate(self.estimator, self._validation(problem)).model, problem)
         else:
             require_classifier(self.estimator, "predict_proba")
             if isinstance(self.estimator, FrozenEstimator) and self.base_rates is not None and not self.calibration:
@@ -125,8 +126,7 @@ class MinimumRiskClassifier(CostClassifier):
 
     def _validation(self, problem: Problem) -> Validation:
         require_known("estimator", [self.estimator], LEARNERS)
-        require_known("effort", [self.effort], EFFORTS)
-        return Validation.of(problem.rows, EFFORTS[self.effort], problem.seed, self.device)
+        return validation_for(problem, self.effort, self.device)
 
     def _held_out(self, problem: Problem) -> Validated:
         """Give out-of-fold probabilities before calibration, which are computed once."""
@@ -148,7 +148,7 @@ class MinimumRiskClassifier(CostClassifier):
         return self.model_.estimator
 
     def _outputs(self, query: Query, policy: Policy) -> Outputs:
-        if isinstance(self.model_, Wrapped):
+        if isinstance(self.model_, Deriving | Wrapped):
             probabilities = self.model_.probabilities_of(query)
         else:
             probabilities = self.model_.probabilities(query.x)

@@ -1,0 +1,69 @@
+"""How sure it is that scores say something about the class. Targets are the classes one-hot, less their shares."""
+
+import numpy as np
+
+from misclass.arrays import Array
+
+_MOST_STEPS = 20  # of a trend
+_FEWEST_NUMBERS_A_STEP = 5
+_PRIOR_ROWS = 10
+_ROUNDING = 1e-9
+
+
+def agreement(scores: Array, targets: Array, weight: Array) -> float:
+    """Give the weighted correlation of scores and targets, up to a factor that only the targets decide."""
+    length = np.sqrt(weight @ np.square(scores).sum(axis=1))
+    return float(weight @ (scores * targets).sum(axis=1) / (length or 1.0))
+
+
+def evidence(scores: Array, targets: Array, weight: Array) -> float:
+    """Count the standard errors by which scores that never saw their own rows' targets agree with them."""
+    products = weight / weight.mean() * (scores * targets).sum(axis=1)
+    return float(products.sum() / (np.linalg.norm(products) + _ROUNDING))
+
+
+def beyond(known: list[Array], values: Array, weight: Array) -> Array:
+    """Give what is left of values after their weighted regression on a constant and the known scores."""
+    regressors = np.column_stack([np.ones(len(values)), *known])
+    root = np.sqrt(weight / weight.mean())[:, None]
+    coefficients, *_ = np.linalg.lstsq(regressors * root, values * root, rcond=_ROUNDING)
+    return values - regressors @ coefficients
+
+
+def code_evidence(ranks: Array, targets: Array, weight: Array) -> float:
+    """Count the standard errors by which rows with one number are more alike than the trend over the numbers explains.
+
+    Parameters
+    ----------
+    ranks : ndarray of shape (n_rows,)
+        Each row's place among the distinct numbers, from 0.
+    targets : ndarray of shape (n_rows, n_scores)
+        The centred classes.
+    weight : ndarray of shape (n_rows,)
+        Of the rows.
+
+    Returns
+    -------
+    float
+        Large for a customer's number. It is 0 if the trend tells more than the single numbers do, as for an age.
+    """
+    weight = weight / weight.mean()
+    rank_weight = np.bincount(ranks, weight)
+    quantile_of_rank = (np.cumsum(rank_weight) - rank_weight / 2) / rank_weight.sum()
+    steps = (quantile_of_rank * min(_MOST_STEPS, len(rank_weight) // _FEWEST_NUMBERS_A_STEP)).astype(int)[ranks]
+    trend = sums_by(steps, targets, weight)[steps] / np.bincount(steps, weight)[steps, None]
+    off_trend = targets - trend
+
+    sum_of_others = sums_by(ranks, off_trend, weight)[ranks] - weight[:, None] * off_trend
+    weight_of_others = rank_weight[ranks] - weight
+    mean_of_others = sum_of_others / (weight_of_others[:, None] + _PRIOR_ROWS)
+
+    shrinkage = np.average(weight_of_others / (weight_of_others + _PRIOR_ROWS), weights=weight)
+    told_by_identity = weight @ (mean_of_others * off_trend).sum(axis=1)
+    told_by_size = weight @ np.square(trend).sum(axis=1)
+    return evidence(mean_of_others, off_trend, weight) if told_by_identity > shrinkage * told_by_size else 0.0
+
+
+def sums_by(labels: Array, values: Array, weight: Array, n_labels: int = 0) -> Array:
+    """Sum the weighted rows of `values` that have each label."""
+    return np.column_stack([np.bincount(labels, weight * column, n_labels) for column in values.T])
