@@ -121,7 +121,10 @@ def test_the_flows_and_params_yaml_take_the_released_settings():
     run(sys.executable, interface.__file__, "today.json", "flows", "params")
     today = json.loads(Path("today.json").read_text())
 
-    assert_keeps_the_released_defaults(today["params"], RELEASED["params"])
+    # A new section may be left out as a whole, as the released sample of params.yaml shows in test_storage.py.
+    sections = {name.rpartition(".")[0] for name in RELEASED["params"]}
+    params = {name: default for name, default in today["params"].items() if name.rpartition(".")[0] in sections}
+    assert_keeps_the_released_defaults(params, RELEASED["params"])
     assert lost(RELEASED["flows"], today["flows"]) == []
     for name, released_text in RELEASED["flows"].items():
         assert_accepts_the_released_calls(today["flows"][name], released_text)
