@@ -1,18 +1,32 @@
+from datetime import timedelta
 from types import SimpleNamespace
 
+import pytest
+
 from misclass.runner import progress
-from misclass.runner.progress import progress_bar
+from misclass.runner.progress import Load, in_starting_order, progress_bar
 
 
-def test_without_a_terminal_a_line_now_and_then_gives_the_time_left_by_the_units_sizes(monkeypatch):
+@pytest.fixture
+def lines(monkeypatch):
     lines = []
-    clock = iter([100, 160, 161, 180, 181])
-    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: next(clock)))
     monkeypatch.setattr(progress.log, "info", lambda text, *values: lines.append(text % values))
+    return lines
 
-    with progress_bar({"a": 6, "b": 1, "c": 1, "d": 2}, total=6) as advance:
-        for name in "abcd":
-            advance(name)
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = SimpleNamespace(now=100, monotonic=lambda: clock.now)
+    monkeypatch.setattr(progress, "time", clock)
+    return clock
+
+
+def test_without_a_terminal_a_line_now_and_then_gives_the_time_left_by_the_units_sizes(lines, clock):
+    loads = {name: Load(size, kind=name) for name, size in {"a": 6, "b": 1, "c": 1, "d": 2}.items()}
+    with progress_bar(loads, total=6) as advance:
+        for name, seconds in zip("abcd", (60, 1, 19, 1), strict=True):
+            clock.now += seconds
+            advance(name, seconds)
 
     assert lines == [
         "2 of 6 units are done already.",
@@ -20,3 +34,22 @@ def test_without_a_terminal_a_line_now_and_then_gives_the_time_left_by_the_units
         "5/6 units, 0:01:20 spent, about 0:00:20 left",
         "6/6 units, 0:01:21 spent, about 0:00:00 left",
     ]
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_the_time_left_is_right_after_one_unit_of_each_kind_although_the_sizes_mislead(lines, clock, workers):
+    sizes = {"wide": 50, "small": 1, "long": 10}
+    seconds = {"wide": 40, "small": 100, "long": 60}
+    loads = {f"{kind} {repeat}": Load(size, kind) for kind, size in sizes.items() for repeat in range(5)}
+    order = in_starting_order(loads)
+    assert order[:5] == ["wide 0", "long 0", "small 0", "wide 1", "wide 2"]
+
+    truly_left = []
+    end = clock.now + 5 * sum(seconds.values()) / workers
+    with progress_bar(loads, total=len(loads)) as advance:
+        for name in order:
+            clock.now += seconds[loads[name].kind] / workers
+            advance(name, seconds[loads[name].kind])
+            truly_left.append(f"{timedelta(seconds=end - clock.now)} left")
+
+    assert [line.partition("about ")[2] for line in lines[2:]] == truly_left[2:]

@@ -4,15 +4,19 @@ import logging
 import math
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
+from statistics import median_low
+from typing import NamedTuple
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
 log = logging.getLogger("misclass")
 _SECONDS_BETWEEN_LINES = 15
+_SHORTEST_UNIT_SECONDS = 0.001  # a coarse clock can give 0
 
 
 class _StandardErrorHandler(logging.Handler):
@@ -22,66 +26,104 @@ class _StandardErrorHandler(logging.Handler):
         print(record.getMessage(), file=sys.stderr, flush=True)
 
 
-def show_messages() -> None:
-    """Send the package's messages, which are silent in a program, to standard error."""
-    log.handlers = [_StandardErrorHandler()]
+_STANDARD_ERROR = _StandardErrorHandler()
+
+
+def show_messages(keep_handlers: bool = False) -> None:
+    """Send the package's messages, which are silent in a program, to standard error, alone or as well."""
+    if not keep_handlers:
+        log.handlers = []
+    log.addHandler(_STANDARD_ERROR)
     log.propagate = False
     log.setLevel(logging.INFO)
 
 
+class Load(NamedTuple):
+    """A unit's amount of work. Sizes predict time well only within a `kind`, such as the repeats on one table."""
+
+    size: float
+    kind: Hashable
+
+
+def in_starting_order(loads: Mapping[str, Load]) -> list[str]:
+    """Name the units: one of each kind first, so that the time left is known early, and then the others.
+
+    Within both parts the largest come first, so that no worker is left alone with a long unit at the end.
+    """
+    largest_first = sorted(loads, key=lambda name: loads[name].size, reverse=True)
+    first_of_kind: dict[Hashable, str] = {}
+    for name in largest_first:
+        first_of_kind.setdefault(loads[name].kind, name)
+    return list(dict.fromkeys([*first_of_kind.values(), *largest_first]))
+
+
 @contextmanager
-def progress_bar(sizes: Mapping[str, float], total: int) -> Iterator[Callable[[str], None]]:
+def progress_bar(loads: Mapping[str, Load], total: int) -> Iterator[Callable[[str, float], None]]:
     """Show how many units are done, and how long the others will take.
 
     Parameters
     ----------
-    sizes : mapping of str to float
-        The amount of work in each unit that is still to do, by its name.
+    loads : mapping of str to Load
+        The work in each unit that is still to do, by its name.
     total : int
         The number of units, with those that an earlier command finished.
 
     Yields
     ------
     callable
-        To be called with a unit's name when it is done.
+        To be called with a unit's name, and the seconds that it took, when it is done.
     """
-    done_already = total - len(sizes)
+    done_already = total - len(loads)
     if done_already:
         log.info("%d of %d units are done already.", done_already, total)
 
-    draws_bar = sys.stderr.isatty() and bool(sizes) and log.isEnabledFor(logging.INFO)
+    draws_bar = sys.stderr.isatty() and bool(loads) and log.isEnabledFor(logging.INFO)
     columns = (BarColumn(), TextColumn("{task.description}"))
     with Progress(*columns, console=Console(stderr=True), disable=not draws_bar) as bar:
-        yield _Tally(bar, sizes, total).advance
+        yield _Tally(bar, loads, total).advance
 
 
 class _Tally:
     """Counts the finished units, and reports them on the bar or, if that is disabled, in the log."""
 
-    def __init__(self, bar: Progress, sizes: Mapping[str, float], total: int) -> None:
+    def __init__(self, bar: Progress, loads: Mapping[str, Load], total: int) -> None:
         self._bar = bar
         self._total_units = total
-        self._total_size = sum(sizes.values())
-        self._sizes_left = dict(sizes)
+        self._loads_left = dict(loads)
+        self._seconds_done = 0.0
+        self._size_done = 0.0
+        self._rates_of_kind: dict[Hashable, list[float]] = defaultdict(list)  # seconds for each unit of size
         self._start = time.monotonic()
         self._last_line_at = -math.inf
         self._bar_task = bar.add_task(self._count(), total=1)
 
-    def advance(self, name: str) -> None:
-        del self._sizes_left[name]
-        share_done = 1 - sum(self._sizes_left.values()) / self._total_size
+    def advance(self, name: str, seconds: float) -> None:
+        load = self._loads_left.pop(name)
+        seconds = max(seconds, _SHORTEST_UNIT_SECONDS)
+        self._seconds_done += seconds
+        self._size_done += load.size
+        self._rates_of_kind[load.kind].append(seconds / load.size)
+
+        share_done = self._seconds_done / (self._seconds_done + self._seconds_to_do())
         seconds_spent = time.monotonic() - self._start
         seconds_left = seconds_spent / share_done - seconds_spent
         text = f"{self._count()}, {_clock(seconds_spent)} spent, about {_clock(seconds_left)} left"
 
         self._bar.update(self._bar_task, completed=share_done, description=text)
-        line_is_due = not self._sizes_left or seconds_spent - self._last_line_at >= _SECONDS_BETWEEN_LINES
+        line_is_due = not self._loads_left or seconds_spent - self._last_line_at >= _SECONDS_BETWEEN_LINES
         if self._bar.disable and line_is_due:
             log.info(text)
             self._last_line_at = seconds_spent
 
+    def _seconds_to_do(self) -> float:
+        """What the units that are left would take one after another, each at the rate of its kind if that is known."""
+        # A median, since a worker's first unit also pays for imports and compiling.
+        rate_of_kind = {kind: median_low(rates) for kind, rates in self._rates_of_kind.items()}
+        overall_rate = self._seconds_done / self._size_done
+        return sum(load.size * rate_of_kind.get(load.kind, overall_rate) for load in self._loads_left.values())
+
     def _count(self) -> str:
-        return f"{self._total_units - len(self._sizes_left)}/{self._total_units} units"
+        return f"{self._total_units - len(self._loads_left)}/{self._total_units} units"
 
 
 def _clock(seconds: float) -> str:

@@ -1,13 +1,14 @@
 """Running the part of a plan whose results are missing. Only this process writes."""
 
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
 from dataclasses import replace
 
 from misclass.runner.cluster import ClusterPool
 from misclass.runner.pools import InlinePool, Pool, ProcessPool, WorkerDiedError
-from misclass.runner.progress import progress_bar
+from misclass.runner.progress import Load, in_starting_order, progress_bar
 from misclass.runner.results import Result, Store
 from misclass.runner.units import Task, Unit
 from misclass.settings import Execution
@@ -41,22 +42,23 @@ def run(
         Called in this thread with each unit that had work left, once its results are stored.
     """
     missing_tasks = {unit.name: _missing_tasks(unit, store) for unit in units}
-    # With the largest first, no worker is left alone with a long unit at the end.
-    largest_first = sorted(units, key=lambda unit: unit.size, reverse=True)
-    unfinished = {unit.name: unit for unit in largest_first if missing_tasks[unit.name]}
+    unfinished = {unit.name: unit for unit in units if missing_tasks[unit.name]}
+    loads = {name: _load(unit, missing_tasks[name].values()) for name, unit in unfinished.items()}
+    seconds: dict[str, float] = {}
 
-    sizes = {name: unit.size for name, unit in unfinished.items()}
-    with progress_bar(sizes, total=len(units)) as advance:
+    with progress_bar(loads, total=len(units)) as advance:
         if not unfinished:
             return
         pool = _open_pool(execution, len(unfinished), may_run_inline=spread is None)
 
         def compute(name: str) -> None:
+            started = time.monotonic()
             _compute(unfinished[name], missing_tasks[name], pool, store)
+            seconds[name] = time.monotonic() - started
 
         with closing(pool):
-            for name in (spread or on_threads)(compute, list(unfinished), pool.width):
-                advance(name)
+            for name in (spread or on_threads)(compute, in_starting_order(loads), pool.width):
+                advance(name, seconds[name])
                 if after_unit is not None:
                     after_unit(unfinished[name])
 
@@ -82,6 +84,12 @@ def on_threads(compute: Callable[[str], None], names: list[str], width: int) -> 
 def _missing_tasks(unit: Unit, store: Store) -> dict[str, Task]:
     """The unit's tasks that have no result yet, by their keys."""
     return {key: task for key, task in zip(unit.keys, unit.work.tasks, strict=True) if key not in store}
+
+
+def _load(unit: Unit, tasks: Collection[Task]) -> Load:
+    """The work in some of a unit's tasks."""
+    size = unit.size * len(tasks) / len(unit.work.tasks)
+    return Load(size, kind=(unit.data.name, unit.purpose, *(task.method for task in tasks)))
 
 
 def _compute(unit: Unit, tasks: dict[str, Task], pool: Pool, store: Store) -> None:
