@@ -56,6 +56,7 @@ stages:
       - src/misclass/studies/own_data.py
       - src/misclass/studies/own_names.py
       - src/misclass/studies/settings.py
+      - src/misclass/studies/sources.py
       - src/misclass/tracking/local_store.py
       - src/misclass/tracking/__init__.py
       - src/misclass/tracking/servers.py
@@ -118,6 +119,7 @@ stages:
         - src/misclass/studies/planner.py
         - src/misclass/studies/registry/plans.py
         - src/misclass/studies/settings.py
+        - src/misclass/studies/sources.py
         - src/misclass/studies/training.py
         - src/misclass/threads.py
         - src/misclass/tracking

@@ -3,8 +3,8 @@
 from flows import OUTPUTS
 from flows.stage import run_stage
 from misclass.params import Params
-from misclass.studies.data import fetch_stage
 from misclass.studies.own_inputs import write_hashes, write_method_hashes
+from misclass.studies.sources import fetch_stage
 
 
 def fetch(params: Params, stage: str) -> None:

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from misclass import MisclassError, load_dataset
-from misclass.studies.data import Prepared, dataset_names, fetch_stage, prepare
+from misclass.studies.data import Prepared, prepare
+from misclass.studies.sources import dataset_names, fetch_stage
 from tests.studies.helpers import request_for
 
 

@@ -1,7 +1,6 @@
 """The data of a study: choosing the sets, fetching the public ones, and preparing the tables."""
 
 import json
-import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -10,21 +9,20 @@ import pandas as pd
 from pydantic import TypeAdapter
 
 from misclass.datasets.catalogue import catalogue, entry
-from misclass.datasets.fetching import UnavailableError, fetch
+from misclass.datasets.fetching import UnavailableError
 from misclass.datasets.loading import load_from
-from misclass.errors import MisclassError, require_known
-from misclass.files import explained, replacing, write_bytes
+from misclass.errors import MisclassError
+from misclass.files import replacing
 from misclass.reading.schema import Schema
 from misclass.runner.progress import log
 from misclass.runner.units import Data
 from misclass.studies.dataset import Dataset
 from misclass.studies.own_data import OwnTables
-from misclass.studies.own_names import TableFile, is_address, require_free_names
 from misclass.studies.settings import Request
+from misclass.studies.sources import asked_for, dataset_names, fetched, stage_of, table_files, warn_of_absence
 
 LABEL_COLUMN = "class"
 _PREPARED_LIST = "datasets.json"
-_FETCHED_LIST = "available.json"
 _SCHEMA_AS_JSON: TypeAdapter[Schema | None] = TypeAdapter(Schema | None)
 _NO_COPY = "No copy of it is known."
 _NOT_FETCHED = "It could not be fetched; `misclass data fetch` says how to supply it."
@@ -102,80 +100,6 @@ def _with_labels_last(data: Data) -> pd.DataFrame:
     return data.X.assign(**{label_column: data.y})
 
 
-def dataset_names(request: Request) -> list[str]:
-    """Name the public sets that are asked for, whether or not they can be had."""
-    names = [name for name in _asked_for(request) if name not in request.tables and not is_address(name)]
-    try:
-        require_known("data set", names, catalogue())
-    except MisclassError as error:
-        raise MisclassError(f"{error} For a file of your own, write FILE:TARGET.") from None
-    return names
-
-
-def table_files(request: Request) -> dict[str, TableFile]:
-    """Give the user's files that are asked for, by their entries in the settings, and refuse names that clash."""
-    addresses = [name for name in _asked_for(request) if name not in request.tables and is_address(name)]
-    files = {address: TableFile.parse(address) for address in addresses}
-
-    own_names = [*request.tables, *(file.name for file in files.values())]
-    require_free_names("data set", own_names, catalogue(), "Give yours, or its file, another name.")
-    return files
-
-
-def _asked_for(request: Request) -> list[str]:
-    names = request.settings.datasets or _names_in_profile(request)
-    return list(dict.fromkeys([*names, *request.settings.extra_datasets()]))
-
-
-def _names_in_profile(request: Request) -> list[str]:
-    of_paper = [name for name, listed in catalogue().items() if request.study in listed.studies]
-    if request.profile == "paper":
-        return of_paper
-    return [name for name in of_paper if entry(name).quick]
-
-
-def stage_of(name: str) -> str:
-    """Name the data stage that fetches a set. KDD-99 has one to itself."""
-    return "kdd99" if "kdd99" in entry(name).studies.values() else "uci"
-
-
-def fetch_stage(requests: list[Request], stage: str, folder: Path) -> list[str]:
-    """Make `folder` hold the original files of a stage's data sets, and no other set's.
-
-    Parameters
-    ----------
-    requests : list of Request
-        Only the sets that one of these asks for are fetched.
-    stage : {"uci", "kdd99"}
-        The data stage.
-    folder : Path
-        Gets a folder for each set, and a list of them.
-
-    Returns
-    -------
-    list of str
-        The sets that could be had.
-    """
-    wanted: set[str] = set()
-    for request in requests:
-        wanted.update(name for name in dataset_names(request) if stage_of(name) == stage)
-
-    available = []
-    for name in sorted(wanted):
-        try:
-            fetch(name, folder)
-        except UnavailableError as error:
-            _warn_of_absence(name, error)
-        else:
-            available.append(name)
-
-    with explained(folder):
-        for name in set(catalogue()) - set(available):
-            shutil.rmtree(folder / name, ignore_errors=True)
-    write_bytes(folder / _FETCHED_LIST, json.dumps(available, indent=1).encode())
-    return available
-
-
 def prepare(request: Request, raw_folder: Path | None = None) -> Prepared:
     """Read the user's tables, load the public sets by their recipes, and go on without those that cannot be had.
 
@@ -207,14 +131,14 @@ def prepare(request: Request, raw_folder: Path | None = None) -> Prepared:
         try:
             datasets[name] = _load(name, request.settings.dataset_variant, raw_folder)
         except UnavailableError as error:
-            _warn_of_absence(name, error)
+            warn_of_absence(name, error)
             absent[name] = _NOT_FETCHED
     if not datasets:
         raise MisclassError(f"None of the data sets of the {request.study} study could be had: {', '.join(absent)}.")
 
     if public_names:
         absent |= dict.fromkeys(_sets_without_a_copy(request.study), _NO_COPY)
-    in_order = [datasets[name] for name in _asked_for(request) if name in datasets]
+    in_order = [datasets[name] for name in asked_for(request) if name in datasets]
     return Prepared(in_order, absent, own_tables.warnings)
 
 
@@ -231,12 +155,8 @@ def _load(name: str, variant: str | None, raw_folder: Path | None) -> Dataset:
     stage_folder = None
     if raw_folder is not None:
         stage_folder = raw_folder / stage_of(name)
-        if name not in json.loads((stage_folder / _FETCHED_LIST).read_text()):
+        if name not in fetched(stage_folder):
             raise UnavailableError(f"{name} was not fetched.")
 
     X, y = load_from(stage_folder, name, variant if variant in entry(name).variants else None)
     return Dataset.from_catalogue(Data(name, X, y.to_numpy()))
-
-
-def _warn_of_absence(name: str, error: UnavailableError) -> None:
-    log.warning("Going on without %s. %s", name, error)

@@ -1,7 +1,7 @@
 """Hashes of the user's own files and classes, for the pipeline.
 
 `params.yaml` names them in lists, where DVC cannot follow. So a stage that always runs writes their hashes to files,
-and the stages that use them depend on those.
+and the stages that use them depend on those. Without any, it imports neither pandas nor scikit-learn.
 """
 
 import json
@@ -9,11 +9,9 @@ import uuid
 from pathlib import Path
 
 from misclass.files import sha256, write_bytes
-from misclass.reading.formats import explaining_read_errors
-from misclass.runner.importing import is_reference, named_estimator
-from misclass.runner.user_code import estimator_hash
-from misclass.studies.data import table_files
+from misclass.studies.own_names import is_address
 from misclass.studies.settings import Request
+from misclass.studies.sources import table_files
 
 # `dvc.yaml` cannot list these for `prepare`, since DVC refuses a `params.yaml` that leaves one of them out.
 _TABLE_SETTINGS = {"drop", "positive", "decimal", "dates", "encoding", "no_header"}
@@ -27,24 +25,33 @@ def write_hashes(requests: list[Request], folder: Path) -> None:
 
 
 def _tables(request: Request) -> dict[str, object]:
-    hashes = {}
-    for address, file in table_files(request).items():
-        with explaining_read_errors(file.path):
-            hashes[address] = sha256(file.path)
+    hashes = {address: _file_hash(file.path) for address, file in table_files(request).items()}
 
     # The user's tables are checked against the number of folds.
     settings = _TABLE_SETTINGS | {"folds"} if hashes else _TABLE_SETTINGS
     return {"files": hashes, "settings": request.settings.model_dump(include=settings)}
 
 
+def _file_hash(path: Path) -> str:
+    from misclass.reading.formats import explaining_read_errors
+
+    with explaining_read_errors(path):
+        return sha256(path)
+
+
 def write_method_hashes(methods: list[str] | None, path: Path) -> None:
     """Write a hash of each of the methods that is named as `module:Name`."""
-    hashes = {}
-    for reference in filter(is_reference, methods or []):
-        name, estimator = named_estimator(reference)
-        # What cannot be hashed may have changed, so it is trained every time.
-        hashes[name] = estimator_hash(estimator) or uuid.uuid4().hex
-    _write_json(path, hashes)
+    references = filter(is_address, methods or [])
+    _write_json(path, dict(map(_name_and_hash, references)))
+
+
+def _name_and_hash(reference: str) -> tuple[str, str]:
+    from misclass.runner.importing import named_estimator
+    from misclass.runner.user_code import estimator_hash
+
+    name, estimator = named_estimator(reference)
+    # What cannot be hashed may have changed, so it is trained every time.
+    return name, estimator_hash(estimator) or uuid.uuid4().hex
 
 
 def _write_json(path: Path, content: object) -> None:
