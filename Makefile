@@ -8,6 +8,7 @@ MLFLOW_PORT ?=
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export DO_NOT_TRACK := true
+export PREFECT_PORT MLFLOW_PORT
 UV_FIND_LINKS ?= $(PIP_FIND_LINKS)
 ifneq ($(UV_FIND_LINKS),)
 export UV_FIND_LINKS
@@ -21,6 +22,8 @@ PROJECT := -e ".[pipeline,cluster,torch,dev]"
 repro: $(ENV)
 	@test -e .git || .venv/bin/dvc config --local core.no_scm true
 	.venv/bin/dvc repro
+	@echo; echo "The reports:"; ls -1 outputs/*/report/report.html outputs/compare/report.html | sed 's/^/  /'
+	@echo "\`make up\` shows the runs in Prefect and MLflow."
 
 env: $(ENV)
 

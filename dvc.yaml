@@ -26,6 +26,7 @@ stages:
       - flows/common.py
       - flows/prepare.py
       - flows/stage.py
+      - flows/temporary_server.py
       - src/misclass/__init__.py
       - src/misclass/aliases.py
       - src/misclass/arrays.py
@@ -57,11 +58,9 @@ stages:
       - src/misclass/studies/own_names.py
       - src/misclass/studies/settings.py
       - src/misclass/studies/sources.py
-      - src/misclass/tracking/local_store.py
       - src/misclass/tracking/__init__.py
+      - src/misclass/tracking/flow_run.py
       - src/misclass/tracking/servers.py
-      - src/misclass/tracking/store.py
-      - src/misclass/tracking/ui.py
     params: [profile, networks.datasets, networks.kdd99, boosting.datasets]
     outs:
       - outputs/networks/data
@@ -77,8 +76,11 @@ stages:
         - outputs/raw/own/${item}-methods.json
         - requirements.txt
         - flows/__init__.py
+        - flows/artifacts.py
         - flows/common.py
         - flows/stage.py
+        - flows/tasks.py
+        - flows/temporary_server.py
         - flows/train.py
         - src/misclass/__init__.py
         - src/misclass/aliases.py
@@ -110,6 +112,7 @@ stages:
         - src/misclass/studies/data.py
         - src/misclass/studies/dataset.py
         - src/misclass/studies/manifest.py
+        - src/misclass/studies/mlflow_runs.py
         - src/misclass/studies/networks/plan.py
         - src/misclass/studies/networks/random_costs.py
         - src/misclass/studies/networks/settings.py
@@ -141,9 +144,11 @@ stages:
         - outputs/${item}/results
         - requirements.txt
         - flows/__init__.py
+        - flows/artifacts.py
         - flows/common.py
         - flows/evaluate.py
         - flows/stage.py
+        - flows/temporary_server.py
         - src/misclass/__init__.py
         - src/misclass/aliases.py
         - src/misclass/arrays.py
@@ -163,7 +168,12 @@ stages:
         - src/misclass/params.py
         - src/misclass/reading
         - src/misclass/reports
+        - src/misclass/runner/fingerprints.py
+        - src/misclass/runner/progress.py
         - src/misclass/runner/results.py
+        - src/misclass/runner/source_code.py
+        - src/misclass/runner/units.py
+        - src/misclass/runner/user_code.py
         - src/misclass/sampling
         - src/misclass/seeds.py
         - src/misclass/settings.py
@@ -174,18 +184,25 @@ stages:
         - src/misclass/studies/claims.py
         - src/misclass/studies/evaluating.py
         - src/misclass/studies/manifest.py
+        - src/misclass/studies/mlflow_runs.py
         - src/misclass/studies/networks
         - src/misclass/studies/ranking.py
         - src/misclass/studies/registry/reports.py
         - src/misclass/studies/report.py
         - src/misclass/studies/settings.py
         - src/misclass/threads.py
-        - src/misclass/tracking/local_store.py
-        - src/misclass/tracking/runs.py
         - src/misclass/tracking/__init__.py
+        - src/misclass/tracking/environment.py
+        - src/misclass/tracking/executions.py
+        - src/misclass/tracking/flow_run.py
+        - src/misclass/tracking/lineage.py
+        - src/misclass/tracking/links.py
+        - src/misclass/tracking/local_store.py
+        - src/misclass/tracking/logged_models.py
+        - src/misclass/tracking/passwords.py
+        - src/misclass/tracking/runs.py
         - src/misclass/tracking/servers.py
         - src/misclass/tracking/store.py
-        - src/misclass/tracking/ui.py
         - src/misclass/writing.py
       outs:
         - outputs/${item}/report
@@ -201,9 +218,12 @@ stages:
       - outputs/raw/own/compare-methods.json
       - requirements.txt
       - flows/__init__.py
+      - flows/artifacts.py
       - flows/common.py
       - flows/compare.py
       - flows/stage.py
+      - flows/tasks.py
+      - flows/temporary_server.py
       - src/misclass/__init__.py
       - src/misclass/aliases.py
       - src/misclass/arrays.py

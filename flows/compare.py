@@ -6,8 +6,9 @@ from pathlib import Path
 from prefect import flow
 
 from flows import OUTPUTS
-from flows.common import as_tasks, quieten, show, threads
-from flows.stage import run_stage
+from flows.artifacts import show
+from flows.common import reporting, run_flow
+from flows.tasks import as_tasks, threads
 from misclass.comparison.settings import TableComparison
 from misclass.comparison.workflow import compare_files
 from misclass.errors import MisclassError
@@ -15,8 +16,14 @@ from misclass.files import write_bytes
 from misclass.params import Params
 from misclass.settings import Execution
 
+_CAPTION = (
+    "Each method's cost per row in cross-validation, in the units of the cost file, with its 95% interval from ci_low "
+    "to ci_high. A small p_value says that a method is dearer than the first by more than chance."
+)
+
 
 @flow(task_runner=threads())
+@reporting()
 def compare(settings: TableComparison, run: Execution, seed: int = 0, out: str = "outputs/scheduled/compare") -> dict:
     """Find the cheapest method for a table.
 
@@ -26,12 +33,11 @@ def compare(settings: TableComparison, run: Execution, seed: int = 0, out: str =
         seed: The same seed gives the same results.
         out: The folder for the report and the model.
     """
-    quieten()
     result = compare_files(settings, run, seed, Path(out), as_tasks)
-    report = f"Report: {Path(out, 'report.html')}"
-    lines = (*result.findings, result.verdict, result.summary.get("registry", ""), report)
-    show(f"Comparison on {settings.table}", result.ranking, result.tracked, lines)
-    print(result, report, sep="\n")
+    report = Path(out, "report.html")
+    lines = (*result.findings, result.verdict, result.summary.get("registry", ""))
+    show(f"Comparison on {settings.table}", result.ranking, result.tracked, lines, _CAPTION, report)
+    print(f"{result}\nReport: {report}")
     figures = {name: result.summary[name] for name in ("winner", "winner_cost", "worth_using")}
     saving = {name: value for name, value in result.summary["saving"].items() if "interval" not in name}
     return figures | {"savings": result.summary["saving_vs_constant"], "saving": saving}
@@ -45,4 +51,4 @@ def _stage(params: Params) -> None:
 
 
 if __name__ == "__main__":
-    run_stage(_stage)
+    run_flow(_stage)

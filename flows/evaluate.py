@@ -3,32 +3,34 @@
 from prefect import flow
 
 from flows import OUTPUTS
-from flows.common import quieten, show
-from flows.stage import run_stage
+from flows.artifacts import show
+from flows.common import reporting, run_flow
 from misclass.files import write_bytes
 from misclass.params import Params
 from misclass.studies import evaluating
-from misclass.tracking.runs import Tracked
+from misclass.studies.mlflow_runs import log_later_report
 
 
 @flow(flow_run_name="evaluate {study}")
-def evaluate(study: str) -> None:
+@reporting()
+def evaluate(study: str, track: bool = True) -> None:
     """Read the results and write the report and DVC's metrics."""
-    quieten()
     folder = OUTPUTS / study
     summary = evaluating.evaluate(folder / "results", folder / "report")
 
     metrics = summary.table.to_json(orient="index", indent=1, double_precision=4)
     write_bytes(folder / "metrics.json", metrics.encode())
 
-    show(f"The {study} study", summary.table.reset_index(), Tracked())
-    print(f"Report: {folder / 'report' / 'report.html'}")
+    report = folder / "report" / "report.html"
+    tracked = log_later_report(folder / "results", report.parent, summary.table) if track else None
+    show(f"The {study} study", summary.table.reset_index(), tracked, caption=summary.legend, report=report)
+    print(f"Report: {report}")
 
 
-def _stage(_: Params, study: str) -> None:
-    """The results carry their own settings, so `params.yaml` plays no part."""
-    evaluate(study)
+def _stage(params: Params, study: str) -> None:
+    """The results carry their own settings, so `params.yaml` only says whether to log the report."""
+    evaluate(study, params.run.track)
 
 
 if __name__ == "__main__":
-    run_stage(_stage)
+    run_flow(_stage)

@@ -1,13 +1,14 @@
 """Watching a model in use. `python -m flows.monitor` does it once, and `make up` on a schedule."""
 
+import time
 from pathlib import Path
 
 import pandas as pd
 from prefect import flow
 
-from flows.common import quieten, show
+from flows.artifacts import show
+from flows.common import reporting, run_flow
 from flows.compare import compare
-from flows.stage import run_stage
 from misclass.comparison.settings import TableComparison
 from misclass.errors import MisclassError
 from misclass.monitoring.history import log_evaluation
@@ -19,8 +20,14 @@ from misclass.params import Params
 from misclass.settings import Execution
 from misclass.tracking.locating import registered
 
+_CAPTION = (
+    "For each period: the cost per row that was paid on the rows whose outcome is known, and the cost per row that "
+    "the model expected on all of them."
+)
+
 
 @flow
+@reporting()
 def monitor(
     settings: TableEvaluation,
     run: Execution,
@@ -39,10 +46,10 @@ def monitor(
         seed: Of that comparison.
         out: The folder for the report.
     """
-    quieten()
     if retrain and comparison is None:
         raise MisclassError("retrain needs a comparison to start. Add the section compare to params.yaml.")
 
+    started = time.time()
     version = registered(settings.model)  # once, since the alias may move meanwhile
     title = f"{settings.model} on {settings.table}"
     if version:
@@ -55,10 +62,11 @@ def monitor(
         return "unknown"
 
     name, number = version or (settings.model, None)
-    tracked = log_evaluation(evaluation, name, number) if run.track else None
-    report = f"Report: {Path(out, 'report.html')}"
-    show(title, _periods(evaluation), tracked, (*str(evaluation).splitlines(), *evaluation.summary["warnings"], report))
-    print(evaluation, report, sep="\n")
+    tracked = log_evaluation(evaluation, name, started, number, settings) if run.track else None
+    report = Path(out, "report.html")
+    lines = (*str(evaluation).splitlines(), *evaluation.summary["warnings"])
+    show(title, _periods(evaluation), tracked, lines, _CAPTION, report)
+    print(f"{evaluation}\nReport: {report}")
 
     if retrain and comparison and evaluation.verdict == "retrain":
         if version and not comparison.register_as:
@@ -69,7 +77,7 @@ def monitor(
 
 def _periods(evaluation: Evaluation) -> pd.DataFrame | None:
     periods = evaluation.summary["periods"]
-    return pd.DataFrame(periods).drop(columns="interval").astype(object).fillna("") if periods else None
+    return pd.DataFrame(periods).drop(columns="interval") if periods else None
 
 
 def _stage(params: Params) -> None:
@@ -79,4 +87,4 @@ def _stage(params: Params) -> None:
 
 
 if __name__ == "__main__":
-    run_stage(_stage)
+    run_flow(_stage)

@@ -3,16 +3,15 @@
 from prefect import flow
 
 from flows import OUTPUTS
-from flows.common import quieten
-from flows.stage import run_stage
+from flows.common import reporting, run_flow
 from misclass.params import Params
 from misclass.studies import data
 
 
 @flow
+@reporting()
 def prepare(params: Params) -> None:
     """Apply the catalogue's recipes, and read the user's own files."""
-    quieten()
     for request in params.requests():
         prepared = data.prepare(request, OUTPUTS / "raw")
         for warning in prepared.warnings:
@@ -21,4 +20,4 @@ def prepare(params: Params) -> None:
 
 
 if __name__ == "__main__":
-    run_stage(prepare)
+    run_flow(prepare)

@@ -3,7 +3,9 @@
 from prefect import flow
 
 from flows import OUTPUTS
-from flows.common import as_tasks, quieten, show, threads
+from flows.artifacts import show
+from flows.common import reporting
+from flows.tasks import as_tasks, threads
 from misclass.settings import Execution
 from misclass.studies.boosting.settings import BoostingStudy
 from misclass.studies.networks.settings import NetworkStudy
@@ -12,15 +14,17 @@ from misclass.studies.workflow import run_study
 
 
 def _run(request: Request) -> None:
-    quieten()
     out = OUTPUTS / "scheduled" / request.study
     outcome = run_study(request, out, as_tasks)
 
     table = outcome.summary.table.reset_index()
-    show(f"The {request.study} study", table, outcome.tracked, (f"Report: {out / 'report.html'}",))
+    show(
+        f"The {request.study} study", table, outcome.tracked, caption=outcome.summary.legend, report=out / "report.html"
+    )
 
 
 @flow(task_runner=threads())
+@reporting()
 def networks(profile: Profile, settings: NetworkStudy, run: Execution, seed: int = 0) -> None:
     """Zhou & Liu's study of cost-sensitive neural networks.
 
@@ -34,6 +38,7 @@ def networks(profile: Profile, settings: NetworkStudy, run: Execution, seed: int
 
 
 @flow(task_runner=threads())
+@reporting()
 def boosting(profile: Profile, settings: BoostingStudy, run: Execution, seed: int = 0) -> None:
     """Yin et al.'s study of cost-sensitive boosting.
 

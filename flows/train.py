@@ -3,17 +3,18 @@
 from prefect import flow
 
 from flows import OUTPUTS
-from flows.common import as_tasks, quieten, show, threads
-from flows.stage import run_stage
+from flows.artifacts import show
+from flows.common import reporting, run_flow
+from flows.tasks import as_tasks, threads
 from misclass.params import Params
 from misclass.studies import training
 from misclass.studies.data import Prepared
 
 
 @flow(flow_run_name="train {study}", task_runner=threads())
+@reporting()
 def train(params: Params, study: str) -> None:
     """Compute the missing results, and log them to MLflow."""
-    quieten()
     request = params.request(study)
     prepared = Prepared.read(OUTPUTS / study / "data")
     tracked = training.train(request, prepared, OUTPUTS / study / "results", as_tasks)
@@ -21,4 +22,4 @@ def train(params: Params, study: str) -> None:
 
 
 if __name__ == "__main__":
-    run_stage(train)
+    run_flow(train)

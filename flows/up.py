@@ -17,7 +17,7 @@ from prefect.settings import PREFECT_API_URL, temporary_settings
 from prefect.types.entrypoint import EntrypointType
 
 from flows import API_URL_FILE
-from flows.common import UI_VARIABLE
+from flows.artifacts import UI_VARIABLE
 from flows.compare import compare
 from flows.monitor import monitor
 from flows.stage import run_stage

@@ -20,7 +20,7 @@ def flow():
     """The flow's own steps, without a Prefect server. `test_scheduling.py` runs it on a real one."""
     with mock.patch.dict(os.environ):
         module = importlib.import_module("flows.monitor")
-        with mock.patch.multiple(module, show=mock.DEFAULT, compare=mock.DEFAULT, quieten=mock.DEFAULT):
+        with mock.patch.multiple(module, show=mock.DEFAULT, compare=mock.DEFAULT), mock.patch("flows.common.quieten"):
             yield module
 
 
@@ -53,6 +53,10 @@ def test_each_evaluation_is_a_step_in_mlflow_and_only_retrain_starts_a_compariso
     assert [point.step for point in store.client.get_metric_history(run_id, "cost_expected")] == [0, 1, 2]
     assert [folder.path for folder in store.client.list_artifacts(run_id)] == ["step-0000", "step-0001", "step-0002"]
     assert (run.info.run_name, run.data.metrics["model_version"], run.data.metrics["retrain"]) == ("pay", 1, 1)
+    executions = mlflow_runs("executions")
+    assert [execution.data.tags["misclass.verdict"] for execution in executions] == ["unknown", "retrain", "keep"]
+    assert (executions[1].data.metrics["cost"], executions[1].data.params["model"]) == (costs[1], "models:/pay/1")
+    assert executions[1].inputs.dataset_inputs[0].dataset.name == "broken.csv"
     assert Path("outputs/scheduled/monitor/report.html").exists()
     with pytest.raises(MisclassError, match="No model is registered as models:/play@champion"):
         monitor("table.csv", "models:/play@champion")

@@ -11,7 +11,9 @@ import yaml
 
 from misclass.params import Params
 from misclass.studies.data import prepare
+from misclass.tracking.store import TrackingStore
 from tests.helpers import (
+    ROOT,
     all_gone,
     descendants,
     eventually,
@@ -30,7 +32,10 @@ pytestmark = pytest.mark.system
 
 def repro(*targets):
     """The stages that ran, apart from the data stages, which always do."""
-    stages = re.findall(r"Running stage '(.*)'", run("dvc", "repro", *targets))
+    printed = run("dvc", "repro", *targets)
+    assert printed.lower().count("starting a temporary") <= 1
+    assert "Traceback" not in printed
+    stages = re.findall(r"Running stage '(.*)'", printed)
     return {stage for stage in stages if "fetch" not in stage}
 
 
@@ -46,6 +51,16 @@ def test_the_pipeline_runs_once_reruns_only_what_changed_and_is_shared_through_a
         patch.setenv("http_proxy", f"http://127.0.0.1:{free_port()}")  # which nothing may try to use
         assert repro() == {"prepare", "compare", *studies}
     assert [len(mlflow_runs(name)) for name in ("networks", "boosting", "compare")] == [2, 2, 3]
+    executions = {run.data.tags["misclass.kind"]: run for run in mlflow_runs("executions")}
+    assert len(mlflow_runs("executions")) == len(executions) == 3
+    for run_of_execution in executions.values():
+        assert "report.html" in [
+            file.path for file in TrackingStore().client.list_artifacts(run_of_execution.info.run_id)
+        ]
+    tags = executions["networks"].data.tags
+    assert tags["mlflow.source.name"] == "python -m flows.train networks"
+    assert f"/runs/flow-run/{tags['prefect.flow_run_id']}" in tags["mlflow.note.content"]
+    eventually(lambda: not list(Path(".prefect").glob("api-url*")))  # the temporary server has seen DVC end
     assert "smote.two_class_c" in run("dvc", "metrics", "show")
     winner = pd.read_csv("outputs/compare/leaderboard.csv").method[0]
     metrics, summary = (
@@ -107,6 +122,11 @@ def test_ctrl_c_ends_a_flow_and_its_temporary_server(project):
         os.killpg(process.pid, signal.SIGINT)
         assert process.wait(30) == 130
         assert all_gone(family)
+
+
+def test_the_stages_that_always_run_load_nothing_heavy():
+    loaded = run(sys.executable, "-c", "import sys, flows.fetch; print(*sys.modules)", cwd=ROOT).split()
+    assert not {"pandas", "sklearn", "prefect", "mlflow"} & set(loaded)
 
 
 def test_all_mistakes_in_params_are_named_in_one_error(project):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+import requests
 from sklearn.dummy import DummyClassifier
 
 from misclass import compare
@@ -175,6 +176,9 @@ def test_a_tracking_server_on_postgresql_that_goes_away(undisturbed, postgresql,
         eventually(lambda: is_healthy(f"http://127.0.0.1:{port}/health"))
         assert "16 of 16 units are done" in succeeds(*STUDY).err
         assert_complete(undisturbed, kept)
+        [wheel] = Path("served").rglob("*.whl")
+        *_, wheel_url = next(Path("served").rglob("requirements.txt")).read_text().splitlines()
+        assert requests.get(wheel_url, timeout=30).content == wheel.read_bytes()
 
         write_problem()
         options = ["--target", "label", "--costs", "costs.csv", "--methods", "bp", "--jobs", 1, "--register", "best"]

@@ -23,7 +23,7 @@ class RecordingTracker:
         self.working = working
         self.attempts = 0
 
-    def log(self, key, build):
+    def log(self, key, build, metrics):
         self.attempts += 1
         if not self.working:
             raise TrackingError("It is gone.")
@@ -51,6 +51,14 @@ def test_a_cells_run_has_every_fold_and_the_first_folds_model_and_answers(result
     assert list(logged.model.predict(shown)) == list(shown.prediction)
     paid = [COSTS[row.actual].get(row.prediction, 0) for row in shown.itertuples()]
     assert sum(paid) == logged.fold_costs[0]
+
+
+def test_a_run_lasts_as_long_as_its_work_did_and_the_stored_results_do_not_say_so(results):
+    units = [small_unit(repeat=repeat) for repeat in (0, 1)]
+    run(units, results, IN_THIS_PROCESS)
+    [entries] = cells(units).values()
+    assert cell_run(entries, results, seed=0).seconds == sum(results.seconds.values()) > 0
+    assert cell_run(entries, Store(results.folder), seed=0).seconds == 0
 
 
 def test_a_users_parameters_and_columns_are_not_lost_to_ours_of_the_same_names(results):

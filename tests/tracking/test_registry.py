@@ -8,6 +8,7 @@ import pytest
 
 from misclass import MisclassError, compare
 from misclass.tracking import registry
+from misclass.tracking.links import escaped
 from misclass.tracking.runs import Run, Tracker
 from misclass.tracking.store import TrackingError
 from tests.helpers import COSTS, light, mlflow_runs, payments, succeeds
@@ -70,12 +71,29 @@ def test_the_files_and_the_version_say_what_happened_to_the_champion_also_when_m
     assert figures.items() >= {"outcome": "won", "opponent": "1", "champion": "2", "new_rows": 120}.items()
     assert 0 < figures["saving_low"] < figures["saving"] < figures["saving_high"]
     version = registry.champion(store, "fraud")
-    assert version.description == result.summary["registry"]
+    assert version.description.startswith("min-risk-logistic, trained on 200 rows")
+    assert version.description.endswith(result.summary["registry"])
     assert version.tags["misclass.challenge.told_by"] == "id"
     assert float(version.tags["misclass.challenge.saving"]) == figures["saving"]
 
-    logged = store.download(f"runs:/{version.run_id}/", Path("logged"))
-    for folder in (Path("out"), logged):
+    last, failed, first = mlflow_runs("executions")
+    assert [run.info.status for run in (first, failed, last)] == ["FINISHED", "FAILED", "FINISHED"]
+    assert version.tags["misclass.origin.execution"] == last.info.run_id
+    assert last.data.params["costs"] == "legit → fraud: 1; fraud → legit: 5"
+    honest = {"saving": result.summary["saving"]["per_row"], "winner_cost": result.winner_cost, "worth_using": 1}
+    honest["saving_low"], honest["saving_high"] = result.summary["saving"]["interval"]
+    honest["winner_cost_low"], honest["winner_cost_high"] = result.summary["winner_interval"]
+    descriptions = [version.description]
+    for run in (last, store.client.get_run(version.run_id)):
+        assert run.data.metrics.items() >= honest.items()
+        descriptions.append(run.data.tags["mlflow.note.content"])
+    advice, saving, cost = result.findings[:3]
+    assert all(escaped(f"{advice} {saving} {cost}") in description for description in descriptions)
+    first_summary = store.download(f"runs:/{first.info.run_id}/summary.json", Path("first"))
+    assert json.loads(first_summary.read_text())["rows"] == 80
+
+    logged = [store.download(f"runs:/{run_id}/", Path(run_id)) for run_id in (version.run_id, last.info.run_id)]
+    for folder in (Path("out"), *logged):
         assert json.loads((folder / "summary.json").read_text())["challenge"] == figures
         assert "It is now the champion: on 120 new rows" in (folder / "report.html").read_text()
 

@@ -14,11 +14,13 @@ def plain_run():
 def test_a_run_is_logged_whole_although_mlflow_limits_batches_and_parameters(store):
     fold_costs = [float(fold) for fold in range(1100)]
     run = Run("big", {"long": "x" * 7000}, {"cost": 2.5, "auc": math.nan}, fold_costs, {"folder/file.txt": b"content"})
+    run.seconds = 90
     run_id = Tracker(store, "trials").log("key", lambda: run)
 
     [logged] = mlflow_runs("trials")
     assert logged.data.params == {"long": "x" * 6000}
     assert logged.data.metrics == {"cost": 2.5, "fold_cost": 1099}
+    assert logged.info.end_time - logged.info.start_time == pytest.approx(90_000, abs=1)
     history = store.client.get_metric_history(run_id, "fold_cost")
     assert {metric.step: metric.value for metric in history} == dict(enumerate(fold_costs))
     assert store.download(f"runs:/{run_id}/folder/file.txt", "copy").read_bytes() == b"content"
@@ -36,7 +38,7 @@ def test_an_unfinished_run_is_replaced_along_with_its_model(store, monkeypatch):
     run = plain_run()
     run.model = light("constant", COSTS).fit(*payments())
 
-    def crash(*_):
+    def crash(*_, **__):
         raise OSError("a crash")
 
     with monkeypatch.context() as patch:

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from misclass import CostMatrix, load_folds
+from misclass.tracking.links import plan_filter
 from misclass.tracking.runs import Tracker
 from misclass.tracking.store import TrackingStore
 from tests.helpers import (
@@ -61,6 +62,14 @@ def test_a_run_has_its_parameters_scores_costs_and_networks(moved, finished, req
     assert {"dataset": "hepatitis", "setting": "c", "epochs": "200", "repeats": "2"}.items() <= run.data.params.items()
     assert len(run.data.params["data_hash"]) == 24
     assert run.data.metrics["cost"] == pytest.approx(scores.cost.mean())
+    [dataset] = run.inputs.dataset_inputs
+    assert (dataset.dataset.name, dataset.dataset.digest) == ("hepatitis", run.data.params["data_hash"])
+    assert run.data.tags["mlflow.source.name"].startswith("misclass study networks --datasets hepatitis")
+    repeat_costs = pd.read_csv("out/scores.csv").pivot_table("cost", "repeat", "method")
+    ratio = (repeat_costs["soft-ensemble"] / repeat_costs["bp"]).mean()
+    [execution] = mlflow_runs("executions")
+    assert run.data.metrics["cost_ratio_to_bp"] == pytest.approx(ratio)
+    assert execution.data.metrics["soft-ensemble.two_class_c"] == pytest.approx(ratio)
     history = sorted(store.client.get_metric_history(run.info.run_id, "fold_cost"), key=lambda metric: metric.step)
     assert [metric.value for metric in history] == list(scores.cost)
 
@@ -75,18 +84,36 @@ def test_a_run_has_its_parameters_scores_costs_and_networks(moved, finished, req
         for address in (run.data.tags["misclass.model_uri"], f"runs:/{run.info.run_id}/model"):
             assert list(mlflow.pyfunc.load_model(address).predict(logged).prediction) == list(logged.prediction)
 
+    model_folder = store.download(run.data.tags["misclass.model_uri"], Path("model"))
+    for folder in (model_folder, files / "model"):
+        *_, wheel_url = (folder / "requirements.txt").read_text().splitlines()
+        assert wheel_url == next(Path("mlruns").absolute().rglob("*.whl")).as_uri()
+
     succeeds(*STUDY, "--methods", "smote")
     assert not finished.exists(), "a new run was written to where the store used to be"
 
 
 def test_a_cell_is_logged_once_even_after_a_crash_in_the_middle_of_its_run(moved, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(Tracker, "_log_model", lambda *_: os.stat("a crash"))
+        patch.setattr(Tracker, "_log_model", lambda *_, **__: os.stat("a crash"))
         assert "Finished work is kept" in refusal(*STUDY, "--methods", "bp,smote")
     assert runs_by_method()["smote"].info.status == "RUNNING"
     succeeds(*STUDY, "--methods", "bp,smote")
     succeeds(*STUDY, "--out", "another")
     assert [run.info.status for run in mlflow_runs("networks")] == ["FINISHED"] * 3
+
+    store = TrackingStore()
+    again, with_smote, crashed, first = mlflow_runs("executions")
+    assert crashed.info.status == "FAILED"
+    for execution, methods in [(with_smote, {"bp", "smote"}), (again, {"bp", "soft-ensemble"})]:
+        search = plan_filter(execution.data.tags["misclass.plan"])
+        cell_runs = store.client.search_runs([store.experiment("networks")], search)
+        assert {run.data.params["method"] for run in cell_runs} == methods
+        for run in cell_runs:
+            assert f"{execution.info.run_id}/artifacts/report.html" in run.data.tags["mlflow.note.content"]
+        report = store.download(f"runs:/{execution.info.run_id}/report.html", Path(execution.info.run_id))
+        assert ("soft-ensemble</" in report.read_text()) == ("soft-ensemble" in methods)
+    assert runs_by_method()["bp"].data.tags["misclass.execution"] == first.info.run_id
 
 
 def test_a_boosting_run_has_one_ensemble_even_if_its_experiment_was_deleted(moved):
@@ -96,14 +123,18 @@ def test_a_boosting_run_has_one_ensemble_even_if_its_experiment_was_deleted(move
     runs = {run.data.params["setting"]: run for run in mlflow_runs("boosting")}
     files = Path(store.client.download_artifacts(runs["0.3"].info.run_id, ""))
     assert len(runs) == 10
+    assert all(run.data.metrics["C_N"] == float(setting) for setting, run in runs.items())
+    assert len({run.data.params["costs_hash"] for run in runs.values()}) == 10
     assert len(pd.read_csv(files / "scores.csv")) == 20
     assert [model.negative_cost_ for model in load_folds(files / "folds/repeat-0.zip")] == [0.3]
 
 
 def test_two_runs_can_be_compared_in_the_ui(moved, page):
     with started(*MISCLASS, "ui", "--port", free_port()) as ui:
-        printed = eventually(lambda: re.search(r"networks: (?P<link>\S+)", Path("process.log").read_text()))
+        printed = eventually(lambda: re.search(r"MLflow: (?P<link>\S+)", Path("process.log").read_text()))
         page.goto(printed["link"])
+        page.get_by_role("link", name=re.compile("^networks 2")).click()
+        page.goto(page.get_by_role("link", name="Its runs: 2").evaluate("link => link.href"))
         page.get_by_text("hepatitis soft-ensemble c").wait_for()
         page.locator(".ag-header-select-all input").first.check(force=True)
         page.get_by_role("button", name="Compare").first.click()

@@ -1,6 +1,7 @@
 """`misclass evaluate`."""
 
 from pathlib import Path
+from time import time as now
 from typing import Annotated
 
 from typer import Exit, Option
@@ -61,9 +62,10 @@ def evaluate(
         no_header=no_header,
         trust=trust,
     )
+    started = now()
     evaluation = evaluate_files(settings, out)
     print(f"{evaluation}\nReport: {out / 'report.html'}")
     if track_as:
-        log_evaluation(evaluation, track_as)
+        log_evaluation(evaluation, track_as, started, settings=settings)
     if check and evaluation.verdict == "retrain":
         raise Exit(_EXIT_RETRAIN)

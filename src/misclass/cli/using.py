@@ -86,13 +86,12 @@ def ui(port: options.Port = MLFLOW_PORT, browser: Annotated[bool, Option(help="O
     from misclass.tracking.ui import running_ui
 
     with running_ui(port) as mlflow:
-        print(f"MLflow: {mlflow.address}", flush=True)
+        print(f"MLflow: {mlflow.start_page}", flush=True)
         for experiment, link in mlflow.run_tables.items():
             print(f"{experiment}: {link}", flush=True)
 
         if browser and sys.stdout.isatty():
-            latest_run_table = next(iter(mlflow.run_tables.values()), mlflow.address)
-            webbrowser.open(latest_run_table)
+            webbrowser.open(mlflow.start_page)
 
         print("Ctrl-C stops.", file=sys.stderr)
         threading.Event().wait()  # nothing sets it

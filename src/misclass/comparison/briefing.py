@@ -1,4 +1,4 @@
-"""What the person who decides is told. The page, the terminal and the flow all show these same sentences."""
+"""What the person who decides is told. The page, the terminal, the flow and MLflow all show these same sentences."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -63,15 +63,14 @@ class Briefing:
             risks(evidence, savings),
         )
 
+    def headlines(self) -> list[str]:
+        """Give the advice and the figures as lines of text."""
+        figures = [f"{figure.money} {figure.meaning}." for figure in self.figures]
+        return [f"{self.advice.headline} {self.advice.reason}", *figures]
+
     def sentences(self) -> list[str]:
         """Give all of it as lines of text."""
-        return [
-            f"{self.advice.headline} {self.advice.reason}",
-            *(f"{figure.money} {figure.meaning}." for figure in self.figures),
-            f"Actions: {shares_in_words(self.actions)}.",
-            *self.rule,
-            *self.risks,
-        ]
+        return [*self.headlines(), f"Actions: {shares_in_words(self.actions)}.", *self.rule, *self.risks]
 
 
 def _rival_in_words(evidence: Evidence, rival: str) -> str:

@@ -95,6 +95,11 @@ class Comparison:
         return self._briefing.sentences()
 
     @property
+    def headline(self) -> str:
+        """The first of the `findings`: whether to use the winner, and its saving and cost with their intervals."""
+        return " ".join(self._briefing.headlines())
+
+    @property
     def tracked(self) -> Tracked:
         """The ids of the MLflow experiment and runs, if they were logged."""
         return self._tracked

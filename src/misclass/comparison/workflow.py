@@ -3,12 +3,12 @@
 import tempfile
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from misclass.comparison.evidence import Evidence
 from misclass.comparison.intake import from_files
-from misclass.comparison.mlflow_runs import log_runs, register_winner
+from misclass.comparison.mlflow_runs import log_report, log_runs, log_settings, register_winner
 from misclass.comparison.plan import ComparisonPlan, plan_comparison
 from misclass.comparison.result import Comparison, conclude, publish
 from misclass.comparison.settings import TableComparison
@@ -25,8 +25,7 @@ from misclass.runner.running import Spread, run
 from misclass.runner.worker import build, fit_alone
 from misclass.settings import Execution
 from misclass.tracking import registry
-from misclass.tracking.runs import Tracker
-from misclass.tracking.store import TrackingStore
+from misclass.tracking.executions import executing
 
 _NOT_YET_REGISTERED = (
     "The command stopped before it had registered the winner as {!r} and challenged the champion. Run it again."
@@ -84,15 +83,17 @@ def run_comparison(
         if not execution.track:
             raise MisclassError("Registering the winner needs MLflow. Leave out --no-track.")
 
-    with _working_folder(out) as folder:
-        tracker = Tracker(TrackingStore(), "compare") if execution.track else None
+    tracking = executing("compare", plan.intake.data.name) if execution.track else nullcontext()
+    with _working_folder(out) as folder, tracking as execution_run:
+        if execution_run is not None:
+            log_settings(execution_run, plan)
         log.info("Comparing %d methods on %s", len(plan.tasks), plan.splits.description)
         units = plan.units()
         store = Store(folder / "results")
         run(units, store, execution, spread)
         evidence = Evidence(plan.on_cpu() if execution.cluster else plan, units, store)
         comparison = conclude(evidence, _refitted_winner(evidence))
-        if out is None and tracker is None:
+        if out is None and execution_run is None:
             return comparison
 
         # The files are written before MLflow is asked, so that they are there, and true, if it fails.
@@ -101,15 +102,15 @@ def run_comparison(
         model_is_saved = publish(comparison, folder)
         if model_is_saved and (foreign_types := types_to_trust(folder / "model")):
             log.info("To use the saved model, add: --trust %s", ",".join(foreign_types))
-        if tracker is None:
+        if execution_run is None:
             return comparison
 
-        comparison.tracked = log_runs(tracker, comparison, units, store, plan.seed)
+        comparison.tracked = log_runs(execution_run, comparison, plan, units, store)
         winners_run = comparison.tracked.run_ids[comparison.winner]
         if model_is_saved:
-            tracker.model_uri(winners_run, comparison.deployed_model)
+            execution_run.cells.model_uri(winners_run, comparison.deployed_model)
         if model_is_saved and register_as:
-            challenge = register_winner(tracker, comparison, evidence, register_as, trust)
+            challenge = register_winner(execution_run, comparison, evidence, register_as, trust)
             comparison.summary |= {"registry": challenge.in_words(), "challenge": challenge.summary()}
             log.info(comparison.summary["registry"])
         elif register_as:
@@ -119,7 +120,7 @@ def run_comparison(
         files = comparison.files()
         if register_as:
             _replace_files(folder, files)
-        tracker.add_files(winners_run, files)
+        log_report(execution_run, comparison, files)
     return comparison
 
 

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from time import time as now
 
 from misclass.aliases import NameOrColumn, PathLike, TableLike
 from misclass.costs.base_rates import BaseRatesLike, as_base_rates
@@ -80,6 +81,7 @@ def evaluate(
     >>> evaluate(model, X[500:], y[500:]).verdict
     'keep'
     """
+    started = now()
     fitted = _as_model(model, trust)
     matrix = fitted.costs_ if costs is None else as_costs(costs, fitted.classes_).in_order_of(fitted.costs_)
     roles = Roles(y, time, groups, ids, sample_weight, baseline)
@@ -91,7 +93,7 @@ def evaluate(
     if out is not None:
         evaluation.save(out)
     if track_as is not None:
-        log_evaluation(evaluation, track_as)
+        log_evaluation(evaluation, track_as, started)
     return evaluation
 
 

@@ -3,18 +3,26 @@
 import time
 from typing import Any
 
-from misclass import __version__
 from misclass.monitoring.result import Evaluation
+from misclass.monitoring.settings import TableEvaluation
 from misclass.runner.fingerprints import digest
-from misclass.tracking.runs import KEY_TAG, VERSION_TAG, Tracked, Tracker
-from misclass.tracking.store import TrackingStore
+from misclass.runner.units import Data
+from misclass.tracking.executions import executing
+from misclass.tracking.lineage import cost_parameters, dataset_input
+from misclass.tracking.runs import KEY_TAG, Tracked, Tracker
 
 EXPERIMENT = "evaluate"
 VERDICT_TAG = "misclass.verdict"
 
 
-def log_evaluation(evaluation: Evaluation, name: str, model_version: str | None = None) -> Tracked:
-    """Add an evaluation to the run of a name, which is started if there is none.
+def log_evaluation(
+    evaluation: Evaluation,
+    name: str,
+    started: float,
+    model_version: str | None = None,
+    settings: TableEvaluation | None = None,
+) -> Tracked:
+    """Add an evaluation to the run of a name, which is started if there is none, and give it an execution's run.
 
     Parameters
     ----------
@@ -22,38 +30,61 @@ def log_evaluation(evaluation: Evaluation, name: str, model_version: str | None 
         Its figures become the metrics' next step, and its files go to the artifacts' folder of that number.
     name : str
         What is watched, such as a registered model, whose versions then share a chart.
+    started : float
+        The `time.time()` at which the evaluation began.
     model_version : str, optional
         Its number in the registry.
+    settings : TableEvaluation, optional
+        What was asked for, if the rows came from a file.
 
     Returns
     -------
     Tracked
-        The experiment and the run.
+        The experiments and the runs.
     """
+    figures = _figures(evaluation.summary) | {"model_version": model_version}
+    metrics = {key: float(value) for key, value in figures.items() if value is not None}
+    tags = {VERDICT_TAG: evaluation.verdict}
+
+    intake = evaluation.evidence.intake
+    params = settings.model_dump() if settings else {}
+    params["cost_file"] = params.pop("costs", None)
+    rows = Data(evaluation.table_name, intake.query.frame, intake.actual)
+    dataset = dataset_input(rows, settings.table if settings else None, context="evaluation")
+
+    with executing(EXPERIMENT, name, started=started) as execution:
+        execution.describe(params | {"data_hash": rows.key} | cost_parameters([intake.costs]), [dataset])
+        execution.report(evaluation.files(), metrics, tags)
+        run_id = _add_step(execution.cells, name, evaluation.files(), metrics, tags)
+        execution.include(run_id)
+        execution.link(f"The charts of {name}", run_id)
+    execution.tracked.run_ids[name] = run_id
+    return execution.tracked
+
+
+def _add_step(
+    tracker: Tracker, name: str, files: dict[str, bytes], metrics: dict[str, float], tags: dict[str, str]
+) -> str:
     from mlflow.entities import Metric, RunTag
 
-    store = TrackingStore()
-    tracker = Tracker(store, EXPERIMENT)
-    figures = _figures(evaluation.summary) | {"model_version": model_version}
-    with store.session():
+    client = tracker.store.client
+    with tracker.store.session():
         run_id = _run_of(tracker, name)
-        step = len(store.client.get_metric_history(run_id, "rows"))
-        tracker.add_files(run_id, {f"step-{step:04}/{file}": content for file, content in evaluation.files().items()})
+        step = len(client.get_metric_history(run_id, "rows"))
+        tracker.add_files(run_id, {f"step-{step:04}/{file}": content for file, content in files.items()})
 
         now_ms = int(time.time() * 1000)
-        metrics = [Metric(key, float(value), now_ms, step) for key, value in figures.items() if value is not None]
-        store.client.log_batch(run_id, metrics, tags=[RunTag(VERDICT_TAG, evaluation.verdict)])
-        store.client.set_terminated(run_id)
-    return Tracked(tracker.experiment, {name: run_id})
+        points = [Metric(key, value, now_ms, step) for key, value in metrics.items()]
+        client.log_batch(run_id, points, tags=[RunTag(*tag) for tag in tags.items()])
+        client.set_terminated(run_id)
+    return run_id
 
 
 def _run_of(tracker: Tracker, name: str) -> str:
-    client = tracker.store.client
     key = digest(name)
-    if runs := client.search_runs([tracker.experiment], f"tags.`{KEY_TAG}` = '{key}'"):
+    if runs := tracker.store.client.search_runs([tracker.experiment], f"tags.`{KEY_TAG}` = '{key}'"):
         return runs[0].info.run_id
-    tags = {KEY_TAG: key, VERSION_TAG: __version__}
-    return client.create_run(tracker.experiment, tags=tags, run_name=name).info.run_id
+    return tracker.start(name, {KEY_TAG: key}).run_id
 
 
 def _figures(summary: dict[str, Any]) -> dict[str, Any]:

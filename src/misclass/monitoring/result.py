@@ -45,6 +45,16 @@ class Evaluation:
     _evidence: Evidence
     _table_name: str
 
+    @property
+    def evidence(self) -> Evidence:
+        """The model, the rows and all that was worked out from them."""
+        return self._evidence
+
+    @property
+    def table_name(self) -> str:
+        """What the report calls the rows."""
+        return self._table_name
+
     def __repr__(self) -> str:
         verdict = f"Verdict: {self.verdict}. {' '.join(self.summary['reasons'])}"
         return "\n".join([*findings.figures(self._evidence), verdict, *self.summary["steps"]])

@@ -29,11 +29,14 @@ class Result:
         `models` holds the bytes of any models that were kept.
     failure : str or None
         Why the task failed, if it did.
+    seconds : float
+        The time that it took. It is not stored, so that the same work gives the same file.
     """
 
     scores: list[dict[str, Any]] = field(default_factory=list)
     arrays: dict[str, Array] = field(default_factory=dict)
     failure: str | None = None
+    seconds: float = field(default=0.0, compare=False)
 
     def by_split(self, name: str) -> list[Array]:
         """One of the arrays, cut into its splits."""
@@ -50,10 +53,16 @@ class Store:
     ----------
     folder : Path
         Holds `KEY.npz` for each result. It is created with the first one.
+
+    Attributes
+    ----------
+    seconds : dict of str to float
+        The time that each result took, of those that this command computed.
     """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.seconds: dict[str, float] = {}
         self._failures: dict[str, Result] = {}
 
     def __contains__(self, key: str) -> bool:
@@ -61,6 +70,7 @@ class Store:
         return key in self._failures or zipfile.is_zipfile(self._path(key))
 
     def __setitem__(self, key: str, result: Result) -> None:
+        self.seconds[key] = result.seconds
         if result.failure:
             self._failures[key] = result
         else:

@@ -1,5 +1,6 @@
 """What a worker does: fit and score a unit's tasks. It touches no disk."""
 
+import time
 import warnings
 from contextlib import suppress
 from functools import cached_property
@@ -58,15 +59,24 @@ def run_work(work: Work, data: Data, code: str) -> list[Result]:
     bench = _Bench(work, data)
     if work.tolerate_failures:
         return [_attempt(bench, task) for task in work.tasks]
-    models_by_task = bench.fit(work.tasks)
-    return [bench.score(task, models) for task, models in zip(work.tasks, models_by_task, strict=True)]
+    return _timed(bench, work.tasks)
+
+
+def _timed(bench: "_Bench", tasks: list[Task]) -> list[Result]:
+    """Fit and score tasks together. They share work, so each is given an equal part of the time."""
+    started = time.perf_counter()
+    results = [bench.score(task, models) for task, models in zip(tasks, bench.fit(tasks), strict=True)]
+    seconds = time.perf_counter() - started
+    for result in results:
+        result.seconds = seconds / len(results)
+    return results
 
 
 def _attempt(bench: "_Bench", task: Task) -> Result:
     try:
         with warnings.catch_warnings(action="ignore"):
-            [models] = bench.fit([task])
-            return bench.score(task, models)
+            [result] = _timed(bench, [task])
+            return result
     except MisclassError as error:
         return Result(failure=str(error))
     except Exception as error:

@@ -34,6 +34,7 @@ class Planner(ABC, Generic[SettingsT]):
     """
 
     profile_repeats: ClassVar[dict[Profile, int]]
+    setting_metric: ClassVar[str | None] = None  # what MLflow calls the cost settings, if they are numbers
 
     def __init__(self, request: Request[SettingsT]) -> None:
         self.request = request

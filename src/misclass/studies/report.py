@@ -29,10 +29,13 @@ class Summary(NamedTuple):
         What the figures are.
     table : DataFrame
         A row for each method.
+    legend : str
+        How to read them, for someone who has not seen the report.
     """
 
     caption: str
     table: pd.DataFrame
+    legend: str = ""
 
 
 class Report(NamedTuple):

@@ -1,7 +1,7 @@
 """Training a study: computing the results that a folder lacks, and logging the runs that MLflow lacks."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from misclass.files import locked
@@ -11,12 +11,14 @@ from misclass.runner.results import Store
 from misclass.runner.running import Spread, run
 from misclass.runner.units import Unit
 from misclass.studies.data import Prepared
+from misclass.studies.mlflow_runs import log_plan
 from misclass.studies.own_methods import Failures
 from misclass.studies.registry.plans import planner_for
 from misclass.studies.settings import Request
 from misclass.tracking.cells import CellLog
-from misclass.tracking.runs import Tracked, Tracker
-from misclass.tracking.store import TrackingStore
+from misclass.tracking.executions import ExecutionRun, executing
+from misclass.tracking.lineage import dataset_input
+from misclass.tracking.runs import Tracked
 
 
 def train(request: Request, prepared: Prepared, folder: Path, spread: Spread | None = None) -> Tracked:
@@ -38,30 +40,36 @@ def train(request: Request, prepared: Prepared, folder: Path, spread: Spread | N
     Tracked
         Where the runs are in MLflow.
     """
-    with trained(request, prepared, folder, spread) as tracked:
-        return tracked
+    with trained(request, prepared, folder, spread) as execution:
+        pass
+    if execution is None:
+        return Tracked()
+    execution.awaits_report()
+    return execution.tracked
 
 
 @contextmanager
-def trained(request: Request, prepared: Prepared, folder: Path, spread: Spread | None = None) -> Iterator[Tracked]:
-    """Do what `train` does, but yield as soon as the results are in.
+def trained(
+    request: Request, prepared: Prepared, folder: Path, spread: Spread | None = None
+) -> Iterator[ExecutionRun | None]:
+    """Do what `train` does, but yield the execution's run, if it is tracked, as soon as the results are in.
 
     What MLflow still lacks is logged after the block, so that its failure cannot cost the user a report. Only then
-    is the `Tracked` that was yielded filled in.
+    does the run's `tracked` have the ids of the cells' runs.
     """
     planner = planner_for(request)
     units = planner.plan(prepared.datasets)
+    manifest = planner.manifest(units, prepared)
     if not request.run.cluster:
         require_device(request.run.device)
 
     store = Store(folder)
-    tracked = Tracked()
-    with locked(folder):
+    with locked(folder), executing(request.study) if request.run.track else nullcontext() as execution:
         cell_log = None
-        if request.run.track:
-            tracker = Tracker(TrackingStore(), request.study)
-            tracked.experiment = tracker.experiment
-            cell_log = CellLog(tracker, units, store, request.seed)
+        if execution is not None:
+            log_plan(execution, manifest)
+            execution.describe({}, [dataset_input(dataset.data) for dataset in prepared.datasets])
+            cell_log = CellLog(execution, units, store, request.seed, planner.setting_metric)
 
         failures = Failures(store)
 
@@ -73,10 +81,10 @@ def trained(request: Request, prepared: Prepared, folder: Path, spread: Spread |
         log.info("The %s study. Data sets: %d. Units of work: %d.", request.study, len(prepared.datasets), len(units))
         run(units, store, request.run, spread, after_unit)
         failures.require_none()
-        planner.manifest(units, prepared).write(folder)
+        manifest.write(folder)
 
-        yield tracked
+        yield execution
 
-        if cell_log is not None:
+        if execution is not None and cell_log is not None:
             cell_log.finish()
-            tracked.run_ids = {" ".join(cell): run_id for cell, run_id in cell_log.run_ids.items()}
+            execution.tracked.run_ids = {" ".join(cell): run_id for cell, run_id in cell_log.run_ids.items()}

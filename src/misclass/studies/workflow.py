@@ -7,6 +7,7 @@ from typing import NamedTuple
 from misclass.runner.running import Spread
 from misclass.studies.data import log_warning, prepare
 from misclass.studies.evaluating import evaluate, require_replaceable
+from misclass.studies.mlflow_runs import log_report
 from misclass.studies.registry.plans import planner_for
 from misclass.studies.report import Summary
 from misclass.studies.settings import Request
@@ -53,6 +54,8 @@ def run_study(
         warn(warning)
 
     results_folder = out / RESULTS_FOLDER
-    with trained(request, prepared, results_folder, spread) as tracked:
+    with trained(request, prepared, results_folder, spread) as execution:
         summary = evaluate(results_folder, out)
-    return Outcome(summary, tracked)
+        if execution is not None:
+            log_report(execution, out, summary.table)
+    return Outcome(summary, execution.tracked if execution else Tracked())

@@ -13,10 +13,13 @@ from misclass.runner.fingerprints import code_hash, digest
 from misclass.runner.results import Result, Store
 from misclass.runner.units import Cell, Entry, Unit, cells
 from misclass.runner.worker import build
-from misclass.tracking.runs import Run, Tracker
+from misclass.tracking.executions import ExecutionRun
+from misclass.tracking.lineage import cost_parameters, dataset_input
+from misclass.tracking.runs import Run
 from misclass.tracking.store import TrackingError
 from misclass.writing import csv_text
 
+_BASELINE = "bp"
 _PREDICTION_ROWS = 100  # of the first test fold, logged with the model's answers
 # They differ between a cell's repeats or folds. `costs.json` has the costs.
 _VARYING_PARAMETERS = ("costs", "class_costs", "random_state")
@@ -27,7 +30,7 @@ def cell_key(entries: list[Entry]) -> str:
     return digest(entries[0].task.setting, [entry.key for entry in entries])
 
 
-def cell_run(entries: list[Entry], store: Store, seed: int) -> Run:
+def cell_run(entries: list[Entry], store: Store, seed: int, file: str | None = None) -> Run:
     """Gather what is logged of a cell.
 
     Parameters
@@ -38,6 +41,8 @@ def cell_run(entries: list[Entry], store: Store, seed: int) -> Run:
         Holds their results.
     seed : int
         The plan's seed.
+    file : str, optional
+        Where the table was read from.
 
     Returns
     -------
@@ -62,6 +67,8 @@ def cell_run(entries: list[Entry], store: Store, seed: int) -> Run:
         metrics=_metrics(scores),
         fold_costs=list(scores["cost"]),
         files={"scores.csv": csv_text(scores).encode(), "costs.json": _costs_json(entries).encode()},
+        datasets=[dataset_input(data, file) for data in dict.fromkeys(entry.unit.data for entry in entries)],
+        seconds=sum(store.seconds.get(entry.key, 0) for entry in entries),
     )
     for entry, result in zip(entries, results, strict=True):
         if "models" in result.arrays:
@@ -107,6 +114,7 @@ def _protocol_parameters(entries: list[Entry], scores: pd.DataFrame, seed: int) 
         "folds": scores["fold"].nunique(),
         "code_hash": code_hash(),
         "data_hash": table_hashes[0] if len(table_hashes) == 1 else digest(table_hashes),
+        **cost_parameters([entry.task.costs for entry in entries]),
     }
 
 
@@ -139,14 +147,16 @@ class CellLog:
 
     Parameters
     ----------
-    tracker : Tracker
-        The experiment to log to.
+    execution : ExecutionRun
+        What the cells are part of.
     units : list of Unit
         The plan.
     store : Store
         Where the plan's results arrive.
     seed : int
         The plan's seed.
+    setting_metric : str, optional
+        If the cost settings are numbers: the metric that they are also logged as, to chart others against.
 
     Attributes
     ----------
@@ -154,12 +164,16 @@ class CellLog:
         The run of each cell that is logged, by the names of its data set, method and setting.
     """
 
-    def __init__(self, tracker: Tracker, units: list[Unit], store: Store, seed: int) -> None:
-        self._tracker = tracker
+    def __init__(
+        self, execution: ExecutionRun, units: list[Unit], store: Store, seed: int, setting_metric: str | None = None
+    ) -> None:
+        self._execution = execution
+        self._setting_metric = setting_metric
         self._store = store
         self._seed = seed
         self._entries_of_cell = cells(units)
         self._mlflow_failed = False
+        self._repeat_costs_of_cell: dict[Cell, pd.Series] = {}
         self.run_ids: dict[Cell, str] = {}
 
     def after(self, unit: Unit) -> None:
@@ -168,8 +182,8 @@ class CellLog:
             return
         try:
             for cell, entries in self._entries_of_cell.items():
-                dataset, _, _ = cell
-                if dataset == unit.data.name and cell not in self.run_ids and self._is_complete(entries):
+                is_due = cell.dataset == unit.data.name and cell not in self.run_ids
+                if is_due and self._is_complete([*self._baseline_entries(cell), *entries]):
                     self._log(cell)
         except TrackingError:
             self._mlflow_failed = True
@@ -191,4 +205,22 @@ class CellLog:
             return
         entries = self._entries_of_cell[cell]
         describe_run = partial(cell_run, entries, self._store, self._seed)
-        self.run_ids[cell] = self._tracker.log(cell_key(entries), describe_run)
+        self.run_ids[cell] = self._execution.log(cell_key(entries), describe_run, self._plan_metrics(cell))
+
+    def _baseline_entries(self, cell: Cell) -> list[Entry]:
+        return self._entries_of_cell.get(cell._replace(method=_BASELINE), [])
+
+    def _plan_metrics(self, cell: Cell) -> dict[str, float]:
+        metrics = {self._setting_metric: float(cell.setting)} if self._setting_metric else {}
+        if self._baseline_entries(cell):
+            baseline_costs = self._repeat_costs(cell._replace(method=_BASELINE))
+            ratios = self._repeat_costs(cell) / baseline_costs.where(baseline_costs != 0)
+            metrics["cost_ratio_to_bp"] = ratios.mean()  # of the repeats' ratios, as in the report
+        return metrics
+
+    def _repeat_costs(self, cell: Cell) -> pd.Series:
+        if cell not in self._repeat_costs_of_cell:
+            entries = self._entries_of_cell[cell]
+            scores = _fold_scores(entries, [self._store[entry.key] for entry in entries])
+            self._repeat_costs_of_cell[cell] = scores.groupby("repeat")["cost"].mean()
+        return self._repeat_costs_of_cell[cell]

@@ -46,6 +46,7 @@ def prepare_database(database: Path) -> None:
         return
     if last_location:
         _move_paths(database, last_location, location)
+        _move_wheels(database, last_location, location)
     write_bytes(location_file, location.encode())
 
 
@@ -66,3 +67,13 @@ def _move_paths(database: Path, old_location: str, new_location: str) -> None:
                 f"WHERE instr({column}, :old || 'artifacts/') = 1",
                 {"old": old_location, "new": new_location},
             )
+
+
+def _move_wheels(database: Path, old_location: str, new_location: str) -> None:
+    """Do the same in the environments of the models that name their experiment's wheel."""
+    old_prefix, new_prefix = (f"{location}artifacts/".encode() for location in (old_location, new_location))
+    for name in ("requirements.txt", "conda.yaml"):
+        for path in artifacts_folder(database).rglob(name):
+            content = path.read_bytes()
+            if old_prefix in content:
+                write_bytes(path, content.replace(old_prefix, new_prefix))

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from mlflow.entities.model_registry import ModelVersion
 
 CHAMPION = "champion"  # the alias of the version that is in use
+_ORIGIN_PREFIX = "misclass.origin."
 _LONGEST_NAME = 250
 _LONGEST_DESCRIPTION = 5000  # characters that MLflow's database takes
 _RESERVED_CHARACTERS = frozenset("/:@'\"?#%\\")  # they mean something in an address or in a search
@@ -52,6 +53,14 @@ def register(store: TrackingStore, name: str, run_id: str, model_uri: str) -> st
         model_id = model_uri.removeprefix("models:/")
         new_version = client.create_model_version(name, model_uri, run_id, model_id=model_id)
         return str(new_version.version)
+
+
+def describe(store: TrackingStore, name: str, version: str, tags: Mapping[str, object], text: str) -> None:
+    """Say what a version is, in its description and in tags `misclass.origin.KEY`, unless that has been said."""
+    with store.session():
+        earlier_tags = store.client.get_model_version(name, version).tags
+        if not any(key.startswith(_ORIGIN_PREFIX) for key in earlier_tags):
+            record(store, name, version, _ORIGIN_PREFIX, tags, text)
 
 
 def champion(store: TrackingStore, name: str) -> "ModelVersion | None":

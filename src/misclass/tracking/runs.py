@@ -7,19 +7,21 @@ with the same key takes a finished run as it is, and replaces an unfinished one.
 import math
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from misclass import __version__
 from misclass.methods.base import CostClassifier
-from misclass.methods.storage import save
+from misclass.tracking.lineage import origin_tags
+from misclass.tracking.logged_models import ModelLog
 from misclass.tracking.store import TrackingStore
+
+if TYPE_CHECKING:
+    from mlflow.entities import DatasetInput, RunInfo
 
 KEY_TAG = "misclass.key"
 MODEL_TAG = "misclass.model_uri"
-VERSION_TAG = "misclass.version"
 _LONGEST_PARAMETER = 6000  # characters that MLflow takes
 
 
@@ -41,6 +43,12 @@ class Run:
         The artifacts, by their paths.
     model : CostClassifier or None
         Logged as an MLflow model.
+    datasets : list of DatasetInput
+        The tables that it used.
+    seconds : float
+        The time that its work took, which is logged as its duration.
+    tags : dict of str to str
+        Beside those that say where it came from.
     """
 
     name: str
@@ -49,6 +57,9 @@ class Run:
     fold_costs: list[float]
     files: dict[str, bytes] = field(default_factory=dict)
     model: CostClassifier | None = None
+    datasets: "list[DatasetInput]" = field(default_factory=list)
+    seconds: float = 0.0
+    tags: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -61,10 +72,17 @@ class Tracked:
         The id of the experiment.
     run_ids : dict of str to str
         The id of each run, by a name to show.
+    execution, execution_experiment : str or None
+        The ids of the run that keeps the report, and of its experiment.
+    plan : str or None
+        A hash that these runs, and no others, have in their tag `misclass.plans`.
     """
 
     experiment: str | None = None
     run_ids: dict[str, str] = field(default_factory=dict)
+    execution: str | None = None
+    execution_experiment: str | None = None
+    plan: str | None = None
 
 
 class Tracker:
@@ -76,6 +94,8 @@ class Tracker:
         The store to log to.
     experiment : str
         The experiment's name. It is created if it is new.
+    origin : dict of str to str, optional
+        The tags of every run. By default those of `origin_tags`.
 
     Attributes
     ----------
@@ -83,15 +103,20 @@ class Tracker:
         As given.
     experiment : str
         The experiment's id.
+    origin : dict of str to str
+        The tags of every run.
     """
 
-    def __init__(self, store: TrackingStore, experiment: str) -> None:
+    def __init__(self, store: TrackingStore, experiment: str, origin: dict[str, str] | None = None) -> None:
         self.store = store
+        self.origin = origin or origin_tags()
         self._client = store.client
+        self._created = time.time()
         with store.session():
             self.experiment = store.experiment(experiment)
+        self._models = ModelLog(store, self.experiment)
 
-    def log(self, key: str, build: Callable[[], Run]) -> str:
+    def log(self, key: str, build: Callable[[], Run], reuse: Callable[[str], None] | None = None) -> str:
         """Log a run, unless there is a finished one with this key.
 
         Parameters
@@ -100,6 +125,8 @@ class Tracker:
             A hash of all that the run depends on.
         build : callable
             Gives the run. It is only called if the run must be logged.
+        reuse : callable, optional
+            Is otherwise called with the id of the finished run.
 
         Returns
         -------
@@ -109,9 +136,46 @@ class Tracker:
         with self.store.session():
             for earlier_run in self._client.search_runs([self.experiment], f"tags.`{KEY_TAG}` = '{key}'"):
                 if earlier_run.info.status == "FINISHED":
+                    if reuse is not None:
+                        reuse(earlier_run.info.run_id)
                     return earlier_run.info.run_id
                 self._discard(earlier_run.info.run_id)
             return self._create(key, build())
+
+    def start(self, name: str, tags: Mapping[str, str], started: float | None = None) -> "RunInfo":
+        """Create a run that began at this `time.time()`, or now."""
+        start_ms = milliseconds(started or time.time())
+        with self.store.session():
+            return self._client.create_run(self.experiment, start_ms, self.origin | dict(tags), name).info
+
+    def log_values(self, run_id: str, run: Run) -> None:
+        """Log a run's parameters, metrics and tables."""
+        from mlflow.entities import Metric, Param
+
+        now_ms = milliseconds(time.time())
+        finite = {name: float(value) for name, value in run.metrics.items() if math.isfinite(value)}
+        metrics = [Metric(name, value, now_ms, step=0) for name, value in finite.items()]
+        metrics += [Metric("fold_cost", cost, now_ms, step=fold) for fold, cost in enumerate(run.fold_costs)]
+        params = [Param(*parameter) for parameter in _as_texts(run.params).items()]
+        with self.store.session():
+            self._client.log_batch(run_id, metrics, params)  # the client cuts this into batches that a server takes
+            if run.datasets:
+                self._client.log_inputs(run_id, run.datasets)
+
+    def update(
+        self, run_id: str, metrics: Mapping[str, float] | None = None, tags: Mapping[str, str] | None = None
+    ) -> None:
+        """Set tags, and log those metrics whose values are new, so that a rerun adds no points to their charts."""
+        from mlflow.entities import Metric, RunTag
+
+        with self.store.session():
+            earlier = self._client.get_run(run_id).data.metrics if metrics else {}
+            new_metrics = [
+                Metric(name, float(value), milliseconds(time.time()), step=0)
+                for name, value in (metrics or {}).items()
+                if math.isfinite(value) and earlier.get(name) != value
+            ]
+            self._client.log_batch(run_id, new_metrics, tags=[RunTag(*tag) for tag in (tags or {}).items()])
 
     def add_files(self, run_id: str, files: dict[str, bytes]) -> None:
         """Add artifacts to a run, or replace those that have the same paths."""
@@ -123,12 +187,12 @@ class Tracker:
             self._client.log_artifacts(run_id, folder)
 
     def model_uri(self, run_id: str, model: CostClassifier) -> str:
-        """The address of a run's model. If the run has none, `model` is logged now."""
+        """The address of a run's model. If the run has none, `model` is logged now, with its own wheel."""
         with self.store.session():
-            tags = self._client.get_run(run_id).data.tags
-            if MODEL_TAG in tags:
-                return tags[MODEL_TAG]
-            return self._log_model(run_id, model)
+            run = self._client.get_run(run_id)
+            if MODEL_TAG in run.data.tags:
+                return run.data.tags[MODEL_TAG]
+            return self._log_model(run.info, run.data.params, model, own_wheel=True)
 
     def _discard(self, run_id: str) -> None:
         for model in self._client.search_logged_models([self.experiment], f"source_run_id = '{run_id}'"):
@@ -136,39 +200,29 @@ class Tracker:
         self._client.delete_run(run_id)
 
     def _create(self, key: str, run: Run) -> str:
-        tags = {KEY_TAG: key, VERSION_TAG: __version__}
-        run_id = self._client.create_run(self.experiment, tags=tags, run_name=run.name).info.run_id
+        # Work in parallel can add up to more than the command took. Its runs must still sort after an earlier one's.
+        started = max(time.time() - run.seconds, self._created)
+        info = self.start(run.name, run.tags | {KEY_TAG: key}, started)
+        run_id = info.run_id
 
-        self._log_values(run_id, run)
+        self.log_values(run_id, run)
         self.add_files(run_id, run.files)
         if run.model is not None:
-            self._log_model(run_id, run.model)
+            self._log_model(info, _as_texts(run.params), run.model, own_wheel=False)
 
-        self._client.set_terminated(run_id)
+        self._client.set_terminated(run_id, end_time=milliseconds(started + run.seconds))
         return run_id
 
-    def _log_values(self, run_id: str, run: Run) -> None:
-        from mlflow.entities import Metric, Param
-
-        now_ms = int(time.time() * 1000)
-        metrics = [Metric(name, value, now_ms, step=0) for name, value in run.metrics.items() if math.isfinite(value)]
-        metrics += [Metric("fold_cost", cost, now_ms, step=fold) for fold, cost in enumerate(run.fold_costs)]
-        params = [Param(name, str(value)[:_LONGEST_PARAMETER]) for name, value in run.params.items()]
-        self._client.log_batch(run_id, metrics, params)  # the client cuts this into batches that a server takes
-
-    def _log_model(self, run_id: str, model: CostClassifier) -> str:
-        """Log a saved model's folder as it is, since that is an MLflow model already. Returns its address."""
-        from mlflow.entities import LoggedModelOutput
-
-        model_id = self._client.create_logged_model(self.experiment, name="model", source_run_id=run_id).model_id
-        with tempfile.TemporaryDirectory() as temporary_folder:
-            model_folder = Path(temporary_folder, "model")
-            save(model, model_folder)
-            with self.store.transfer():
-                self._client.log_model_artifacts(model_id, str(model_folder))
-        self._client.finalize_logged_model(model_id, "READY")
-
-        uri = f"models:/{model_id}"
-        self._client.log_outputs(run_id, [LoggedModelOutput(model_id, step=0)])
-        self._client.set_tag(run_id, MODEL_TAG, uri)
+    def _log_model(self, run: "RunInfo", params: dict[str, str], model: CostClassifier, own_wheel: bool) -> str:
+        uri = self._models.log(run, model, params, self.origin, own_wheel)
+        self._client.set_tag(run.run_id, MODEL_TAG, uri)
         return uri
+
+
+def _as_texts(params: Mapping[str, object]) -> dict[str, str]:
+    return {name: str(value)[:_LONGEST_PARAMETER] for name, value in params.items()}
+
+
+def milliseconds(seconds: float) -> int:
+    """A time as MLflow takes it."""
+    return int(seconds * 1000)

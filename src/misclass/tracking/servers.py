@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -34,6 +34,12 @@ def require_free(port: int, host: str = HOST) -> None:
         raise MisclassError(f"Port {port} is in use or not allowed. Stop what uses it, or choose another.") from error
 
 
+def free_port() -> int:
+    """A port that nothing listens on at this moment."""
+    with socket.create_server((HOST, 0)) as listener:
+        return listener.getsockname()[1]
+
+
 def is_healthy(url: str) -> bool:
     """Whether a health check of a server on this machine succeeds."""
     with requests.Session() as session:
@@ -46,7 +52,18 @@ def is_healthy(url: str) -> bool:
 
 @contextmanager
 def running_server(module: str, arguments: list[str], port: int, health_path: str) -> Iterator[None]:
-    """Start a server and wait until it answers. On leaving, stop it and all that it started.
+    """Do as `start_server`. On leaving, stop the server and all that it started."""
+    process = start_server(module, arguments, port, health_path)
+    try:
+        yield
+    finally:
+        stop(process.pid)
+
+
+def start_server(
+    module: str, arguments: list[str], port: int, health_path: str, variables: Mapping[str, str] | None = None
+) -> subprocess.Popen[bytes]:
+    """Start a server and wait until it answers.
 
     Parameters
     ----------
@@ -58,20 +75,24 @@ def running_server(module: str, arguments: list[str], port: int, health_path: st
         The port to listen on.
     health_path : str
         The path of the server's health check, such as "/health".
+    variables : mapping of str to str, optional
+        Added to its environment.
     """
     require_free(port)
     command = [sys.executable, "-m", module, *arguments, "--host", HOST, "--port", str(port)]
+    environment = _environment() | dict(variables or {})
     with tempfile.TemporaryFile() as output:
         # In a session of its own it does not get the terminal's Ctrl-C, so we decide when it stops.
-        process = subprocess.Popen(command, env=_environment(), stdout=output, stderr=output, start_new_session=True)
+        process = subprocess.Popen(command, env=environment, stdout=output, stderr=output, start_new_session=True)
         try:
             if not _becomes_healthy(process, f"http://{HOST}:{port}{health_path}"):
                 output.seek(0)
                 printed = output.read().decode(errors="replace")
                 raise MisclassError(f"{module} did not start:\n{printed[-_QUOTED_CHARACTERS:]}")
-            yield
-        finally:
+        except BaseException:
             stop(process.pid)
+            raise
+    return process
 
 
 def stop(pid: int) -> None:

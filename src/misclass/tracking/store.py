@@ -14,10 +14,12 @@ import filelock
 from misclass.errors import MisclassError
 from misclass.files import cache_folder
 from misclass.tracking.local_store import address_of, artifacts_folder, database_at, prepare_database
+from misclass.tracking.passwords import without_passwords
 
 URI_VARIABLE = "MLFLOW_TRACKING_URI"
 REGISTRY_VARIABLE = "MLFLOW_REGISTRY_URI"
 EXPERIMENT_VARIABLE = "MLFLOW_EXPERIMENT_NAME"
+EXECUTIONS = "executions"  # the experiment with a run for each command or flow
 _DEFAULT_DATABASE = Path("mlruns/mlflow.db")
 _QUOTED_CHARACTERS = 300  # of MLflow's own message
 _MLFLOW_SETTINGS = {
@@ -46,6 +48,11 @@ def configure() -> None:
         os.environ.setdefault(name, value)
 
 
+def server_at(uri: str) -> str | None:
+    """The address of a tracking server without its login; None for any other store."""
+    return re.sub("//.*@", "//", uri).rstrip("/") if uri.startswith(("http://", "https://")) else None
+
+
 class TrackingStore:
     """A connection to the store. A local store is created if it is new, and repaired if it has moved.
 
@@ -55,6 +62,8 @@ class TrackingStore:
         The store's address.
     registry_uri : str
         That of the model registry: `MLFLOW_REGISTRY_URI`, or else the same.
+    server : str or None
+        The address without its login, if the store is a tracking server.
     database : Path or None
         The SQLite file, if the store is one.
     client : mlflow.MlflowClient
@@ -69,6 +78,7 @@ class TrackingStore:
 
         self.uri = os.environ.get(URI_VARIABLE) or address_of(_DEFAULT_DATABASE)
         self.registry_uri = os.environ.get(REGISTRY_VARIABLE) or self.uri
+        self.server = server_at(self.uri)
         self.database = database_at(self.uri)
         self._lock = filelock.FileLock(self._lock_file())
 
@@ -105,9 +115,9 @@ class TrackingStore:
             raise self._failure(error) from error
 
     def _failure(self, error: Exception) -> TrackingError:
-        cause = _without_password(str(error))[:_QUOTED_CHARACTERS]
+        cause = without_passwords(str(error))[:_QUOTED_CHARACTERS]
         return TrackingError(
-            f"MLflow at {_without_password(self.uri)} failed: {cause}\n"
+            f"MLflow at {without_passwords(self.uri)} failed: {cause}\n"
             "Finished work is kept. Run the same command when MLflow works again, or add --no-track."
         )
 
@@ -158,8 +168,3 @@ class TrackingStore:
 def _prefixed(name: str) -> str:
     prefix = os.environ.get(EXPERIMENT_VARIABLE, "").strip()
     return f"{prefix}-{name}" if prefix[-1:].isalnum() else f"{prefix}{name}"
-
-
-def _without_password(text: str) -> str:
-    """The text with `://user:password@` turned into `://user:***@`."""
-    return re.sub(r"(://[^:/@\s]*):[^@\s]*@", r"\1:***@", text)

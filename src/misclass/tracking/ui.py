@@ -1,11 +1,12 @@
-"""MLflow's UI on the store, and links into it."""
+"""MLflow's UI on the store."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from misclass.tracking.links import runs_link
 from misclass.tracking.servers import HOST, running_server
-from misclass.tracking.store import TrackingStore
+from misclass.tracking.store import EXECUTIONS, TrackingStore
 
 
 class RunningUI(NamedTuple):
@@ -14,12 +15,15 @@ class RunningUI(NamedTuple):
     Attributes
     ----------
     address : str
-        Its front page.
+        Its front page, which shows no runs.
+    start_page : str
+        The table of the executions or, in a store that has runs but none of those, the latest experiment's.
     run_tables : dict of str to str
         The page of each experiment's runs, by the experiment's name, latest first.
     """
 
     address: str
+    start_page: str
     run_tables: dict[str, str]
 
 
@@ -28,29 +32,22 @@ def running_ui(port: int) -> Iterator[RunningUI]:
     """Run MLflow's UI on the store, on this port. A store that is a tracking server has its own UI."""
     store = TrackingStore()
     with store.session():
-        experiments = store.client.search_experiments()
+        executions = store.experiment(EXECUTIONS)
+        has_executions = store.client.search_runs([executions], max_results=1)
+        # "Default" is MLflow's own, which stays empty.
+        experiments = [experiment for experiment in store.client.search_experiments() if experiment.name != "Default"]
+    others = [experiment.experiment_id for experiment in experiments if experiment.experiment_id != executions]
+    first = others[0] if others and not has_executions else executions
 
     with _ui_address(store, port) as address:
-        run_tables = {
-            experiment.name: runs_link(address, experiment.experiment_id)
-            for experiment in experiments
-            if experiment.name != "Default"  # MLflow's own, which stays empty
-        }
-        yield RunningUI(address, run_tables)
-
-
-def runs_link(ui_address: str, experiment_id: str, run_id: str | None = None) -> str:
-    """The page of an experiment's run table, or of one of its runs."""
-    page = f"{ui_address}/#/experiments/{experiment_id}/runs"
-    if run_id:
-        page += f"/{run_id}"
-    return f"{page}?workflowType=machine_learning"  # without it, MLflow opens a page that has no runs
+        run_tables = {experiment.name: runs_link(address, experiment.experiment_id) for experiment in experiments}
+        yield RunningUI(address, runs_link(address, first), run_tables)
 
 
 @contextmanager
 def _ui_address(store: TrackingStore, port: int) -> Iterator[str]:
-    if store.uri.startswith(("http://", "https://")):
-        yield store.uri.rstrip("/")
+    if store.server:
+        yield store.server
         return
 
     arguments = ["server", "--backend-store-uri", store.uri, "--workers", "1", "--no-serve-artifacts"]

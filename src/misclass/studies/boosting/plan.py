@@ -18,6 +18,7 @@ class BoostingPlanner(Planner[BoostingStudy]):
     """Plans the boosting study."""
 
     profile_repeats: ClassVar[dict[Profile, int]] = {"quick": 2, "paper": 5}
+    setting_metric: ClassVar[str | None] = "C_N"
 
     def paper_methods(self) -> list[str]:
         """Name the six cost-sensitive rules."""

@@ -93,7 +93,11 @@ def _summary(groups: dict[str, Group]) -> Summary:
     for name, group in groups.items():
         for measure in TESTED_MEASURES:
             means[f"{name}_{measure}"] = group.scores.groupby("method", sort=False)[measure].mean()
-    return Summary("Mean scores over the data sets and C_N", pd.DataFrame(means))
+    legend = (
+        "Each rule's mean score, from 0 to 1, over the data sets and the costs C_N of a false alarm: higher is better. "
+        "A column is a score on the data sets of low or of severe imbalance."
+    )
+    return Summary("Mean scores over the data sets and C_N", pd.DataFrame(means), legend)
 
 
 def _add_section(page: Page, group: Group, in_paper: _InPaper) -> None:

@@ -109,7 +109,11 @@ def network_report(results: Results) -> Report:
     _add_cost_curves(page, curves)
     _add_published_values(page, results, diversity)
     close_page(page, results)
-    return Report(page, Summary("Mean cost ratio", pd.DataFrame(mean_cost_ratios).rename_axis("method")))
+    legend = (
+        f"Each method's cost over that of {analysis.baseline(results.scores)}, as a mean over the data sets and "
+        "repeats: below 1 is cheaper. A column is a group of data sets under one type of costs."
+    )
+    return Report(page, Summary("Mean cost ratio", pd.DataFrame(mean_cost_ratios).rename_axis("method"), legend))
 
 
 def _add_real_values(page: Page, section: _Section, section_ratios: pd.DataFrame) -> None:

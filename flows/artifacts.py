@@ -1,0 +1,119 @@
+"""A flow run's result on its page in Prefect, with links to its report and into MLflow."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+from prefect.artifacts import create_link_artifact, create_markdown_artifact
+from prefect.runtime import flow_run
+
+from flows import OUTPUTS
+from misclass.files import replacing
+from misclass.runner.progress import log
+from misclass.tracking import MLFLOW_PORT
+from misclass.tracking.links import escaped, plan_link, report_link, runs_link
+from misclass.tracking.servers import HOST
+from misclass.tracking.store import URI_VARIABLE, server_at
+
+if TYPE_CHECKING:
+    from misclass.tracking.runs import Tracked
+
+UI_VARIABLE = "MISCLASS_MLFLOW_UI"  # `make up` sets it to the address of its MLflow UI
+_KEPT_REPORTS = OUTPUTS / "reports"  # of the flow runs that do not log to MLflow
+_MOST_RUN_LINKS = 60
+
+
+def show(
+    title: str,
+    table: pd.DataFrame | None,
+    tracked: "Tracked | None" = None,
+    lines: Sequence[str] = (),
+    caption: str = "",
+    report: Path | None = None,
+) -> None:
+    """Put a result on the flow run's page, as an artifact.
+
+    Parameters
+    ----------
+    title : str
+        The heading.
+    table : DataFrame or None
+        Shown without its index.
+    tracked : Tracked, optional
+        The MLflow runs to link to.
+    lines : sequence of str
+        Paragraphs to put before the table.
+    caption : str
+        What the table's numbers are.
+    report : Path, optional
+        The page that the flow wrote, and the next will replace. Its lasting copy is linked, or else made now.
+    """
+    paragraphs = [f"# {escaped(title)}"]
+    if report is not None:
+        paragraphs.append(_kept_report(report, tracked))
+    paragraphs += [escaped(line) for line in lines if line]
+    if table is not None:
+        paragraphs += [escaped(caption), _markdown_table(table)]
+    if tracked is not None:
+        paragraphs += _links_to_runs(tracked)
+    create_markdown_artifact("\n\n".join(filter(None, paragraphs)), key="result", description=escaped(title))
+
+
+def _kept_report(report: Path, tracked: "Tracked | None") -> str:
+    """Say in the log and in an artifact where the report stays, and give that as Markdown."""
+    if tracked is None or not (tracked.execution and tracked.execution_experiment):
+        copy = _KEPT_REPORTS / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{flow_run.id}.html"
+        with replacing(copy) as draft:
+            shutil.copyfile(report, draft)
+        log.info("This run's report is kept as %s", copy)
+        return escaped(f"Report: {copy}")
+
+    link = report_link(_mlflow_ui_address(), tracked.execution_experiment, tracked.execution)
+    create_link_artifact(link, "Open the report", key="report", description="This run's report")
+    log.info("This run's report is kept at %s", link)
+    return f"[**Open the report**]({link})"
+
+
+def _markdown_table(table: pd.DataFrame) -> str:
+    header = _markdown_row(table.columns)
+    rule = _markdown_row("---" for _ in table.columns)
+    body = [_markdown_row(row) for row in table.to_numpy()]
+    return "\n".join([header, rule, *body])
+
+
+def _markdown_row(cells: Iterable[object]) -> str:
+    return "| " + " | ".join(map(_markdown_cell, cells)) + " |"
+
+
+def _markdown_cell(value: object) -> str:
+    if isinstance(value, float):
+        return "" if pd.isna(value) else f"{value:.4g}"
+    return escaped(str(value))
+
+
+def _links_to_runs(tracked: "Tracked") -> list[str]:
+    """Paragraphs with links to the execution's run, to the table of its cells' runs, and to the first of those."""
+    if tracked.experiment is None:
+        return []
+    ui_address = _mlflow_ui_address()
+    paragraphs = []
+    if tracked.execution and tracked.execution_experiment:
+        link = runs_link(ui_address, tracked.execution_experiment, tracked.execution)
+        paragraphs.append(f"[This execution in MLflow]({link})")
+    if tracked.plan:
+        paragraphs.append(f"[The table of its runs]({plan_link(ui_address, tracked.experiment, tracked.plan)})")
+    first_runs = [
+        f"- [{escaped(name)}]({runs_link(ui_address, tracked.experiment, run_id)})"
+        for name, run_id in islice(tracked.run_ids.items(), _MOST_RUN_LINKS)
+    ]
+    return [*paragraphs, "\n".join(first_runs)]
+
+
+def _mlflow_ui_address() -> str:
+    local_ui = f"http://{HOST}:{os.environ.get('MLFLOW_PORT') or MLFLOW_PORT}"  # where `make up` will put it
+    return os.environ.get(UI_VARIABLE) or server_at(os.environ.get(URI_VARIABLE, "")) or local_ui

@@ -1,0 +1,134 @@
+"""What a logged model declares, so that MLflow can serve it in a new environment.
+
+No package index has misclass, so the model brings a wheel of it. Only an installer opens that: loading never does.
+"""
+
+import base64
+import hashlib
+import io
+import json
+import platform
+import zipfile
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+
+from misclass import __version__
+
+# What the loader can import, apart from the optional torch. A test holds this list to the imports.
+SERVING_LIBRARIES = (
+    "chardet",
+    "filelock",
+    "lazy-loader",
+    "lightgbm",
+    "llvmlite",
+    "loky",
+    "mlflow",
+    "numba",
+    "numpy",
+    "pandas",
+    "psutil",
+    "pyarrow",
+    "pyreadstat",
+    "python-calamine",
+    "pyyaml",
+    "scikit-learn",
+    "scipy",
+    "skops",
+)
+_PACKAGE = Path(__file__).parents[1]
+_SOURCE_SUFFIXES = (".py", ".pyi", ".yaml", ".html", ".typed")
+_DIST_INFO = f"misclass-{__version__}.dist-info"
+
+
+class Wheel(NamedTuple):
+    """A wheel, and its path in a model's folder.
+
+    The path has a hash of the content, since MLflow reuses an environment whose requirements read the same.
+    """
+
+    path: str
+    content: bytes
+
+    def write(self, folder: Path) -> None:
+        """Put it in its place under a folder."""
+        (folder / self.path).parent.mkdir(parents=True)
+        (folder / self.path).write_bytes(self.content)
+
+
+@cache
+def wheel() -> Wheel:
+    """Pack the package as it is installed. The same code gives the same bytes."""
+    sources = sorted(path for path in _PACKAGE.rglob("[!.]*") if path.suffix in _SOURCE_SUFFIXES)
+    files = {path.relative_to(_PACKAGE.parent).as_posix(): path.read_bytes() for path in sources}
+    files[f"{_DIST_INFO}/METADATA"] = f"Metadata-Version: 2.1\nName: misclass\nVersion: {__version__}\n".encode()
+    files[f"{_DIST_INFO}/WHEEL"] = (
+        b"Wheel-Version: 1.0\nGenerator: misclass\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+    )
+    records = [f"{name},sha256={_record_hash(content)},{len(content)}\n" for name, content in files.items()]
+    files[f"{_DIST_INFO}/RECORD"] = "".join([*records, f"{_DIST_INFO}/RECORD,,\n"]).encode()
+
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    packed = buffer.getvalue()
+    return Wheel(f"wheels/{hashlib.sha256(packed).hexdigest()[:12]}/misclass-{__version__}-py3-none-any.whl", packed)
+
+
+def _record_hash(content: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()
+
+
+def declare(folder: Path, wheel_url: str | None = None) -> None:
+    """Add an environment to a saved model's folder.
+
+    Parameters
+    ----------
+    folder : Path
+        As `save` wrote it.
+    wheel_url : str, optional
+        Where an installer finds the `wheel`. Without it, the folder gets a copy.
+    """
+    if wheel_url is None:
+        wheel().write(folder)
+
+    libraries = sorted({*SERVING_LIBRARIES, *_foreign_libraries(folder)})
+    requirements = [*map(_pinned, libraries), wheel_url or wheel().path]
+    (folder / "requirements.txt").write_text("".join(f"{line}\n" for line in requirements))
+
+    python = platform.python_version()
+    mlmodel = yaml.safe_load((folder / "MLmodel").read_text())
+    environments = {"conda": "conda.yaml", "virtualenv": "python_env.yaml"}
+    mlmodel["flavors"]["python_function"] |= {"env": environments, "python_version": python}
+    documents = {
+        "MLmodel": mlmodel,
+        "python_env.yaml": {"python": python, "build_dependencies": ["pip"], "dependencies": ["-r requirements.txt"]},
+        "conda.yaml": {
+            "name": "mlflow-env",
+            "channels": ["conda-forge"],
+            "dependencies": [f"python={python}", "pip", {"pip": requirements}],
+        },
+    }
+    for name, document in documents.items():
+        (folder / name).write_text(yaml.safe_dump(document))
+
+
+def _foreign_libraries(folder: Path) -> list[str]:
+    """The installed libraries that a user's estimator in the model comes from."""
+    packages = set(json.loads((folder / "model.json").read_bytes()).get("libraries", {})) - {"sklearn", "misclass"}
+    return [library for package in packages for library in _libraries_of_package().get(package, [])]
+
+
+_libraries_of_package = cache(metadata.packages_distributions)
+
+
+@cache
+def _pinned(library: str) -> str:
+    public_version, _, _ = metadata.version(library).partition("+")  # an index has no build such as +cpu
+    return f"{library}=={public_version}"

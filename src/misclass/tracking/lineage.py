@@ -1,0 +1,135 @@
+"""Where a run came from: its user, command, commit, flow run, data and costs, in the forms that MLflow's UI shows."""
+
+import getpass
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from misclass import __version__
+from misclass.costs.matrix import CostMatrix
+from misclass.runner.fingerprints import digest
+from misclass.runner.units import Data
+from misclass.tracking.flow_run import current_flow_run
+from misclass.tracking.passwords import without_passwords
+
+if TYPE_CHECKING:
+    from mlflow.entities import DatasetInput
+
+VERSION_TAG = "misclass.version"
+COMMAND_TAG = "mlflow.source.name"
+COMMIT_TAG = "mlflow.source.git.commit"
+_LONGEST_COMMAND = 5000  # characters that every MLflow server takes
+_LONGEST_DATASET_NAME = 500
+_MOST_COLUMNS_IN_A_SCHEMA = 1000
+_GIT_SECONDS = 20
+# From the kind of a numpy dtype to MLflow's type. All others are strings.
+_COLUMN_TYPES = {"b": "boolean", "i": "long", "u": "long", "f": "double", "M": "datetime"}
+
+
+def origin_tags() -> dict[str, str]:
+    """Say who runs what, from which commit of the working folder. What is not known is left out."""
+    flow_run = current_flow_run()
+    tags = {
+        VERSION_TAG: __version__,
+        "mlflow.user": _user(),
+        COMMAND_TAG: flow_run.command if flow_run else _command()[:_LONGEST_COMMAND],
+        "mlflow.source.type": "LOCAL",
+        **_git_tags(),
+    }
+    if flow_run:
+        tags |= {"prefect.flow_run_id": flow_run.id, "prefect.flow_run_name": flow_run.name}
+    return {name: value for name, value in tags.items() if value}
+
+
+def _user() -> str | None:
+    with suppress(KeyError, OSError):  # a container's user may have no name
+        return os.environ.get("MLFLOW_TRACKING_USERNAME") or getpass.getuser()
+    return None
+
+
+def _command() -> str:
+    """Our own command in full. Of another program only the name, since its arguments could be anything."""
+    program, *arguments = sys.argv or [""]
+    path = Path(program)
+    if path.stem == "misclass" or path.parts[-2:] == ("misclass", "__main__.py"):
+        return shlex.join(["misclass", *map(without_passwords, arguments)])
+    return "python" if program in ("", "-c") else program
+
+
+def _git_tags() -> dict[str, str | None]:
+    commit = _git("rev-parse", "HEAD")
+    if not commit:
+        return {}
+    remote = _git("remote", "get-url", "origin")
+    has_changes = bool(_git("status", "--porcelain", "--untracked-files=no"))
+    return {
+        COMMIT_TAG: commit,
+        "mlflow.source.git.branch": _git("branch", "--show-current"),
+        "mlflow.source.git.dirty": str(has_changes).lower(),
+        "mlflow.source.git.repoURL": remote and re.sub("//.*@", "//", remote),
+    }
+
+
+def _git(*arguments: str) -> str | None:
+    """What Git answers in the working folder; None without Git or a repository."""
+    command = ["git", "--no-optional-locks", *arguments]
+    with suppress(OSError, subprocess.SubprocessError):
+        return subprocess.check_output(
+            command, stderr=subprocess.DEVNULL, text=True, errors="replace", timeout=_GIT_SECONDS
+        ).strip()
+    return None
+
+
+def dataset_input(data: Data, file: str | None = None, context: str = "training") -> "DatasetInput":
+    """Describe a table by its name, digest, columns and size, and by no row of it.
+
+    Parameters
+    ----------
+    data : Data
+        The table. Its digest is that of its content, whatever file that came in.
+    file : str, optional
+        Where it was read from.
+    context : str, default="training"
+        What it was used for.
+    """
+    from mlflow.entities import Dataset, DatasetInput, InputTag
+
+    columns = [
+        {"name": str(name), "type": _COLUMN_TYPES.get(dtype.kind, "string"), "required": False}
+        for name, dtype in data.X.dtypes.items()
+    ]
+    dataset = Dataset(
+        name=data.name[:_LONGEST_DATASET_NAME],
+        digest=data.key,
+        source_type="local" if file else "code",
+        source=json.dumps({"uri": os.path.abspath(file)} if file else {"tags": {}}),
+        schema=json.dumps({"mlflow_colspec": columns}) if len(columns) <= _MOST_COLUMNS_IN_A_SCHEMA else None,
+        profile=json.dumps({"num_rows": len(data.X), "num_elements": int(data.X.size)}),
+    )
+    return DatasetInput(dataset, [InputTag("mlflow.data.context", context)])
+
+
+def cost_parameters(matrices: Sequence[CostMatrix]) -> dict[str, str]:
+    """Give `costs` to read and `costs_hash` to filter on. A study may have another matrix in each repeat."""
+    distinct = list(dict.fromkeys(matrices))
+    return {
+        "costs": " | ".join(map(_on_one_line, distinct)),
+        "costs_hash": digest(*(matrix.to_dict() for matrix in distinct)),
+    }
+
+
+def _on_one_line(costs: CostMatrix) -> str:
+    """Each cell that is not 0, as `actual → answer: cost`."""
+    cells = []
+    for actual, row in costs.to_dict().items():
+        for answer, cost in row.items():
+            if cost != 0:
+                cells.append(f"{actual} → {answer}: {cost if isinstance(cost, str) else format(cost, '.12g')}")
+    return "; ".join(cells)

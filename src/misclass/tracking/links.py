@@ -1,0 +1,38 @@
+"""Links into MLflow's UI, and the Markdown that both UIs show them in."""
+
+import html
+import re
+from urllib.parse import quote
+
+PLANS_TAG = "misclass.plans"  # of a cell's run: the hashes of the plans that it is part of
+SAME_UI = "."  # in place of the UI's address, in a text that the UI itself shows
+_MODE = "workflowType=machine_learning"  # without it, MLflow opens a page that has no runs
+
+
+def runs_link(ui_address: str, experiment_id: str, run_id: str | None = None) -> str:
+    """The page of an experiment's run table, or of one of its runs."""
+    page = f"{ui_address}/#/experiments/{experiment_id}/runs"
+    if run_id:
+        page += f"/{run_id}"
+    return f"{page}?{_MODE}"
+
+
+def plan_link(ui_address: str, experiment_id: str, plan: str) -> str:
+    """The run table with only the runs of one plan."""
+    return f"{runs_link(ui_address, experiment_id)}&searchFilter={quote(plan_filter(plan))}"
+
+
+def plan_filter(plan: str) -> str:
+    """The search that finds the runs of one plan."""
+    return f"tags.`{PLANS_TAG}` LIKE '%{plan}%'"
+
+
+def report_link(ui_address: str, experiment_id: str, run_id: str) -> str:
+    """The page that shows a run's `report.html`."""
+    return runs_link(ui_address, experiment_id, f"{run_id}/artifacts/report.html")
+
+
+def escaped(text: str) -> str:
+    """Markdown that shows the text as it is, on one line. MLflow takes a backslash only before some characters."""
+    one_line = html.escape(" ".join(text.split()), quote=False)
+    return re.sub(r"([\\`*_\[\]()#+|~])", r"\\\1", one_line)

@@ -1,0 +1,86 @@
+import io
+import sys
+import zipfile
+from functools import partial
+from importlib import metadata
+from pathlib import Path
+
+import grimp
+import pandas as pd
+import pytest
+from sklearn.frozen import FrozenEstimator
+
+from misclass import MinimumRiskClassifier, load, save
+from misclass.tracking.environment import SERVING_LIBRARIES, declare, wheel
+from misclass.tracking.runs import Run, Tracker
+from tests.helpers import COSTS, ROOT, activated, light, payments, run
+
+
+def logged(tracker, model):
+    run_id = tracker.log("key", lambda: Run("winner", {}, {}, []))
+    return tracker.model_uri(run_id, model)
+
+
+def test_each_model_has_its_runs_name_and_only_one_that_is_to_be_deployed_has_its_own_wheel(store):
+    tracker = Tracker(store, "trials")
+    model = light("constant", COSTS).fit(*payments())
+    for name in ("it's adac2 0.1", "it's adac2 0.2"):
+        tracker.log(name[-3:], partial(Run, name, {}, {}, [], model=model))
+
+    names = {model.name for model in store.client.search_logged_models([tracker.experiment])}
+    assert names == {"it_s adac2 0_1", "it_s adac2 0_2"}
+    assert len(list(Path("mlruns").rglob("*.whl"))) == 1
+
+    folder = store.download(logged(tracker, model), Path("copy"))
+    *pins, wheel_path = (folder / "requirements.txt").read_text().splitlines()
+    assert f"numpy=={metadata.version('numpy')}" in pins
+    with zipfile.ZipFile(folder / wheel_path) as archive:
+        for name in ("misclass/tracking/loader.py", "misclass/__init__.pyi", "misclass/datasets/catalogue.yaml"):
+            assert archive.read(name) == (ROOT / "src" / name).read_bytes()
+
+    (folder / wheel_path).write_text("Loading must not open it.")
+    assert load(folder).costs_ == model.costs_
+
+
+def test_the_declared_libraries_are_those_that_the_loader_can_import():
+    graph = grimp.build_graph(
+        "misclass", include_external_packages=True, exclude_type_checking_imports=True, cache_dir=None
+    )
+    packages = {module.partition(".")[0] for module in graph.find_upstream_modules("misclass.tracking.loader")}
+    packages -= {"misclass", "torch", *sys.stdlib_module_names}
+    libraries_of = metadata.packages_distributions()
+    libraries = {min(libraries_of[package]).lower().replace("_", "-") for package in packages}
+    assert libraries == set(SERVING_LIBRARIES)
+
+
+def test_the_library_of_a_users_estimator_is_declared():
+    from imblearn.ensemble import BalancedBaggingClassifier
+
+    X, y = payments()
+    estimator = BalancedBaggingClassifier(n_estimators=1, random_state=0).fit(X[["risk"]], y)
+    save(MinimumRiskClassifier(FrozenEstimator(estimator), costs=COSTS).fit(X[["risk"]], y), "model")
+    declare(Path("model"), "https://example.invalid/misclass.whl")
+
+    requirements = Path("model/requirements.txt").read_text().splitlines()
+    assert f"imbalanced-learn=={metadata.version('imbalanced-learn')}" in requirements
+    assert requirements[-1] == "https://example.invalid/misclass.whl"
+    assert not Path("model", wheel().path).exists()
+
+
+@pytest.mark.slow
+@pytest.mark.system
+def test_mlflow_scores_a_model_in_a_new_environment_built_from_what_it_declares(store, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    X, y = payments()
+    X = X.drop(columns="day")
+    model = light("min-risk-gbdt", COSTS, effort="low").fit(X, y)
+    folder = store.download(logged(Tracker(store, "trials"), model), Path("model").absolute())
+    X.to_csv("rows.csv", index=False)
+
+    environment = activated(MLFLOW_ENV_ROOT=str(Path("environments").absolute()))
+    options = ["--env-manager", "uv", "--content-type", "csv", "--input-path", "rows.csv", "--output-path", "out.json"]
+    run("mlflow", "models", "predict", "--model-uri", folder, *options, env=environment)
+
+    assert list(Path("environments").rglob("site-packages/misclass/tracking/loader.py"))
+    answers = pd.read_json(io.StringIO(Path("out.json").read_text())).predictions
+    assert [answer["prediction"] for answer in answers] == list(model.predict(X))
