@@ -13,8 +13,8 @@ import requests
 import yaml
 
 from misclass import compare
+from misclass.tracking.links import runs_link
 from misclass.tracking.store import TrackingStore
-from misclass.tracking.ui import runs_link
 from tests.helpers import all_gone, descendants, eventually, free_port, mlflow_runs, started
 
 pytestmark = pytest.mark.system
@@ -31,11 +31,12 @@ def addresses_listened_on(processes):
 
 @contextmanager
 def up(port):
-    """`make up`, which must listen on loopback alone and leave nothing behind after Ctrl-C."""
+    """`make up`, which must listen on loopback alone and leave nothing behind after Ctrl-C. Yields Prefect's link."""
     with started(sys.executable, "-m", "flows.up", port, free_port()) as process:
         eventually(lambda: "Ctrl-C stops" in Path("process.log").read_text() or process.poll() is not None, 300)
         assert process.poll() is None, Path("process.log").read_text()
-        yield
+        [link] = re.findall(r"Prefect: (http\S+)", Path("process.log").read_text())
+        yield link
 
         family = descendants(process)
         assert addresses_listened_on(family) == {"127.0.0.1"}
@@ -45,10 +46,9 @@ def up(port):
 
 
 @pytest.mark.slow
-def test_a_run_and_a_schedule_from_the_ui_lead_into_mlflow_and_the_schedule_survives_a_restart(project, page):
+def test_a_run_from_the_ui_leads_to_its_report_and_a_schedule_and_an_edit_survive_a_restart(project, page):
     port = free_port()
-    ui = f"http://127.0.0.1:{port}"
-    api = f"{ui}/api"
+    api = f"http://127.0.0.1:{port}/api"
 
     def deployment(flow):
         return requests.get(f"{api}/deployments/name/{flow}/misclass", timeout=30).json()
@@ -66,17 +66,30 @@ def test_a_run_and_a_schedule_from_the_ui_lead_into_mlflow_and_the_schedule_surv
     def start_run():
         page.get_by_role("button", name="Run", exact=True).click()
         page.get_by_text("Custom run").click()
+        page.get_by_role("button", name="Select Choose").click()
+        page.get_by_role("option", name="constant").click()
+        page.keyboard.press("Escape")
+        page.wait_for_timeout(1000)  # the form takes a value in after a pause
         page.get_by_role("button", name="Submit").click()
 
     def add_schedule():
         page.get_by_role("button", name="Schedule", exact=True).click()
-        page.get_by_role("dialog").get_by_role("spinbutton").fill("1")  # minute
+        page.get_by_role("dialog").get_by_role("textbox", name="Value").fill("1")  # minute
+        page.get_by_role("button", name="Save").click()
+
+    def edit_seed():
+        page.goto(page.url.partition("?")[0] + "/edit")
+        page.get_by_role("spinbutton", name="seed").fill("7")
+        page.wait_for_timeout(1000)  # the form takes a value in after a pause
         page.get_by_role("button", name="Save").click()
 
     def submit(form, flow, outcome):
         """On a busy machine Prefect's page can lose a submission, so try again as a person would."""
         for _ in range(4):
-            page.goto(f"{ui}/deployments/deployment/{deployment(flow)['id']}")
+            page.goto(deployments_page)
+            row = page.get_by_role("row").filter(has=page.get_by_text(flow, exact=True))
+            row.get_by_role("link", name="misclass").click()
+            page.get_by_role("button", name="Schedule", exact=True).wait_for()
             form()
             for _ in range(30):
                 page.wait_for_timeout(500)
@@ -85,31 +98,41 @@ def test_a_run_and_a_schedule_from_the_ui_lead_into_mlflow_and_the_schedule_surv
                     return effect
         pytest.fail(f"{form.__name__} had no effect")
 
-    with up(port):
-        eventually(lambda: "id" in deployment("compare"))
+    with up(port) as deployments_page:
         assert deployment("boosting")["parameter_openapi_schema"]["properties"]["profile"]["enum"] == ["quick", "paper"]
         submit(start_run, "compare", lambda: runs("compare"))
         [finished] = eventually(lambda: completed("compare"), 300)
+        assert finished["parameters"]["settings"]["methods"] == ["min-risk-logistic", "constant"]
 
-        page.goto(f"{ui}/runs/flow-run/{finished['id']}")
-        page.get_by_role("tablist").get_by_text("Artifacts").click()
+        page.goto(deployments_page.replace("/deployments", f"/runs/flow-run/{finished['id']}"))
+        page.get_by_role("tab", name="Artifacts").click()
         page.get_by_text("Comparison on data/example_loans.csv").first.click()
         page.get_by_role("cell", name="cost-blind").first.wait_for()
         page.get_by_text("It is now the champion").wait_for()
-        page.screenshot(path="artifact.png")
-        page.goto(page.get_by_role("link", name="min-risk-logistic").get_attribute("href"))
+        report, winner = (
+            page.get_by_role("link", name=name).get_attribute("href")
+            for name in ("Open the report", "min-risk-logistic")
+        )
+        page.goto(report)
+        page.frame_locator("iframe").get_by_text("The cheapest decisions for example_loans.csv").wait_for()
+        page.goto(winner)
         page.get_by_text("savings_vs_blind").first.wait_for()
-        page.screenshot(path="mlflow.png")
+        page.get_by_text(finished["name"]).first.wait_for()
 
+        submit(edit_seed, "networks", lambda: deployment("networks")["parameters"]["seed"] == 7)
         [schedule] = submit(add_schedule, "networks", lambda: deployment("networks")["schedules"])
+        assert not schedule["parameters"], "they would replace the deployment's"
         page.goto("about:blank")
 
     with up(port):
+        assert "networks keeps what was edited in its form, in place of params.yaml: seed." in (
+            Path("process.log").read_text()
+        )
         assert eventually(lambda: completed("networks"), 300)[0]["auto_scheduled"]
         [kept_schedule] = deployment("networks")["schedules"]
         assert kept_schedule["schedule"] == schedule["schedule"]
         assert kept_schedule["active"]
-    assert len(mlflow_runs("networks")) == 2
+    assert [run.data.params["seed"] for run in mlflow_runs("networks")] == ["7", "7"]
 
 
 @pytest.mark.slow

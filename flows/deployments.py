@@ -1,0 +1,123 @@
+"""The deployments of `make up`: their forms, their labels, and what they keep across a restart."""
+
+from typing import Any
+
+from prefect import Flow, get_client
+from prefect.client.schemas.actions import DeploymentScheduleCreate
+from prefect.client.schemas.responses import DeploymentResponse
+from prefect.client.schemas.schedules import CronSchedule
+from prefect.deployments.runner import RunnerDeployment
+from prefect.exceptions import ObjectNotFound
+from prefect.types.entrypoint import EntrypointType
+
+from flows import API_URL_FILE, edits
+from flows.compare import compare
+from flows.edits import Parameters
+from flows.monitor import monitor
+from flows.study import boosting, networks
+from misclass.errors import MisclassError
+from misclass.methods.registry import METHODS
+from misclass.monitoring.settings import TableEvaluation
+from misclass.params import Params
+
+DEPLOYMENT_NAME = "misclass"  # users' scripts and stored schedules know each deployment as FLOW/misclass
+_DEFAULTS_FILE = API_URL_FILE.with_name("defaults.json")
+_PARAMS_SLUG = "from-params"  # marks the schedule that params.yaml gives, and replaces at each start
+
+
+def deployments(params: Params) -> list[RunnerDeployment]:
+    """Make the deployments. Serving replaces those on the server, so what was edited there is read back first."""
+    defaults = _defaults(params)
+    earlier_defaults = edits.read_defaults(_DEFAULTS_FILE)
+    cron_of_flow = {monitor.name: params.evaluate.schedule if params.evaluate else None}
+
+    made = []
+    flow: Flow
+    for flow in (networks, boosting, compare, monitor):
+        stored = _read_deployment(flow)
+        parameters = defaults[flow.name]
+        if stored is not None and flow.name in earlier_defaults:
+            parameters = edits.with_edits(parameters, earlier_defaults[flow.name], stored.parameters)
+        if edited := list(edits.differences(parameters, defaults[flow.name])):
+            print(f"{flow.name} keeps what was edited in its form, in place of params.yaml: {', '.join(edited)}.")
+        made.append(_deployment(flow, parameters, stored, cron_of_flow.get(flow.name)))
+
+    for deployment in made:
+        deployment.apply()  # before the defaults are noted, or a crash in between would make the old ones look edited
+    edits.write_defaults(_DEFAULTS_FILE, defaults)
+    return made
+
+
+def _defaults(params: Params) -> dict[str, Parameters]:
+    sections = params.model_dump(mode="json", exclude_none=True)
+    common = {"run": sections["run"], "seed": params.seed}
+    defaults = {
+        networks.name: common | {"profile": params.profile, "settings": sections["networks"]},
+        boosting.name: common | {"profile": params.profile, "settings": sections["boosting"]},
+        compare.name: dict(common),
+        monitor.name: common | {"comparison": sections.get("compare")},
+    }
+    if params.compare:
+        defaults[compare.name]["settings"] = sections["compare"]
+    if params.evaluate:
+        settings = {name: value for name, value in sections["evaluate"].items() if name in TableEvaluation.model_fields}
+        defaults[monitor.name] |= {"settings": settings, "retrain": params.evaluate.retrain}
+    return defaults
+
+
+def _deployment(flow: Flow, parameters: Parameters, stored: DeploymentResponse | None, cron: str | None) -> Any:
+    schedules: list[Any] = [_schedule_from_params(cron)] if cron else []
+    settable_fields = set(DeploymentScheduleCreate.model_fields)
+    for schedule in stored.schedules if stored else []:
+        if schedule.slug != _PARAMS_SLUG:
+            schedules.append(DeploymentScheduleCreate(**schedule.model_dump(include=settable_fields)))
+
+    deployment: Any = flow.to_deployment(
+        DEPLOYMENT_NAME,
+        description=(flow.description or "").partition("\n")[0],
+        tags=list(dict.fromkeys([flow.name, *(stored.tags if stored else [])])),
+        schedules=schedules,
+        paused=stored.paused if stored else False,
+        concurrency_limit=stored.global_concurrency_limit.limit if stored and stored.global_concurrency_limit else None,
+        parameters=parameters,
+        entrypoint_type=EntrypointType.MODULE_PATH,
+    )
+    schema = deployment._parameter_openapi_schema  # noqa: SLF001  # Prefect has no public way to shape a form
+    for fields in [schema.properties, *(section.get("properties", {}) for section in schema.definitions.values())]:
+        _shape_form(fields)
+    return deployment
+
+
+def _shape_form(fields: dict[str, dict[str, Any]]) -> None:
+    if "methods" in fields:  # the settings cannot name them without importing them all
+        fields["methods"]["anyOf"] = _method_choices()
+    # A new schedule's form would fill these in, and their section would then replace the deployment's whole.
+    for field in fields.values():
+        if "default" in field and field["default"] is None:
+            del field["default"]
+
+
+def _method_choices() -> list[dict[str, Any]]:
+    """The form's ways to give `methods`. The second is for `all` and `module:Name`."""
+    return [
+        {"title": "Choose", "type": "array", "items": {"type": "string", "enum": list(METHODS)}, "minItems": 1},
+        {"title": "Type", "type": "array", "items": {"type": "string"}, "minItems": 1},
+        {"title": "Default", "type": "null"},
+    ]
+
+
+def _schedule_from_params(cron: str) -> DeploymentScheduleCreate:
+    try:
+        return DeploymentScheduleCreate(schedule=CronSchedule(cron=cron), slug=_PARAMS_SLUG)
+    except ValueError:
+        raise MisclassError(
+            f"evaluate.schedule is {cron!r}, which is no cron line. Write one such as '0 6 * * 1', for Mondays at 6."
+        ) from None
+
+
+def _read_deployment(flow: Flow) -> DeploymentResponse | None:
+    try:
+        with get_client(sync_client=True) as client:
+            return client.read_deployment_by_name(f"{flow.name}/{DEPLOYMENT_NAME}")
+    except ObjectNotFound:
+        return None
