@@ -147,7 +147,7 @@ def one_run(case: Case, population: Sample, champion_costs: Array, rng: np.rando
     table = np.zeros((len(tested), 2, 2))
     table[:, 0, 1], table[:, 1, 0] = 1, sample.miss[tested]
     taken = rows.take(tested)
-    ledger = Ledger(table, taken.y, blocks=blocks_of(taken.groups, taken.time))
+    ledger = Ledger(table, taken.y, blocks=blocks_of(taken.groups, taken.time), cross_validated=True)
     errors = np.interp([true_cost / WORSE, true_cost / BETTER], champion_costs, CHAMPION_ERRORS)
     defences = [sample.champion_answers(error)[tested] for error in errors]
     is_less = sample.paid(own, tested).sum() < sample.paid(defences[0], tested).sum()

@@ -88,7 +88,7 @@ def duel(champion: CostClassifier, challenger: Challenger, is_new: Array) -> Due
     actual, classes = numbered(challenger.data.y)
     table = of_rows(challenger.costs.to_array(classes, challenger.data.X), rows)
     new = challenger.data.take(rows)
-    ledger = Ledger(table, actual[rows], new.test_weight, blocks_of(new.groups, new.time))
+    ledger = Ledger(table, actual[rows], new.test_weight, blocks_of(new.groups, new.time), cross_validated=True)
 
     defence = champion_answers(champion, challenger, rows)
     return paired_test(ledger, defence, challenger.answers[counts], challenger.chosen_answers[counts])
