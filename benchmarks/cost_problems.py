@@ -79,7 +79,7 @@ def halves() -> dict[str, list[str]]:
 
 def problems(dataset: str) -> Iterator[Problem]:
     """Make a set's folds. Unless the set has real costs, each fold gets a random matrix of its own."""
-    table = _empulse_table(dataset) if dataset in PER_ROW_SETS else _catalogue_table(dataset)
+    table = empulse_table(dataset) if dataset in PER_ROW_SETS else _catalogue_table(dataset)
     n_rows = len(table.y)
     repeats = 2 if n_rows <= _SMALL_SET_ROWS else 1
 
@@ -101,9 +101,13 @@ def _cost_matrix(dataset: str, classes: list, rng: np.random.Generator) -> np.nd
     real_costs = entry(dataset).costs
     if real_costs:
         return np.array([[real_costs[actual][answer] for answer in classes] for actual in classes])
+    return random_costs(len(classes), rng)
 
-    matrix = _random_matrix(len(classes), rng)
-    common_class_is_costlier = len(classes) == 2 and matrix[0, 1] > matrix[1, 0]
+
+def random_costs(n_classes: int, rng: np.random.Generator) -> np.ndarray:
+    """Draw a cost matrix. Of two classes, the second is the costlier to miss."""
+    matrix = _random_matrix(n_classes, rng)
+    common_class_is_costlier = n_classes == 2 and matrix[0, 1] > matrix[1, 0]
     return matrix.T if common_class_is_costlier else matrix
 
 
@@ -122,7 +126,7 @@ def _catalogue_table(dataset: str) -> _Table:
     return _Table(X, pd.Index(commonest_first).get_indexer(labels), commonest_first)
 
 
-def _empulse_table(dataset: str) -> _Table:
+def empulse_table(dataset: str) -> _Table:
     """Load one of empulse's sets, and add its four costs as columns."""
     import empulse.datasets
     from empulse.metrics import Cost, Metric
