@@ -33,6 +33,7 @@ stages:
       - src/misclass/comparison/settings.py
       - src/misclass/costs
       - src/misclass/datasets
+      - src/misclass/deadlines.py
       - src/misclass/errors.py
       - src/misclass/features
       - src/misclass/files.py
@@ -90,6 +91,7 @@ stages:
         - src/misclass/compiling.py
         - src/misclass/costs
         - src/misclass/datasets
+        - src/misclass/deadlines.py
         - src/misclass/errors.py
         - src/misclass/features
         - src/misclass/files.py
@@ -156,6 +158,7 @@ stages:
         - src/misclass/comparison/settings.py
         - src/misclass/compiling.py
         - src/misclass/costs
+        - src/misclass/deadlines.py
         - src/misclass/errors.py
         - src/misclass/features
         - src/misclass/files.py
@@ -231,6 +234,7 @@ stages:
       - src/misclass/comparison
       - src/misclass/compiling.py
       - src/misclass/costs
+      - src/misclass/deadlines.py
       - src/misclass/errors.py
       - src/misclass/features
       - src/misclass/files.py

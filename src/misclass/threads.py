@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -56,6 +56,7 @@ def threaded(function: Callable[[Item], Result], items: Sequence[Item]) -> list[
     if thread_count <= 1:
         return [function(item) for item in items]
 
-    cores_per_thread = cores() // thread_count
-    with ThreadPoolExecutor(thread_count, initializer=_cores_of_this_thread.set, initargs=(cores_per_thread,)) as pool:
-        return list(pool.map(function, items))
+    context = copy_context()
+    context.run(_cores_of_this_thread.set, cores() // thread_count)
+    with ThreadPoolExecutor(thread_count) as pool:
+        return list(pool.map(lambda item: context.copy().run(function, item), items))

@@ -1,6 +1,8 @@
 import numpy as np
+import pytest
+from scipy.special import expit
 
-from misclass.learners.blend import mixture_weights
+from misclass.learners.blend import mixture_weights, weights_without_idlers
 from tests.helpers import rows_of
 
 
@@ -20,3 +22,17 @@ def test_blend_weights_follow_the_rows_that_weigh():
     first_half = np.arange(400)[:, None] < 200
     models = np.array([np.where(first_half, right, wrong), np.where(first_half, wrong, right)])
     assert mixture_weights(models, rows_of(y[:, None], y, np.repeat([1, 0.01], 200)))[0] > 0.95
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "knows_more", "is_kept"), [(3000, False, False), (3000, True, True), (500, False, True)]
+)
+def test_a_slow_model_stays_only_if_it_helps_or_too_few_rows_can_tell(n_rows, knows_more, is_kept):
+    rng = np.random.default_rng(0)
+    known, hidden = rng.normal(size=(2, n_rows))
+    y = (rng.random(n_rows) < expit(known + hidden)).astype(int)
+    risks = expit([0.8 * known, known + hidden if knows_more else 0.8 * known])
+    probabilities = np.stack([1 - risks, risks], axis=2)
+    weights = weights_without_idlers(probabilities, rows_of(known[:, None], y), is_slow=np.array([False, True]))
+    assert (weights[1] > 0) == is_kept
+    assert weights.sum() == pytest.approx(1)

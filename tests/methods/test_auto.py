@@ -1,9 +1,13 @@
+import threading
+import time
+
 import numpy as np
 import pytest
 from scipy.special import expit
 from sklearn.metrics import log_loss
 
-from misclass import AutoClassifier, MisclassError, MisclassWarning
+from misclass import AutoClassifier, Limit, MisclassError, MisclassWarning
+from misclass.deadlines import checkpoint
 from misclass.learners.base import Learner
 from misclass.learners.registry import LEARNERS
 from tests.helpers import light, payments
@@ -61,3 +65,62 @@ def test_a_learner_that_fails_or_does_not_apply_is_skipped_with_its_reason(monke
     assert "needs a million rows" in model.skipped_["choosy"]
     with pytest.raises(MisclassError, match=r"No learner could be fitted.*million rows"):
         light("auto", learners="choosy").fit(X, y)
+
+
+@pytest.mark.parametrize("learner", ["splines", "network"])
+def test_ramps_let_a_learner_follow_a_curve_that_bends_again_and_again(learner):
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 6, (4000, 8))
+    truth = expit(np.interp(x, range(7), [-1, 1, -1, 1, -1, 1, -1]).sum(axis=1))
+    y = rng.random(4000) < truth
+    model = light("auto", learners=learner).fit(x[:2000], y[:2000])
+    assert log_loss(y[2000:], model.predict_proba(x[2000:])) < 1.12 * log_loss(y[2000:], truth[2000:])
+
+
+class Endless(Learner):
+    def __init__(self):
+        self.has_ended = threading.Event()
+
+    def fit(self, validation):
+        try:
+            while True:
+                checkpoint()
+                time.sleep(0.01)
+        finally:
+            self.has_ended.set()
+
+
+def test_at_the_time_limit_a_learner_is_given_up_and_those_before_it_are_blended(monkeypatch):
+    monkeypatch.setitem(LEARNERS, "endless", Endless())
+    X, y = payments()
+    alone = light("auto", learners="gbdt").fit(X, y)
+    with pytest.warns(MisclassWarning, match="time limit came before the learner"):
+        model = light("auto", learners=["gbdt", "endless", "logistic"], time_limit=2).fit(X, y)
+    assert list(model.skipped_) == ["endless", "logistic"]
+    np.testing.assert_array_equal(model.predict_proba(X), alone.predict_proba(X))
+    assert LEARNERS["endless"].has_ended.wait(60)
+
+
+def test_a_time_limit_that_is_never_reached_changes_nothing():
+    X, y = payments()
+    limited, free = (light("auto", time_limit=limit).fit(X, y) for limit in (1e6, None))
+    np.testing.assert_array_equal(limited.predict_proba(X), free.predict_proba(X))
+
+
+def test_without_time_auto_learns_from_a_sample_that_has_the_rarest_class_and_keeps_its_limit():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(9000, 3))
+    y = np.where(x[:, 0] + rng.normal(size=9000) > 1, "bad", "good")
+    y[0] = "odd"
+    with pytest.warns(MisclassWarning) as caught:
+        model = light("auto", time_limit=1e-6, limits=[Limit("bad", share=0.05)]).fit(x, y)
+    assert "learned from 2,000 of the 9,000 rows" in str(caught[-1].message)
+    assert model.weights_["gbdt"] == 1
+    assert np.mean(model.predict(x) == "bad") == pytest.approx(0.05, abs=0.02)
+    assert np.mean(y[model.predict(x) == "bad"] == "bad") > 0.6
+
+
+@pytest.mark.parametrize("limit", [0, -1, "60", np.nan, True])
+def test_a_time_limit_that_is_no_number_of_seconds_is_refused(limit):
+    with pytest.raises(MisclassError, match="time_limit must be a number of seconds"):
+        light("auto", time_limit=limit).fit(*payments())

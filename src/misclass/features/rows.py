@@ -86,6 +86,15 @@ class Rows:
         """Give each class's share of the weight."""
         return np.bincount(self.y, self.weight, self.n_classes) / self.weight.sum()
 
+    def sampling_order(self, rng: np.random.Generator) -> Array:
+        """Shuffle the row numbers so that the first however many have every class, at about its share of all."""
+        shuffled = rng.permutation(len(self))
+        classes = self.y[shuffled]
+        progress = np.empty(len(self))
+        for label, count in enumerate(self.counts()):
+            progress[classes == label] = np.arange(count) / max(count, 1)
+        return shuffled[np.argsort(progress, kind="stable")]
+
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute something once for all the methods that train on these rows."""
         if key not in self._memory:

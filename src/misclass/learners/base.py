@@ -13,7 +13,18 @@ class Learner(ABC):
     """A family of probability models, which tunes itself on the validation folds.
 
     `auto` blends every learner in `misclass.learners.registry.LEARNERS`, and `MinimumRiskClassifier` takes any one.
+
+    Attributes
+    ----------
+    is_slow_to_answer : bool
+        If so, a blend keeps its model only where the validation rows show that it helps.
     """
+
+    is_slow_to_answer = False
+
+    def may_pay(self, validation: Validation) -> bool:
+        """Say whether this learner is worth its time in a blend for which the user has not named it."""
+        return True
 
     def reason_to_skip(self, rows: Rows) -> str | None:
         """Say in a sentence why this learner does not apply to these rows, or give None if it does."""

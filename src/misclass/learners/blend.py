@@ -1,21 +1,25 @@
 """Several learners as one: each is calibrated, their weighted mean is taken, and that is calibrated again."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from misclass.arrays import Array
+from misclass.deadlines import NEVER, Deadline, OutOfTime
 from misclass.errors import MisclassError
 from misclass.features.rows import Rows
 from misclass.learners.calibration import Sigmoid
 from misclass.learners.models import Model
-from misclass.learners.registry import fit_candidate
-from misclass.learners.validation import Candidate, Validation
+from misclass.learners.registry import LEARNERS, fit_candidate
+from misclass.learners.validation import Candidate, Validation, log_loss
 from misclass.storable import storable
 
 _PRIOR_ROWS = 0.5  # credited to each learner, which evens the weights while the evidence is thin
 _LEAST_WEIGHT = 0.01  # below it a learner is not worth its time and space
+_LEAST_HELP = 0.003  # of the log loss, for the learners that are slow to answer
+_ROWS_TO_JUDGE_IDLERS = 2000
 _ITERATIONS = 500
 
 
@@ -44,15 +48,17 @@ class Blending(NamedTuple):
     skipped: dict[str, str]  # why
 
 
-def blend(names: list[str], validation: Validation) -> Blending:
-    """Fit and blend the named learners. One that does not apply, or fails, is skipped.
+def blend(names: list[str], validation: Validation, deadline: Deadline = NEVER) -> Blending:
+    """Fit and blend the named learners. One that does not apply, fails or is late is skipped.
+
+    Until one has been fitted, the deadline does not count.
 
     Raises
     ------
     MisclassError
         If none is left.
     """
-    candidates, skipped = _fit_each(names, validation)
+    candidates, skipped = _fit_each(names, validation, deadline)
     if not candidates:
         raise MisclassError(f"No learner could be fitted. {' '.join(skipped.values())}")
 
@@ -65,7 +71,8 @@ def blend(names: list[str], validation: Validation) -> Blending:
         calibrators.append(calibrator)
         calibrated.append(calibrator(candidate.validated))
 
-    weights = mixture_weights(np.array(calibrated), validation.held)
+    is_slow = np.array([LEARNERS[name].is_slow_to_answer for name in candidates])
+    weights = weights_without_idlers(np.array(calibrated), validation.held, is_slow)
     weights[weights < _LEAST_WEIGHT] = 0
     weights /= weights.sum()
     mixed = np.tensordot(weights, np.array(calibrated), axes=1)
@@ -75,6 +82,28 @@ def blend(names: list[str], validation: Validation) -> Blending:
     model = Blend([models[index] for index in kept], [calibrators[index] for index in kept], weights[kept], final)
     weight_by_name = dict.fromkeys(names, 0.0) | dict(zip(candidates, weights.tolist(), strict=True))
     return Blending(Candidate(model, final(mixed)), weight_by_name, skipped)
+
+
+def weights_without_idlers(probabilities: Array, rows: Rows, is_slow: Array) -> Array:
+    """Give the `mixture_weights`, with 0 for slow models that hardly help. Few rows cannot show that, and keep all."""
+
+    def weights_of(is_kept: Array) -> Array:
+        weights = np.zeros(len(is_kept))
+        weights[is_kept] = mixture_weights(probabilities[is_kept], rows)
+        return weights
+
+    def loss(weights: Array) -> float:
+        return log_loss(np.tensordot(weights, probabilities, axes=1), rows)
+
+    weights = weights_of(np.ones(len(probabilities), bool))
+    if len(rows) < _ROWS_TO_JUDGE_IDLERS:
+        return weights
+    tolerable_loss = loss(weights) * (1 + _LEAST_HELP)
+    for slow in np.flatnonzero(is_slow)[::-1]:
+        others = (weights > 0) & (np.arange(len(weights)) != slow)
+        if others.any() and loss(lighter := weights_of(others)) <= tolerable_loss:
+            weights = lighter
+    return weights
 
 
 def mixture_weights(probabilities: Array, rows: Rows) -> Array:
@@ -103,13 +132,17 @@ def mixture_weights(probabilities: Array, rows: Rows) -> Array:
     return weights
 
 
-def _fit_each(names: list[str], validation: Validation) -> tuple[dict[str, Candidate], dict[str, str]]:
+def _fit_each(
+    names: list[str], validation: Validation, deadline: Deadline
+) -> tuple[dict[str, Candidate], dict[str, str]]:
     """Give the learners that could be fitted, and for the others the reason."""
-    candidates = {}
+    candidates: dict[str, Candidate] = {}
     skipped = {}
     for name in names:
         try:
-            candidate = fit_candidate(name, validation)
+            candidate = (deadline if candidates else NEVER).run(partial(fit_candidate, name, validation))
+        except OutOfTime:
+            skipped[name] = f"The time limit came before the learner {name} had finished."
         except MisclassError as error:
             skipped[name] = str(error)
         except Exception as error:

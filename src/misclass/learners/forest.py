@@ -1,24 +1,26 @@
-"""Extremely randomised trees, grown by scikit-learn and kept as our own arrays."""
+"""A forest of extremely randomised trees."""
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
 from misclass.arrays import Array, in_blocks, normalised
 from misclass.compiling import kernel
+from misclass.deadlines import checkpoint
 from misclass.features.design import Design, design_matrix
+from misclass.features.rows import Rows
 from misclass.learners.base import DesignLearner
+from misclass.learners.random_trees import COLUMN, LEFT, RIGHT, Tree, grow, smallest_to_split, smoothed
 from misclass.learners.validation import Candidate, Fold, Validation
+from misclass.seeds import generator
 from misclass.storable import storable
-from misclass.threads import cores
+from misclass.threads import threaded
 
-if TYPE_CHECKING:
-    from sklearn.ensemble import ExtraTreesClassifier
-
-_COLUMN, _LEFT, _RIGHT = range(3)  # the fields of a node
 _LARGE = 20_000  # rows
+_MANY_CLASSES = 10
+_LEAST_WEIGHT = 1e-12  # of the mean; keeps the sums within 32 bits
 _MOST_ROWS_A_TREE = 25_000  # at normal effort
 
 
@@ -48,27 +50,18 @@ class Forest:
     shares: Array
 
     @classmethod
-    def export(cls, design: Design, forest: "ExtraTreesClassifier", n_classes: int) -> Self:
-        """Copy a fitted scikit-learn forest."""
-        trees = [member.tree_ for member in forest.estimators_]
-        roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
+    def of(cls, design: Design, trees: list[Tree]) -> Self:
+        """Put trees end to end, and keep the shares of their leaves only."""
+        roots = np.cumsum([0] + [len(tree.nodes) for tree in trees[:-1]])
+        nodes = np.concatenate([tree.nodes for tree in trees])
+        nodes[:, [LEFT, RIGHT]] += np.repeat(roots, [len(tree.nodes) for tree in trees]).astype(np.int32)[:, None]
 
-        node_blocks = []
-        leaf_blocks = []
-        for tree, root in zip(trees, roots, strict=True):
-            fields = [tree.feature, tree.children_left + root, tree.children_right + root]
-            node_blocks.append(np.column_stack(fields).astype(np.int32))
-            leaf_blocks.append(tree.value[tree.children_left < 0, 0].astype(np.float32))
-        distributions, distribution_of_leaf = _with_pure_leaves_shared(np.concatenate(leaf_blocks))
-        shares = np.zeros((len(distributions), n_classes), np.float32)
-        shares[:, forest.classes_] = distributions
-
-        nodes = np.concatenate(node_blocks)
-        is_leaf = np.concatenate([tree.children_left < 0 for tree in trees])
+        leaves = np.concatenate([tree.shares[tree.nodes[:, COLUMN] < 0] for tree in trees])
+        shares, shares_of_leaf = _with_pure_leaves_shared(leaves)
+        is_leaf = nodes[:, COLUMN] < 0
         nodes[is_leaf] = -1
-        nodes[is_leaf, _LEFT] = distribution_of_leaf
-        thresholds = _rounded_down(np.concatenate([tree.threshold for tree in trees]))
-        return cls(design, roots, nodes, thresholds, shares)
+        nodes[is_leaf, LEFT] = shares_of_leaf
+        return cls(design, roots, nodes, np.concatenate([tree.thresholds for tree in trees]), shares)
 
     def probabilities(self, x: Array) -> Array:
         """Give the mean of the trees' leaves."""
@@ -83,14 +76,8 @@ def _with_pure_leaves_shared(leaves: Array) -> tuple[Array, Array]:
     """Give one distribution for each class and one for each mixed leaf, and each leaf's number among them."""
     n_classes = leaves.shape[1]
     is_mixed = leaves.max(axis=1) < 1
-    distributions = np.vstack([np.eye(n_classes), leaves[is_mixed]])
+    distributions = np.vstack([np.eye(n_classes, dtype=np.float32), leaves[is_mixed]])
     return distributions, np.where(is_mixed, n_classes + np.cumsum(is_mixed) - 1, leaves.argmax(axis=1))
-
-
-def _rounded_down(thresholds: Array) -> Array:
-    """Give 32-bit thresholds that split 32-bit values as the exact ones do."""
-    rounded = thresholds.astype(np.float32)
-    return np.where(rounded > thresholds, np.nextafter(rounded, -np.inf), rounded)
 
 
 @kernel(boundscheck=True)
@@ -99,42 +86,50 @@ def _sum_leaves(x: Array, roots: Array, nodes: Array, thresholds: Array, shares:
     for root in roots:
         for row in range(len(x)):
             node = root
-            while nodes[node, _COLUMN] >= 0:
-                goes_right = x[row, nodes[node, _COLUMN]] > thresholds[node]
-                node = nodes[node, _LEFT + goes_right]
+            while nodes[node, COLUMN] >= 0:
+                goes_right = x[row, nodes[node, COLUMN]] > thresholds[node]
+                node = nodes[node, LEFT + goes_right]
             for label in range(shares.shape[1]):
-                sums[row, label] += shares[nodes[node, _LEFT], label]
+                sums[row, label] += shares[nodes[node, LEFT], label]
     return sums
 
 
 class ForestLearner(DesignLearner):
-    """Extra trees, with the size of their leaves chosen on the validation rows."""
+    """Extra trees, with the smoothing of their leaves chosen on the validation rows."""
+
+    is_slow_to_answer = True
 
     def fit(self, validation: Validation) -> Candidate:
-        """Try smaller and smaller leaves, which take longer and longer to grow."""
-        from sklearn.ensemble import ExtraTreesClassifier
+        """Try more and more smoothing. That only cuts trees back, so each fold's are grown once."""
+        is_large = len(validation.rows) >= _LARGE
+        grown: dict[int, list[Tree]] = {}
 
-        n_rows = len(validation.rows)
-        most_rows = int(_MOST_ROWS_A_TREE * validation.effort)
-        subsampled = n_rows > most_rows
+        def fit_fold(fold: Fold, smoothing: float) -> Forest:
+            if fold.number not in grown:
+                usual_count = 40 if fold.test is not None else 60 if is_large else 100
+                n_trees = int(usual_count * validation.effort**0.7)
+                seed = validation.seed_for("forest", fold)
+                grown[fold.number] = _grown(fold.train, n_trees, smoothing, validation.effort, seed)
+            trees = [smoothed(tree, smoothing) for tree in grown[fold.number]]
+            return Forest.of(Design.of(fold.train, robust=True), trees)
 
-        def fit_fold(fold: Fold, leaf_size: int) -> Forest:
-            rows = fold.train
-            x = design_matrix(rows, robust=True)
-            n_columns = x.shape[1]
-            n_trees = 150 if fold.test is None and n_rows < _LARGE else 60
-            forest = ExtraTreesClassifier(
-                int(n_trees * validation.effort**0.7),
-                criterion="entropy" if rows.n_classes <= 10 else "gini",
-                min_samples_leaf=leaf_size,
-                max_features=math.ceil(min(0.4 * n_columns, 2 * n_columns**0.5)),
-                bootstrap=subsampled,
-                max_samples=min(most_rows, len(rows)) if subsampled else None,
-                random_state=validation.seed_for("forest", fold),
-                n_jobs=cores() if x.size > 100_000 else 1,
-            )
-            forest.fit(x, rows.y, rows.weight)
-            return Forest.export(Design.of(rows, robust=True), forest, rows.n_classes)
+        # Slight smoothing cuts little off, and leaves no leaf pure, which makes a large model.
+        slight = [] if is_large or validation.rows.n_classes > _MANY_CLASSES else [3.0, 10.0]
+        return validation.search(fit_fold, [0.0, *slight, 30.0, 100.0, 300.0], refit=True)
 
-        leaf_sizes = [16, 4, 1] if n_rows < _LARGE else [10, 2]
-        return validation.search(fit_fold, leaf_sizes, refit=True)
+
+def _grown(rows: Rows, n_trees: int, least_smoothing: float, effort: float, seed: int) -> list[Tree]:
+    columns = np.ascontiguousarray(design_matrix(rows, robust=True).T)
+    y = rows.y.astype(np.uint32)
+    weight = np.maximum(rows.weight / rows.weight.mean(), _LEAST_WEIGHT).astype(np.float32)
+    n_tries = math.ceil(min(0.4 * len(columns), 2 * len(columns) ** 0.5))
+    n_rows = min(len(rows), int(_MOST_ROWS_A_TREE * effort))
+    smallest = smallest_to_split(least_smoothing)
+
+    def grow_one(number: int) -> Tree:
+        checkpoint()
+        rng = generator(seed, number)
+        sample = rng.choice(len(rows), n_rows, replace=False).astype(np.uint32)
+        return grow(columns, y, weight, rows.n_classes, sample, n_tries, smallest, rng)
+
+    return threaded(grow_one, range(n_trees))

@@ -1,6 +1,7 @@
 """Gradient boosting by LightGBM, kept in its text format, which its later versions promise to read."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from misclass.arrays import Array
+from misclass.deadlines import checkpoint
 from misclass.features.rows import Rows
 from misclass.learners.base import Learner
 from misclass.learners.validation import Candidate, Fold, Validation
@@ -84,12 +86,13 @@ def fit_gbdt(rows: Rows, seed: int, rounds: int = 100, watched: Rows | None = No
         )
 
     training = dataset(rows)
-    early_stopping: dict[str, Any] = {}
+    watched_sets = []
+    callbacks: list[Callable[..., None]] = [lambda _: checkpoint()]
     if watched is not None:
         least_gain = 1e-4 if rows.n_classes > 2 else 1e-5
-        early_stopping["valid_sets"] = [dataset(watched, training)]
-        early_stopping["callbacks"] = [lightgbm.early_stopping(_PATIENCE, verbose=False, min_delta=least_gain)]
-    booster = lightgbm.train(settings, training, rounds, keep_training_booster=True, **early_stopping)
+        watched_sets.append(dataset(watched, training))
+        callbacks.append(lightgbm.early_stopping(_PATIENCE, verbose=False, min_delta=least_gain))
+    booster = lightgbm.train(settings, training, rounds, watched_sets, keep_training_booster=True, callbacks=callbacks)
     return Boosted(Gbdt(booster.model_to_string()), booster.best_iteration or rounds)
 
 
@@ -137,7 +140,7 @@ class GbdtLearner(Learner):
         widths = [len(validation.rows.levels)]
         if validation.n_scores:
             widths.append(widths[0] - validation.n_scores)
-        return validation.search(fit_fold, widths)
+        return validation.search(fit_fold, widths, refit=len(validation.held) < len(validation.rows))
 
 
 def _narrowed(rows: Rows, width: int) -> Rows:

@@ -12,6 +12,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from misclass.arrays import Array, in_blocks, softmax
+from misclass.deadlines import checkpoint
 from misclass.features.design import Design, design_matrix
 from misclass.features.rows import Rows, Split
 from misclass.learners.base import DesignLearner
@@ -26,6 +27,7 @@ _ROWS_TO_KEEP = 4000
 _ROWS_TO_KEEP_WITH_SCORES = 2000  # each fold is then solved too
 _USUAL_SLOPE = 5  # from regressed classes to log odds; calibration starts there
 _CLEAR_WIN = 0.93  # of the loss without relevance, which was learned from the same rows
+_LEAST_SIMILARITY = 1e-9  # below it, the factorisation turns denormal and slow
 _LEAST_WEIGHT = 1e-12  # of the mean; keeps the ridge within 32 bits
 
 
@@ -69,6 +71,12 @@ class Kernel:
 
 class KernelLearner(DesignLearner):
     """The kernel's shape and each column's relevance are chosen on a sample; the model keeps a larger one."""
+
+    is_slow_to_answer = True
+
+    def may_pay(self, validation: Validation) -> bool:
+        """Stay out where there are scores: each fold must then be solved, and the others learn more from them."""
+        return not validation.n_scores
 
     def fit(self, validation: Validation) -> Candidate:
         """Choose the kernel, and solve for the kept rows."""
@@ -183,8 +191,10 @@ class _Regression(NamedTuple):
 
 def _regress(points: Array, rows: Rows, shape: _Shape) -> _Regression:
     """Regress the one-hot classes, less their shares. A heavier row has less ridge, as if it were repeated."""
+    checkpoint()
     weight = np.maximum(rows.weight / rows.weight.mean(), _LEAST_WEIGHT)
     gram = _similarities(points, points, shape.power)
+    np.maximum(gram, _LEAST_SIMILARITY, out=gram)
     np.fill_diagonal(gram, 1 + shape.ridge / weight)
     factor, failed = lapack.spotrf(gram.T, lower=True, overwrite_a=True)
     if failed:  # rounding made the matrix indefinite

@@ -1,12 +1,14 @@
-"""Logistic regression and a weight-decayed network, both on the network engine."""
+"""Logistic regression, plain and on splines, and a weight-decayed network, all on the network engine."""
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from misclass.arrays import Array, in_blocks
 from misclass.features.design import Design, design_matrix
+from misclass.features.ramps import Ramps, ramp_matrix
 from misclass.features.rows import Rows
 from misclass.learners.base import DesignLearner
 from misclass.learners.validation import Candidate, Fold, Validation
@@ -20,7 +22,7 @@ from misclass.storable import storable
 class Neural:
     """A network behind its design matrix."""
 
-    design: Design
+    design: Design | Ramps
     network: Network
 
     def probabilities(self, x: Array) -> Array:
@@ -35,6 +37,7 @@ def fit_network(
     device: str = "cpu",
     targets: Array | None = None,
     start: Neural | None = None,
+    on_ramps: bool = False,
 ) -> Neural:
     """Train one network on the robust design.
 
@@ -52,6 +55,8 @@ def fit_network(
         By default the classes, one-hot.
     start : Neural, optional
         A network to carry on from.
+    on_ramps : bool
+        Whether it also reads each number as ramps.
 
     Returns
     -------
@@ -60,14 +65,16 @@ def fit_network(
     """
     if targets is None:
         targets = np.eye(rows.n_classes, dtype=np.float32)[rows.y]
-    examples = Examples(design_matrix(rows, robust=True), targets, rows.weight)
+    examples = Examples(ramp_matrix(rows) if on_ramps else design_matrix(rows, robust=True), targets, rows.weight)
     job = Job(lambda: examples, settings, seed, start.network if start else None)
     train([job], device)
-    return Neural(Design.of(rows, robust=True), job.network)
+    return Neural(Ramps.of(rows) if on_ramps else Design.of(rows, robust=True), job.network)
 
 
 class LogisticLearner(DesignLearner):
     """Multinomial logistic regression, with its penalty chosen on the validation rows."""
+
+    _on_ramps = False
 
     def fit(self, validation: Validation) -> Candidate:
         """Try weaker and weaker penalties."""
@@ -77,23 +84,43 @@ class LogisticLearner(DesignLearner):
             settings = Settings(
                 hidden=(), loss="cross-entropy", epochs=150, step=0.02, weight_decay=weight_decay, rprop=RESTING_RPROP
             )
-            return fit_network(fold.train, settings, validation.seed)
+            return fit_network(fold.train, settings, validation.seed, on_ramps=self._on_ramps)
 
         penalties = [100, 25, 6, 1.5, 0.4, 0.1] if len(validation.rows) < 20_000 else [10, 0.3]
         return validation.search(fit_fold, penalties, refit=True)
 
 
+class SplinesLearner(LogisticLearner):
+    """Logistic regression in which each number has a piecewise linear curve of its own."""
+
+    _on_ramps = True
+
+    def may_pay(self, validation: Validation) -> bool:
+        """Stay out where there are no numbers, or very many."""
+        return Ramps.suit(validation.rows)
+
+
+class _NetworkOption(NamedTuple):
+    penalty: float
+    on_ramps: bool = False
+
+
 class NetworkLearner(DesignLearner):
-    """A ReLU network, with its weight decay chosen on the validation rows."""
+    """A ReLU network, with its weight decay and its inputs chosen on the validation rows."""
 
     def fit(self, validation: Validation) -> Candidate:
-        """Try weaker and weaker decay."""
+        """Try weaker and weaker decay, and go on from the best with ramps."""
 
-        def fit_fold(fold: Fold, penalty: float) -> Neural:
-            settings = network_settings(len(validation.rows), validation.effort, penalty)
-            return fit_network(fold.train, settings, validation.seed_for("network", fold), validation.device)
+        def fit_fold(fold: Fold, option: _NetworkOption) -> Neural:
+            settings = network_settings(len(validation.rows), validation.effort, option.penalty)
+            seed = validation.seed_for("network", fold)
+            return fit_network(fold.train, settings, seed, validation.device, on_ramps=option.on_ramps)
 
-        return validation.search(fit_fold, [30, 10, 3, 1, 0.25])
+        def on_ramps(option: _NetworkOption) -> _NetworkOption:
+            return option._replace(on_ramps=True)
+
+        options = [_NetworkOption(penalty) for penalty in (30, 10, 3, 1, 0.25)]
+        return validation.search(fit_fold, options, vary=on_ramps if Ramps.suit(validation.rows) else None)
 
 
 def network_settings(n_rows: int, effort: float, penalty: float) -> Settings:

@@ -5,13 +5,15 @@ from misclass.learners.base import Learner
 from misclass.learners.forest import ForestLearner
 from misclass.learners.gbdt import GbdtLearner
 from misclass.learners.kernel import KernelLearner
-from misclass.learners.neural import LogisticLearner, NetworkLearner
+from misclass.learners.neural import LogisticLearner, NetworkLearner, SplinesLearner
 from misclass.learners.validation import Candidate, Validation
 
+# In the order in which `auto` fits them, which under a time limit is that of their use.
 LEARNERS: dict[str, Learner] = {
+    "gbdt": GbdtLearner(),
+    "splines": SplinesLearner(),
     "logistic": LogisticLearner(),
     "network": NetworkLearner(),
-    "gbdt": GbdtLearner(),
     "forest": ForestLearner(),
     "kernel": KernelLearner(),
 }

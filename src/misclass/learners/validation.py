@@ -1,13 +1,14 @@
 """The folds on which learners tune, stop early, and are calibrated and blended."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from misclass.arrays import Array
+from misclass.deadlines import checkpoint
 from misclass.features.derived.derivation import DerivedRows
 from misclass.features.rows import Rows
 from misclass.learners.models import Average, Model
@@ -21,6 +22,8 @@ EFFORTS = {"low": 0.35, "normal": 1.0, "high": 3.0}  # relative work
 _LARGEST_FOLD = 40_000
 _ENOUGH_TO_VALIDATE = 5_000
 _ENOUGH_TO_CHOOSE = 1_000
+
+_FEWEST_TO_AVERAGE = 3  # folds
 
 
 class Fold(NamedTuple):
@@ -111,7 +114,13 @@ class Validation:
         """Give the seed of one fit."""
         return derive(self.seed, learner, fold.number)
 
-    def search(self, fit: Callable[[Fold, Option], Model], options: Sequence[Option], refit: bool = False) -> Candidate:
+    def search(
+        self,
+        fit: Callable[[Fold, Option], Model],
+        options: Sequence[Option],
+        refit: bool = False,
+        vary: Callable[[Option], Option] | None = None,
+    ) -> Candidate:
         """Walk through the options while the validation loss falls, and keep the last that helped.
 
         Parameters
@@ -121,8 +130,10 @@ class Validation:
         options : sequence
             Settings to try, such as penalties from the strongest down.
         refit : bool
-            Train the final model on all rows, instead of averaging the folds' models. That is done anyway if the
-            folds do not test every row, as on large tables and in time order.
+            Train the final model on all rows, instead of averaging the folds' models. That is done anyway in time
+            order, and on tables so large that they use fewer than three folds.
+        vary : callable, optional
+            Changes an option in some other respect. The walk then goes on from the best, with the changed options.
 
         Returns
         -------
@@ -133,25 +144,29 @@ class Validation:
         n_judging = _folds_for(_ENOUGH_TO_CHOOSE * self.effort, [len(split.test) for split in self.splits])
 
         chosen = options[0]
-        least_loss = np.inf
-        trials: list[_Trial] = []
-        for option in options:
-            attempts = self._try(fit, option, numbers[:n_judging])
-            loss = sum(attempt.summed_loss for attempt in attempts)
-            if loss >= least_loss:
-                break
-            chosen = option
-            least_loss = loss
-            trials = attempts
+        trials = self._try(fit, chosen, numbers[:n_judging])
+
+        def walk(further: Iterable[Option]) -> None:
+            nonlocal chosen, trials
+            for option in further:
+                attempts = self._try(fit, option, numbers[:n_judging])
+                if _loss(attempts) >= _loss(trials):
+                    return
+                chosen, trials = option, attempts
+
+        walk(options[1:])
+        if vary is not None:
+            walk(map(vary, options[options.index(chosen) :]))
         trials += self._try(fit, chosen, numbers[n_judging:])
 
         validated = np.concatenate([trial.probabilities for trial in trials])
-        if refit or len(self.held) < len(self.rows):
+        if refit or self.rows.time is not None or len(self.splits) < _FEWEST_TO_AVERAGE:
             return Candidate(fit(Fold(len(self.splits), self.rows, None), chosen), validated)
         return Candidate(Average([trial.model for trial in trials]), validated)
 
     def _try(self, fit: Callable[[Fold, Option], Model], option: Option, numbers: range) -> list["_Trial"]:
         def try_fold(number: int) -> _Trial:
+            checkpoint()
             train, test = self.sides[number]
             model = fit(Fold(number, train, test), option)
             probabilities = model.probabilities(test.x)
@@ -166,6 +181,10 @@ class _Trial(NamedTuple):
     model: Model
     probabilities: Array
     summed_loss: float
+
+
+def _loss(trials: list[_Trial]) -> float:
+    return sum(trial.summed_loss for trial in trials)
 
 
 def _folds_for(wanted_rows: float, fold_sizes: list[int]) -> int:

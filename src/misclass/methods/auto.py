@@ -2,11 +2,16 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from misclass.arrays import Array
 from misclass.costs.policy import Policy, Rule
+from misclass.deadlines import Deadline, affordable_rows
 from misclass.errors import MisclassError, MisclassWarning, require_known
-from misclass.learners.blend import blend
+from misclass.learners.blend import Blending, blend
 from misclass.learners.registry import LEARNERS
 from misclass.learners.validation import Validation
 from misclass.methods.asking import Outputs, Query
@@ -14,6 +19,19 @@ from misclass.methods.base import CostClassifier, parameters
 from misclass.methods.deriving import Deriving, for_new_rows, validation_for
 from misclass.methods.pricing import Validated
 from misclass.methods.training_data import Problem, as_names
+from misclass.seeds import generator
+
+# Of a time limit.
+_FIRST_LEARNERS_SHARE = 0.4
+_SHARE_TO_BLEND = 0.05
+
+
+class _Blended(NamedTuple):
+    """A blend, with the rows that it learned from and their numbers among all."""
+
+    numbers: Array
+    sample: Problem
+    blending: Blending
 
 
 @parameters
@@ -43,10 +61,13 @@ class AutoClassifier(CostClassifier):
     effort : {"low", "normal", "high"}, default="normal"
         Scales the built-in learners' folds, rounds, trees and steps.
     learners : str or list of str, optional
-        Some of ``"logistic"``, ``"network"``, ``"gbdt"``, ``"forest"`` and ``"kernel"``; by default all. The kernel
-        learner keeps up to 4,000 training rows in the model.
+        Some of ``"gbdt"``, ``"splines"``, ``"logistic"``, ``"network"``, ``"forest"`` and ``"kernel"``; by default all
+        that suit the table. The kernel learner keeps up to 4,000 training rows in the model.
     device : str, default="cpu"
         Where networks train: ``"cpu"``, ``"cuda"``, or ``"torch"`` for the torch engine on the CPU.
+    time_limit : float, optional
+        Seconds for `fit`. The learners are fitted in their order until then, on a sample if the first needs that, and
+        a warning says what was left out. The result then depends on the machine's speed.
 
     Attributes
     ----------
@@ -72,7 +93,7 @@ class AutoClassifier(CostClassifier):
     >>> costs = {"die": {"live": 5}, "live": {"die": 1}}
     >>> model = AutoClassifier(costs=costs, effort="low", random_state=0).fit(X, y)
     >>> sorted(model.weights_)
-    ['forest', 'gbdt', 'kernel', 'logistic', 'network']
+    ['forest', 'gbdt', 'kernel', 'logistic', 'network', 'splines']
     >>> model.predict(X.head(2)).tolist()
     ['live', 'live']
     """
@@ -80,22 +101,60 @@ class AutoClassifier(CostClassifier):
     effort: str = "normal"
     learners: str | Sequence[str] | None = None
     device: str = "cpu"
+    time_limit: float | None = None
 
     _rule = Rule.MINIMUM_RISK
     _keeps_copies_together = True
 
     def _learn(self, problem: Problem) -> Any:
-        blending = blend(self._learner_names(), self._validation(problem))
-        self.weights_ = blending.weights
+        index, sample, blending = self._blended(problem)
+        self.weights_ = dict.fromkeys(self._learner_names(), 0.0) | blending.weights
         self.skipped_ = blending.skipped
-        for reason in blending.skipped.values():
-            warnings.warn(f"auto goes on without one of its learners. {reason}", MisclassWarning, stacklevel=2)
-        return for_new_rows(blending.candidate.model, problem)
+        notes = [f"auto goes on without one of its learners. {reason}" for reason in blending.skipped.values()]
+        if len(index) < len(problem.rows):
+            notes.append(
+                f"To keep to the time limit, auto learned from {len(index):,} of the {len(problem.rows):,} rows."
+            )
+        for note in notes:
+            warnings.warn(note, MisclassWarning, stacklevel=2)
+        return for_new_rows(blending.candidate.model, sample)
 
     def _validated(self, problem: Problem) -> Validated:
-        validation = self._validation(problem)
-        fitted = [name for name in self._learner_names() if name not in self.skipped_]
-        return Validated(validation.index, blend(fitted, validation).candidate.validated)
+        index, sample, blending = self._blended(problem)
+        return Validated(index[self._validation(sample).index], blending.candidate.validated)
+
+    def _blended(self, problem: Problem) -> _Blended:
+        def fit() -> _Blended:
+            names = self._learner_names()
+            deadline = problem.training.deadline
+            if deadline.exists and self.time_limit:
+                spent = self.time_limit - deadline.seconds_left  # on the table, as about as much will be afterwards
+                deadline = deadline.earlier(spent + _SHARE_TO_BLEND * self.time_limit)
+            index, sample = self._affordable(problem, names[0], deadline)
+            validation = self._validation(sample)
+            if self.learners is None:
+                names = [name for name in names if LEARNERS[name].may_pay(validation)]
+            return _Blended(index, sample, blend(names, validation, deadline))
+
+        return problem.rows.remember(("blended", self, problem.seed), fit)
+
+    def _affordable(self, problem: Problem, first_learner: str, deadline: Deadline) -> tuple[Array, Problem]:
+        """Take as many rows as the first learner can learn from well before the deadline, with their numbers."""
+        n_rows = len(problem.rows)
+        if not deadline.exists:
+            return np.arange(n_rows), problem
+        order = problem.rows.sampling_order(generator(problem.seed, "sample"))
+
+        @cache
+        def sample_of(size: int) -> tuple[Array, Problem]:
+            index = np.sort(order[:size])
+            return index, problem if size == n_rows else problem.take(index)
+
+        def fit_on(size: int) -> None:
+            _, sample = sample_of(size)
+            blend([first_learner], self._validation(sample))
+
+        return sample_of(affordable_rows(n_rows, _FIRST_LEARNERS_SHARE * deadline.seconds_left, fit_on))
 
     def _learner_names(self) -> list[str]:
         names = list(LEARNERS) if self.learners is None else as_names(self.learners)

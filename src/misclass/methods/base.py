@@ -19,6 +19,7 @@ from misclass.costs.matrix import CostsLike, as_costs
 from misclass.costs.policy import Policy, Rule, require_actions_taken
 from misclass.costs.pricing_rows import PricingRows
 from misclass.costs.reversals import Reversals
+from misclass.deadlines import Deadline
 from misclass.errors import MisclassError, MisclassWarning
 from misclass.features.copies import find_copies
 from misclass.features.distributions import Distributions
@@ -128,6 +129,7 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         self
             The fitted estimator.
         """
+        deadline = Deadline.after(getattr(self, "time_limit", None))
         frame = as_frame(X)
         unused = as_names(self._unused_columns(frame))
         not_learned = [*unused, *column_names(sample_weight, groups, time)]
@@ -137,6 +139,7 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         if self._keeps_copies_together and (copies := find_copies(training.rows, training.encoder, training.frame)):
             _warn([copies.in_words()])
             training.rows = copies.applied_to(training.rows)
+        training.deadline = deadline
         fit_many([(self, training)])
         _warn([*self.policy_.costs.warnings, *_reversals(self.policy_, training.frame)])
         return self

@@ -32,9 +32,9 @@ class MinimumRiskClassifier(CostClassifier):
     Parameters
     ----------
     estimator : str or classifier, default="gbdt"
-        ``"logistic"``, ``"network"``, ``"gbdt"``, ``"forest"`` or ``"kernel"``, or any scikit-learn classifier with
-        ``predict_proba``. A pipeline gets the table as it is; a bare estimator gets text columns one-hot. One that
-        refuses the labels, as XGBoost does text, gets them numbered. A fitted model inside scikit-learn's
+        ``"gbdt"``, ``"splines"``, ``"logistic"``, ``"network"``, ``"forest"`` or ``"kernel"``, or any scikit-learn
+        classifier with ``predict_proba``. A pipeline gets the table as it is; a bare estimator gets text columns
+        one-hot. One that refuses the labels, as XGBoost does text, gets them numbered. A fitted model inside
         ``FrozenEstimator`` is never refitted, and gets the columns that it was fitted on. If it knows the classes as
         0, 1, ..., those stand for the labels in sorted order.
     costs : CostMatrix, dict, DataFrame or path, optional

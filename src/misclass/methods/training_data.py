@@ -18,6 +18,7 @@ from misclass.costs import arithmetic
 from misclass.costs.base_rates import reweighted
 from misclass.costs.matrix import CostMatrix, CostsLike, as_costs
 from misclass.costs.policy import Policy, Rule
+from misclass.deadlines import NEVER, Deadline
 from misclass.errors import MisclassError, listing
 from misclass.features.distributions import Distributions
 from misclass.features.encoder import Encoder
@@ -45,6 +46,8 @@ class TrainingData:
         The rows encoded, with their weights, groups and times.
     source : Schema
         How the table was written that `frame` was typed from.
+    deadline : Deadline
+        By when the fit should be done.
     """
 
     frame: pd.DataFrame
@@ -52,6 +55,7 @@ class TrainingData:
     classes: Array
     rows: Rows
     source: Schema = field(default_factory=Schema)
+    deadline: Deadline = NEVER
 
     @classmethod
     def of(
@@ -139,6 +143,11 @@ class Problem:
     def policy(self, rule: Rule) -> Policy:
         """Give the policy that applies a rule to these costs."""
         return Policy(rule, self.costs, self.training.classes, self.mean_costs, self.rows.priors())
+
+    def take(self, index: Array) -> Self:
+        """Select some of the rows."""
+        training = replace(self.training, frame=self.training.frame.iloc[index], rows=self.rows.take(index))
+        return replace(self, training=training, table=arithmetic.of_rows(self.table, index))
 
     def at_true_shares(self, shares: Array) -> Self:
         """Give the same problem with row weights under which each class has its true share."""

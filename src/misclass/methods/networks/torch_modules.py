@@ -1,6 +1,7 @@
 """Fitted networks as torch modules. Only `to_torch` imports this, since torch is optional and slow to load."""
 
 from collections.abc import Iterable
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -64,7 +65,7 @@ class NetworkModule(TableModule):
         super().__init__(encoder)
         self.register_buffer("log_correction", torch.tensor(correction, dtype=torch.float64).log())
         network = neural.network
-        self.inputs = Inputs(neural.design, len(encoder.features))
+        self.inputs = Inputs(cast(Design, neural.design), len(encoder.features))
         self.logistic_outputs = network.logistic_outputs
 
         *hidden_layers, output_layer = network.layers
