@@ -1,7 +1,10 @@
+from itertools import combinations_with_replacement, pairwise
+
 import numpy as np
 import pandas as pd
+import pytest
 
-from misclass.features.leakage import repeated_identifiers, suspect_columns
+from misclass.features.leakage import best_recall, repeated_identifiers, suspect_columns
 from tests.helpers import payments
 
 
@@ -30,3 +33,19 @@ def test_identifiers_that_repeat_are_known_by_their_name_or_their_shape():
         "The identifier 'customer_id' repeats: 300 rows have 100 values",
         "The identifier 'card' repeats: 300 rows have 100 values",
     ]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_best_recall_is_that_of_the_best_of_all_cuts(seed):
+    rng = np.random.default_rng(seed)
+    y = rng.permutation([0] * 7 + [1] * 2 + [3] * 4)
+    numbers = np.append(np.nan, np.arange(12))
+    counts = np.bincount(y)
+
+    def recall(cuts):
+        ranges = [y[start:end] for start, end in pairwise([0, *cuts, len(y)])]
+        return sum(max(np.sum(labels == label) / counts[label] for label in (0, 1, 3)) for labels in ranges) / 3
+
+    shuffled = rng.permutation(len(y))
+    expected = max(map(recall, combinations_with_replacement(range(len(y) + 1), 3)))
+    assert best_recall(numbers[shuffled], y[shuffled], n_ranges=4) == pytest.approx(expected)

@@ -11,7 +11,7 @@ from misclass.features.derived.scores import fit_terms, scored
 from misclass.features.derived.terms import Words
 from misclass.features.kinds.base import Column
 from misclass.features.kinds.registry import learn_column
-from misclass.features.rows import Rows
+from misclass.features.rows import Rows, Split
 from misclass.reading.cells import as_text, is_missing
 from misclass.reading.frames import kind_of
 from misclass.reading.header import UNNAMED
@@ -23,10 +23,13 @@ _ID_NAME = re.compile(rf"(?i:{_ID_WORD}|^{UNNAMED})|{_CAMEL_CASE_ID}")
 _ID_VALUE = r"[A-Za-z]{1,8}[-_]?\d{3,}|[\dA-Fa-f]{8}(?:-?[\dA-Fa-f]{4}){2,}"  # as in C0042, or a UUID
 _FEWEST_IDS = 20
 _MOST_ROWS_PER_ID = 50  # on average; with more, the column is a category
+_FEWEST_ROWS = 30
+_FEW_CLASSES = 10
 _MOST_ROWS = 200_000
 _MOST_TEXTS = 5_000
 _MOST_TERMS = 20_000
 _LEAKING_RECALL = 0.97
+_HOPELESS_RECALL = 0.96  # a column that cannot reach it is spared its tree
 
 
 def suspect_columns(frame: pd.DataFrame, y: Array) -> list[str]:
@@ -46,13 +49,16 @@ def suspect_columns(frame: pd.DataFrame, y: Array) -> list[str]:
     """
     step = 1 + len(frame) // _MOST_ROWS
     rows = Rows.of_labels(y[::step].astype(np.int64))
+    halves = rows.splits(2, generator("leaks"))[-1] if len(rows) >= _FEWEST_ROWS else None
     warnings = []
     for name, values in frame.iloc[::step].items():
         column = learn_column(values)
         features = column.encode(values)
         if _looks_like_identifier(values, column, features):
             warnings.append(f"Column {name!r} looks like an identifier. Leave it out with --drop.")
-        if _gives_label_away(features, column, rows) or _words_give_label_away(values, column, rows):
+        if halves and (
+            _gives_label_away(features, column, rows, halves) or _words_give_label_away(values, column, rows)
+        ):
             warnings.append(
                 f"Column {name!r} alone gives the label away. If it is not known at the time of the "
                 "decision, leave it out with --drop: the costs shown are then too good."
@@ -110,43 +116,60 @@ def _looks_like_shared_identifier(values: pd.Series) -> bool:
 def _looks_like_identifier(values: pd.Series, column: Column, features: Array) -> bool:
     if len(values) < 20 or column.kind in ("date", "text"):
         return False
-    distinct_share = values.nunique() / len(values)
     if column.value_type == "categorical":
-        return bool(distinct_share > 0.9)
+        return bool(values.nunique() > 0.9 * len(values))
 
     numbers = features[:, 0]
     if not (numbers % 1 == 0).all():
         return False
+    distinct_share = values.nunique() / len(values)
     nearly_consecutive = np.ptp(numbers) < 1.2 * len(numbers)
     counts_the_rows = distinct_share == 1 and (values.is_monotonic_increasing or nearly_consecutive)
     named_like_one = distinct_share > 0.5 and _ID_NAME.search(str(values.name))
     return bool(counts_the_rows or named_like_one)
 
 
-def _gives_label_away(features: Array, column: Column, rows: Rows) -> bool:
+def _gives_label_away(features: Array, column: Column, rows: Rows, halves: Split) -> bool:
     """Say whether a rule on this column, learned from half of the rows, gets nearly all of the others right."""
-    from sklearn.tree import DecisionTreeClassifier
-
-    if len(rows) < 30:
-        return False
-    train, test = rows.splits(2, generator("leaks"))[-1]
+    train, test = halves
     actual = rows.y[test]
-    if len(np.unique(actual)) < 2:
+    if actual.min() == actual.max():
         return False
+    most_leaves = None if column.value_type == "categorical" else 2 * np.count_nonzero(rows.counts())
+    is_quick_to_bound = features.shape[1] == 1 and rows.n_classes <= _FEW_CLASSES
+    if most_leaves and is_quick_to_bound and best_recall(features[test, 0], actual, most_leaves) < _HOPELESS_RECALL:
+        return False
+
+    from sklearn.tree import DecisionTreeClassifier
 
     # Ranks survive the tree's 32-bit floats, and a missing value becomes a value of its own.
     ranks = pd.DataFrame(features).rank(method="dense").fillna(-len(rows)).to_numpy()
-    most_leaves = None if column.value_type == "categorical" else 2 * len(np.unique(rows.y))
     tree = DecisionTreeClassifier(max_leaf_nodes=most_leaves, class_weight="balanced", random_state=0)
     right = tree.fit(ranks[train], rows.y[train]).predict(ranks[test]) == actual
     return _nearly_all(right, actual)
 
 
+def best_recall(numbers: Array, y: Array, n_ranges: int) -> float:
+    """Give the mean recall that no rule can beat which cuts the sorted rows, gaps first, into so many ranges."""
+    counts = np.bincount(y)
+    classes = y[np.argsort(np.nan_to_num(numbers, nan=-np.inf))]
+    recall_of_row = np.eye(len(counts))[classes] / counts[classes, None] / np.count_nonzero(counts)
+    # By place and class: the recall if all rows before the place are given that class.
+    so_far = np.vstack([np.zeros(len(counts)), recall_of_row.cumsum(axis=0)])
+
+    best = so_far.max(axis=1, keepdims=True)
+    for _ in range(n_ranges - 1):
+        best = (so_far + np.maximum.accumulate(best - so_far)).max(axis=1, keepdims=True)
+    return float(best[-1, 0])
+
+
 def _words_give_label_away(values: pd.Series, column: Column, rows: Rows) -> bool:
     """Ask the same of the words and letters of a column whose values are mostly too rare to tell by themselves."""
+    if column.value_type in ("numeric", "date"):
+        return False
     sample = np.arange(0, len(rows), 1 + len(rows) // _MOST_TEXTS)
     values, rows = values.iloc[sample], rows.take(sample)
-    if column.value_type in ("numeric", "date") or values.nunique() < max(30, len(values) / 10):
+    if values.nunique() < max(30, len(values) / 10):
         return False
     train, test = rows.splits(2, generator("leaks"))[-1]
     actual = rows.y[test]

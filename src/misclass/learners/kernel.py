@@ -6,6 +6,7 @@ hold other rows' classes.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,8 @@ _ROWS_TO_KEEP = 4000
 _ROWS_TO_KEEP_WITH_SCORES = 2000  # each fold is then solved too
 _USUAL_SLOPE = 5  # from regressed classes to log odds; calibration starts there
 _CLEAR_WIN = 0.93  # of the loss without relevance, which was learned from the same rows
+_ROWS_IN_THE_CACHE = 24  # with their distances to all centres
+_FAR = 40  # further out, 32-bit products turn denormal and slow
 _LEAST_SIMILARITY = 1e-9  # below it, the factorisation turns denormal and slow
 _LEAST_WEIGHT = 1e-12  # of the mean; keeps the ridge within 32 bits
 
@@ -64,9 +67,24 @@ class Kernel:
 
         def scores(block: Array) -> Array:
             points = self.design.matrix(block).astype(np.float64) * self.scale
-            return _similarities(points, self.centres, self.power) @ self.coefficients
+            extended = np.column_stack([points, np.square(points).sum(axis=1), np.ones(len(points))])
+            return in_blocks(self._scores, extended, _ROWS_IN_THE_CACHE)
 
-        return softmax(in_blocks(scores, x, 256) + self.bias)
+        return softmax(in_blocks(scores, x, 1024) + self.bias)
+
+    @cached_property
+    def _extended_centres(self) -> Array:
+        """What a point, its squared length and 1 are multiplied by, to give its squared distances to the centres."""
+        centres = self.centres.astype(np.float64)
+        return np.vstack([-2 * centres.T, np.ones(len(centres)), np.square(centres).sum(axis=1)])
+
+    def _scores(self, extended_points: Array) -> Array:
+        distances = extended_points @ self._extended_centres
+        np.clip(distances, 0, _FAR ** (2 / self.power), out=distances)
+        if self.power == 1:
+            np.sqrt(distances, out=distances)
+        np.negative(distances, out=distances)
+        return np.exp(distances, out=distances) @ self.coefficients
 
 
 class KernelLearner(DesignLearner):
@@ -255,7 +273,7 @@ def _similarities(points: Array, centres: Array, power: float) -> Array:
 
 
 def _decay(distances: Array) -> Array:
-    return np.exp(-np.minimum(distances, 40))  # further out, 32-bit products turn denormal and slow
+    return np.exp(-np.minimum(distances, _FAR))
 
 
 def _squared_distances(points: Array, centres: Array) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -18,6 +19,9 @@ MISSING_MARKERS = ["", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", 
 _PLACEHOLDERS = ["-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "none", "0000-00-00", "0000-00-00 00:00:00"]
 
 _PADDING = " \t\r\n\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{BYTE ORDER MARK}"
+
+_NO_TEXT = pa.scalar(None, pa.large_string())
+_NO_CODE = pa.scalar(-1, pa.int32())
 
 
 def cell_text(value: object) -> str:
@@ -101,6 +105,11 @@ def _tidy_value(value: object, real_values: Collection[str]) -> object:
         return value
     text = _trimmed_text(value)
     return np.nan if looks_missing(text) and text not in real_values else text
+
+
+@lru_cache
+def _markers(*own_markers: str) -> pa.Array:
+    return pa.array([*MISSING_MARKERS, *_PLACEHOLDERS, *own_markers], pa.large_string())
 
 
 @dataclass

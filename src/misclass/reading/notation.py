@@ -112,14 +112,13 @@ class NotationFinder:
         if len(marks_in_column) > 1 and not self.stated.decimal:
             raise mixed_marks(name, [texts[readings.readable_only_with(mark)].iloc[0] for mark in DECIMAL_MARKS])
 
-        ambiguous = texts[readings.ambiguous()]
         mark = sole(marks_in_column) or self.stated.decimal or sole(self._marks_in_file)
         if mark is None:
-            mark = self._conventional_mark(name, ambiguous)
+            mark = self._conventional_mark(name, texts[readings.ambiguous()])
 
         if mark == COMMA:
             self.notes[Topic("decimal comma")] = "Numbers are read with a decimal comma."
-        elif ambiguous.str.contains(COMMA).any():
+        elif not readings.are_plain and texts[readings.ambiguous()].str.contains(COMMA).any():
             self.notes[Topic("thousands")] = "Numbers are read with commas between thousands."
         return mark
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from misclass.arrays import Array
 
@@ -52,10 +53,13 @@ class Readings:
     ----------
     point, comma : ndarray of float
         Each text's value if the decimal mark is a point, and if it is a comma; NaN where it is then no number.
+    are_plain : bool
+        Whether all are as a program writes them, and so have neither a unit nor a mark between thousands.
     """
 
     point: Array
     comma: Array
+    are_plain: bool = False
 
     def values(self, mark: str) -> Array:
         """Give the values under one decimal mark."""
@@ -90,7 +94,7 @@ def has_thousands(texts: pd.Series, mark: str) -> bool:
 
 def read_numbers(texts: pd.Series) -> Readings:
     """Read each text with a decimal point and with a decimal comma. A percentage becomes a fraction."""
-    plain_readings = _read_plain_numbers(texts)
+    plain_readings = read_plain_numbers(texts)
     if plain_readings is not None:
         return plain_readings
 
@@ -104,29 +108,31 @@ def read_numbers(texts: pd.Series) -> Readings:
     return Readings(point=_read_with(POINT, texts) / divisors, comma=_read_with(COMMA, texts) / divisors)
 
 
-def _read_plain_numbers(texts: pd.Series) -> Readings | None:
+def read_plain_numbers(texts: pd.Series) -> Readings | None:
     """Take a short cut, without the patterns, for a column that a program wrote. None if it does not apply."""
+    # Arrow is called directly, because in a wide table pandas' overhead for each column is most of the time.
+    cells = pa.array(texts.array, pa.large_string())
     try:
-        values = _as_floats(texts)
+        values = _as_floats(cells)
     except pa.ArrowInvalid:
         return None
 
-    has_point = texts.str.contains(POINT, regex=False).to_numpy()
+    has_point = np.asarray(pc.match_substring(cells, POINT), bool)
     if not has_point.any():
-        return Readings(point=values, comma=values)
+        return Readings(point=values, comma=values, are_plain=True)
 
     with_comma = np.where(has_point, np.nan, values)
-    is_ambiguous = texts.str.fullmatch(_THOUSANDS_POINT).to_numpy()
+    is_ambiguous = np.asarray(pc.match_substring_regex(cells, f"^{_THOUSANDS_POINT}$"), bool)
     if is_ambiguous.any():
-        with_comma[is_ambiguous] = _as_floats(texts[is_ambiguous].str.replace(POINT, ""))
-    return Readings(point=values, comma=with_comma)
+        with_comma[is_ambiguous] = _as_floats(pc.replace_substring(cells.filter(is_ambiguous), POINT, ""))
+    return Readings(point=values, comma=with_comma, are_plain=True)
 
 
 def _read_with(mark: str, texts: pd.Series) -> Array:
     """Read tidied texts with this decimal mark, and the other one between thousands."""
     numbers = texts.where(texts.str.fullmatch(_number_pattern(mark)))
     ungrouped = numbers.str.replace(_OTHER_MARK[mark], "")
-    return _as_floats(ungrouped.str.replace(mark, POINT).str.removeprefix("+"))
+    return _as_floats(pa.array(ungrouped.str.replace(mark, POINT).str.removeprefix("+"), pa.large_string()))
 
 
 def _number_pattern(mark: str) -> str:
@@ -143,7 +149,7 @@ def _number_pattern(mark: str) -> str:
     return f"[-+]?{magnitude}{exponent}?"
 
 
-def _as_floats(texts: pd.Series) -> Array:
+def _as_floats(texts: pa.Array) -> Array:
     """Convert texts in a programming language's notation; NaN where one is missing or infinite."""
-    values = pa.array(texts, pa.large_string()).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    values = texts.cast(pa.float64()).to_numpy(zero_copy_only=False)
     return np.where(np.isfinite(values), values, np.nan)

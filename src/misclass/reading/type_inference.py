@@ -21,7 +21,15 @@ from misclass.reading.dates import (
 )
 from misclass.reading.lookalikes import are_codes
 from misclass.reading.notation import DoubtError, Notation, NotationFinder, Topic
-from misclass.reading.numbers import POINT, TRUTH_VALUES, Readings, has_thousands, read_numbers
+from misclass.reading.numbers import (
+    COMMA,
+    POINT,
+    TRUTH_VALUES,
+    Readings,
+    has_thousands,
+    read_numbers,
+    read_plain_numbers,
+)
 from misclass.reading.schema import CATEGORICAL, DATE, NUMERIC, TEXT, ColumnSchema, Schema
 
 AS_WRITTEN = "as written"  # in place of a type
@@ -33,6 +41,7 @@ _MOST_MARKERS = 1000  # of a column's strays, this many are remembered as its ma
 _SAMPLE_ROWS = 200
 _DIGIT = "[0-9\N{FULLWIDTH DIGIT ZERO}-\N{FULLWIDTH DIGIT NINE}]"
 _LEADING_ZERO = r"0\d+"
+_FIRST_COMPACT_DATE = 19000000
 _COMPACT_DATE = r"(?:19|20)\d{6}"
 
 
@@ -153,18 +162,20 @@ class Interpreter:
     def _infer(self, name: str, column: pd.Series) -> pd.Series | _Numbers | _Dates:
         """Take a column for numbers or dates if nearly all its values are such, and else for categories."""
         cells = DistinctCells.of(column)
-        if _is_plainly_words(cells) or (self.in_memory and cells.texts.empty):
+        plain = read_plain_numbers(cells.texts)
+        if (plain is None and _is_plainly_words(cells)) or (self.in_memory and cells.texts.empty):
             return self._as_categories(column)
-        if cells.texts.str.fullmatch(_LEADING_ZERO).any() and cells.texts.str.isdigit().all():
+        has_fractions = plain is not None and POINT in plain.evident_marks()
+        if not has_fractions and cells.texts.str.fullmatch(_LEADING_ZERO).any() and cells.texts.str.isdigit().all():
             if not self.in_memory:
                 self._notes[Topic("kind", name)] = f"Column {name!r} has leading zeros, so it is read as categories."
             return self._as_categories(column)
 
         strays_allowed = MAX_STRAY_SHARE * cells.filled_rows
-        readings = read_numbers(cells.texts)
+        readings = plain or read_numbers(cells.texts)
         is_number = readings.readable()
         if cells.rows_with(~is_number) <= strays_allowed:
-            self._note_inferred_numbers(name, cells)
+            self._note_inferred_numbers(name, cells, readings)
             return self._as_numbers(cells, readings)
 
         dates = read_dates(cells.texts)
@@ -182,13 +193,13 @@ class Interpreter:
             self._note_mixture(name, cells, is_number, is_date)
         return self._as_categories(column)
 
-    def _note_inferred_numbers(self, name: str, cells: DistinctCells) -> None:
+    def _note_inferred_numbers(self, name: str, cells: DistinctCells, readings: Readings) -> None:
         if self.in_memory:
             self._notes[Topic("kind", name)] = (
                 f"Column {name!r} holds numbers as text, and is read as numbers. "
                 f"If they are codes, give {self._option(name, CATEGORICAL)}."
             )
-        elif _are_compact_dates(cells.texts):
+        elif (readings.point > _FIRST_COMPACT_DATE).all() and _are_compact_dates(cells.texts):
             self._notes[Topic("kind", name)] = (
                 f"Column {name!r} is read as numbers. If {cells.texts.iloc[0]} is a date, "
                 f"give {self._option(name, DATE)}."
@@ -257,10 +268,11 @@ class Interpreter:
         mark = self._notation_finder.decimal_mark(name, cells.texts, column.readings)
         values = column.readings.preferring(mark or POINT)
 
-        if cells.texts.str.contains("%", regex=False).any():
+        if not column.readings.are_plain and cells.texts.str.contains("%", regex=False).any():
             self._notes[Topic("percent", name)] = percent_note(name)
         markers = self._strays_as_markers(name, cells, np.isnan(values), expected="numbers")
-        is_grouped = mark is not None and has_thousands(cells.texts, mark)
+        may_be_grouped = mark == COMMA or not column.readings.are_plain
+        is_grouped = mark is not None and may_be_grouped and has_thousands(cells.texts, mark)
         self._columns[name] = ColumnSchema(NUMERIC, decimal=mark, has_thousands=is_grouped, missing=markers)
         return cells.for_each_row(values)
 
