@@ -138,10 +138,10 @@ class DistinctCells:
         if isinstance(texts, pa.ChunkedArray):
             texts = texts.combine_chunks()
         texts = pc.utf8_trim(texts, _PADDING)
-        markers = pa.array([*MISSING_MARKERS, *_PLACEHOLDERS, *own_markers], pa.large_string())
-        encoded = pc.if_else(pc.is_in(pc.utf8_lower(texts), markers), None, texts).dictionary_encode()
+        is_marker = pc.is_in(pc.utf8_lower(texts), _markers(*own_markers))
+        encoded = pc.if_else(is_marker, _NO_TEXT, texts).dictionary_encode()
 
-        codes = encoded.indices.fill_null(-1).to_numpy()
+        codes = pc.coalesce(encoded.indices, _NO_CODE).to_numpy()
         counts = np.bincount(codes[codes >= 0], minlength=len(encoded.dictionary))
         return cls(pd.Series(encoded.dictionary, dtype="str"), counts, codes)
 
