@@ -1,6 +1,7 @@
 """`misclass compare`."""
 
 from pathlib import Path
+from time import monotonic
 from typing import Annotated, Literal
 
 from typer import Option
@@ -25,6 +26,7 @@ def compare(
     ids: Annotated[str | None, Option("--id", metavar="COLUMN", help="Names each row across exports.")] = None,
     drop: Annotated[str | None, Option(metavar="A,B", help="Columns not to learn from.")] = None,
     effort: Annotated[Literal["low", "normal", "high"], Option(help="Of auto and min-risk-*.")] = "normal",
+    time_limit: Annotated[float | None, Option(metavar="SECONDS", help="Do the most useful work first.")] = None,
     decimal: options.Decimal = None,
     dates: options.Dates = None,
     types: options.Types = None,
@@ -46,6 +48,7 @@ def compare(
     track: options.Track = True,
 ) -> None:
     """Find the cheapest method for your table, and save it with a report."""
+    started = monotonic()  # the imports count towards a time limit
     from misclass.comparison.settings import TableComparison
     from misclass.comparison.workflow import compare_files
     from misclass.settings import Execution
@@ -62,6 +65,7 @@ def compare(
         id=ids,
         drop=drop,
         effort=effort,
+        time_limit=time_limit,
         decimal=decimal,
         dates=dates,
         types=types,
@@ -78,5 +82,5 @@ def compare(
         trust=trust,
     )
     execution = Execution.checked(jobs=jobs, device=device, cluster=cluster, track=track)
-    print(compare_files(settings, execution, seed, out))
+    print(compare_files(settings, execution, seed, out, seconds_spent=monotonic() - started))
     print(f"Report: {out / 'report.html'}\nModel: {out / 'model'}")

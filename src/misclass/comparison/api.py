@@ -14,6 +14,7 @@ from misclass.comparison.workflow import run_comparison
 from misclass.costs.base_rates import BaseRatesLike, as_base_rates
 from misclass.costs.limits import LimitsLike, as_limits
 from misclass.costs.matrix import CostsLike
+from misclass.deadlines import Deadline
 from misclass.errors import MisclassWarning
 from misclass.learners.foreign import require_classifier
 from misclass.methods.foreign_storage import TrustLike, as_type_names
@@ -56,6 +57,7 @@ def compare(
     currency: str | None = None,
     trust: TrustLike | None = None,
     ids: NameOrColumn | None = None,
+    time_limit: float | None = None,
 ) -> Comparison:
     """Cross-validate methods on the same folds, rank them by cost, and refit the cheapest.
 
@@ -121,6 +123,9 @@ def compare(
     ids : str or array-like of shape (n_rows,), optional
         Names each row across exports, and is not learned from. The model keeps hashes of them, by which a later
         challenge or evaluation tells new rows from old.
+    time_limit : float, optional
+        Seconds for the whole call. The most useful methods run first, on fewer rows if need be, and the result says
+        what was left out.
 
     Returns
     -------
@@ -136,6 +141,7 @@ def compare(
     >>> result.leaderboard.method.tolist()
     ['min-risk-logistic', 'cost-blind', 'constant']
     """
+    deadline = Deadline.after(time_limit)
     names, estimators = _built_in_and_own(methods)
     trusted = as_type_names(trust)
     origin = "the arguments"
@@ -154,6 +160,7 @@ def compare(
     for warning in intake.warnings:
         warnings.warn(_with_keywords(warning), MisclassWarning, stacklevel=2)
     plan = plan_comparison(intake, settings, seed, execution.device, estimators)
+    plan.deadline = deadline
     return run_comparison(plan, execution, None if out is None else Path(out), register_as, trust=trusted)
 
 

@@ -6,6 +6,7 @@ half of the rows and judged on the others. The work is counted in rows, not in s
 
 import warnings
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from misclass.comparison.intake import Intake
 from misclass.costs import arithmetic
 from misclass.costs.policy import Policy
 from misclass.costs.pricing_rows import PricingRows
+from misclass.deadlines import NEVER, Deadline, OutOfTime, checkpoint
 from misclass.errors import MisclassError
 from misclass.features.rows import Rows
 from misclass.features.typical import N_TYPICAL, Replacer
@@ -61,14 +63,18 @@ class _Sample(NamedTuple):
     weight: Array
 
 
-def measure_importance(evidence: Evidence) -> Importance:
-    """Measure each column's worth to the winner. The table is empty if the winner cannot run on half of the rows."""
+def measure_importance(evidence: Evidence, deadline: Deadline = NEVER) -> Importance:
+    """Measure each column's worth to the winner. The table is empty without the time, or if half the rows won't do."""
     try:
         with warnings.catch_warnings(action="ignore"):  # the winner's own fit has given them
-            return _measured(evidence)
+            return deadline.run(partial(_measured, evidence))
     except MisclassError as error:
         log.warning("Warning: the columns' worth could not be measured on half of the rows. %s", error)
-        return Importance(pd.DataFrame(columns=["column", "worth", "margin"]), n_rows=0)
+    except OutOfTime:
+        warning = "To keep to the time limit, the columns' worth was not measured."
+        log.warning("Warning: %s", warning)
+        evidence.intake.warnings.append(warning)
+    return Importance(pd.DataFrame(columns=["column", "worth", "margin"]), n_rows=0)
 
 
 def _measured(evidence: Evidence) -> Importance:
@@ -88,6 +94,7 @@ def _measured(evidence: Evidence) -> Importance:
     paid = trial.paid_knowing_all()
     lines = []
     for column_index, column in enumerate(trial.replacer.columns):
+        checkpoint()
         losses = trial.paid_without(column_index) - paid
         worth = np.average(losses, weights=sample.weight)
         standard_error = np.linalg.norm(sample.weight * (losses - worth)) / sample.weight.sum()

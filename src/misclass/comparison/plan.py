@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from misclass.aliases import Classifier
+from misclass.arrays import Array
 from misclass.comparison.intake import Intake
 from misclass.comparison.settings import ComparisonSettings
+from misclass.deadlines import NEVER, Deadline
 from misclass.errors import MisclassError, listing, require_known
 from misclass.features.rows import Rows, Split
 from misclass.methods.base import CostClassifier
@@ -29,6 +31,7 @@ _LARGE = 20_000
 _ALWAYS = [*(name for name, method in METHODS.items() if method.family == MINIMUM_RISK), "threshold-moving"]
 _UNLESS_LARGE = ["soft-ensemble", "cost-loss-network", "adac2", "adamec"]
 _SHARING_FAMILIES = (MINIMUM_RISK, NETWORKS)  # their methods reuse each other's learners
+_QUICK_AND_GOOD = "min-risk-gbdt"
 _SETTING = "given"  # the name of the one cost setting
 
 
@@ -61,6 +64,10 @@ class ComparisonPlan:
         What they are all tested on.
     seed : int
         The root of all random numbers.
+    deadline : Deadline
+        When the time limit ends.
+    most_rows : int, optional
+        No model learns from more, if there is no time for all.
     """
 
     intake: Intake
@@ -70,11 +77,29 @@ class ComparisonPlan:
     settings: ComparisonSettings
     splits: Splits
     seed: int
+    deadline: Deadline = NEVER
+    most_rows: int | None = None
 
     def units(self) -> list[Unit]:
         """Make a unit for each split and each bundle of methods that share work."""
         ranking = self._units(self.splits.outer, purpose="scores", title="split")
-        return ranking + self._units(self.splits.inner, purpose="inner", title="inner split")
+        units = ranking + self._units(self.splits.inner, purpose="inner", title="inner split")
+        if self.deadline.exists:
+            order = self.in_order_of_use()
+            units.sort(key=lambda unit: order.index(unit.work.tasks[0].method))
+        return units
+
+    def in_order_of_use(self) -> list[str]:
+        """List the methods as a time limit takes them: the baselines, a quick and good one, and the others as given."""
+        first = [name for name in (*BASELINES, _QUICK_AND_GOOD) if name in self.tasks]
+        return list(dict.fromkeys([*first, *self.tasks]))
+
+    def sampled(self, rows: Array) -> Array:
+        """Give at most `most_rows` of some row numbers, with each class at about its share."""
+        if self.most_rows is None:
+            return rows
+        order = Rows.of_labels(self.intake.actual[rows]).sampling_order(generator(self.seed, "sample"))
+        return np.sort(rows[order[: self.most_rows]])
 
     def on_cpu(self) -> "ComparisonPlan":
         """Give the plan for the refit on this machine, which need not have the device of a cluster's workers."""
@@ -89,8 +114,9 @@ class ComparisonPlan:
         for number, split in enumerate(splits):
             seed = derive(self.seed, purpose, number)
             repeat = number // self.splits.n_folds
+            sample = split._replace(train=self.sampled(split.train))
             for bundle, tasks in self._bundles().items():
-                work = Work([split], [seed], tasks, self.intake.drop, keep_probabilities=True, tolerate_failures=True)
+                work = Work([sample], [seed], tasks, self.intake.drop, keep_probabilities=True, tolerate_failures=True)
                 units.append(Unit(f"{bundle}, {title} {number}", self.intake.data, repeat, work, purpose))
         return units
 
@@ -98,6 +124,8 @@ class ComparisonPlan:
         bundles = defaultdict(list)
         for name, task in self.tasks.items():
             shares_work = task.estimator is None and METHODS[name].family in _SHARING_FAMILIES
+            if self.deadline.exists and name == _QUICK_AND_GOOD:
+                shares_work = False  # so that it does not wait for the others
             bundles[METHODS[name].family if shares_work else name].append(task)
         return bundles
 

@@ -20,6 +20,7 @@ from misclass.comparison.report import remarks, statistics, verdict
 from misclass.comparison.savings import Savings
 from misclass.comparison.sensitivity import steady_range
 from misclass.costs.describe import amount
+from misclass.deadlines import NEVER, Deadline
 from misclass.errors import MisclassWarning
 from misclass.files import locked, publishing
 from misclass.methods.base import CostClassifier
@@ -150,10 +151,10 @@ class Comparison:
             publish(self, Path(folder))
 
 
-def conclude(evidence: Evidence, model: CostClassifier) -> Comparison:
-    """Sum up the evidence, given the winner refitted on all rows."""
+def conclude(evidence: Evidence, model: CostClassifier, deadline: Deadline = NEVER) -> Comparison:
+    """Sum up the evidence, given the refitted winner. The columns' worth is measured only until the deadline."""
     model.promise_ = promise_of(evidence)
-    importance = measure_importance(evidence)
+    importance = measure_importance(evidence, deadline)
     savings = Savings.of(evidence)
     briefing = Briefing.of(evidence, savings, model.policy_)
     summary = _summary(evidence, savings, briefing) | {"importance": importance.by_column()}

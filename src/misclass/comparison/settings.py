@@ -38,5 +38,6 @@ class TableComparison(ComparisonSettings):
     encoding: str | None = Field(None, description="Such as windows-1250. By default it is detected.")
     no_header: bool = Field(False, description="The first row is data. The columns are named 1, 2, ...")
     types: Texts = Field([], description="COLUMN=numeric, categorical, date or text, in place of a guess.")
+    time_limit: float | None = Field(None, gt=0, description="Seconds. What does not fit in them is left out.")
     register_as: str | None = Field(None, description="The winner's name in MLflow's registry.")
     trust: Names = Field([], description="Foreign types that the champion may load.")

@@ -6,13 +6,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+import numpy as np
+
 from misclass.comparison.evidence import Evidence
 from misclass.comparison.intake import from_files
 from misclass.comparison.mlflow_runs import log_report, log_runs, log_settings, register_winner
 from misclass.comparison.plan import ComparisonPlan, plan_comparison
 from misclass.comparison.result import Comparison, conclude, publish
 from misclass.comparison.settings import TableComparison
+from misclass.comparison.time_limit import run_in_time, seconds_to_conclude
 from misclass.costs.describe import in_words, limit_in_words
+from misclass.deadlines import Deadline
 from misclass.errors import MisclassError, MisclassWarning
 from misclass.files import locked, publishing
 from misclass.methods.base import CostClassifier
@@ -21,7 +25,7 @@ from misclass.monitoring.seen import remember
 from misclass.networks.engine import require_device
 from misclass.runner.progress import log
 from misclass.runner.results import Store
-from misclass.runner.running import Spread, run
+from misclass.runner.running import Spread
 from misclass.runner.worker import build, fit_alone
 from misclass.settings import Execution
 from misclass.tracking import registry
@@ -33,9 +37,15 @@ _NOT_YET_REGISTERED = (
 
 
 def compare_files(
-    settings: TableComparison, execution: Execution, seed: int, out: Path, spread: Spread | None = None
+    settings: TableComparison,
+    execution: Execution,
+    seed: int,
+    out: Path,
+    spread: Spread | None = None,
+    seconds_spent: float = 0,
 ) -> Comparison:
     """Compare methods on a table and a cost file, and say first how both were understood."""
+    deadline = Deadline.after(settings.time_limit).earlier(seconds_spent)
     intake = from_files(settings)
     costs = in_words(intake.costs, intake.classes, intake.mean_costs, most=3)
     for line in [*intake.notes, *costs, *map(limit_in_words, intake.limits)]:
@@ -43,6 +53,7 @@ def compare_files(
     for warning in intake.warnings:
         log.warning("Warning: %s", warning)
     plan = plan_comparison(intake, settings, seed, execution.device)
+    plan.deadline = deadline
     return run_comparison(plan, execution, out, settings.register_as, spread, settings.trust)
 
 
@@ -88,11 +99,11 @@ def run_comparison(
         if execution_run is not None:
             log_settings(execution_run, plan)
         log.info("Comparing %d methods on %s", len(plan.tasks), plan.splits.description)
-        units = plan.units()
         store = Store(folder / "results")
-        run(units, store, execution, spread)
+        plan, units = run_in_time(plan, store, execution, spread)
         evidence = Evidence(plan.on_cpu() if execution.cluster else plan, units, store)
-        comparison = conclude(evidence, _refitted_winner(evidence))
+        winner = _refitted_winner(evidence)
+        comparison = conclude(evidence, winner, plan.deadline.earlier(seconds_to_conclude(plan, execution)))
         if out is None and execution_run is None:
             return comparison
 
@@ -142,11 +153,12 @@ def _working_folder(out: Path | None) -> Iterator[Path]:
 
 
 def _refitted_winner(evidence: Evidence) -> CostClassifier:
-    log.info("Refitting %s on all rows.", evidence.winner)
-    intake = evidence.intake
-    model = build(evidence.plan.tasks[evidence.winner], evidence.plan.seed, intake.drop)
+    intake, plan = evidence.intake, evidence.plan
+    rows = plan.sampled(np.arange(len(intake.actual))) if plan.most_rows else slice(None)
+    log.info("Refitting %s on %s rows.", evidence.winner, f"{plan.most_rows:,}" if plan.most_rows else "all")
+    model = build(plan.tasks[evidence.winner], plan.seed, intake.drop)
     with warnings.catch_warnings(record=True, action="always", category=MisclassWarning) as caught:
-        fitted = fit_alone(model, intake.data, slice(None))
+        fitted = fit_alone(model, intake.data, rows)
     for warning in caught:
         text = str(warning.message)
         if warning.category is MisclassWarning and text not in intake.warnings:

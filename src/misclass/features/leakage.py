@@ -135,7 +135,7 @@ def _gives_label_away(features: Array, column: Column, rows: Rows, halves: Split
     actual = rows.y[test]
     if actual.min() == actual.max():
         return False
-    most_leaves = None if column.value_type == "categorical" else 2 * np.count_nonzero(rows.counts())
+    most_leaves = None if column.value_type == "categorical" else 2 * int(np.count_nonzero(rows.counts()))
     is_quick_to_bound = features.shape[1] == 1 and rows.n_classes <= _FEW_CLASSES
     if most_leaves and is_quick_to_bound and best_recall(features[test, 0], actual, most_leaves) < _HOPELESS_RECALL:
         return False

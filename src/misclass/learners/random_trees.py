@@ -225,7 +225,7 @@ def _entropy(sides: Array) -> np.float32:
 
 
 @kernel(inline="always")
-def _partition(members: Array, values: Array, threshold: float, right: Array) -> int:
+def _partition(members: Array, values: Array, threshold: np.float32, right: Array) -> int:
     """Put the rows that go left first, and count them. Each side keeps its random order."""
     n_left = n_right = 0
     for place in range(len(members)):

@@ -3,8 +3,9 @@
 import time
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from threading import Event, Thread
 
 from misclass.runner.cluster import ClusterPool
 from misclass.runner.pools import InlinePool, Pool, ProcessPool, WorkerDiedError
@@ -18,6 +19,8 @@ from misclass.threads import cores
 # is done. `on_threads` is the plain one; the flows have one that makes each unit a Prefect task.
 Spread = Callable[[Callable[[str], None], list[str], int], Iterator[str]]
 
+_SECONDS_BETWEEN_LOOKS = 0.1
+
 
 def run(
     units: list[Unit],
@@ -25,6 +28,7 @@ def run(
     execution: Execution,
     spread: Spread | None = None,
     after_unit: Callable[[Unit], None] | None = None,
+    time_is_up: Callable[[], bool] | None = None,
 ) -> None:
     """Compute the results that the store lacks, and put them in it.
 
@@ -40,6 +44,9 @@ def run(
         How to wait for several units at once; by default `on_threads`.
     after_unit : callable, optional
         Called in this thread with each unit that had work left, once its results are stored.
+    time_is_up : callable, optional
+        Asked again and again. The units are then started in their given order, and once it says yes, all that are
+        not finished are given up.
     """
     missing_tasks = {unit.name: _missing_tasks(unit, store) for unit in units}
     unfinished = {unit.name: unit for unit in units if missing_tasks[unit.name]}
@@ -49,18 +56,50 @@ def run(
     with progress_bar(loads, total=len(units)) as advance:
         if not unfinished:
             return
-        pool = _open_pool(execution, len(unfinished), may_run_inline=spread is None)
+        pool = _open_pool(execution, len(unfinished), may_run_inline=spread is None and time_is_up is None)
+        given_up = Event()
 
         def compute(name: str) -> None:
             started = time.monotonic()
-            _compute(unfinished[name], missing_tasks[name], pool, store)
+            try:
+                _compute(unfinished[name], missing_tasks[name], pool, store)
+            except Exception:
+                if not given_up.is_set():  # else it is the closed pool's complaint
+                    raise
             seconds[name] = time.monotonic() - started
 
-        with closing(pool):
-            for name in (spread or on_threads)(compute, in_starting_order(loads), pool.width):
+        names = list(unfinished) if time_is_up else in_starting_order(loads)
+        with closing(pool), _closing_in_time(pool, time_is_up, given_up):
+            for name in (spread or on_threads)(compute, names, pool.width):
+                if given_up.is_set():
+                    continue
                 advance(name, seconds[name])
                 if after_unit is not None:
                     after_unit(unfinished[name])
+
+
+@contextmanager
+def _closing_in_time(pool: Pool, time_is_up: Callable[[], bool] | None, given_up: Event) -> Iterator[None]:
+    """Watch the time on a thread of its own, which ends the waiting for units by closing their pool."""
+    if time_is_up is None:
+        yield
+        return
+    finished = Event()
+
+    def watch() -> None:
+        while not finished.wait(_SECONDS_BETWEEN_LOOKS):
+            if time_is_up():
+                given_up.set()
+                pool.close()
+                return
+
+    watcher = Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        watcher.join()
 
 
 def on_threads(compute: Callable[[str], None], names: list[str], width: int) -> Iterator[str]:

@@ -1,0 +1,90 @@
+"""Keeping a comparison to a time limit: fewer training rows if need be, and the methods in the order of their use."""
+
+import warnings
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from misclass.comparison.plan import BASELINES, ComparisonPlan
+from misclass.deadlines import affordable_rows
+from misclass.runner.progress import log
+from misclass.runner.results import Store
+from misclass.runner.running import Spread, run
+from misclass.runner.units import Unit
+from misclass.runner.worker import build, fit_alone
+from misclass.settings import Execution
+from misclass.threads import cores
+
+_ESSENTIAL_SHARE = 0.6  # of the time, at most
+_OTHER_FITS = 3  # beside those of the splits: the timed ones, and the winner's
+_REFIT = 1.5  # the winner's fit on all rows, over the longest on a split
+# What follows the refit, in seconds.
+_REPORT = 2.5
+_REPORT_PER_ANSWER = 3e-6
+_LOGGING = 3.0
+
+
+def run_in_time(
+    plan: ComparisonPlan, store: Store, execution: Execution, spread: Spread | None
+) -> tuple[ComparisonPlan, list[Unit]]:
+    """Run as much of a plan as leaves time to conclude it, and give the plan and the units of what was finished.
+
+    The baselines and the first other method always finish, since without them there is no result.
+    """
+    if not plan.deadline.exists:
+        units = plan.units()
+        run(units, store, execution, spread)
+        return plan, units
+
+    essential = [*BASELINES, *[name for name in plan.in_order_of_use() if name not in BASELINES][:1]]
+    plan = _on_affordable_rows(plan, essential, execution)
+    units = plan.units()
+    needed = [unit for unit in units if any(task.method in essential for task in unit.work.tasks)]
+    keys = [key for unit in needed for key in unit.keys]
+
+    def time_is_up() -> bool:
+        longest = max(sum(store.seconds.get(key, 0) for key in unit.keys) for unit in units)
+        reserve = _REFIT * longest + seconds_to_conclude(plan, execution)
+        return plan.deadline.seconds_left < reserve and all(key in store for key in keys)
+
+    run(units, store, execution, spread, time_is_up=time_is_up)
+    plan = _without_unfinished(plan, units, store)
+    return plan, plan.units()
+
+
+def seconds_to_conclude(plan: ComparisonPlan, execution: Execution) -> float:
+    """Estimate the time for the statistics, the report and MLflow."""
+    n_answers = len(plan.tasks) * sum(len(split.test) for split in plan.splits.outer)
+    return _REPORT + _REPORT_PER_ANSWER * n_answers + _LOGGING * execution.track
+
+
+def _on_affordable_rows(plan: ComparisonPlan, essential: list[str], execution: Execution) -> ComparisonPlan:
+    """Train on only as many rows as let the essential methods finish in good time."""
+    all_rows = np.arange(len(plan.intake.actual))
+    n_splits = len(plan.splits.outer) + len(plan.splits.inner)
+    n_fits = n_splits / min(execution.jobs or cores(), n_splits) + _OTHER_FITS
+    seconds = _ESSENTIAL_SHARE * (plan.deadline.seconds_left - seconds_to_conclude(plan, execution))
+
+    def fit_on(size: int) -> None:
+        for name in essential:
+            model = build(plan.on_cpu().tasks[name], plan.seed, plan.intake.drop)
+            with warnings.catch_warnings(action="ignore"), suppress(Exception):  # its units will say both
+                fit_alone(model, plan.intake.data, replace(plan, most_rows=size).sampled(all_rows))
+
+    n_rows = affordable_rows(len(all_rows), seconds / n_fits, fit_on)
+    if n_rows == len(all_rows):
+        return plan
+
+    warning = f"To keep to the time limit, each model learned from at most {n_rows:,} of the {len(all_rows):,} rows."
+    log.warning("Warning: %s", warning)
+    plan.intake.warnings.append(warning)
+    return replace(plan, most_rows=n_rows)
+
+
+def _without_unfinished(plan: ComparisonPlan, units: list[Unit], store: Store) -> ComparisonPlan:
+    entries = [pair for unit in units for pair in zip(unit.work.tasks, unit.keys, strict=True)]
+    unfinished = dict.fromkeys(task.method for task, key in entries if key not in store)
+    reason = "The time limit came before it had finished."
+    tasks = {name: task for name, task in plan.tasks.items() if name not in unfinished}
+    return replace(plan, tasks=tasks, skipped=plan.skipped | dict.fromkeys(unfinished, reason))
