@@ -169,7 +169,7 @@ def test_the_schedule_in_the_params_evaluates_the_champion_retrains_it_and_draws
         assert [point.value for point in client.get_metric_history(run.info.run_id, "model_version")][:2] == [1, 2]
         assert [point.value for point in client.get_metric_history(run.info.run_id, "rows")][:2] == [800, 130]
 
-        [mlflow] = re.findall(r"MLflow: (http\S+)", Path("process.log").read_text())
+        [mlflow] = re.findall(r"MLflow: (http://[^/]+)", Path("process.log").read_text())
         page.goto(runs_link(mlflow, run.info.experiment_id, run.info.run_id))
         page.get_by_role("tab", name="Model metrics").click()
         page.get_by_role("heading", name="cost_expected").wait_for()

@@ -1,4 +1,5 @@
 import io
+import re
 import sys
 import zipfile
 from functools import partial
@@ -13,7 +14,7 @@ from sklearn.frozen import FrozenEstimator
 from misclass import MinimumRiskClassifier, load, save
 from misclass.tracking.environment import SERVING_LIBRARIES, declare, wheel
 from misclass.tracking.runs import Run, Tracker
-from tests.helpers import COSTS, ROOT, activated, light, payments, run
+from tests.helpers import COSTS, ROOT, light, payments, run
 
 
 def logged(tracker, model):
@@ -77,10 +78,9 @@ def test_mlflow_scores_a_model_in_a_new_environment_built_from_what_it_declares(
     folder = store.download(logged(Tracker(store, "trials"), model), Path("model").absolute())
     X.to_csv("rows.csv", index=False)
 
-    environment = activated(MLFLOW_ENV_ROOT=str(Path("environments").absolute()))
     options = ["--env-manager", "uv", "--content-type", "csv", "--input-path", "rows.csv", "--output-path", "out.json"]
-    run("mlflow", "models", "predict", "--model-uri", folder, *options, env=environment)
+    printed = run("mlflow", "models", "predict", "--model-uri", folder, *options)
 
-    assert list(Path("environments").rglob("site-packages/misclass/tracking/loader.py"))
+    assert re.search(rf"\+ misclass==.*{wheel().path}", printed), "uv did not install the model's wheel"
     answers = pd.read_json(io.StringIO(Path("out.json").read_text())).predictions
     assert [answer["prediction"] for answer in answers] == list(model.predict(X))
