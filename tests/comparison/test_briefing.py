@@ -96,7 +96,8 @@ def test_the_stated_thresholds_are_where_the_saved_model_changes_its_action(lend
 def test_the_saving_is_gone_at_the_stated_share_of_the_costs():
     """Flagging all costs 90, and ten false alarms with eight misses cost 10 + 8 × 5 × factor."""
     result = comparison_of(erring(10, 8))
-    assert "The saving is gone if mistakes on 'bad' really cost more than 200% of what was stated." in result.findings
+    said = " ".join(result.findings)
+    assert "is gone if what a mistake on 'bad' costs beyond the right action is really more than 200% of" in said
     assert "Half of what the mistakes cost comes from 5 rows, so luck plays a large part." in result.findings
 
 

@@ -45,3 +45,12 @@ def test_a_model_of_format_1_tells_only_of_unseen_categories():
     assert "'town'" in said
     assert "'age'" not in said
     assert "in training" not in said
+
+
+def test_the_share_of_unseen_names_in_training_is_what_new_rows_will_have():
+    names = pd.DataFrame({"name": np.random.default_rng(0).integers(2000, size=8000)}).map("n{}".format)
+    training, new = names[:4000], names[4000:]
+    encoder = Encoder.learn(training)
+    [expected] = UnfamiliarShares.in_training(encoder, encoder.encode(training)).unseen
+    [found] = UnfamiliarShares.of(encoder, encoder.encode(new)).unseen
+    assert expected == pytest.approx(found, abs=0.04)

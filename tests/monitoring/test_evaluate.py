@@ -155,6 +155,14 @@ def test_a_table_without_the_rows_of_one_action_is_noticed(model):
         evaluate(model, X[approved], y[approved])
 
 
+def test_an_action_that_has_become_much_rarer_is_named_without_labels(model):
+    shares = evaluate(model, X).summary["actions"]
+    rare, _, common = sorted(shares, key=shares.get)
+    before = shares | {rare: shares[rare] + 0.2, common: shares[common] - 0.2}
+    with pytest.warns(MisclassWarning, match=f"of these rows get '{rare}', against"):
+        evaluate(with_promise(model, 1000, actions=before), X)
+
+
 def test_training_rows_are_left_out_by_their_ids(model):
     both = pd.concat([PAST.assign(id=PAST.index + 10_000), X.assign(id=X.index)])
     summary = evaluate(model, both, pd.concat([PAST_OUTCOMES, y]), ids="id").summary

@@ -29,7 +29,10 @@ def _misjudged_costs(evidence: Evidence, savings: Savings) -> str | None:
         return None
     costly = text_of(evidence.intake.classes[evidence.costly_class])
     side = "less" if factor < 1 else "more"
-    return f"The saving is gone if mistakes on {costly!r} really cost {side} than {factor:.0%} of what was stated."
+    return (
+        f"With these decisions, the saving is gone if what a mistake on {costly!r} costs beyond the right action is "
+        f"really {side} than {factor:.0%} of what was stated."
+    )
 
 
 def _few_mistakes(evidence: Evidence) -> str | None:

@@ -44,6 +44,16 @@ class UnfamiliarShares:
                     unseen[index] = np.mean(x[:, first_features[index]] == len(column.categories))
         return cls(missing, unseen)
 
+    @classmethod
+    def in_training(cls, encoder: Encoder, x: Array) -> Self:
+        """Give what to expect of new rows. Where single values are not kept, a row of a pair is like a new one."""
+        shares = cls.of(encoder, x)
+        for index in np.flatnonzero(shares.unseen):
+            codes = x[:, encoder.blocks[index].start]
+            *sizes, _ = np.bincount(codes[~np.isnan(codes)].astype(np.int64))
+            shares.unseen[index] += 2 * sizes.count(2) / len(x)
+        return shares
+
 
 @dataclass
 class Unfamiliarity:
@@ -88,7 +98,7 @@ class Unfamiliarity:
                 findings.append(self._finding("no value", missing, before.missing, index))
             sentences.append(
                 f"Column {self.encoder.used[index].name!r} has {' and '.join(findings)}. Check that it is filled "
-                "and coded as it was, since the model learns nothing of those rows from it."
+                "and coded as it was, since it tells the model little or nothing of those rows."
             )
         if len(suspects) > _COLUMNS_NAMED:
             sentences.append(f"{len(suspects) - _COLUMNS_NAMED:,} more columns have such missing or unseen values.")

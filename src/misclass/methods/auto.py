@@ -18,6 +18,7 @@ from misclass.methods.asking import Outputs, Query
 from misclass.methods.base import CostClassifier, parameters
 from misclass.methods.deriving import Deriving, for_new_rows, validation_for
 from misclass.methods.pricing import Validated
+from misclass.methods.recall import Recall
 from misclass.methods.training_data import Problem, as_names
 from misclass.seeds import generator
 
@@ -32,6 +33,8 @@ class _Blended(NamedTuple):
     numbers: Array
     sample: Problem
     blending: Blending
+    recall: Recall | None
+    validated: Array
 
 
 @parameters
@@ -83,6 +86,8 @@ class AutoClassifier(CostClassifier):
         Their names, if they had any.
     weights_ : dict of str to float
         Each learner's share of the blend.
+    recall_ : Recall or None
+        The classes of the training rows, if it pays to recall them for new rows that are equal.
     skipped_ : dict of str to str
         The learners that were skipped, with the reason.
 
@@ -107,7 +112,7 @@ class AutoClassifier(CostClassifier):
     _keeps_copies_together = True
 
     def _learn(self, problem: Problem) -> Any:
-        index, sample, blending = self._blended(problem)
+        index, sample, blending, self.recall_, _ = self._blended(problem)
         self.weights_ = dict.fromkeys(self._learner_names(), 0.0) | blending.weights
         self.skipped_ = blending.skipped
         notes = [f"auto goes on without one of its learners. {reason}" for reason in blending.skipped.values()]
@@ -120,8 +125,8 @@ class AutoClassifier(CostClassifier):
         return for_new_rows(blending.candidate.model, sample)
 
     def _validated(self, problem: Problem) -> Validated:
-        index, sample, blending = self._blended(problem)
-        return Validated(index[self._validation(sample).index], blending.candidate.validated)
+        blended = self._blended(problem)
+        return Validated(blended.numbers[self._validation(blended.sample).index], blended.validated)
 
     def _blended(self, problem: Problem) -> _Blended:
         def fit() -> _Blended:
@@ -134,7 +139,9 @@ class AutoClassifier(CostClassifier):
             validation = self._validation(sample)
             if self.learners is None:
                 names = [name for name in names if LEARNERS[name].may_pay(validation)]
-            return _Blended(index, sample, blend(names, validation, deadline))
+            blending = blend(names, validation, deadline)
+            recall, validated = Recall.learn(sample.training, validation, blending.candidate.validated)
+            return _Blended(index, sample, blending, recall, validated)
 
         return problem.rows.remember(("blended", self, problem.seed), fit)
 
@@ -167,7 +174,10 @@ class AutoClassifier(CostClassifier):
         return validation_for(problem, self.effort, self.device)
 
     def _outputs(self, query: Query, policy: Policy) -> Outputs:
-        if not isinstance(self.model_, Deriving):
-            return super()._outputs(query, policy)
-        probabilities = self.model_.probabilities_of(query)
+        if isinstance(self.model_, Deriving):
+            probabilities = self.model_.probabilities_of(query)
+        else:
+            probabilities = self.model_.probabilities(query.x)
+        if self.recall_:
+            probabilities = self.recall_.applied_to(probabilities, query.frame, query.x)
         return Outputs(probabilities, probabilities)

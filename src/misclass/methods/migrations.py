@@ -27,7 +27,7 @@ def _from_version_1(stored: Json) -> Json:
             fitted |= {"typical_values_": None, "distributions_": None, "promise_": None}
             fitted |= {"schema_": None, "unfamiliar_shares_": None}
             if name == "AutoClassifier":
-                fitted["skipped_"] = {"dict": []}
+                fitted |= {"skipped_": {"dict": []}, "recall_": None}
             if "hidden_units" in params:
                 params["scaling"] = "standard"
     return stored

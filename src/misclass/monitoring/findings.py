@@ -11,6 +11,8 @@ from misclass.stats.intervals import Estimate
 
 HEADLINES = {"keep": "Keep the model.", "retrain": "Retrain the model.", "unknown": "No verdict yet."}
 _COLUMNS_NAMED = 5
+_FALL = 0.15  # in an action's share
+_ROWS_FOR_SHARES = 200  # among so many, chance hardly makes such a fall
 _SURELY_SOME = 10  # rows that are expected, of which none turning up is no chance
 
 
@@ -138,7 +140,10 @@ def figures(evidence: Evidence) -> list[str]:
     expected = money(evidence, evidence.expected_cost.value)
     lines.append(f"Cost that the model expects: {expected} per row, on {row_count(len(evidence.intake.actual))}.")
     if evidence.drift:
-        lines.append(f"Columns that have shifted: {len(evidence.drifted):,} of {len(evidence.drift):,}.")
+        names = (
+            f" ({listing([drift.column for drift in evidence.drifted], _COLUMNS_NAMED)})" if evidence.drifted else ""
+        )
+        lines.append(f"Columns that have shifted: {len(evidence.drifted):,} of {len(evidence.drift):,}{names}.")
     return lines
 
 
@@ -170,7 +175,15 @@ def notes(evidence: Evidence) -> list[str]:
 
 def warnings(evidence: Evidence) -> list[str]:
     """Say what calls for attention, whatever the verdict."""
-    checks = [_looks_sampled, _late_rise, _rising_expectation, _unused_actions, _exceeded_limits, _unknown_classes]
+    checks = [
+        _looks_sampled,
+        _late_rise,
+        _rising_expectation,
+        _unused_actions,
+        _fallen_action,
+        _exceeded_limits,
+        _unknown_classes,
+    ]
     return evidence.intake.warnings + [warning for check in checks for warning in check(evidence)]
 
 
@@ -224,6 +237,21 @@ def _unused_actions(evidence: Evidence) -> list[str]:
         "table, for having no outcome, the cost paid is of the others alone."
         for action, promised_share in promise.actions.items()
         if promised_share * n_rows >= _SURELY_SOME and not shares[action]
+    ]
+
+
+def _fallen_action(evidence: Evidence) -> list[str]:
+    """Notice what no column's drift may show, such as new words in a text."""
+    promise = evidence.model.promise_
+    if not (promise and promise.actions and evidence.has_own_costs) or len(evidence.intake.actual) < _ROWS_FOR_SHARES:
+        return []
+    shares = evidence.answers.shares()
+    action = max(promise.actions, key=lambda action: promise.actions[action] - shares[action])
+    if not shares[action] or promise.actions[action] - shares[action] <= _FALL:
+        return []
+    return [
+        f"{percent(shares[action])} of these rows get {action!r}, against {percent(promise.actions[action])} when the "
+        "model was compared. Find out why: the model may no longer recognise such rows."
     ]
 
 

@@ -22,6 +22,7 @@ def derived_from(X, y, **per_row):
 @pytest.fixture
 def every_score_is_kept(monkeypatch):
     monkeypatch.setattr(selection, "_LEAST_EVIDENCE", -np.inf)
+    monkeypatch.setattr(selection, "_LEAST_EVIDENCE_OF_WORDS", -np.inf)
     monkeypatch.setattr(selection, "_RIDGES", (1,))
 
 
@@ -84,3 +85,12 @@ def test_a_column_that_only_names_the_groups_gets_no_score():
 
 def test_a_table_of_measurements_is_left_as_it_is():
     assert derived_from(*three_classes()) is None
+
+
+def test_the_letters_of_a_running_number_are_not_scored():
+    references = [f"T{number:06}" for number in range(1200)]
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        X = pd.DataFrame({"x": rng.normal(size=1200), "reference": references})
+        training = TrainingData.of(X, rng.random(1200) < 0.2)
+        assert DerivedRows.learn(training.frame, training.encoder, training.rows, seed).n_scores == 0

@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 from sklearn.linear_model import Ridge
 
 from misclass.features.derived import scores
@@ -51,3 +52,11 @@ def test_a_number_is_a_code_if_it_says_more_than_its_size():
     rising = np.linspace(0.1, 0.9, 100)
     assert evidence_for(rising) < 2
     assert evidence_for(rng.permutation(rising)) > 10
+
+
+def test_a_text_of_new_words_weighs_little_whatever_letters_it_shares_with_old_ones():
+    words, _ = Words.learn(pd.Series(["unacceptable delay", "thank you"] * 20), most_terms=1000)
+    bags = words.bags(pd.Series(["unacceptable delay", "fabulous zorblax"]))
+    known, new = bags.matrix.power(2).sum(axis=1)[bags.value_of_row]
+    assert known == pytest.approx(1)
+    assert 0 < new < 0.15

@@ -27,6 +27,7 @@ _MOST_COEFFICIENTS = 400_000  # of one scorer
 _RIDGES = (1, 3, 10, 30)
 # In standard errors. Most columns of whole numbers are no codes, so those need more.
 _LEAST_EVIDENCE = 2.5
+_LEAST_EVIDENCE_OF_WORDS = 4  # chance gives them more, and the letters of an identifier then sway answers
 _LEAST_EVIDENCE_OF_A_CODE = 5
 
 
@@ -120,7 +121,8 @@ class _Trials:
         scoring = self._tuned(source, kind)
         known = [earlier.scores for earlier in self.kept if earlier.source in given]
         news, unexplained = (beyond(known, values, self._rows.weight) for values in (scoring.scores, self._targets))
-        tells = evidence(news, unexplained, self._rows.weight) > _LEAST_EVIDENCE
+        least = _LEAST_EVIDENCE_OF_WORDS if kind is Words else _LEAST_EVIDENCE
+        tells = evidence(news, unexplained, self._rows.weight) > least
         if tells:
             self.kept.append(scoring)
         return tells

@@ -115,17 +115,17 @@ class Words:
         return words, Bags(words._weighted(found, len(texts)), value_of_row)
 
     def bags(self, cells: pd.Series) -> Bags:
-        """Give each cell its known terms, as a vector of length 1."""
+        """Give each cell its known terms, as a vector whose length is 1 if it has no others."""
         texts, value_of_row = _texts(cells)
         return Bags(self._weighted(_Found.among(texts, self.spelled), len(texts)), value_of_row)
 
     def _weighted(self, found: "_Found", n_values: int) -> sparse.csr_array:
         terms = pd.Index(self.hashes).get_indexer(found.hashes)
-        values = found.values[terms >= 0]
-        terms = terms[terms >= 0]
-        weights = self.rarities[terms]
-        lengths = np.sqrt(np.bincount(values, weights**2, n_values))
-        return sparse.csr_array((weights / lengths[values], (values, terms)), (n_values, len(self.hashes)))
+        # Unknown terms count in the length, or a few stray letters would speak for a whole text of new words.
+        weights = np.append(self.rarities, self.rarities.max(initial=1))[terms]
+        weights = weights / np.sqrt(np.bincount(found.values, weights**2, n_values))[found.values]
+        known = terms >= 0
+        return sparse.csr_array((weights[known], (found.values[known], terms[known])), (n_values, len(self.hashes)))
 
 
 class _Found(NamedTuple):
