@@ -16,6 +16,7 @@ from tests.helpers import ROOT, activated, run
 
 # They read files, lock or start things, or load modules. torch is in `device_fingerprint`.
 OTHER_LIBRARIES = {
+    "psutil",
     "chardet",
     "filelock",
     "joblib",

@@ -49,6 +49,9 @@ def fitted_models():
     models.append(light("constant", types={"channel": "text"}).fit(X, y))
     models.append(ForeignClassifier(DummyClassifier()).fit(X, y))
     models.append(light("min-risk-logistic").fit(*orders(2000)))
+    known, labels = payments(8, seed=1)  # the rows that the sample is asked about
+    known = pd.concat([known, X] * 3, ignore_index=True)
+    models.append(light("auto", learners="logistic").fit(known, np.tile([*labels, *y], 3)))
     models[0].promise_ = Promise(0.3, 0.2, 0.45, expected_cost=0.28, actions={"fraud": 0.4, "legit": 0.6})
     return models
 

@@ -23,6 +23,7 @@ from misclass.storable import storable
 _PRIOR_ROWS = (0.1, 0.3, 1.0, 3.0, 10.0)
 _FEWEST_MATCHES = 20  # validation rows that equal a training row
 _LEAST_EVIDENCE = 3  # in standard errors
+_IGNORED_STEPS = 4096  # between neighbouring floats; parsers of text differ by a few
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -52,8 +53,9 @@ class RowKey:
     def hashes(self, frame: pd.DataFrame, x: Array) -> Array:
         """Give each row a number of 64 bits, which is the same on every machine."""
         numbers = np.nan_to_num(x[:, self.numbers].astype(np.float64), nan=np.inf) + 0.0  # one gap, and one zero
+        rounded = (numbers.view(np.uint64) + _IGNORED_STEPS // 2) // _IGNORED_STEPS
         hashes = np.zeros(len(x), np.uint64)
-        for part in [*numbers.view(np.uint64).T, *(value_hashes(text.cells(frame, x)) for text in self.texts)]:
+        for part in [*rounded.T, *(value_hashes(text.cells(frame, x)) for text in self.texts)]:
             hashes = (hashes ^ part ^ (part >> np.uint64(31))) * _MULTIPLIER
             hashes ^= hashes >> np.uint64(29)
         return hashes

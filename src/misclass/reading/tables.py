@@ -153,8 +153,9 @@ def stream_table(
 def _needed_columns(names: list[str], in_formulas: Sequence[str], columns: pd.Index) -> list[int]:
     """Find the schema's columns, or name all that are absent in one error."""
     absent = [name for name, position in zip(names, positions(names, columns), strict=True) if position == NOT_FOUND]
-    only_for_formulas = NOT_FOUND not in positions(absent, in_formulas)
-    return find_columns(names, columns, "by a formula of the costs or limits" if only_for_formulas else "by the model")
+    if NOT_FOUND not in positions(absent, in_formulas):  # a formula may mean a column that the model has too
+        find_columns(absent, columns, "by a formula of the costs or limits")
+    return find_columns(names, columns, "by the model")
 
 
 def _once_sure(chunks: Iterable[Item], reader: SchemaReader) -> Iterator[Item]:
