@@ -120,7 +120,7 @@ def summary(name: str, runs: list[Run]) -> dict[str, str | float]:
 def main() -> None:
     """Run every case, and fill in the docs."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=200, help="tables for each case")
+    parser.add_argument("--runs", type=int, default=100, help="tables for each case")
     parser.add_argument("--methods", default="min-risk-logistic", help="beside the constant answer")
     arguments = parser.parse_args()
 
