@@ -60,7 +60,10 @@ class Ramps:
 
     def matrix(self, x: Array) -> Array:
         """Turn encoded rows into 32-bit floats."""
-        plain = self.design.matrix(x)
+        return self.added_to(self.design.matrix(x))
+
+    def added_to(self, plain: Array) -> Array:
+        """Follow the design's matrix with its ramps."""
         return np.hstack([plain, self._heights(plain)])
 
     def _heights(self, plain: Array) -> Array:
@@ -70,4 +73,4 @@ class Ramps:
 
 def ramp_matrix(rows: Rows) -> Array:
     """Give the rows in their own ramps, which is computed once."""
-    return rows.remember("ramp matrix", lambda: Ramps.of(rows).matrix(rows.x))
+    return rows.remember("ramp matrix", lambda: Ramps.of(rows).added_to(design_matrix(rows, robust=True)))

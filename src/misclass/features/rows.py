@@ -12,6 +12,8 @@ from misclass.features.folds import grouped_folds, periods, stratified_folds
 
 T = TypeVar("T")
 
+_LEAST_RELATIVE_WEIGHT = 1e-12
+
 
 class Split(NamedTuple):
     """Row numbers to train on and to test on."""
@@ -85,6 +87,10 @@ class Rows:
     def priors(self) -> Array:
         """Give each class's share of the weight."""
         return np.bincount(self.y, self.weight, self.n_classes) / self.weight.sum()
+
+    def relative_weight(self) -> Array:
+        """Give the weights over their mean, and none so small that 32-bit arithmetic fails on it."""
+        return np.maximum(self.weight / self.weight.mean(), _LEAST_RELATIVE_WEIGHT)
 
     def sampling_order(self, rng: np.random.Generator) -> Array:
         """Shuffle the row numbers so that the first however many have every class, at about its share of all."""

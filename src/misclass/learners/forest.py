@@ -20,7 +20,6 @@ from misclass.threads import threaded
 
 _LARGE = 20_000  # rows
 _MANY_CLASSES = 10
-_LEAST_WEIGHT = 1e-12  # of the mean; keeps the sums within 32 bits
 _MOST_ROWS_A_TREE = 25_000  # at normal effort
 
 
@@ -121,7 +120,7 @@ class ForestLearner(DesignLearner):
 def _grown(rows: Rows, n_trees: int, least_smoothing: float, effort: float, seed: int) -> list[Tree]:
     columns = np.ascontiguousarray(design_matrix(rows, robust=True).T)
     y = rows.y.astype(np.uint32)
-    weight = np.maximum(rows.weight / rows.weight.mean(), _LEAST_WEIGHT).astype(np.float32)
+    weight = rows.relative_weight().astype(np.float32)
     n_tries = math.ceil(min(0.4 * len(columns), 2 * len(columns) ** 0.5))
     n_rows = min(len(rows), int(_MOST_ROWS_A_TREE * effort))
     smallest = smallest_to_split(least_smoothing)

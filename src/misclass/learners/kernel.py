@@ -31,7 +31,6 @@ _CLEAR_WIN = 0.93  # of the loss without relevance, which was learned from the s
 _ROWS_IN_THE_CACHE = 24  # with their distances to all centres
 _FAR = 40  # further out, 32-bit products turn denormal and slow
 _LEAST_SIMILARITY = 1e-9  # below it, the factorisation turns denormal and slow
-_LEAST_WEIGHT = 1e-12  # of the mean; keeps the ridge within 32 bits
 
 
 @storable("kernel")
@@ -210,7 +209,7 @@ class _Regression(NamedTuple):
 def _regress(points: Array, rows: Rows, shape: _Shape) -> _Regression:
     """Regress the one-hot classes, less their shares. A heavier row has less ridge, as if it were repeated."""
     checkpoint()
-    weight = np.maximum(rows.weight / rows.weight.mean(), _LEAST_WEIGHT)
+    weight = rows.relative_weight()
     gram = _similarities(points, points, shape.power)
     np.maximum(gram, _LEAST_SIMILARITY, out=gram)
     np.fill_diagonal(gram, 1 + shape.ridge / weight)
