@@ -10,6 +10,10 @@ from misclass.networks.model import OPTIMISERS, RESTING_RPROP, Examples, Job, Se
 from tests.helpers import three_classes
 from tests.networks.helpers import flattened, gradient_by_autograd, random_job
 
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+STACKED_DEVICES = ["torch", pytest.param("cuda", marks=needs_gpu)]
+DEVICES = ["cpu", *STACKED_DEVICES]
+
 
 def jobs_of_unequal_sizes(settings):
     return [random_job(settings, n_rows=300 + 20 * seed, n_inputs=5 + seed, seed=seed) for seed in range(3)]
@@ -20,14 +24,15 @@ def weights_of(jobs):
 
 
 @pytest.mark.parametrize("optimiser", OPTIMISERS)
-def test_a_stack_equals_single_fits_and_the_fused_engine(optimiser):
+@pytest.mark.parametrize("device", STACKED_DEVICES)
+def test_a_stack_equals_single_fits_and_the_fused_engine(device, optimiser):
     settings = Settings(optimiser=optimiser, epochs=12, step=0.02, weight_decay=0.01)
 
     together = jobs_of_unequal_sizes(settings)
-    train(together, "torch")
+    train(together, device)
     alone = jobs_of_unequal_sizes(settings)
     for job in alone:
-        train([job], "torch")
+        train([job], device)
     fused = jobs_of_unequal_sizes(settings)
     train(fused, "cpu")
 
@@ -57,7 +62,7 @@ def trainrp_by_the_formulas(job):
     return flattened(layers), job.settings.epochs
 
 
-@pytest.mark.parametrize("device", ["cpu", "torch"])
+@pytest.mark.parametrize("device", DEVICES)
 def test_the_papers_network_equals_a_plain_loop(device):
     jobs = jobs_of_unequal_sizes(Settings(epochs=15))
     train(jobs, device)
@@ -66,7 +71,7 @@ def test_the_papers_network_equals_a_plain_loop(device):
         np.testing.assert_allclose(flattened(job.network.layers), expected, atol=1e-4)
 
 
-@pytest.mark.parametrize("device", ["cpu", "torch"])
+@pytest.mark.parametrize("device", DEVICES)
 def test_each_network_stops_once_its_own_gradient_is_negligible(device):
     def job_that_learns_each_row(n_outputs, seed):
         x = np.eye(4, dtype=np.float32)
@@ -85,7 +90,7 @@ def test_each_network_stops_once_its_own_gradient_is_negligible(device):
     assert max(last_epochs) < 60
 
 
-@pytest.mark.parametrize("device", ["cpu", "torch"])
+@pytest.mark.parametrize("device", DEVICES)
 def test_the_resting_rule_equals_torchs_rprop(device):
     job = random_job(Settings(epochs=15, first_weights="uniform", rprop=RESTING_RPROP))
     start = begin(job)
@@ -114,7 +119,7 @@ def test_a_weight_of_two_is_the_row_twice():
     np.testing.assert_allclose(weighted.network.probabilities(x), repeated.network.probabilities(x), atol=1e-4)
 
 
-@pytest.mark.parametrize("device", ["cpu", "torch"])
+@pytest.mark.parametrize("device", DEVICES)
 def test_the_network_learns_xor(device):
     x = np.random.default_rng(0).uniform(-1, 1, (400, 2))
     y = (x[:, 0] > 0) ^ (x[:, 1] > 0)
@@ -127,9 +132,18 @@ def test_a_device_that_is_not_here_is_refused(device, message):
         make_classifier("bp", device=device).fit(*three_classes())
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_cuda_equals_the_cpu():
+@pytest.mark.parametrize("device", STACKED_DEVICES)
+@pytest.mark.parametrize(
+    ("method", "params"),
+    [
+        ("bp", {"epochs": 12}),
+        ("soft-ensemble", {"epochs": 12}),
+        ("min-risk-network", {"effort": "low"}),
+        ("cost-loss-network", {}),
+    ],
+)
+def test_a_method_gives_the_same_probabilities_on_each_device(method, params, device):
     X, y = three_classes()
-    on_cpu = make_classifier("bp", random_state=0, epochs=12, device="cpu").fit(X, y)
-    on_cuda = make_classifier("bp", random_state=0, epochs=12, device="cuda").fit(X, y)
-    np.testing.assert_allclose(on_cpu.predict_proba(X), on_cuda.predict_proba(X), atol=1e-3)
+    on_cpu = make_classifier(method, random_state=0, **params).fit(X, y)
+    on_device = make_classifier(method, random_state=0, device=device, **params).fit(X, y)
+    np.testing.assert_allclose(on_cpu.predict_proba(X), on_device.predict_proba(X), atol=1e-3)
