@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 
 from misclass.writing import csv_text
@@ -11,3 +12,11 @@ def test_text_stays_text_in_a_spreadsheet():
 
 def test_raw_text_is_left_as_it_is():
     assert csv_text(pd.DataFrame({"=name": ["=1+1"]}), raw=True) == "=name\n=1+1\n"
+
+
+def test_the_floats_of_a_long_frame_are_written_as_pandas_writes_them():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=3000) * 10.0 ** rng.integers(-12, 20, 3000)
+    values[:9] = [0, -0.0, 1, 1e-4, 1e9, 0.1 + 0.2, np.nan, np.inf, -np.inf]
+    frame = pd.DataFrame({"a": values, "b": values.round(2), "c": values.astype(np.float32), "d": "x,y"})
+    assert csv_text(frame) == frame.to_csv(index=False, lineterminator="\n")

@@ -3,6 +3,7 @@
 import math
 import unicodedata
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 
@@ -62,23 +63,30 @@ def positions(names: Iterable[object], known: Iterable[object]) -> list[int]:
     >>> positions(["b", "A", "c"], ["a", "b"])
     [1, 0, -1]
     """
-    exact_positions = {text_of(name): position for position, name in enumerate(known)}
-    wanted = [text_of(name) for name in names]
-    if all(name in exact_positions for name in wanted):
-        return [exact_positions[name] for name in wanted]
+    return KnownNames(known).positions(names)
 
-    loose_positions: dict[str, int] = {}
-    for name, position in exact_positions.items():
-        loose_name = loose(name)
-        is_ambiguous = loose_name in loose_positions
-        loose_positions[loose_name] = NOT_FOUND if is_ambiguous else position
 
-    def position_of(name: str) -> int:
-        if name in exact_positions:
-            return exact_positions[name]
-        return loose_positions.get(loose(name), NOT_FOUND)
+class KnownNames:
+    """Names that are looked among many times."""
 
-    return [position_of(name) for name in wanted]
+    def __init__(self, known: Iterable[object]) -> None:
+        self._exact = {text_of(name): position for position, name in enumerate(known)}
+
+    def positions(self, names: Iterable[object]) -> list[int]:
+        """Find each name, as the function `positions` does."""
+        return [
+            self._exact[name] if name in self._exact else self._loose.get(loose(name), NOT_FOUND)
+            for name in map(text_of, names)
+        ]
+
+    @cached_property
+    def _loose(self) -> dict[str, int]:
+        loose_positions: dict[str, int] = {}
+        for name, position in self._exact.items():
+            loose_name = loose(name)
+            is_ambiguous = loose_name in loose_positions
+            loose_positions[loose_name] = NOT_FOUND if is_ambiguous else position
+        return loose_positions
 
 
 def find_columns(names: Iterable[object], columns: Iterable[object], purpose: str) -> list[int]:

@@ -2,12 +2,15 @@
 
 import csv
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 # A spreadsheet runs a cell that starts with =, @, a tab or a carriage return, or with a sign that is not alone.
 _SPREADSHEET_FORMULA = r"(?s)(?:[=@\t\r].*|[-+].+)"
 _SIGNED_NUMBER = r"[-+][0-9.,]+(?:[eE][-+]?[0-9]+)?"
 _HARMLESS_DTYPE_KINDS = "biufM"  # booleans, signed and unsigned integers, floats and dates
+_MANY_ROWS = 1000
 
 
 def csv_text(frame: pd.DataFrame, header: bool = True, raw: bool = False) -> str:
@@ -29,10 +32,25 @@ def csv_text(frame: pd.DataFrame, header: bool = True, raw: bool = False) -> str
     """
     if not raw:
         frame = _guarded_frame(frame)
-    text = frame.to_csv(index=False, header=header, lineterminator="\n")
+    text = _with_floats_written(frame).to_csv(index=False, header=header, lineterminator="\n")
     if "\r" in text:  # the csv module leaves it unquoted, although readers end the line there
         return frame.to_csv(index=False, header=header, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     return text
+
+
+def _with_floats_written(frame: pd.DataFrame) -> pd.DataFrame:
+    """Have Arrow write the floats of a long frame, which it does many times as fast as pandas."""
+    if len(frame) < _MANY_ROWS:
+        return frame
+    written = frame.copy(deep=False)
+    for position, dtype in enumerate(frame.dtypes):
+        if dtype == np.float64:
+            values = frame.iloc[:, position].to_numpy()
+            texts = pa.array(values).cast(pa.string()).to_numpy(zero_copy_only=False)
+            # The two differ in how they write whole numbers, exponents and gaps.
+            is_alike = (np.abs(values) >= 1e-4) & (np.abs(values) < 1e9) & (values != values.round())
+            written.isetitem(position, pd.Series(np.where(is_alike, texts, values), frame.index, object))
+    return written
 
 
 def _guarded_frame(frame: pd.DataFrame) -> pd.DataFrame:

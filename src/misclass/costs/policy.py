@@ -136,7 +136,10 @@ class Policy:
         """
         if frame is None or not self.reads_row_costs:
             return self.settle(self.stakes(scores, frame))
-        parts = [self.stakes(scores[rows], frame.iloc[rows]) for rows in self.costs.slices(len(frame))]
+        slices = self.costs.slices(len(frame))
+        if len(slices) == 1:
+            return self.settle(self.stakes(scores, frame))
+        parts = [self.stakes(scores[rows], frame.iloc[rows]) for rows in slices]
         return self.settle(Stakes.joined(parts))
 
     def stakes(self, scores: Array, frame: pd.DataFrame | None = None, table: Array | None = None) -> Stakes:

@@ -1,6 +1,7 @@
 """The matrix that networks and linear models read: scaled numbers, one-hot categories, nothing missing."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -19,6 +20,7 @@ _LARGEST_SCALED = 1e4
 _LARGEST_UNSCALED = 1e12
 
 _QUANTILE_ROWS = 50_000
+_ROWS_IN_THE_CACHE = 1024
 
 
 @storable("design")
@@ -121,7 +123,7 @@ class Design:
             flagged=flagged,
         )
 
-    @property
+    @cached_property
     def width(self) -> int:
         """The number of columns of the matrix."""
         _, one_hot_widths, _ = self.nominal.T
@@ -129,32 +131,37 @@ class Design:
 
     def matrix(self, x: Array) -> Array:
         """Turn encoded rows into 32-bit floats: first the numbers, then the categories, then the marks."""
-        return in_blocks(self._block, x)
+        return in_blocks(self._block, x, _ROWS_IN_THE_CACHE)
 
     def _block(self, x: Array) -> Array:
         matrix = np.zeros((len(x), self.width), np.float32)
-        start = len(self.numeric)
-        matrix[:, :start] = self._scaled(x[:, self.numeric])
+        matrix[:, : len(self.numeric)] = self._scaled(x.take(self.numeric, axis=1))
 
         if len(self.nominal):
-            features, widths, missing_codes = self.nominal.T
-            first_columns = start + np.cumsum(widths) - widths
-            codes = np.where(np.isnan(x[:, features]), missing_codes, x[:, features]).astype(np.int64)
-            row, feature = np.nonzero(codes < widths)
-            matrix[row, first_columns[feature] + codes[row, feature]] = 1
-            start += widths.sum()
+            codes = x.take(self.nominal[:, 0], axis=1)
+            codes = np.where(np.isnan(codes), self.nominal[:, 2], codes).astype(np.int64)
+            has_column = codes < self.nominal[:, 1]
+            matrix[has_column.nonzero()[0], (self._first_one_hot_columns + codes)[has_column]] = 1
 
-        matrix[:, start : start + len(self.flagged)] = np.isnan(x[:, self.flagged])
+        if len(self.flagged):
+            matrix[:, -len(self.flagged) :] = np.isnan(x.take(self.flagged, axis=1))
         return matrix
+
+    @cached_property
+    def _first_one_hot_columns(self) -> Array:
+        _, widths, _ = self.nominal.T
+        return len(self.numeric) + np.cumsum(widths) - widths
+
+    @cached_property
+    def _scaled_means(self) -> Array:
+        origins, units = self.scaling
+        return (self.means - origins) / units
 
     def _scaled(self, numbers: Array) -> Array:
         if len(self.tails):
-            medians, spreads = self.tails
-            numbers = np.arcsinh((numbers - medians) / spreads)
-        origins, units = self.scaling
-        scaled = (numbers - origins) / units
-        filled = np.where(np.isnan(scaled), (self.means - origins) / units, scaled)
-        return np.clip(filled, -self.limit, self.limit)
+            numbers = np.arcsinh((numbers - self.tails[0]) / self.tails[1])
+        scaled = (numbers - self.scaling[0]) / self.scaling[1]
+        return np.where(np.isnan(scaled), self._scaled_means, scaled).clip(-self.limit, self.limit)
 
 
 def design_matrix(rows: Rows, robust: bool, scaling: str = "standard") -> Array:

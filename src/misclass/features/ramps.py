@@ -67,7 +67,7 @@ class Ramps:
         return np.hstack([plain, self._heights(plain)])
 
     def _heights(self, plain: Array) -> Array:
-        risen = np.clip(plain[:, self.columns] - self.starts, 0, self.lengths)
+        risen = (plain.take(self.columns, axis=1) - self.starts).clip(0, self.lengths)
         return risen / self.lengths - self.means
 
 

@@ -4,20 +4,19 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
-from misclass.arrays import Array
+from misclass.arrays import Array, softmax
 from misclass.deadlines import checkpoint
 from misclass.features.rows import Rows
 from misclass.learners.base import Learner
+from misclass.learners.boosted_trees import MOST_LEAVES, Trees, read_trees, scores
 from misclass.learners.validation import Candidate, Fold, Validation
 from misclass.storable import storable
 from misclass.threads import openmp_cores
-
-if TYPE_CHECKING:
-    from lightgbm import Booster
 
 _PATIENCE = 25  # rounds without a gain
 _COLUMN_SHARE = 0.4
@@ -32,18 +31,17 @@ class Gbdt:
     text: str
 
     @cached_property
-    def _booster(self) -> "Booster":
-        import lightgbm
-
-        return lightgbm.Booster(model_str=self.text)
+    def trees(self) -> Trees:
+        """What the text says."""
+        return read_trees(self.text)
 
     def probabilities(self, x: Array) -> Array:
         """Give the booster's probabilities."""
-        x = x[:, : self._booster.num_feature()]  # it may have been trained without the scores, which come last
-        predicted = np.asarray(self._booster.predict(x, num_threads=openmp_cores()))
-        if predicted.ndim == 1:  # of the second of two classes
-            return np.column_stack([1 - predicted, predicted])
-        return predicted
+        summed = scores(self.trees, x)
+        if self.trees.n_scores > 1:
+            return softmax(summed)
+        of_second = expit(summed)
+        return np.hstack([1 - of_second, of_second])
 
 
 class Boosted(NamedTuple):
@@ -157,7 +155,7 @@ def _settings_by_size(n_rows: int, n_features: int, n_classes: int, effort: floa
 
     settings = {
         "learning_rate": learning_rate / effort**0.5,
-        "num_leaves": int(np.clip(n_rows**0.5 / 3, 4, 63)),
+        "num_leaves": int(np.clip(n_rows**0.5 / 3, 4, MOST_LEAVES - 1)),
         "min_data_in_leaf": int(np.clip(n_rows // (20 * n_classes), 1, 20)),
         "bagging_fraction": 0.8 if n_rows >= 50 else 1.0,
         "bagging_freq": 1,

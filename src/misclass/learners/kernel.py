@@ -28,9 +28,9 @@ _ROWS_TO_KEEP = 4000
 _ROWS_TO_KEEP_WITH_SCORES = 2000  # each fold is then solved too
 _USUAL_SLOPE = 5  # from regressed classes to log odds; calibration starts there
 _CLEAR_WIN = 0.93  # of the loss without relevance, which was learned from the same rows
-_ROWS_IN_THE_CACHE = 24  # with their distances to all centres
+_ROWS_IN_THE_CACHE = 96  # with their distances to all centres
 _FAR = 40  # further out, 32-bit products turn denormal and slow
-_LEAST_SIMILARITY = 1e-9  # below it, the factorisation turns denormal and slow
+_FAR_TO_FACTORISE = 20.7  # a similarity of 1e-9; with less, so does the factorisation
 
 
 @storable("kernel")
@@ -66,24 +66,42 @@ class Kernel:
 
         def scores(block: Array) -> Array:
             points = self.design.matrix(block).astype(np.float64) * self.scale
-            extended = np.column_stack([points, np.square(points).sum(axis=1), np.ones(len(points))])
-            return in_blocks(self._scores, extended, _ROWS_IN_THE_CACHE)
+            return self._landmarks.similarities(points, self.power) @ self._coefficients
 
-        return softmax(in_blocks(scores, x, 1024) + self.bias)
+        return softmax(in_blocks(scores, x, _ROWS_IN_THE_CACHE) + self.bias)
+
+    # In 64-bit floats, so that a row's answer does not depend on its batch.
+    @cached_property
+    def _landmarks(self) -> "_Landmarks":
+        return _Landmarks(self.centres.astype(np.float64))
 
     @cached_property
-    def _extended_centres(self) -> Array:
-        """What a point, its squared length and 1 are multiplied by, to give its squared distances to the centres."""
-        centres = self.centres.astype(np.float64)
-        return np.vstack([-2 * centres.T, np.ones(len(centres)), np.square(centres).sum(axis=1)])
+    def _coefficients(self) -> Array:
+        return self.coefficients.astype(np.float64)
 
-    def _scores(self, extended_points: Array) -> Array:
-        distances = extended_points @ self._extended_centres
-        np.clip(distances, 0, _FAR ** (2 / self.power), out=distances)
-        if self.power == 1:
-            np.sqrt(distances, out=distances)
-        np.negative(distances, out=distances)
-        return np.exp(distances, out=distances) @ self.coefficients
+
+class _Landmarks:
+    """Centres, laid out so that one product of matrices gives the distances to all of them."""
+
+    def __init__(self, centres: Array) -> None:
+        ones = np.ones(len(centres), centres.dtype)
+        self._factors = np.vstack([2 * centres.T, -ones, -_squared_lengths(centres)])
+
+    def minus_squared_distances(self, points: Array) -> Array:
+        extended = np.column_stack([points, _squared_lengths(points), np.ones(len(points), points.dtype)])
+        return extended @ self._factors
+
+    def similarities(self, points: Array, power: float, farthest: float = _FAR) -> Array:
+        """Give exp(-distance ** power), where the exponent goes no lower than minus `farthest`."""
+        exponents = self.minus_squared_distances(points)
+        exponents.clip(-(farthest ** (2 / power)), 0, out=exponents)
+        if power == 1:
+            np.negative(np.sqrt(np.negative(exponents, out=exponents), out=exponents), out=exponents)
+        return np.exp(exponents, out=exponents)
+
+
+def _squared_lengths(points: Array) -> Array:
+    return np.einsum("ij,ij->i", points, points)
 
 
 class KernelLearner(DesignLearner):
@@ -210,8 +228,7 @@ def _regress(points: Array, rows: Rows, shape: _Shape) -> _Regression:
     """Regress the one-hot classes, less their shares. A heavier row has less ridge, as if it were repeated."""
     checkpoint()
     weight = rows.relative_weight()
-    gram = _similarities(points, points, shape.power)
-    np.maximum(gram, _LEAST_SIMILARITY, out=gram)
+    gram = _Landmarks(points).similarities(points, shape.power, _FAR_TO_FACTORISE)
     np.fill_diagonal(gram, 1 + shape.ridge / weight)
     factor, failed = lapack.spotrf(gram.T, lower=True, overwrite_a=True)
     if failed:  # rounding made the matrix indefinite
@@ -224,7 +241,7 @@ def _regress(points: Array, rows: Rows, shape: _Shape) -> _Regression:
 
 def _fold_scores(points: Array, rows: Rows, shape: _Shape, split: Split) -> Array:
     regression = _regress(points[split.train], rows.take(split.train), shape)
-    similarities = _similarities(points[split.test], points[split.train], shape.power)
+    similarities = _Landmarks(points[split.train]).similarities(points[split.test], shape.power)
     return (similarities @ regression.coefficients).astype(np.float64)
 
 
@@ -255,28 +272,11 @@ def _fold_probabilities(validation: Validation, kept: Array, solution: _Solution
 def _relevance(x: Array, solution: _Solution) -> Array:
     """Measure how steeply a rough kernel's scores change along each column, in root mean square."""
     points = x * solution.scale
-    squared = _squared_distances(points, points)
-    distances = np.sqrt(squared)
-    slopes = np.divide(_decay(distances), distances, out=np.zeros_like(distances), where=squared > 1e-4)
+    distances = np.sqrt((-_Landmarks(points).minus_squared_distances(points)).clip(0, _FAR**2))
+    slopes = np.divide(np.exp(-distances), distances, out=np.zeros_like(distances), where=distances > 0.01)
 
     steepness = np.zeros(x.shape[1])
     for coefficients in (solution.coefficients * _USUAL_SLOPE * solution.slope).T.astype(np.float32):
         gradients = slopes @ (points * coefficients[:, None]) - points * (slopes @ coefficients)[:, None]
         steepness += np.square(gradients * solution.scale).mean(axis=0)
     return np.sqrt(steepness / (steepness.mean() or 1.0)) + 1e-3
-
-
-def _similarities(points: Array, centres: Array, power: float) -> Array:
-    squared = _squared_distances(points, centres)
-    return _decay(np.sqrt(squared) if power == 1 else squared)
-
-
-def _decay(distances: Array) -> Array:
-    return np.exp(-np.minimum(distances, _FAR))
-
-
-def _squared_distances(points: Array, centres: Array) -> Array:
-    squared = points @ (-2 * centres.T)
-    squared += np.einsum("ij,ij->i", points, points)[:, None]
-    squared += np.einsum("ij,ij->i", centres, centres, dtype=points.dtype)
-    return np.maximum(squared, 0, out=squared)

@@ -16,6 +16,8 @@ from misclass.networks.engine import train
 from misclass.networks.model import RESTING_RPROP, Examples, Job, Network, Settings
 from misclass.storable import storable
 
+_ROWS_AT_ONCE = 1024
+
 
 @storable("neural")
 @dataclass
@@ -27,7 +29,7 @@ class Neural:
 
     def probabilities(self, x: Array) -> Array:
         """Give the network's outputs, divided by their sum."""
-        return in_blocks(lambda block: self.network.probabilities(self.design.matrix(block)), x)
+        return in_blocks(lambda block: self.network.probabilities(self.design.matrix(block)), x, _ROWS_AT_ONCE)
 
 
 def fit_network(

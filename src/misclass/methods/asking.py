@@ -9,6 +9,7 @@ from misclass.aliases import TableLike
 from misclass.arrays import Array
 from misclass.costs.policy import Policy, Rule
 from misclass.costs.reversals import Reversals
+from misclass.features.single_row import read_single_row
 from misclass.methods.prediction_table import Assessment
 from misclass.reading.schema import Schema
 from misclass.reading.typing_frames import read_frame
@@ -48,7 +49,11 @@ def input_schema(model: "CostClassifier", policy: Policy | None = None) -> Schem
 def query_for(model: "CostClassifier", X: TableLike, policy: Policy | None = None) -> Query:
     """Read rows by a fitted model's schema, with the columns of its own policy or another, and encode them."""
     model._require_fitted()
-    frame = read_frame(model.encoder_.aligned(X, type(model).__name__), input_schema(model, policy))
+    frame = model.encoder_.aligned(X, type(model).__name__)
+    schema = input_schema(model, policy)
+    if single_row := read_single_row(frame, schema, model.encoder_):
+        return Query(*single_row)
+    frame = read_frame(frame, schema)
     return Query(frame, model.encoder_.encode(frame))
 
 

@@ -55,15 +55,10 @@ def _middles_in(part: object) -> Iterator[dict[int, float]]:
 
 
 def _thresholds(gbdt: Gbdt) -> dict[int, Array]:
-    import lightgbm
-
-    booster = lightgbm.Booster(model_str=gbdt.text)
-    nodes = booster.trees_to_dataframe()
-    splits = nodes[nodes.decision_type == "<="]
-    return {
-        feature: splits.threshold[splits.split_feature == name].to_numpy(float)
-        for feature, name in enumerate(booster.feature_name())
-    }
+    trees = gbdt.trees
+    features = trees.features[trees.splits_on_numbers]
+    thresholds = trees.thresholds[trees.splits_on_numbers]
+    return {feature: thresholds[features == feature] for feature in range(trees.n_features)}
 
 
 def _medians(values_by_feature: dict[int, Array]) -> dict[int, float]:

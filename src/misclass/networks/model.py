@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,8 @@ RPROP_LARGEST_STEP = 50.0
 ADAM_MEAN_DECAY = 0.9
 ADAM_SQUARE_DECAY = 0.99
 ADAM_EPSILON = 1e-8
+
+_ROWS_IN_THE_CACHE = 256
 
 SATURATION = 20.0  # logistic inputs are clipped here in training, which keeps 32-bit gradients normal
 ROWS_AT_ONCE = 16  # in the fused engine
@@ -132,25 +135,23 @@ class Network:
 
     def probabilities(self, x: Array) -> Array:
         """Compute the outputs for each row, divided by their sum."""
-        return in_blocks(self._probabilities_of_block, x)
-
-    def _probabilities_of_block(self, x: Array) -> Array:
-        *hidden_layers, output_layer = self.layers
-
-        values = x.astype(np.float64)
-        for layer in hidden_layers:
-            sums = _weighted_sums(layer, values)
-            values = expit(sums) if self.activation == "logistic" else np.maximum(sums, 0)
-
-        sums = _weighted_sums(output_layer, values)
+        sums = in_blocks(self._output_sums, x, _ROWS_IN_THE_CACHE)
         # Through their logarithms, logistic outputs can be divided by their sum even if all of them underflow.
         return softmax(log_expit(sums) if self.logistic_outputs else sums)
 
+    @cached_property
+    def _weights_and_biases(self) -> list[tuple[Array, Array]]:
+        """In 64-bit floats, so that a row's outputs do not depend on its batch."""
+        return [(np.array(layer[:, :-1].T, np.float64, order="C"), layer[:, -1].astype(float)) for layer in self.layers]
 
-def _weighted_sums(layer: Array, inputs: Array) -> Array:
-    weights = layer[:, :-1]
-    biases = layer[:, -1]
-    return inputs @ weights.T + biases
+    def _output_sums(self, x: Array) -> Array:
+        values = x.astype(np.float64)
+        for depth, (weights, biases) in enumerate(self._weights_and_biases):
+            if depth:
+                values = expit(values) if self.activation == "logistic" else values.clip(0, np.inf, out=values)
+            values = values @ weights
+            values += biases
+        return values
 
 
 class Examples(NamedTuple):

@@ -96,6 +96,11 @@ def tidied(column: pd.Series, real_values: Collection[str] | None = None) -> pd.
     return tidy.astype("category") if column.dtype == "category" else tidy
 
 
+def is_tidy(value: object, real_values: Collection[str]) -> bool:
+    """Tell whether `tidied` would leave one value as it is."""
+    return "" not in real_values if pd.isna(value) else _tidy_value(value, real_values) == value
+
+
 def _trimmed_text(value: object) -> str:
     return cell_text(value).strip(_PADDING)
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime, timedelta
 from functools import cached_property
 
 import numpy as np
@@ -123,6 +123,22 @@ def read_dates(texts: pd.Series, serial_days: bool = False) -> DateReadings:
 
     day, month, year, has_century, style, microseconds = fields.T
     return DateReadings(day, month, year, has_century.astype(bool), style, microseconds)
+
+
+def certain_date(text: str, order: str | None, first_year: int | None) -> datetime | None:
+    """Read one text as `DateReadings.values` does; None if it is no date, or one whose order is not settled."""
+    written = written_date(text)
+    if written is None:
+        return None
+    if written.style == Style.PLAIN and written.has_century:
+        try:
+            return datetime(written.year, written.month, written.day) + timedelta(microseconds=written.microseconds)
+        except (ValueError, OverflowError):
+            return None
+    if written.style != Style.PLAIN and order not in (DAY_FIRST, MONTH_FIRST):
+        return None
+    [time] = DateReadings(*(np.array([field]) for field in written)).values(order, first_year).tolist()
+    return time if isinstance(time, datetime) else None
 
 
 def is_serial_day(text: str) -> bool:

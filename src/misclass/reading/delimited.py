@@ -4,14 +4,15 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, tee
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from misclass.errors import MisclassError
 from misclass.names import loose
-from misclass.reading.grid import Record, table_chunks
+from misclass.reading.grid import Block, Record, table_chunks
+from misclass.reading.plain_blocks import next_batch, plain_block
 from misclass.reading.source import Request, Source
 from misclass.reading.text import END_OF_FILE_MARK, lines
 
@@ -80,9 +81,10 @@ def read_delimited(text: TextIO, request: Request) -> Source:
 
     # Between commas, one value too many is more often a decimal comma. Only R's quotes speak for row names there.
     may_name_rows = dialect != _COMMAS or "".join(first_lines[:1]).startswith('"')
-    records = islice(_records(text, dialect), 1 if declaration else 0, None)
+    n_skipped = 1 if declaration else 0
+    rows = _rows(islice(lines(text), n_skipped, None), dialect, line=n_skipped + 1)
     notes: list[str] = []
-    chunks = table_chunks(records, request, notes, may_name_rows)
+    chunks = table_chunks(rows, request, notes, may_name_rows)
     return Source(f"text with {dialect.name}", chunks, notes, dialect.delimiter)
 
 
@@ -162,27 +164,40 @@ def _is_well_quoted(line: str, dialect: _Dialect) -> bool:
     return True
 
 
-def _records(text: TextIO, dialect: _Dialect) -> Iterator[Record]:
-    """Give each record with the line that it starts on."""
-    # The csv module accepts a quote that is never closed. So a last line is added, which `lines` never gives: either
-    # it comes back as a record of its own, or an open quote has swallowed it.
+def _rows(text_lines: Iterator[str], dialect: _Dialect, line: int) -> Iterator[Record | Block]:
+    """Give the rows from this line on: in blocks where the text is plain, and elsewhere one by one."""
+    while batch := next_batch(text_lines):
+        is_worth_trying = dialect in _PUNCTUATED and _is_well_quoted(batch[-1], dialect)
+        if is_worth_trying and (block := plain_block(batch, dialect.delimiter, line)):
+            yield block
+            line += len(batch)
+        else:
+            line += yield from _records(chain(batch, text_lines), dialect, line, least_lines=len(batch))
+
+
+def _records(
+    text_lines: Iterable[str], dialect: _Dialect, first_line: int, least_lines: int
+) -> Generator[Record, None, int]:
+    """Give records, each with the line that it starts on, until so many lines are read. Return how many were."""
+    # The csv module accepts a quote that is never closed. So a last line is added, which `lines` never gives: if it
+    # is read at all, an open quote has swallowed it.
     sentinel = END_OF_FILE_MARK
-    unpadded_lines = (line if line.strip(" \n") else "\n" for line in lines(text))
+    unpadded_lines = (line if line.strip(" \n") else "\n" for line in text_lines)
     text_lines, same_lines = tee(chain(_with_doubled_quotes(unpadded_lines, dialect), [sentinel]))
     reader = dialect.reader(text_lines)
 
-    line = 1
+    n_read = 0
     try:
-        for cells in reader:
-            if cells == [sentinel]:
-                return
+        while n_read < least_lines:
+            cells = next(reader)
             if cells and sentinel in cells[-1]:
-                raise _unclosed_quote(line)
-            written = "".join(islice(same_lines, reader.line_num + 1 - line))
-            yield Record(line, dialect.with_leading_spaces(cells, written))
-            line = reader.line_num + 1
+                raise _unclosed_quote(first_line + n_read)
+            written = "".join(islice(same_lines, reader.line_num - n_read))
+            yield Record(first_line + n_read, dialect.with_leading_spaces(cells, written))
+            n_read = reader.line_num
     except csv.Error:
-        raise _unclosed_quote(line) from None
+        raise _unclosed_quote(first_line + n_read) from None
+    return n_read
 
 
 def _unclosed_quote(line: int) -> MisclassError:

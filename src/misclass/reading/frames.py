@@ -91,7 +91,7 @@ def as_numbers(column: pd.Series, kind: str = "numeric") -> Array:
         Finite values, or NaN where one is missing. Dates become days since 1970 in UTC, and durations days.
     """
     if kind == "date" and isinstance(column.dtype, np.dtype) and column.dtype.kind == _DATETIME:
-        return (column.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "D")
+        return days_since_1970(column.to_numpy())
 
     name = str(column.name)
     column = _with_native_dtype(column, kind)
@@ -111,6 +111,11 @@ def as_numbers(column: pd.Series, kind: str = "numeric") -> Array:
     if np.isinf(values).any():
         raise MisclassError(f"Column {name!r} holds infinity. Replace it with a number or a missing value.")
     return values
+
+
+def days_since_1970(times: Array | np.datetime64) -> Array:
+    """Count the days and their fractions, with NaN for NaT."""
+    return np.asarray((times - np.datetime64(0, "s")) / np.timedelta64(1, "D"))
 
 
 def typed_number(text: str) -> float | None:

@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from itertools import chain, islice
-from typing import NamedTuple, TypeVar
+from itertools import chain, groupby, islice
+from typing import NamedTuple, TypeVar, cast
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from misclass.arrays import Array
 from misclass.errors import MisclassError
 from misclass.reading.header import LOOKS_LIKE_DATA, Header, find_header, numbered_header
 from misclass.reading.source import Request
@@ -30,10 +33,40 @@ class Record:
     cells: list[str]
 
 
-class _Filled(NamedTuple):
-    """A record with content, and a count of what stands between it and the one before."""
+@dataclass(slots=True)
+class Block:
+    """Rows that are equally wide, held by column, which spares the work for each. A reader gives no empty row so."""
 
-    record: Record
+    lines: Array
+    cells: pa.Table
+
+    @classmethod
+    def of(cls, records: Sequence[Record], width: int) -> "Block":
+        """Gather records of this width."""
+        cells = _text_table([record.cells for record in records], [""] * width)
+        return cls(np.array([record.line for record in records], np.int64), cells)
+
+    @property
+    def line(self) -> int:
+        """The first line."""
+        return int(self.lines[0])
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, rows: slice) -> "Block":
+        return Block(self.lines[rows], self.cells[rows])
+
+    def records(self) -> Iterator[Record]:
+        """Give the rows one by one."""
+        rows = zip(*(column.to_pylist() for column in self.cells.columns), strict=True)
+        return map(Record, self.lines.tolist(), map(list, rows))
+
+
+class _Filled(NamedTuple):
+    """A record with content or a block, and a count of what stands between it and the one before."""
+
+    record: Record | Block
     blank_lines: int
     rows_of_empty_cells: int
 
@@ -47,13 +80,13 @@ class _Irregularity(Enum):
 
 
 def table_chunks(
-    records: Iterable[Record], request: Request, notes: list[str], may_name_rows: bool = False
+    records: Iterable[Record | Block], request: Request, notes: list[str], may_name_rows: bool = False
 ) -> Iterator[pd.DataFrame]:
     """Find the header, and give the rows under it.
 
     Parameters
     ----------
-    records : iterable of Record
+    records : iterable of Record or Block
         All the rows of the grid.
     request : Request
         What is known of the table.
@@ -67,20 +100,19 @@ def table_chunks(
     DataFrame
         A chunk of rows as text, indexed by line number.
     """
-    filled = _filled_records(records)
+    filled = _filled_records(_with_the_top_apart(records))
     top = list(islice(filled, _ROWS_THAT_SHOW_THE_SHAPE))
     if not top:
         raise MisclassError("It is empty.")
 
-    header = _header([row.record for row in top], request, notes, may_name_rows)
+    header = _header([row.record for row in top if isinstance(row.record, Record)], request, notes, may_name_rows)
     irregularities: Counter[_Irregularity] = Counter()
     for row in top[: header.first_row]:
         irregularities[_Irregularity.EMPTY_ROW] += row.blank_lines + row.rows_of_empty_cells
 
     body = _body(chain(top[header.first_row :], filled), len(header.names), request.keep_empty_rows, irregularities)
-    for chunk in in_chunks(_fitted_to_header(body, header, irregularities), column_count=len(header.names)):
-        frame = text_frame([record.cells for record in chunk], header.names)
-        yield frame.set_axis([record.line for record in chunk])
+    fitted = _fitted_to_header(_with_odd_blocks_apart(body, header), header, irregularities)
+    yield from _frames(_in_blocks(fitted, len(header.names)), header.names)
 
     notes += [irregularity.value.format(count=count) for irregularity, count in irregularities.items() if count]
 
@@ -109,19 +141,63 @@ def sliced(frame: pd.DataFrame) -> Iterator[pd.DataFrame]:
 
 def text_frame(rows: Sequence[Sequence[str | None]], names: list[str]) -> pd.DataFrame:
     """Turn rows of text, each with a cell for every name, into a frame."""
+    return _text_table(rows, names).to_pandas()
+
+
+def _text_table(rows: Sequence[Sequence[str | None]], names: list[str]) -> pa.Table:
     columns = zip(*rows, strict=True) if rows else [() for _ in names]
-    return pa.table([pa.array(column, pa.large_string()) for column in columns], names=names).to_pandas()
+    return pa.table([pa.array(column, pa.large_string()) for column in columns], names=names)
+
+
+def _in_blocks(rows: Iterable[Record | Block], width: int) -> Iterator[Block]:
+    for kind, run in groupby(rows, type):
+        if kind is Block:
+            yield from cast(Iterator[Block], run)
+        else:
+            yield from (Block.of(records, width) for records in in_chunks(cast(Iterator[Record], run), width))
+
+
+def _frames(blocks: Iterable[Block], names: list[str]) -> Iterator[pd.DataFrame]:
+    """Join and cut blocks into chunks. The first comes even if it is empty."""
+    size = rows_per_chunk(len(names))
+    lines = np.empty(0, np.int64)
+    cells = _text_table([], names)
+    is_first = True
+    for block in blocks:
+        lines = np.append(lines, block.lines)
+        cells = pa.concat_tables([cells, block.cells.rename_columns(names)])
+        while len(lines) >= size:
+            yield cells[:size].combine_chunks().to_pandas().set_axis(lines[:size])
+            lines, cells, is_first = lines[size:], cells[size:], False
+    if len(lines) or is_first:
+        yield cells.combine_chunks().to_pandas().set_axis(lines)
 
 
 def _has_content(cells: list[str]) -> bool:
     return any(map(str.strip, cells))
 
 
-def _filled_records(records: Iterable[Record]) -> Iterator[_Filled]:
+def _with_the_top_apart(records: Iterable[Record | Block]) -> Iterator[Record | Block]:
+    """Give the rows that show the shape one by one."""
+    remaining = iter(records)
+    n_wanted = _ROWS_THAT_SHOW_THE_SHAPE
+    while n_wanted > 0 and (record := next(remaining, None)) is not None:
+        if isinstance(record, Record):
+            yield record
+            n_wanted -= _has_content(record.cells)
+        else:
+            yield from record[:n_wanted].records()
+            if len(record) > n_wanted:
+                yield record[n_wanted:]
+            n_wanted -= len(record)
+    yield from remaining
+
+
+def _filled_records(records: Iterable[Record | Block]) -> Iterator[_Filled]:
     """Give the records with content. What follows the last of them is no part of the table, and is not counted."""
     blank_lines = rows_of_empty_cells = 0
     for record in records:
-        if _has_content(record.cells):
+        if isinstance(record, Block) or _has_content(record.cells):
             yield _Filled(record, blank_lines, rows_of_empty_cells)
             blank_lines = rows_of_empty_cells = 0
         elif record.cells:
@@ -152,7 +228,7 @@ def _header(top: list[Record], request: Request, notes: list[str], may_name_rows
 
 def _body(
     filled: Iterable[_Filled], width: int, keep_empty_rows: bool, irregularities: Counter[_Irregularity]
-) -> Iterator[Record]:
+) -> Iterator[Record | Block]:
     for record, blank_lines, rows_of_empty_cells in filled:
         if blank_lines:
             irregularities[_Irregularity.EMPTY_ROW] += blank_lines
@@ -163,12 +239,31 @@ def _body(
         yield record
 
 
+def _with_odd_blocks_apart(records: Iterable[Record | Block], header: Header) -> Iterator[Record | Block]:
+    """Take apart the blocks that have another width than the header, or may repeat it."""
+    for record in records:
+        if isinstance(record, Block) and not _fits(record, header):
+            yield from record.records()
+        else:
+            yield record
+
+
+def _fits(block: Block, header: Header) -> bool:
+    if block.cells.num_columns != len(header.names):
+        return False
+    columns = zip(block.cells.itercolumns(), header.cells, strict=False)
+    return not (header.cells and all(pc.index(column, name).as_py() >= 0 for column, name in columns))
+
+
 def _fitted_to_header(
-    records: Iterable[Record], header: Header, irregularities: Counter[_Irregularity]
-) -> Iterator[Record]:
+    records: Iterable[Record | Block], header: Header, irregularities: Counter[_Irregularity]
+) -> Iterator[Record | Block]:
     """Make each row exactly as wide as the header, and skip the header's repeats."""
     width = len(header.names)
     for record in records:
+        if isinstance(record, Block):
+            yield record
+            continue
         cells = record.cells
         if cells == header.cells:
             irregularities[_Irregularity.REPEATED_HEADER] += 1

@@ -1,6 +1,7 @@
 """From a table's plain features to those that the learners read, for new rows and, without leaks, for training rows."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -31,7 +32,11 @@ class Scorer:
 
     def features(self, frame: pd.DataFrame, x: Array) -> Array:
         """Give the scores, and then how familiar the cell is."""
-        return scored(self.terms.bags(self.source.cells(frame, x)), self.coefficients)
+        return scored(self.terms.bags(self.source.cells(frame, x)), self._coefficients)
+
+    @cached_property
+    def _coefficients(self) -> Array:
+        return self.coefficients.astype(np.float64)  # or each product would copy all of them
 
 
 @storable("derivation")

@@ -7,7 +7,7 @@ import re
 import unicodedata
 from array import array
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple, Self
 from zlib import crc32
@@ -73,9 +73,10 @@ class Values:
 
     def _bags_of(self, hashes: Array) -> Bags:
         n_terms = len(self.hashes)
-        terms = pd.Index(self.hashes).get_indexer(hashes)
-        one_each_then_none = sparse.eye_array(n_terms + 1, n_terms, format="csr")
-        return Bags(one_each_then_none, np.where(terms < 0, n_terms, terms))
+        value_of_row, terms = pd.factorize(_places(hashes, self.hashes))
+        known = terms >= 0
+        starts = np.append(0, np.cumsum(known))
+        return Bags(sparse.csr_array((np.ones(starts[-1]), terms[known], starts), (len(terms), n_terms)), value_of_row)
 
 
 @storable("known words")
@@ -119,10 +120,14 @@ class Words:
         texts, value_of_row = _texts(cells)
         return Bags(self._weighted(_Found.among(texts, self.spelled), len(texts)), value_of_row)
 
+    @cached_property
+    def _rarities_then_unknown(self) -> Array:
+        return np.append(self.rarities, self.rarities.max(initial=1))
+
     def _weighted(self, found: "_Found", n_values: int) -> sparse.csr_array:
-        terms = pd.Index(self.hashes).get_indexer(found.hashes)
+        terms = _places(found.hashes, self.hashes)
         # Unknown terms count in the length, or a few stray letters would speak for a whole text of new words.
-        weights = np.append(self.rarities, self.rarities.max(initial=1))[terms]
+        weights = self._rarities_then_unknown[terms]
         weights = weights / np.sqrt(np.bincount(found.values, weights**2, n_values))[found.values]
         known = terms >= 0
         return sparse.csr_array((weights[known], (found.values[known], terms[known])), (n_values, len(self.hashes)))
@@ -152,6 +157,14 @@ def value_hashes(cells: pd.Series) -> Array:
     """Hash each cell, whatever its letter case, its spacing and its way of writing a number."""
     texts, value_of_row = _texts(cells)
     return np.array([_hash(loose(text)) for text in texts], np.uint32)[value_of_row]
+
+
+def _places(hashes: Array, known: Array) -> Array:
+    """Find hashes among rising ones, with -1 for those that are not there."""
+    if 100 * len(hashes) >= len(known):  # else a hash table takes longer to build than to use
+        return pd.Index(known).get_indexer(hashes)
+    places = np.searchsorted(known[:-1], hashes)
+    return np.where(known[places] == hashes, places, -1)
 
 
 def _spelling(word: str) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from misclass import size_limits
 from misclass.arrays import Array
 from misclass.errors import WrongTypeError
 from misclass.features.kinds.base import Column, Feature, Offspring
-from misclass.names import positions, text_of
+from misclass.names import KnownNames, text_of
 from misclass.storable import storable
 
 _FEW_CATEGORIES = 100  # a column with more keeps only those that were seen twice
@@ -54,17 +55,24 @@ class CategoricalColumn(Column):
     def encode(self, values: pd.Series) -> Array:
         """Give each value's code."""
         codes, texts = distinct_texts(values)
-        unseen = len(self.categories)
-        training_codes = [unseen if code < 0 else code for code in self._positions(texts)]
-        lookup = np.array([*training_codes, np.nan])  # a missing value has the code -1, and so gets the NaN
+        lookup = np.array([*self.codes_of(texts), np.nan])  # a missing value has the code -1, and so gets the NaN
         return lookup[codes, None]
 
+    def codes_of(self, texts: list[str]) -> list[int]:
+        """Give the code of each value that is written as text."""
+        unseen = len(self.categories)
+        return [unseen if code < 0 else code for code in self._positions(texts)]
+
+    @cached_property
+    def _known(self) -> KnownNames:
+        return KnownNames(self.categories)
+
     def _positions(self, texts: list[str]) -> list[int]:
-        found = positions(texts, self.categories)
+        found = self._known.positions(texts)
         if not (self.categories and self.categories[0].startswith("b'")):
             return found
         # A model of format 1 knows a Parquet file's bytes as Python writes them. They are now read as text.
-        as_bytes = positions([str(text.encode()) for text in texts], self.categories)
+        as_bytes = self._known.positions([str(text.encode()) for text in texts])
         return [code if code >= 0 else other for code, other in zip(found, as_bytes, strict=True)]
 
     def decode(self, values: pd.Series, offspring: Offspring) -> pd.Series:

@@ -1,0 +1,141 @@
+"""What a user waits for, in CPU time, against version 0.1.0 and against pandas with a bare LightGBM model.
+
+    python -m benchmarks.waiting
+
+It needs a clone with its history, from which it takes the old version.
+"""
+
+import json
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from benchmarks.docs import BENCHMARKS_PAGE, ROOT, fill, markdown
+from benchmarks.loans import COST_FILE, loans
+from misclass import load_dataset
+
+_RELEASE = "a840569"
+_TRAINING_ROWS = 5_000
+_MANY_ROWS = 500_000
+_PROGRAMS = str(Path(__file__).with_name("waiting_programs.py"))
+
+COMPARE = "`compare` on german, 1,000 rows"
+PREDICT = f"`predict` with `auto`, {_MANY_ROWS:,} rows"
+ONE_ROW = "one row through `auto`, its date as text"
+WIDE = "reading and checking 500 rows × 2,000 columns"
+
+
+class Figure(NamedTuple):
+    """CPU seconds, and the cost per row of what was decided in them."""
+
+    seconds: float
+    cost: float | None = None
+
+    def __str__(self) -> str:
+        time = f"{self.seconds:.3g} s" if self.seconds > 0.1 else f"{1000 * self.seconds:.3g} ms"
+        return time if self.cost is None else f"{time}, cost {self.cost:.4f}"
+
+
+class Version(NamedTuple):
+    """A source tree, run on one thread in a folder that has the tables."""
+
+    source: Path
+    folder: Path
+
+    def run(self, *arguments: str) -> tuple[float, str]:
+        """Run Python, and give its CPU time and its output."""
+        environment = os.environ | {"PYTHONPATH": str(self.source), "OMP_NUM_THREADS": "1"}
+        before = _cpu_time_of_children()
+        output = subprocess.check_output([sys.executable, *arguments], cwd=self.folder, env=environment, text=True)
+        return _cpu_time_of_children() - before, output
+
+    def program(self, *arguments: str) -> dict[str, float]:
+        """Run one of `waiting_programs`."""
+        _, output = self.run(_PROGRAMS, *arguments)
+        return json.loads(output)
+
+
+def _cpu_time_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def write_tables(folder: Path) -> None:
+    """Write the files that the programs read."""
+    (folder / "costs.csv").write_text(COST_FILE)
+    X, y = load_dataset("german", "symbolic")
+    X.assign(**{"class": y}).to_csv(folder / "german.csv", index=False)
+    loans(_TRAINING_ROWS).to_csv(folder / "train.csv", index=False)
+    loans(_MANY_ROWS, seed=1).to_csv(folder / "many.csv", index=False)
+    loans(500, n_numbers=1997).to_csv(folder / "wide.csv", index=False)
+
+
+def measure(version: Version, effort: str) -> dict[str, Figure]:
+    """Do each piece of work once, with the kernels compiled."""
+    compare = ["-m", "misclass", "compare", "german.csv", "--target", "class", "--costs", "costs.csv", "--no-track"]
+    compare += ["--jobs", "1", "--effort", effort, "--out"]
+    with tempfile.TemporaryDirectory() as out:
+        version.run(*compare, f"{out}/compiling", "--folds", "2", "--repeats", "1")
+        seconds, _ = version.run(*compare, f"{out}/timed")
+        figures = {COMPARE: Figure(seconds, json.loads(Path(out, "timed", "summary.json").read_text())["winner_cost"])}
+
+    version.program("fit", effort)
+    seconds, _ = version.run("-m", "misclass", "predict", effort, "many.csv", "--out", "decisions.csv")
+    figures[PREDICT] = Figure(seconds, _cost_paid(version.folder))
+    figures[ONE_ROW] = Figure(version.program("one_row", effort)["seconds"])
+    if effort == "normal":
+        figures[WIDE] = Figure(version.program("intake")["seconds"])
+    return figures
+
+
+def measure_bare(version: Version) -> dict[str, Figure]:
+    """Do what pandas and LightGBM can do of the same work, imports left out."""
+    return {
+        PREDICT: Figure(version.program("bare_lightgbm", "file")["seconds"], _cost_paid(version.folder)),
+        ONE_ROW: Figure(version.program("bare_lightgbm", "one row")["seconds"]),
+        WIDE: Figure(version.program("intake")["pandas"]),
+    }
+
+
+def _cost_paid(folder: Path) -> float:
+    is_bad = pd.read_csv(folder / "many.csv", usecols=["class"])["class"] == "bad"
+    is_called_bad = pd.read_csv(folder / "decisions.csv", usecols=["prediction"]).prediction == "bad"
+    return float((5 * (is_bad & ~is_called_bad) + (is_called_bad & ~is_bad)).mean())
+
+
+def main() -> None:
+    """Measure all, and write the table into the docs."""
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        archive = subprocess.check_output(["git", "archive", _RELEASE, "src"], cwd=ROOT)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        write_tables(folder)
+
+        today = Version(ROOT / "src", folder)
+        old = measure(Version(folder / "src", folder), "normal")
+        new = measure(today, "normal")
+        low = measure(today, "low")
+        bare = measure_bare(today)
+
+    rows = [
+        {
+            "work": work,
+            "now": str(new[work]),
+            "version 0.1.0": str(old[work]),
+            "× as fast": old[work].seconds / new[work].seconds,
+            "now, at low effort": str(low.get(work, "–")),
+            "pandas and LightGBM": str(bare.get(work, "–")),
+        }
+        for work in new
+    ]
+    fill(BENCHMARKS_PAGE, "waiting", markdown(pd.DataFrame(rows), ".1f"))
+
+
+if __name__ == "__main__":
+    main()
