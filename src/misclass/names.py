@@ -17,6 +17,8 @@ _EXACT_FLOAT_LIMIT = 2**53  # from here on, different whole numbers can be the s
 
 def text_of(value: object) -> str:
     """Write a value as text, so that 1 and 1.0 are both ``"1"``."""
+    if type(value) is str:
+        return value
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     return str(value)

@@ -89,6 +89,30 @@ def test_every_node_has_the_best_split_of_an_exhaustive_search(seed, counted):
     assert len(tree) > 9
 
 
+@pytest.mark.parametrize("counted", [True, False])
+@pytest.mark.parametrize("max_depth", [1, 2, 3])
+def test_a_shallow_tree_votes_as_the_top_of_a_deep_one(max_depth, counted):
+    rng = np.random.default_rng(max_depth)
+    x = rng.normal(size=(3000, 5))
+    y = (x[:, 0] * x[:, 1] + x[:, 2] + rng.normal(size=3000) > 0).astype(np.uint8)
+    x[rng.random(x.shape) < 0.1] = np.nan
+    weight = rng.integers(3, size=3000).astype(float) if counted else rng.dirichlet(np.ones(3000))
+    rows = rows_of(x, y)
+    learner = TreeLearner(rows, y, None, MIN_LEAF, counted)
+    deep, _ = learner(weight)
+
+    expected = []
+    for bins in learner.inputs.of(rows.x).tolist():
+        node = 0
+        for _ in range(max_depth):
+            column, left_child, _, *right_bins = deep[node].tolist()
+            node = left_child + is_in_set(bins[column], right_bins)
+        expected.append(deep[node, 2])
+
+    _, shallow_votes = TreeLearner(rows, y, max_depth, MIN_LEAF, counted)(weight)
+    assert shallow_votes.tolist() == expected
+
+
 def stumps_votes(values, counts, new_values, n_categories=0):
     """The votes on new values of a stump that parts a negative row from a positive one, drawn so many times."""
     y = np.array([0, 1], np.uint8)

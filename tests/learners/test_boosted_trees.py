@@ -16,7 +16,7 @@ def awkward_rows(n_rows, n_classes, seed):
     x[:, 4] = rng.integers(4, size=n_rows)
     x[:, 5] = rng.integers(89, size=n_rows)
     x[:, [0, 1, 4]] = np.where(rng.random((n_rows, 3)) < 0.2, np.nan, x[:, [0, 1, 4]])
-    signal = np.nan_to_num(x, nan=2) @ [1, -1, 1, 2, 0.5, 0] + x[:, 5] % 3 + rng.normal(size=n_rows)
+    signal = np.nan_to_num(x, nan=2) @ [1, -1, 1, 2, 0.5, 0] + 2 * (x[:, 5] % 3) + rng.normal(size=n_rows)
     y = signal.argsort().argsort() * n_classes // n_rows
     return Rows(x, y, np.ones(n_rows), LEVELS, n_classes)
 
@@ -41,6 +41,7 @@ def test_the_answers_are_lightgbms(n_classes, settings):
 
     expected = lightgbm.Booster(model_str=model.text).predict(x)
 
+    assert "min_data_in_leaf" in settings or np.diff(model.trees.first_words).max() > 1
     found = model.probabilities(x)
     np.testing.assert_allclose(found[:, 1] if n_classes == 2 else found, expected, rtol=1e-12)
     np.testing.assert_array_equal(model.probabilities(x[:1]), found[:1])
@@ -58,6 +59,6 @@ def test_rows_that_are_too_narrow_are_refused():
 )
 def test_trees_that_would_be_read_out_of_bounds_are_refused(damage):
     rows = awkward_rows(2000, 2, seed=0)
-    damaged = Gbdt(fit_gbdt(rows, seed=0, rounds=2).model.text.replace(*damage))
+    damaged = Gbdt(fit_gbdt(rows, seed=0, rounds=12).model.text.replace(*damage))
     with pytest.raises(ValueError, match="do not fit together"):
         damaged.probabilities(rows.x)

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from misclass.learners.models import Constant
 from misclass.learners.validation import Validation
@@ -49,3 +50,16 @@ def test_the_search_stops_at_the_first_option_that_does_not_help():
     candidate = Validation(numbered_rows(100), effort=1.0, seed=0).search(fit, [0.9, 0.6, 0.2, 0.5], refit=True)
     assert set(tried) == {0.9, 0.6, 0.2}
     assert candidate.model.priors[0] == 0.6
+
+
+@pytest.mark.parametrize(("second_share", "n_fits"), [(0.9, 2), (0.502, 5)])
+def test_an_option_that_is_clearly_behind_after_two_folds_is_spared_the_others(second_share, n_fits):
+    tried = []
+
+    def fit(fold, share):
+        tried.append(share)
+        return Constant(np.array([share, 1 - share]))
+
+    candidate = Validation(numbered_rows(100), effort=1.0, seed=0).search(fit, [0.5, second_share])
+    assert tried.count(second_share) == n_fits
+    assert candidate.validated[0, 0] == 0.5

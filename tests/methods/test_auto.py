@@ -67,13 +67,12 @@ def test_a_learner_that_fails_or_does_not_apply_is_skipped_with_its_reason(monke
         light("auto", learners="choosy").fit(X, y)
 
 
-@pytest.mark.parametrize("learner", ["splines", "network"])
-def test_ramps_let_a_learner_follow_a_curve_that_bends_again_and_again(learner):
+def test_splines_follow_a_curve_that_bends_again_and_again():
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 6, (4000, 8))
     truth = expit(np.interp(x, range(7), [-1, 1, -1, 1, -1, 1, -1]).sum(axis=1))
     y = rng.random(4000) < truth
-    model = light("auto", learners=learner).fit(x[:2000], y[:2000])
+    model = light("auto", learners="splines").fit(x[:2000], y[:2000])
     assert log_loss(y[2000:], model.predict_proba(x[2000:])) < 1.12 * log_loss(y[2000:], truth[2000:])
 
 

@@ -15,7 +15,7 @@ MISSING = 255  # the bin of missing values
 _MOST_VALUE_BINS = 255
 
 _SAMPLE_ROWS = 200_000  # the most rows from which the edges are taken
-_BLOCK_ROWS = 4096  # their bins stay in the cache while all columns are filled in
+_BLOCK_ROWS = 1024  # their bins stay in the cache while all columns are filled in
 _SEARCH_STEPS = 8  # of a binary search among 256 bins
 
 
@@ -104,6 +104,7 @@ def _find_bins(columns: Array, edges: Array, ends: Array) -> Array:
     n_columns, n_rows = columns.shape
     bins = np.empty((n_rows, n_columns), np.uint8)
     padded_edges = np.empty(N_BINS)
+    n_below = np.empty(_BLOCK_ROWS, uint64)
 
     for first_row in range(0, n_rows, _BLOCK_ROWS):
         for column in range(n_columns):
@@ -112,11 +113,14 @@ def _find_bins(columns: Array, edges: Array, ends: Array) -> Array:
             for i in range(ends[column] - start):
                 padded_edges[i] = edges[start + i]
 
-            for row in range(first_row, min(first_row + _BLOCK_ROWS, n_rows)):
-                value = columns[column, row]
-                n_below = uint64(0)
-                for halvings in range(1, _SEARCH_STEPS + 1):  # a binary search without branches
-                    step = uint64(N_BINS >> halvings)
-                    n_below += step * uint64(value > padded_edges[n_below + step - uint64(1)])
-                bins[row, column] = MISSING if np.isnan(value) else n_below
+            # A binary search without branches. All rows take a step at once, so that none waits for its last one.
+            values = columns[column, first_row : first_row + _BLOCK_ROWS]
+            n_below[: len(values)] = 0
+            for halvings in range(1, _SEARCH_STEPS + 1):
+                step = uint64(N_BINS >> halvings)
+                if step <= uint64(ends[column] - start):
+                    for row in range(len(values)):
+                        n_below[row] += step * uint64(values[row] > padded_edges[n_below[row] + step - uint64(1)])
+            for row in range(len(values)):
+                bins[first_row + row, column] = MISSING if np.isnan(values[row]) else n_below[row]
     return bins

@@ -3,8 +3,8 @@
 The numbers of the training rows lie in one array. Each node has a stretch of it, and splitting the node reorders that
 stretch so that its children's rows lie side by side.
 
-There is only one histogram. After a split, the smaller child's rows are subtracted from it, which makes it the larger
-child's, and that child is split next.
+After a split only the smaller child's rows are read. Subtracting them makes the parent's histogram the larger child's.
+The smaller child is split first, with the next histogram of a stack, so each level of that has at most half the rows.
 """
 
 from typing import NamedTuple
@@ -13,19 +13,27 @@ import numpy as np
 from numpy import uint64
 
 from misclass.arrays import Array
-from misclass.boosting.histograms import BinnedRows, Totals, add_rows, clear, count_of, tally_of, weight_of
-from misclass.boosting.nodes import COLUMN, LEFT_CHILD, NODE_SIZE, RIGHT_BINS, VOTE, goes_right
+from misclass.boosting.bins import N_BINS
+from misclass.boosting.histograms import (
+    NEGATIVE,
+    POSITIVE,
+    SUBTRACT,
+    BinnedRows,
+    Totals,
+    add_rows,
+    count_of,
+    fill,
+    subtract,
+    tally_of,
+    weight_of,
+)
+from misclass.boosting.nodes import COLUMN, LEFT_CHILD, NODE_SIZE, RIGHT_BINS, VOTE, goes_right, sends_right
 from misclass.boosting.splits import NO_SPLIT, Workspace, best_split
 from misclass.compiling import kernel
 
 WEIGHT_SCALE = 2.0**38  # weights that sum to 1 become whole numbers whose sum fits into a tally
 BINS_PER_ROW_OF_SMALL_NODE = 3  # with more, visiting only the rows' bins beats filling a whole histogram
 _UNREACHABLE_DEPTH = 40  # a full tree this deep has more leaves than there can be rows
-NO_NODE = -1
-
-# For each plain Python integer, numba would compile another copy of `add_rows`.
-ADD = np.int64(1)
-SUBTRACT = np.int64(-1)
 
 
 class Limits(NamedTuple):
@@ -45,6 +53,11 @@ class Node(NamedTuple):
     totals: Totals
 
 
+def levels_for(n_rows: int, limits: Limits) -> int:
+    """Count the histograms that `grow` may need at once."""
+    return min(n_rows.bit_length(), limits.max_depth)
+
+
 @kernel
 def grow(training: BinnedRows, weights: Array, counted: bool, limits: Limits, workspace: Workspace) -> Array:
     """Split nodes until they are pure, at the limits, or without a split that gains.
@@ -60,7 +73,7 @@ def grow(training: BinnedRows, weights: Array, counted: bool, limits: Limits, wo
     limits : Limits
         Where the tree stops.
     workspace : Workspace
-        From `splits.workspace_for`.
+        From `splits.workspace_for`, with `levels_for` these rows.
 
     Returns
     -------
@@ -76,36 +89,49 @@ def grow(training: BinnedRows, weights: Array, counted: bool, limits: Limits, wo
     n_nodes = 1
 
     fewest_rows_for_histogram = training.n_bins.mean() / BINS_PER_ROW_OF_SMALL_NODE
-    histogram_owner = NO_NODE
 
-    waiting = [root]
+    def wants_histogram(node: Node) -> bool:
+        return node.end - node.start >= fewest_rows_for_histogram and not _must_be_leaf(node, limits)
+
+    histograms = workspace.histograms
+    if wants_histogram(root):
+        fill(histograms[0], training, rows[: root.end])
+
+    waiting = [(root, np.int64(0))]
     while waiting:
-        node = waiting.pop()
+        node, level = waiting.pop()
         _write_leaf(tree, node)
         if _must_be_leaf(node, limits):
             continue
 
         node_rows = rows[node.start : node.end]
-        has_histogram = len(node_rows) >= fewest_rows_for_histogram
-        if has_histogram and histogram_owner != node.number:
-            clear(workspace.histogram, training.n_bins)
-            add_rows(workspace.histogram, training, node_rows, ADD)
-
+        histogram = histograms[level]
+        has_histogram = wants_histogram(node)
         right_bins = tree[node.number, RIGHT_BINS:]
-        column = best_split(training, node_rows, node.totals, limits.min_leaf, workspace, has_histogram, right_bins)
+        column = best_split(
+            training, node_rows, node.totals, limits.min_leaf, workspace, histogram, has_histogram, right_bins
+        )
         if column == NO_SPLIT:
             continue
         tree[node.number, COLUMN] = column
         tree[node.number, LEFT_CHILD] = n_nodes
         n_nodes += 2
 
+        if has_histogram and node.depth + 1 == limits.max_depth:
+            _write_last_leaves(tree, node, histogram[column])
+            continue
+
         left, right = make_children(tree, node, training, node_rows, spare_rows)
         small, large = smaller_first(left, right)
-        if large.end - large.start >= fewest_rows_for_histogram and not _must_be_leaf(large, limits):
-            add_rows(workspace.histogram, training, rows[small.start : small.end], SUBTRACT)
-            histogram_owner = large.number
-        waiting.append(small)
-        waiting.append(large)
+        small_rows = rows[small.start : small.end]
+        if wants_histogram(small):
+            fill(histograms[level + 1], training, small_rows)
+            if wants_histogram(large):
+                subtract(histogram, histograms[level + 1], training.n_bins)
+        elif wants_histogram(large):
+            add_rows(histogram, training, small_rows, SUBTRACT)
+        waiting.append((large, level))
+        waiting.append((small, level + 1))
     return tree[:n_nodes].copy()
 
 
@@ -136,6 +162,20 @@ def _write_leaf(tree: Array, node: Node) -> None:
     tree[node.number] = 0
     tree[node.number, LEFT_CHILD] = node.number
     tree[node.number, VOTE] = weight_of(node.totals.positive) >= weight_of(node.totals.negative)
+
+
+@kernel(inline="always")
+def _write_last_leaves(tree: Array, node: Node, column_histogram: Array) -> None:
+    """Write children that will not be split. Their totals are in the histogram, so no row is moved."""
+    negative = positive = 0
+    for bin_number in range(N_BINS):
+        is_right = sends_right(tree, uint64(node.number), bin_number)
+        negative += is_right * column_histogram[bin_number, NEGATIVE]
+        positive += is_right * column_histogram[bin_number, POSITIVE]
+    left_totals = Totals(node.totals.negative - negative, node.totals.positive - positive)
+    left_number = tree[node.number, LEFT_CHILD]
+    _write_leaf(tree, Node(left_number, 0, 0, node.depth + 1, left_totals))
+    _write_leaf(tree, Node(left_number + 1, 0, 0, node.depth + 1, Totals(negative, positive)))
 
 
 @kernel

@@ -28,6 +28,10 @@ MOST_ROWS = (1 << _COUNT_BITS) - 1
 _PADDED_BINS = N_BINS + 4  # exactly 256 would put every column in the same sets of the processor's cache
 _UNROLLED_COLUMNS = 4
 
+# For each plain Python integer, numba would compile another copy of `add_rows`.
+_ADD = np.int64(1)
+SUBTRACT = np.int64(-1)
+
 
 class BinnedRows(NamedTuple):
     """The training rows of a tree."""
@@ -64,9 +68,9 @@ def count_of(tally: int) -> int:
     return tally & MOST_ROWS
 
 
-def empty_histogram(n_columns: int) -> Array:
-    """Make a histogram of no rows."""
-    return np.zeros((n_columns, _PADDED_BINS, _N_CLASSES), np.int64)
+def empty_histograms(count: int, n_columns: int) -> Array:
+    """Make a stack of histograms of no rows."""
+    return np.zeros((count, n_columns, _PADDED_BINS, _N_CLASSES), np.int64)
 
 
 @kernel
@@ -95,14 +99,27 @@ def add_rows(histogram: Array, training: BinnedRows, rows: Array, sign: np.int64
 
 
 @kernel
-def clear(histogram: Array, n_bins: Array) -> None:
-    """Set to zero all the bins that the columns use."""
-    for column in range(len(n_bins)):
+def fill(histogram: Array, training: BinnedRows, rows: Array) -> None:
+    """Make a histogram that of these rows."""
+    for column, n_bins in enumerate(training.n_bins):
         flat = histogram[column].reshape(-1)
-        for i in range(n_bins[column] * _N_CLASSES):
+        for i in range(n_bins * _N_CLASSES):
             flat[i] = 0
         histogram[column, MISSING, NEGATIVE] = 0
         histogram[column, MISSING, POSITIVE] = 0
+    add_rows(histogram, training, rows, _ADD)
+
+
+@kernel
+def subtract(histogram: Array, part: Array, n_bins: Array) -> None:
+    """Take the histogram of some rows out of one that has them."""
+    for column in range(len(n_bins)):
+        flat = histogram[column].reshape(-1)
+        flat_part = part[column].reshape(-1)
+        for i in range(n_bins[column] * _N_CLASSES):
+            flat[i] -= flat_part[i]
+        histogram[column, MISSING, NEGATIVE] -= part[column, MISSING, NEGATIVE]
+        histogram[column, MISSING, POSITIVE] -= part[column, MISSING, POSITIVE]
 
 
 @kernel(inline="always")

@@ -32,7 +32,12 @@ _ALL_BITS = -1
 @kernel(inline="always")
 def goes_right(tree: Array, node: uint64, bins: Array, row: uint64) -> int:
     """Give 1 if the node sends this row right, and else 0."""
-    bin_number = bins[row, uint64(tree[node, COLUMN])]
+    return sends_right(tree, node, bins[row, uint64(tree[node, COLUMN])])
+
+
+@kernel(inline="always")
+def sends_right(tree: Array, node: uint64, bin_number: int) -> int:
+    """Give 1 if the node sends this bin right, and else 0."""
     word = tree[node, uint64(RIGHT_BINS + bin_number // WORD_BITS)]
     return (word >> (bin_number % WORD_BITS)) & 1
 

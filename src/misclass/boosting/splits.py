@@ -23,7 +23,7 @@ from misclass.boosting.histograms import (
     Totals,
     clear_column,
     count_of,
-    empty_histogram,
+    empty_histograms,
     fill_column,
     list_occupied,
     weight_of,
@@ -40,16 +40,17 @@ _TABULATED_WEIGHTS = 1 << 16
 class Workspace(NamedTuple):
     """The arrays that the search reuses from node to node and from tree to tree."""
 
-    histogram: Array  # of all columns
+    histograms: Array  # a stack, each of all columns
     column_histogram: Array  # for small nodes, which fill it for one column at a time; empty between them
     order: Array  # one column's occupied bins
     xlogx: Array  # x ln x of small whole numbers
 
 
-def workspace_for(n_columns: int) -> Workspace:
+def workspace_for(n_columns: int, n_histograms: int) -> Workspace:
     """Make the workspace for rows with so many columns."""
-    [column_histogram] = empty_histogram(1)
-    return Workspace(empty_histogram(n_columns), column_histogram, np.empty(N_BINS, np.int64), _xlogx_table())
+    [[column_histogram]] = empty_histograms(1, 1)
+    histograms = empty_histograms(n_histograms, n_columns)
+    return Workspace(histograms, column_histogram, np.empty(N_BINS, np.int64), _xlogx_table())
 
 
 @cache
@@ -79,6 +80,7 @@ def best_split(
     totals: Totals,
     min_leaf: int,
     workspace: Workspace,
+    histogram: Array,
     has_histogram: bool,
     right_bins: Array,
 ) -> int:
@@ -96,8 +98,10 @@ def best_split(
         The fewest rows for each child.
     workspace : Workspace
         From `workspace_for`.
+    histogram : ndarray
+        One of the workspace's.
     has_histogram : bool
-        Whether `workspace.histogram` is this node's. If not, the node's rows are read for each column.
+        Whether it is this node's. If not, the node's rows are read for each column.
     right_bins : ndarray
         Receives the set of bins that go right.
 
@@ -106,7 +110,7 @@ def best_split(
     int
         The column to split, or `NO_SPLIT` if no split gains anything.
     """
-    histogram, spare_column_histogram, order, xlogx = workspace
+    _, spare_column_histogram, order, xlogx = workspace
     weight = weight_of(totals.negative) + weight_of(totals.positive)
     impurity = impurity_of(weight_of(totals.negative), weight_of(totals.positive), xlogx)
     parent = _Parent(totals, impurity, _RELATIVE_ROUNDING * xlogx_of(weight, xlogx), min_leaf)
@@ -162,7 +166,10 @@ def _best_cut(
 
     # A gain is at most the split's chi-squared, which needs no logarithm and so rules out most cuts cheaply:
     #     chi-squared = determinant ** 2 / (left weight * right weight) / (negative * positive / weight)
+    # It is also at most (1 + u) / 2 times that, where u is the most by which a side has less of a class than
+    # expected, as a share of what is expected. Late rounds of boosting have a small u everywhere.
     scaled_gain_to_beat = gain_to_beat * negative * positive / weight
+    rarer = float(min(negative, positive))
 
     last_left = _NO_CUT
     left_negative_tally, left_positive_tally = already_left
@@ -175,7 +182,11 @@ def _best_cut(
         left_weight = left_negative + left_positive
 
         determinant = float(left_negative) * positive - float(left_positive) * negative
-        if determinant * determinant > scaled_gain_to_beat * left_weight * (weight - left_weight):
+        to_beat = scaled_gain_to_beat * left_weight * (weight - left_weight)
+        if determinant * determinant <= to_beat:
+            continue
+        least_expected = rarer * min(left_weight, weight - left_weight)  # times the weight, as the determinant is
+        if determinant * determinant * (least_expected + abs(determinant)) > 2 * least_expected * to_beat:
             left_impurity = impurity_of(left_negative, left_positive, xlogx)
             right_impurity = impurity_of(negative - left_negative, positive - left_positive, xlogx)
             gain = parent.impurity - left_impurity - right_impurity

@@ -4,10 +4,10 @@ import numpy as np
 from numpy import uint64
 
 from misclass.arrays import Array
-from misclass.boosting.bins import Bins
-from misclass.boosting.growing import Limits, grow
+from misclass.boosting.bins import N_BINS, Bins
+from misclass.boosting.growing import Limits, grow, levels_for
 from misclass.boosting.histograms import MOST_ROWS, BinnedRows
-from misclass.boosting.nodes import LEFT_CHILD, VOTE, goes_right
+from misclass.boosting.nodes import COLUMN, LEFT_CHILD, VOTE, goes_right, sends_right
 from misclass.boosting.splits import workspace_for
 from misclass.compiling import kernel
 from misclass.features.rows import Rows
@@ -15,6 +15,7 @@ from misclass.size_limits import require_at_most
 
 _BLOCK_ROWS = 1024
 _ROOT = 0
+_FEW_NODES = 15
 
 
 class TreeLearner:
@@ -52,7 +53,7 @@ class TreeLearner:
         )
         self._counted = counted
         self._limits = Limits(int(max_depth or len(rows)), int(min_leaf))
-        self._workspace = workspace_for(rows.x.shape[1])
+        self._workspace = workspace_for(rows.x.shape[1], levels_for(len(rows), self._limits))
 
     def __call__(self, weights: Array) -> tuple[Array, Array]:
         """Grow a tree for these counts or weights, and give it with its votes on all the rows."""
@@ -80,6 +81,9 @@ def votes(tree: Array, bins: Array) -> Array:
         1 for positive and 0 for negative.
     """
     row_votes = np.empty(len(bins), np.uint8)
+    if len(tree) <= _FEW_NODES and len(bins) >= N_BINS:
+        _vote_by_table(tree, bins, row_votes)
+        return row_votes
 
     # Following one row down the tree takes a branch that cannot be predicted. Instead, all the rows of a block that
     # are not yet in a leaf take one step, and those that are still not in a leaf move to the front of the list.
@@ -104,3 +108,24 @@ def votes(tree: Array, bins: Array) -> Array:
                 n_still_walking += uint64(tree[child, LEFT_CHILD]) != child
             n_walking = n_still_walking
     return row_votes
+
+
+@kernel(inline="always")
+def _vote_by_table(tree: Array, bins: Array, row_votes: Array) -> None:
+    """Look up each row's next node, as often as a small tree is deep."""
+    children = np.empty((len(tree), N_BINS), np.uint8)
+    depths = np.zeros(len(tree), np.int64)
+    for node in range(len(tree)):
+        left = tree[node, LEFT_CHILD]
+        for bin_number in range(N_BINS):
+            children[node, bin_number] = left + sends_right(tree, uint64(node), bin_number)
+        if left != node:
+            depths[left] = depths[left + 1] = depths[node] + 1
+
+    row_votes[:] = _ROOT  # each row's node, until it is a leaf
+    for _ in range(depths.max()):
+        for row in range(len(bins)):
+            at = uint64(row_votes[row])
+            row_votes[row] = children[at, bins[row, uint64(tree[at, COLUMN])]]
+    for row in range(len(bins)):
+        row_votes[row] = tree[uint64(row_votes[row]), VOTE]

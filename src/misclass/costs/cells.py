@@ -140,9 +140,11 @@ def _misspelt_classes(costs: Mapping[Any, Mapping[Any, Any]], classes: list[str]
     lacks_a_class = any(name in answers and not times_named[name] for name in classes) or len(classes) < 2
     problems = []
     for answer in answers:
+        if answer in classes:
+            continue
         hint = suggestion(answer, classes)
         has_gaps = times_named[answer] < len(classes)
-        if answer not in classes and (lacks_a_class or (hint and has_gaps)):
+        if lacks_a_class or (hint and has_gaps):
             problems.append(f"{answer!r}{hint} is an answer but has no row as an actual class")
     return problems
 

@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 from typing import Self
 
 import numpy as np
@@ -129,6 +128,8 @@ class Distributions:
 def _values(encoder: Encoder, x: Array, frame: pd.DataFrame, cost_columns: Sequence[str]) -> Array:
     first_features = x.T[[block.start for block in encoder.blocks]]
     indices = find_columns(cost_columns, frame.columns, "by the cost formulas") if cost_columns else []
+    if not indices:
+        return first_features
     return np.vstack([first_features, *(as_numbers(frame.iloc[:, index]) for index in indices)])
 
 
@@ -141,12 +142,12 @@ def _edges(sample: Array) -> Array:
 
 
 def _bins(encoder: Encoder, values: Array, edges: Array) -> Array:
-    bins = np.empty(values.shape, np.int8)
-    for column_index, (of_column, column) in enumerate(zip_longest(values, encoder.used)):
-        if column and column.features[0].levels:
-            bins[column_index] = _bins_by_code(column.known_values)[np.nan_to_num(of_column).astype(int)]
-        else:
-            bins[column_index] = np.searchsorted(edges[column_index], of_column)
+    bins = np.zeros(values.shape, np.int8)
+    for edge in edges[: len(values)].T:
+        bins += (values > edge[:, None]).view(np.int8)
+    for column_index, column in enumerate(encoder.used):
+        if column.features[0].levels:
+            bins[column_index] = _bins_by_code(column.known_values)[np.nan_to_num(values[column_index]).astype(int)]
     bins[np.isnan(values)] = MISSING
     return bins
 

@@ -20,6 +20,7 @@ _PRIOR_ROWS = 0.5  # credited to each learner, which evens the weights while the
 _LEAST_WEIGHT = 0.01  # below it a learner is not worth its time and space
 _LEAST_HELP = 0.003  # of the log loss, for the learners that are slow to answer
 _ROWS_TO_JUDGE_IDLERS = 2000
+_LOSS_TO_JUDGE_IDLERS = 300  # summed over those rows; 0.3% of less would turn on a single row
 _ITERATIONS = 500
 
 
@@ -85,7 +86,7 @@ def blend(names: list[str], validation: Validation, deadline: Deadline = NEVER) 
 
 
 def weights_without_idlers(probabilities: Array, rows: Rows, is_slow: Array) -> Array:
-    """Give the `mixture_weights`, with 0 for slow models that hardly help. Few rows cannot show that, and keep all."""
+    """Give the `mixture_weights`, with 0 for slow models that hardly help. Few mistakes cannot show that."""
 
     def weights_of(is_kept: Array) -> Array:
         weights = np.zeros(len(is_kept))
@@ -96,7 +97,7 @@ def weights_without_idlers(probabilities: Array, rows: Rows, is_slow: Array) -> 
         return log_loss(np.tensordot(weights, probabilities, axes=1), rows)
 
     weights = weights_of(np.ones(len(probabilities), bool))
-    if len(rows) < _ROWS_TO_JUDGE_IDLERS:
+    if len(rows) < _ROWS_TO_JUDGE_IDLERS or len(rows) * loss(weights) < _LOSS_TO_JUDGE_IDLERS:
         return weights
     tolerable_loss = loss(weights) * (1 + _LEAST_HELP)
     for slow in np.flatnonzero(is_slow)[::-1]:

@@ -96,6 +96,7 @@ def fit_gbdt(rows: Rows, seed: int, rounds: int = 100, watched: Rows | None = No
 
 def _base_settings(rows: Rows, seed: int) -> dict[str, Any]:
     """Give LightGBM's defaults, but for what keeps small tables learnable and results repeatable."""
+    is_large = rows.x.size > 200_000
     settings: dict[str, Any] = {
         "objective": "binary",
         "min_data_in_leaf": int(np.clip(len(rows) // 20, 1, 20)),
@@ -105,8 +106,9 @@ def _base_settings(rows: Rows, seed: int) -> dict[str, Any]:
         "feature_pre_filter": False,
         "seed": seed,
         "deterministic": True,
-        "force_col_wise": True,
-        "num_threads": openmp_cores() if rows.x.size > 200_000 else 1,
+        # By rows it is quicker on one thread, but its sums would depend on the number of threads.
+        "force_col_wise" if is_large else "force_row_wise": True,
+        "num_threads": openmp_cores() if is_large else 1,
         "verbosity": -1,
     }
     if rows.n_classes > 2:

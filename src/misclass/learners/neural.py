@@ -2,9 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
+from scipy.special import entr
 
 from misclass.arrays import Array, in_blocks
 from misclass.features.design import Design, design_matrix
@@ -17,6 +17,7 @@ from misclass.networks.model import RESTING_RPROP, Examples, Job, Network, Setti
 from misclass.storable import storable
 
 _ROWS_AT_ONCE = 1024
+_NEGLIGIBLE_LOSS = 1e-3  # of the loss of the classes' shares alone
 
 
 @storable("neural")
@@ -78,18 +79,34 @@ class LogisticLearner(DesignLearner):
 
     _on_ramps = False
 
+    def may_pay(self, validation: Validation) -> bool:
+        """Stay out where the splines, which have the same columns and more, are in."""
+        return not Ramps.suit(validation.rows)
+
     def fit(self, validation: Validation) -> Candidate:
-        """Try weaker and weaker penalties."""
+        """Try weaker and weaker penalties, each from the weights of the one before."""
+        latest: dict[int, Neural] = {}
 
         def fit_fold(fold: Fold, penalty: float) -> Neural:
-            weight_decay = penalty / len(fold.train)
-            settings = Settings(
-                hidden=(), loss="cross-entropy", epochs=150, step=0.02, weight_decay=weight_decay, rprop=RESTING_RPROP
+            settings = _logistic_settings(fold.train, penalty)
+            start = latest.get(fold.number)
+            latest[fold.number] = fit_network(
+                fold.train, settings, validation.seed, start=start, on_ramps=self._on_ramps
             )
-            return fit_network(fold.train, settings, validation.seed, on_ramps=self._on_ramps)
+            return latest[fold.number]
 
         penalties = [100, 25, 6, 1.5, 0.4, 0.1] if len(validation.rows) < 20_000 else [10, 0.3]
         return validation.search(fit_fold, penalties, refit=True)
+
+
+def _logistic_settings(rows: Rows, penalty: float) -> Settings:
+    """Stop when little is left to gain: at most the squared gradient over twice the least curvature."""
+    weight_decay = penalty / len(rows)
+    priors = rows.priors()[rows.counts() > 0]
+    curvature = min(weight_decay, priors.min())  # of a weight, and of the rarest class's bias
+    longest_gradient = math.sqrt(2 * curvature * _NEGLIGIBLE_LOSS * entr(priors).sum())
+    rule = RESTING_RPROP._replace(negligible_gradient=2 * longest_gradient / rows.n_classes)
+    return Settings(hidden=(), loss="cross-entropy", epochs=150, step=0.02, weight_decay=weight_decay, rprop=rule)
 
 
 class SplinesLearner(LogisticLearner):
@@ -102,27 +119,17 @@ class SplinesLearner(LogisticLearner):
         return Ramps.suit(validation.rows)
 
 
-class _NetworkOption(NamedTuple):
-    penalty: float
-    on_ramps: bool = False
-
-
 class NetworkLearner(DesignLearner):
-    """A ReLU network, with its weight decay and its inputs chosen on the validation rows."""
+    """A ReLU network, with its weight decay chosen on the validation rows."""
 
     def fit(self, validation: Validation) -> Candidate:
-        """Try weaker and weaker decay, and go on from the best with ramps."""
+        """Try weaker and weaker decay."""
 
-        def fit_fold(fold: Fold, option: _NetworkOption) -> Neural:
-            settings = network_settings(len(validation.rows), validation.effort, option.penalty)
-            seed = validation.seed_for("network", fold)
-            return fit_network(fold.train, settings, seed, validation.device, on_ramps=option.on_ramps)
+        def fit_fold(fold: Fold, penalty: float) -> Neural:
+            settings = network_settings(len(validation.rows), validation.effort, penalty)
+            return fit_network(fold.train, settings, validation.seed_for("network", fold), validation.device)
 
-        def on_ramps(option: _NetworkOption) -> _NetworkOption:
-            return option._replace(on_ramps=True)
-
-        options = [_NetworkOption(penalty) for penalty in (30, 10, 3, 1, 0.25)]
-        return validation.search(fit_fold, options, vary=on_ramps if Ramps.suit(validation.rows) else None)
+        return validation.search(fit_fold, [30, 10, 3, 1, 0.25])
 
 
 def network_settings(n_rows: int, effort: float, penalty: float) -> Settings:

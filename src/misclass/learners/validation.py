@@ -1,7 +1,7 @@
 """The folds on which learners tune, stop early, and are calibrated and blended."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self, TypeVar
 
@@ -24,6 +24,8 @@ _ENOUGH_TO_VALIDATE = 5_000
 _ENOUGH_TO_CHOOSE = 1_000
 
 _FEWEST_TO_AVERAGE = 3  # folds
+_FOLDS_OF_A_HEAT = 2
+_CLEARLY_BEHIND = 1.0  # standard errors
 
 
 class Fold(NamedTuple):
@@ -52,8 +54,11 @@ class Candidate:
 
 def log_loss(probabilities: Array, rows: Rows) -> float:
     """Give the weighted mean of minus the log probability of the truth, bounded for classes never seen."""
-    of_truth = probabilities[np.arange(len(rows)), rows.y]
-    return float(-np.log(of_truth + 1e-4) @ rows.weight / rows.weight.sum())
+    return float(_log_losses(probabilities, rows) @ rows.weight / rows.weight.sum())
+
+
+def _log_losses(probabilities: Array, rows: Rows) -> Array:
+    return -np.log(probabilities[np.arange(len(rows)), rows.y] + 1e-4)
 
 
 class Validation:
@@ -114,14 +119,10 @@ class Validation:
         """Give the seed of one fit."""
         return derive(self.seed, learner, fold.number)
 
-    def search(
-        self,
-        fit: Callable[[Fold, Option], Model],
-        options: Sequence[Option],
-        refit: bool = False,
-        vary: Callable[[Option], Option] | None = None,
-    ) -> Candidate:
+    def search(self, fit: Callable[[Fold, Option], Model], options: Sequence[Option], refit: bool = False) -> Candidate:
         """Walk through the options while the validation loss falls, and keep the last that helped.
+
+        An option that is clearly behind after two folds is not tried on the others.
 
         Parameters
         ----------
@@ -132,8 +133,6 @@ class Validation:
         refit : bool
             Train the final model on all rows, instead of averaging the folds' models. That is done anyway in time
             order, and on tables so large that they use fewer than three folds.
-        vary : callable, optional
-            Changes an option in some other respect. The walk then goes on from the best, with the changed options.
 
         Returns
         -------
@@ -145,18 +144,14 @@ class Validation:
 
         chosen = options[0]
         trials = self._try(fit, chosen, numbers[:n_judging])
-
-        def walk(further: Iterable[Option]) -> None:
-            nonlocal chosen, trials
-            for option in further:
-                attempts = self._try(fit, option, numbers[:n_judging])
-                if _loss(attempts) >= _loss(trials):
-                    return
-                chosen, trials = option, attempts
-
-        walk(options[1:])
-        if vary is not None:
-            walk(map(vary, options[options.index(chosen) :]))
+        for option in options[1:]:
+            attempts = self._try(fit, option, numbers[:n_judging][:_FOLDS_OF_A_HEAT])
+            if _is_behind(attempts, trials[:_FOLDS_OF_A_HEAT]):
+                break
+            attempts += self._try(fit, option, numbers[_FOLDS_OF_A_HEAT:n_judging])
+            if _losses(attempts).sum() >= _losses(trials).sum():
+                break
+            chosen, trials = option, attempts
         trials += self._try(fit, chosen, numbers[n_judging:])
 
         validated = np.concatenate([trial.probabilities for trial in trials])
@@ -170,7 +165,7 @@ class Validation:
             train, test = self.sides[number]
             model = fit(Fold(number, train, test), option)
             probabilities = model.probabilities(test.x)
-            return _Trial(model, probabilities, log_loss(probabilities, test) * test.weight.sum())
+            return _Trial(model, probabilities, _log_losses(probabilities, test) * test.weight)
 
         return threaded(try_fold, numbers)
 
@@ -180,11 +175,16 @@ class _Trial(NamedTuple):
 
     model: Model
     probabilities: Array
-    summed_loss: float
+    losses: Array  # of each test row, times its weight
 
 
-def _loss(trials: list[_Trial]) -> float:
-    return sum(trial.summed_loss for trial in trials)
+def _losses(trials: list[_Trial]) -> Array:
+    return np.concatenate([trial.losses for trial in trials])
+
+
+def _is_behind(attempts: list[_Trial], trials: list[_Trial]) -> bool:
+    excess = _losses(attempts) - _losses(trials)
+    return bool(excess.sum() > _CLEARLY_BEHIND * np.linalg.norm(excess))
 
 
 def _folds_for(wanted_rows: float, fold_sizes: list[int]) -> int:

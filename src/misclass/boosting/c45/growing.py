@@ -1,14 +1,15 @@
-"""Growing the unpruned tree, depth first, with the rows and the one histogram kept as in `boosting/growing.py`."""
+"""Growing the unpruned tree, depth first, with the rows kept as in `boosting/growing.py`.
+
+There is only one histogram. After a split in two, the smaller child's rows are subtracted from it, which makes it the
+larger child's, and that child is split next.
+"""
 
 from misclass.arrays import Array
 from misclass.boosting.bins import MISSING
 from misclass.boosting.c45.draft import Draft, make_leaf, note_rows
 from misclass.boosting.c45.selection import Cases, Offer, best_test
 from misclass.boosting.growing import (
-    ADD,
     BINS_PER_ROW_OF_SMALL_NODE,
-    NO_NODE,
-    SUBTRACT,
     Node,
     make_children,
     make_root,
@@ -17,16 +18,19 @@ from misclass.boosting.growing import (
 from misclass.boosting.histograms import (
     NEGATIVE,
     POSITIVE,
+    SUBTRACT,
     BinnedRows,
     add_rows,
-    clear,
     clear_column,
+    fill,
     fill_column,
     weight_of,
 )
 from misclass.boosting.nodes import COLUMN, LEFT_CHILD, RIGHT_BINS, send_bin, send_right_from
 from misclass.boosting.splits import NO_SPLIT, Workspace
 from misclass.compiling import kernel
+
+_NO_NODE = -1
 
 
 @kernel
@@ -71,7 +75,8 @@ def grow(
     n_nodes = 1
 
     fewest_rows_for_histogram = training.n_bins.mean() / BINS_PER_ROW_OF_SMALL_NODE
-    histogram_owner = NO_NODE
+    histogram = workspace.histograms[0]
+    histogram_owner = _NO_NODE
 
     waiting = [root]
     while waiting:
@@ -82,8 +87,7 @@ def grow(
         node_rows = draft.rows[node.start : node.end]
         has_histogram = len(node_rows) >= fewest_rows_for_histogram
         if has_histogram and histogram_owner != node.number:
-            clear(workspace.histogram, training.n_bins)
-            add_rows(workspace.histogram, training, node_rows, ADD)
+            fill(histogram, training, node_rows)
 
         test = best_test(training, node_rows, node.totals, cases, in_average, workspace, has_histogram)
         if test.column == NO_SPLIT:
@@ -96,7 +100,7 @@ def grow(
         n_nodes += 2
         small, large = smaller_first(left, right)
         if large.end - large.start >= fewest_rows_for_histogram and not _must_be_leaf(large, max_depth):
-            add_rows(workspace.histogram, training, draft.rows[small.start : small.end], SUBTRACT)
+            add_rows(histogram, training, draft.rows[small.start : small.end], SUBTRACT)
             histogram_owner = large.number
         waiting.append(small)
         waiting.append(large)

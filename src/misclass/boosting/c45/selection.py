@@ -88,14 +88,15 @@ def best_test(
     workspace : Workspace
         From `splits.workspace_for`.
     has_histogram : bool
-        Whether `workspace.histogram` is this node's. If not, the node's rows are read for each column.
+        Whether the workspace's first histogram is this node's. If not, the node's rows are read for each column.
 
     Returns
     -------
     Offer
         Its column is `NO_SPLIT` if no test gains anything.
     """
-    histogram, spare_column_histogram, occupied, xlogx = workspace
+    histograms, spare_column_histogram, occupied, xlogx = workspace
+    histogram = histograms[0]
     offers = []
     summed_gain = 0.0
     n_averaged = 0

@@ -82,6 +82,10 @@ class CategoricalColumn(Column):
 
 def distinct_texts(values: pd.Series) -> tuple[Array, list[str]]:
     """Give each row's number among the distinct values (-1 if it is missing), and those values as text."""
+    if isinstance(values.array, pd.Categorical) and len(values.array.categories) <= _FEW_CATEGORIES:
+        codes, present = pd.factorize(np.where(values.array.codes < 0, np.nan, values.array.codes))
+        categories = values.array.categories.tolist()
+        return codes, [text_of(categories[int(code)]) for code in present]
     try:
         codes, distinct = pd.factorize(values.array)
     except (TypeError, NotImplementedError):
