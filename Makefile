@@ -31,6 +31,8 @@ $(ENV): pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet --disable-pip-version-check -c requirements.txt uv
 	$(if $(UV_FIND_LINKS),,$(INSTALL) --torch-backend $(TORCH) $(PROJECT) ||) $(INSTALL) $(PROJECT)
+	.venv/bin/python -m compileall -q src flows
+	.venv/bin/python -m misclass.precompile
 	touch $@
 
 test: $(ENV)

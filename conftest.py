@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 import yaml
 
+from misclass.starting import collect_garbage_less
 from misclass.tracking.store import configure
 from tests.helpers import ROOT, free_port, lacking, run
 from tests.user_modules import MYLAB, forget_user_modules, write_module
@@ -41,6 +42,7 @@ PROJECT_FILES = [
 
 def pytest_configure() -> None:
     """Keep the tests off the network, and away from the developer's own servers."""
+    collect_garbage_less()
     os.environ["MISCLASS_OFFLINE"] = "1"
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # two test processes share the cores
     for name in (

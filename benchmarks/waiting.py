@@ -17,11 +17,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from benchmarks.docs import BENCHMARKS_PAGE, ROOT, fill, markdown
-from benchmarks.loans import COST_FILE, loans
+from benchmarks.loans import COST_FILE, TRAINING_ROWS, loans
 from misclass import load_dataset
 
 _RELEASE = "a840569"
-_TRAINING_ROWS = 5_000
 _MANY_ROWS = 500_000
 _PROGRAMS = str(Path(__file__).with_name("waiting_programs.py"))
 
@@ -71,7 +70,7 @@ def write_tables(folder: Path) -> None:
     (folder / "costs.csv").write_text(COST_FILE)
     X, y = load_dataset("german", "symbolic")
     X.assign(**{"class": y}).to_csv(folder / "german.csv", index=False)
-    loans(_TRAINING_ROWS).to_csv(folder / "train.csv", index=False)
+    loans(TRAINING_ROWS).to_csv(folder / "train.csv", index=False)
     loans(_MANY_ROWS, seed=1).to_csv(folder / "many.csv", index=False)
     loans(500, n_numbers=1997).to_csv(folder / "wide.csv", index=False)
 

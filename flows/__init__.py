@@ -3,17 +3,15 @@
 Prefect reads its settings when it is imported. So they are made here, before any of the flows' modules runs.
 """
 
-import atexit
-import gc
 import os
 from pathlib import Path
 
+from misclass.starting import collect_garbage_less
 from misclass.tracking.servers import HOST, is_healthy
 
 PARAMS = Path("params.yaml")
 OUTPUTS = Path("outputs")
 PREFECT_PORT = 4200
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def _configure_prefect() -> None:
@@ -49,13 +47,7 @@ def _use_running_server(api_url_file: Path) -> None:
         os.environ["PREFECT_API_URL"] = api_url
 
 
-def _collect_garbage_less() -> None:
-    """Each stage imports a great many objects that stay. Searching them for garbage slows its start and its exit."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
-
-
-_collect_garbage_less()
+collect_garbage_less()
 _configure_prefect()
 _bypass_proxies()
 API_URL_FILE = Path(os.environ["PREFECT_HOME"], "api-url")  # `make up` leaves its server's address here

@@ -112,3 +112,17 @@ def test_a_kernel_runs_where_nothing_can_be_written(package):
         (folder / "__pycache__").touch()
     no_home = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(package / "__pycache__"))
     assert call_in_a_new_process(package, **no_home) == {"result": 21, "cached": False}
+
+
+@pytest.mark.slow
+def test_after_precompiling_a_first_fit_compiles_nothing():
+    run(sys.executable, "-m", "misclass.precompile")
+    program = """
+import misclass, numba.core.event
+with numba.core.event.install_recorder("numba:compile") as compiling:
+    X, y = misclass.load_dataset("hepatitis")
+    for method in ("auto", "hard-ensemble", "adacost"):
+        misclass.make_classifier(method, {"die": {"live": 5}, "live": {"die": 1}}).fit(X, y).predict(X)
+print({event.data["dispatcher"].__name__ for _, event in compiling.buffer})
+"""
+    assert run(sys.executable, "-W", "ignore", "-c", program).strip() == "set()"

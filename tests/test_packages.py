@@ -18,6 +18,7 @@ pytestmark = pytest.mark.system
 @pytest.fixture(autouse=True)
 def _only_what_is_installed(monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or each command compiles all libraries anew
 
 
 def installing():
@@ -26,9 +27,9 @@ def installing():
     return activated(UV_FIND_LINKS=wheel_folder) if wheel_folder else activated()
 
 
-def assert_both_commands_work(program, *options):
+def assert_both_commands_work(program, method, *options):
     write_problem()
-    quick = ["--methods", "bp", "--repeats", 1, "--jobs", 1, *options]
+    quick = ["--methods", method, "--repeats", 1, "--jobs", 1, *options]
     run(program, "study", "networks", "--datasets", "hepatitis", *quick, "--out", "study")
     run(program, "compare", "table.csv", "--target", "label", "--costs", "costs.csv", *quick, "--out", "compared")
     assert len(pd.read_csv("study/scores.csv")) == 10
@@ -48,10 +49,10 @@ def test_a_wheel_and_a_git_url_each_work_in_an_empty_folder(project, tmp_path, m
         monkeypatch.chdir(folder)
 
     install_and_enter(wheel, tmp_path / "from-wheel")
-    assert_both_commands_work(venv / "bin/misclass")
+    assert_both_commands_work(venv / "bin/misclass", "bp")
 
     install_and_enter(f"git+{project.as_uri()}", tmp_path / "from-git")
-    assert_both_commands_work(venv / "bin/misclass", "--no-track")
+    assert_both_commands_work(venv / "bin/misclass", "constant", "--no-track")
 
     assert not list(venv.glob("lib/*/site-packages/torch"))
 

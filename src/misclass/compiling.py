@@ -8,7 +8,7 @@ from this package, directly or not.
 import ast
 import hashlib
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from importlib.util import resolve_name
 from pathlib import Path
@@ -58,6 +58,7 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: str | bool)
         return njit(nogil=True, **options)(function)
 
 
+@cache
 def _source_digest(module: str) -> str:
     """A digest of a module's source and of all that it imports from its top-level package, directly or not."""
     top_package = module.partition(".")[0]
@@ -90,7 +91,7 @@ def _source_digest(module: str) -> str:
 def _imported_names(source: bytes, package: str) -> tuple[str, ...]:
     """The full names of all that a module of `package` imports. Not all of them are modules."""
     names: list[str] = []
-    for node in ast.walk(ast.parse(source)):
+    for node in _statements(ast.parse(source)):
         if isinstance(node, ast.Import):
             names.extend(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -98,3 +99,11 @@ def _imported_names(source: bytes, package: str) -> tuple[str, ...]:
             names.append(origin)
             names.extend(f"{origin}.{alias.name}" for alias in node.names)
     return tuple(names)
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Walk a tree without its expressions, which are most of it and hold no import."""
+    yield node
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            yield from _statements(child)

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 # A spreadsheet runs a cell that starts with =, @, a tab or a carriage return, or with a sign that is not alone.
 _SPREADSHEET_FORMULA = r"(?s)(?:[=@\t\r].*|[-+].+)"
+_FORMULA_STARTS = tuple("=@\t\r-+")
 _SIGNED_NUMBER = r"[-+][0-9.,]+(?:[eE][-+]?[0-9]+)?"
 _HARMLESS_DTYPE_KINDS = "biufM"  # booleans, signed and unsigned integers, floats and dates
 _MANY_ROWS = 1000
@@ -54,14 +55,20 @@ def _with_floats_written(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _guarded_frame(frame: pd.DataFrame) -> pd.DataFrame:
-    guarded_names = _guarded(pd.Series(frame.columns))
-    guarded = frame.set_axis(list(guarded_names), axis="columns")
+    guarded = frame.copy(deep=False)
+    if _may_run(frame.columns):
+        guarded.columns = list(_guarded(pd.Series(frame.columns)))
 
     # By position, since two columns may share a name.
     for position, dtype in enumerate(guarded.dtypes):
-        if dtype.kind not in _HARMLESS_DTYPE_KINDS:
+        if dtype.kind not in _HARMLESS_DTYPE_KINDS and _may_run(guarded.iloc[:, position]):
             guarded.isetitem(position, _guarded(guarded.iloc[:, position]))
     return guarded
+
+
+def _may_run(values: pd.Series | pd.Index) -> bool:
+    """Look at the first characters alone, which mostly spares the patterns."""
+    return any(str(value).startswith(_FORMULA_STARTS) for value in values.tolist())
 
 
 def would_run(values: pd.Series) -> pd.Series:

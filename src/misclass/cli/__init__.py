@@ -10,6 +10,7 @@ import typer
 from misclass import __version__
 from misclass.cli import comparing, data, evaluating, studying, using
 from misclass.errors import MisclassError
+from misclass.starting import collect_garbage_less
 
 _EXIT_USER_ERROR = 2
 
@@ -38,6 +39,7 @@ def _before_any_command(version: Annotated[bool, typer.Option("--version", help=
 
 def main() -> None:
     """Run a command. A user's mistake is printed without a traceback, and exits with 2."""
+    collect_garbage_less()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # `kill` then cleans up as Ctrl-C does
     try:
         app(prog_name="misclass")

@@ -54,8 +54,9 @@ def read_single_row(frame: pd.DataFrame, schema: Schema, encoder: Encoder) -> tu
 
 
 def _typed(value: object, expected: ColumnSchema, keeps_text: bool) -> object:
+    is_plain: bool
     if expected.type == NUMERIC:
-        is_plain = type(value) in _NUMBERS and abs(value) != math.inf  # type: ignore[arg-type]
+        is_plain = type(value) in _NUMBERS and value not in (math.inf, -math.inf)
     elif expected.type == DATE:
         if isinstance(value, str) and value.lower() not in expected.missing:
             value = certain_date(value, expected.date_order, expected.first_year)

@@ -33,8 +33,9 @@ class Assessment(NamedTuple):
         corrected = policy.corrected(probabilities)
         expected_costs = []
         stakes = []
-        for rows in policy.costs.slices(len(frame)):
-            some_rows = frame.iloc[rows]
+        slices = policy.costs.slices(len(frame))
+        for rows in slices:
+            some_rows = frame.iloc[rows] if len(slices) > 1 else frame
             table = policy.table(some_rows)
             expected_costs.append(arithmetic.expected(corrected[rows], table))
             stakes.append(policy.stakes(scores[rows], some_rows, table))

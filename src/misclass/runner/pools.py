@@ -2,16 +2,12 @@
 
 import os
 import queue
-import signal
 import threading
-import time
 import warnings
 from concurrent.futures import CancelledError
-from contextlib import suppress
 from typing import Protocol
 
 import loky
-import psutil
 from loky.process_executor import BrokenProcessPool
 
 from misclass.errors import MisclassError
@@ -19,9 +15,9 @@ from misclass.runner.fingerprints import code_hash
 from misclass.runner.results import Result
 from misclass.runner.units import Data, Work
 from misclass.runner.worker import run_work
+from misclass.starting import start_worker
 
 _ATTEMPTS = 3  # workers that may die on one unit
-_PARENT_CHECK_SECONDS = 0.5
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -115,21 +111,6 @@ class ProcessPool:
                 raise CancelledError
             if slot not in self._executor_of_slot:
                 self._executor_of_slot[slot] = loky.ProcessPoolExecutor(
-                    max_workers=1, initializer=_start_worker, initargs=(os.getpid(),), env=self._environment
+                    max_workers=1, initializer=start_worker, initargs=(os.getpid(),), env=self._environment
                 )
             return self._executor_of_slot[slot].submit(run_work, work, data, code_hash())
-
-
-def _start_worker(parent_pid: int) -> None:
-    """Leave Ctrl-C to the parent, and never outlive it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_when_orphaned, args=(parent_pid,), daemon=True).start()
-
-
-def _exit_when_orphaned(parent_pid: int) -> None:
-    with suppress(psutil.NoSuchProcess):
-        parent = psutil.Process(parent_pid)
-        # `getppid` would not do: on Windows it never changes. A killed process is a zombie until it is waited for.
-        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(_PARENT_CHECK_SECONDS)
-    os._exit(1)

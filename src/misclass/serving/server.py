@@ -12,6 +12,7 @@ from misclass.methods.asking import calibration_caveat
 from misclass.methods.foreign_storage import TRUST_VARIABLE
 from misclass.methods.storage import load, mlflow_signature
 from misclass.serving.request_size import SizeLimited
+from misclass.starting import collect_garbage_less
 from misclass.tracking.loader import read_csv_request
 from misclass.tracking.locating import located
 from misclass.tracking.servers import HOST, require_free
@@ -89,6 +90,7 @@ def exposure_warning(host: str) -> str | None:
 
 def application() -> SizeLimited:
     """Make a worker's ASGI application."""
+    collect_garbage_less()
     configure()
     from mlflow.models import ModelSignature
     from mlflow.pyfunc import load_model, scoring_server
