@@ -47,17 +47,17 @@ def test_blocks_give_the_same_rows_lines_notes_and_errors(monkeypatch):
     for seed in range(300):
         text = random_text(np.random.default_rng(seed))
         monkeypatch.setattr(plain_blocks, "BATCH_CHARACTERS", 10**6)
-        monkeypatch.setattr(plain_blocks, "FEWEST_LINES", 10**6)
+        monkeypatch.setattr(plain_blocks, "FEWEST_CHARACTERS", 10**6)
         line_by_line = outcome(text, seed % 2)
         monkeypatch.setattr(plain_blocks, "BATCH_CHARACTERS", 20 + seed // 3)
-        monkeypatch.setattr(plain_blocks, "FEWEST_LINES", 1)
+        monkeypatch.setattr(plain_blocks, "FEWEST_CHARACTERS", 1)
         assert outcome(text, seed % 2) == line_by_line, text
     assert sum(block is not None for block in blocks) > 1000
 
 
 @pytest.mark.parametrize("title", [[], ["sep=,"], ["Loans of May", ""]])
 def test_a_long_file_is_read_as_pandas_reads_it(title, monkeypatch):
-    monkeypatch.setattr(plain_blocks, "BATCH_CHARACTERS", 10_000)
+    monkeypatch.setattr(plain_blocks, "BATCH_CHARACTERS", plain_blocks.FEWEST_CHARACTERS)
     rows = [f'{number},"{number}, or so",{"" if number % 7 else "x"}' for number in range(2000)]
     text = "\n".join(chain(title, ["a,b,c"], rows))
 

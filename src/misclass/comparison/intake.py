@@ -217,7 +217,7 @@ def from_arrays(
 
     named = roles.named + ([scores.column] if scores else [])
     dropped = list(dict.fromkeys(frame.columns[find_columns(named, frame.columns, "by the options given")]))
-    empty = [column for column, values in data.X.items() if column not in dropped and values.isna().all()]
+    empty = [column for column in data.X.columns[data.X.isna().all()] if column not in dropped]
     dropped += empty
     encoder = Encoder.learn(data.X, dropped, source.types)
     kinds = {column.name: column.kind for column in encoder.columns}

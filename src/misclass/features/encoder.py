@@ -15,11 +15,11 @@ from misclass.errors import MisclassError
 from misclass.features.kinds.base import Column, Feature
 from misclass.features.kinds.dropped import DroppedColumn
 from misclass.features.kinds.numeric import NumericColumn
-from misclass.features.kinds.registry import kinds_for, learn_column
+from misclass.features.kinds.registry import learn_column, plain_numeric_columns
 from misclass.names import find_columns
 from misclass.reading.cells import looks_missing
 from misclass.reading.dates import century_around
-from misclass.reading.frames import as_frame, is_named
+from misclass.reading.frames import as_frame, holds_plain_numbers, is_named
 from misclass.reading.schema import DATE, TEXT, ColumnSchema, Schema
 from misclass.storable import storable
 
@@ -67,12 +67,12 @@ class Encoder:
                 "to learn from."
             )
 
-        nothing_to_learn = _holds_plain_numbers(frame) and kinds_for("numeric") == [NumericColumn]
+        is_plain = plain_numeric_columns(frame)
         columns: list[Column] = []
         for column_index, name in enumerate(names):
             if column_index in dropped:
                 columns.append(DroppedColumn(name))
-            elif nothing_to_learn:
+            elif is_plain[column_index]:
                 columns.append(NumericColumn(name))
             else:
                 columns.append(learn_column(frame[frame.columns[column_index]], (types or {}).get(name)))
@@ -149,15 +149,23 @@ class Encoder:
         names = [column.name for column in self.used]
         column_indices = find_columns(names, frame.columns.tolist(), "by the model")
 
-        if all(type(column) is NumericColumn for column in self.used) and _holds_plain_numbers(frame):
-            matrix = frame.to_numpy(float).T[column_indices].T
-            if not np.isinf(matrix).any():  # else the column is named below
-                return matrix
-
-        all_values = [values for _, values in frame.items()]
+        is_plain = holds_plain_numbers(frame)
+        plain = {
+            block.start: index
+            for column, index, block in zip(self.used, column_indices, self.blocks, strict=True)
+            if type(column) is NumericColumn and is_plain[index]
+        }
         matrix = np.empty((len(frame), len(self.features)), order="F")
-        for column, column_index, block in zip(self.used, column_indices, self.blocks, strict=True):
-            matrix[:, block] = column.encode(all_values[column_index])
+        if plain:
+            indices = list(plain.values())
+            numbers = (frame if indices == list(range(frame.shape[1])) else frame.take(indices, axis=1)).to_numpy(float)
+            matrix[:, list(plain)] = numbers
+            if np.isinf(numbers).any():
+                plain = {}  # so that the column is named
+
+        for column, index, block in zip(self.used, column_indices, self.blocks, strict=True):
+            if block.start not in plain:
+                matrix[:, block] = column.encode(frame.iloc[:, index])
         return matrix
 
     def _has_all_columns(self, labels: list[object]) -> bool:
@@ -166,8 +174,3 @@ class Encoder:
 
 def _renamed(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     return frame.set_axis(pd.Index(names, dtype=object), axis=1)
-
-
-def _holds_plain_numbers(frame: pd.DataFrame) -> bool:
-    """Say whether the frame can be taken as one array, which spares the work for each column."""
-    return all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in set(frame.dtypes.tolist()))

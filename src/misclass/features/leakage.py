@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,10 @@ from misclass.arrays import Array
 from misclass.features.derived.scores import fit_terms, scored
 from misclass.features.derived.terms import Words
 from misclass.features.kinds.base import Column
-from misclass.features.kinds.registry import learn_column
+from misclass.features.kinds.registry import learn_column, plain_numeric_columns
 from misclass.features.rows import Rows, Split
 from misclass.reading.cells import as_text, is_missing
-from misclass.reading.frames import kind_of
+from misclass.reading.frames import holds_plain_numbers, kind_of
 from misclass.reading.header import UNNAMED
 from misclass.seeds import generator
 
@@ -51,7 +52,7 @@ def suspect_columns(frame: pd.DataFrame, y: Array) -> list[str]:
     rows = Rows.of_labels(y[::step].astype(np.int64))
     halves = rows.splits(2, generator("leaks"))[-1] if len(rows) >= _FEWEST_ROWS else None
     warnings = []
-    for name, values in frame.iloc[::step].items():
+    for name, values in _worth_a_look(frame.iloc[::step], rows, halves).items():
         column = learn_column(values)
         features = column.encode(values)
         if _looks_like_identifier(values, column, features):
@@ -64,6 +65,21 @@ def suspect_columns(frame: pd.DataFrame, y: Array) -> list[str]:
                 "decision, leave it out with --drop: the costs shown are then too good."
             )
     return warnings
+
+
+def _worth_a_look(frame: pd.DataFrame, rows: Rows, halves: Split | None) -> pd.DataFrame:
+    """Leave out the plain numbers that are clearly neither identifiers nor leaks, as most of a wide table is."""
+    plain = np.flatnonzero(plain_numeric_columns(frame))
+    if halves is None or rows.n_classes > _FEW_CLASSES:
+        return frame
+    n_ranges = 2 * int(np.count_nonzero(rows.counts()))
+    cleared = [
+        index
+        for index, numbers in zip(plain, frame.take(plain, axis=1).to_numpy(float).T, strict=True)
+        if ((numbers != np.floor(numbers)).any() or len(pd.unique(numbers)) <= len(numbers) / 2)
+        and best_recall(numbers[halves.test], rows.y[halves.test], n_ranges) < _HOPELESS_RECALL
+    ]
+    return frame.drop(columns=frame.columns[cleared])
 
 
 def repeated_identifiers(frame: pd.DataFrame, ids: pd.Series | None, in_time_order: bool) -> list[str]:
@@ -84,7 +100,13 @@ def repeated_identifiers(frame: pd.DataFrame, ids: pd.Series | None, in_time_ord
         The warnings.
     """
     identifiers = [] if ids is None else [ids]
-    identifiers += [_filled(values) for _, values in frame.items() if _looks_like_shared_identifier(values)]
+    names = frame.columns.tolist()
+    may_be_one = [
+        not is_plain or _ID_NAME.search(str(name))
+        for name, is_plain in zip(names, holds_plain_numbers(frame), strict=True)
+    ]
+    candidates = frame[list(compress(names, may_be_one))]
+    identifiers += [_filled(values) for _, values in candidates.items() if _looks_like_shared_identifier(values)]
     remedy = "name it with --group in place of --time" if in_time_order else "name it with --group"
     return [
         f"The identifier {values.name!r} repeats: {len(values):,} rows have {values.nunique():,} values. A model may "
@@ -152,15 +174,16 @@ def _gives_label_away(features: Array, column: Column, rows: Rows, halves: Split
 def best_recall(numbers: Array, y: Array, n_ranges: int) -> float:
     """Give the mean recall that no rule can beat which cuts the sorted rows, gaps first, into so many ranges."""
     counts = np.bincount(y)
-    classes = y[np.argsort(np.nan_to_num(numbers, nan=-np.inf))]
-    recall_of_row = np.eye(len(counts))[classes] / counts[classes, None] / np.count_nonzero(counts)
-    # By place and class: the recall if all rows before the place are given that class.
-    so_far = np.vstack([np.zeros(len(counts)), recall_of_row.cumsum(axis=0)])
+    classes = y[np.fmax(numbers, -np.inf).argsort()]
+    # By class and place: the recall if all rows before the place are given that class.
+    so_far = np.zeros((len(counts), len(y) + 1))
+    so_far[classes, np.arange(1, len(y) + 1)] = 1 / (counts[classes] * np.count_nonzero(counts))
+    so_far = so_far.cumsum(axis=1)
 
-    best = so_far.max(axis=1, keepdims=True)
+    best = so_far.max(axis=0)
     for _ in range(n_ranges - 1):
-        best = (so_far + np.maximum.accumulate(best - so_far)).max(axis=1, keepdims=True)
-    return float(best[-1, 0])
+        best = (so_far + np.maximum.accumulate(best - so_far, axis=1)).max(axis=0)
+    return float(best[-1])
 
 
 def _words_give_label_away(values: pd.Series, column: Column, rows: Rows) -> bool:

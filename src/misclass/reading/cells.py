@@ -40,6 +40,12 @@ def as_text(column: pd.Series) -> pd.Series:
     return column.astype("str").str.strip(_PADDING)
 
 
+def as_arrow(texts: pd.Series) -> pa.Array:
+    """Give a column of text as one Arrow array."""
+    cells = pa.array(texts.array, pa.large_string())
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+
+
 def as_copies(table: pd.DataFrame, has_only_floats: bool) -> pd.DataFrame:
     """Make text of the columns that pandas would write otherwise: times to suit their chunk, and 7 as 7.0."""
     copy = table.copy(deep=False)
@@ -124,7 +130,8 @@ class DistinctCells:
     Attributes
     ----------
     texts : Series of str
-        The distinct texts, without those that stand for no value.
+        The distinct texts, without those that stand for no value. Plain numbers are quicker read than
+        told apart, and may repeat.
     counts : ndarray of int
         How many rows have each text.
     codes : ndarray of int
@@ -139,9 +146,7 @@ class DistinctCells:
     def of(cls, column: pd.Series, own_markers: Sequence[str] = ()) -> Self:
         """Reduce any column. `own_markers`, in lower case, also stand for no value in it."""
         # Arrow is called directly, because each of pandas' calls costs more than parsing a row.
-        texts = pa.array(column if isinstance(column.dtype, pd.StringDtype) else as_text(column), pa.large_string())
-        if isinstance(texts, pa.ChunkedArray):
-            texts = texts.combine_chunks()
+        texts = as_arrow(column if isinstance(column.dtype, pd.StringDtype) else as_text(column))
         texts = pc.utf8_trim(texts, _PADDING)
         is_marker = pc.is_in(pc.utf8_lower(texts), _markers(*own_markers))
         encoded = pc.if_else(is_marker, _NO_TEXT, texts).dictionary_encode()

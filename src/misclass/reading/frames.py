@@ -57,6 +57,11 @@ def is_named(frame: pd.DataFrame) -> bool:
     return all(isinstance(name, str) for name in frame.columns.tolist())
 
 
+def holds_plain_numbers(frame: pd.DataFrame) -> list[bool]:
+    """Tell which columns can be taken together as one array, which spares pandas' work for each."""
+    return [isinstance(dtype, np.dtype) and dtype.kind in _REAL_NUMBERS for dtype in frame.dtypes.tolist()]
+
+
 def kind_of(column: pd.Series) -> str:
     """Tell by its dtype whether a column is ``"numeric"``, ``"date"`` or ``"categorical"``.
 

@@ -21,6 +21,7 @@ CHUNK_CELLS = 500_000  # how much of a file is held as untyped rows at once
 CHUNK_BYTES = 50_000_000  # likewise, where the cells are long
 
 _ROWS_THAT_SHOW_THE_SHAPE = 100
+_WIDE = 500  # columns; with more, a chunk's time goes into its columns, so it gets no fewer rows
 
 Row = TypeVar("Row")
 
@@ -159,7 +160,7 @@ def _in_blocks(rows: Iterable[Record | Block], width: int) -> Iterator[Block]:
 
 def _frames(blocks: Iterable[Block], names: list[str]) -> Iterator[pd.DataFrame]:
     """Join and cut blocks into chunks. The first comes even if it is empty."""
-    size = rows_per_chunk(len(names))
+    size = rows_per_chunk(min(len(names), _WIDE))
     lines = np.empty(0, np.int64)
     cells = _text_table([], names)
     is_first = True

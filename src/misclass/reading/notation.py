@@ -114,7 +114,8 @@ class NotationFinder:
 
         mark = sole(marks_in_column) or self.stated.decimal or sole(self._marks_in_file)
         if mark is None:
-            mark = self._conventional_mark(name, texts[readings.ambiguous()])
+            is_ambiguous = readings.ambiguous()
+            mark = self._conventional_mark(name, texts[is_ambiguous]) if is_ambiguous.any() else None
 
         if mark == COMMA:
             self.notes[Topic("decimal comma")] = "Numbers are read with a decimal comma."
@@ -148,9 +149,6 @@ class NotationFinder:
 
     def _conventional_mark(self, name: str, ambiguous: pd.Series) -> str | None:
         """Assume a decimal point where nothing settles the mark, unless the delimiter makes that a gamble."""
-        if ambiguous.empty:
-            return None
-
         example = ambiguous.iloc[0]
         has_commas = ambiguous.str.contains(COMMA).any()
         if self.delimiter == ";" or (has_commas and self.delimiter != ","):

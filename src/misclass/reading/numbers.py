@@ -3,6 +3,7 @@
 The patterns are joined from pieces, because pandas hands them to Arrow's RE2, which has no verbose mode.
 """
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,11 +13,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from misclass.arrays import Array
+from misclass.reading.cells import DistinctCells, as_arrow
 
 POINT = "."
 COMMA = ","
 DECIMAL_MARKS = (POINT, COMMA)
 TRUTH_VALUES = {"True": "1", "TRUE": "1", "true": "1", "False": "0", "FALSE": "0", "false": "0"}
+_FIRST_LOOK = 10  # cells
+_PLAIN = re.compile(r"-?[0-9.]+(?:[eE][-+]?[0-9]+)?")
 _OTHER_MARK = {POINT: COMMA, COMMA: POINT}
 _THOUSANDS_POINT = r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}(?:[eE][-+]?[0-9]+)?"  # how a plain number can be ambiguous
 
@@ -76,7 +80,7 @@ class Readings:
 
     def readable_only_with(self, mark: str) -> Array:
         """Tell which texts are numbers under this mark and not under the other."""
-        return ~np.isnan(self.values(mark)) & np.isnan(self.values(_OTHER_MARK[mark]))
+        return np.isnan(self.values(mark)) < np.isnan(self.values(_OTHER_MARK[mark]))
 
     def ambiguous(self) -> Array:
         """Tell which texts are different numbers under the two marks, as 1.234 is."""
@@ -111,7 +115,7 @@ def read_numbers(texts: pd.Series) -> Readings:
 def read_plain_numbers(texts: pd.Series) -> Readings | None:
     """Take a short cut, without the patterns, for a column that a program wrote. None if it does not apply."""
     # Arrow is called directly, because in a wide table pandas' overhead for each column is most of the time.
-    cells = pa.array(texts.array, pa.large_string())
+    cells = as_arrow(texts)
     try:
         values = _as_floats(cells)
     except pa.ArrowInvalid:
@@ -126,6 +130,30 @@ def read_plain_numbers(texts: pd.Series) -> Readings | None:
     if is_ambiguous.any():
         with_comma[is_ambiguous] = _as_floats(pc.replace_substring(cells.filter(is_ambiguous), POINT, ""))
     return Readings(point=values, comma=with_comma, are_plain=True)
+
+
+def read_plain_column(column: pd.Series) -> tuple[DistinctCells, Readings] | None:
+    """Read a column whose cells are all plain numbers or blank, without first finding its distinct texts.
+
+    None if it has anything else, or nothing.
+    """
+    if not isinstance(column.dtype, pd.StringDtype):
+        return None
+    cells = as_arrow(column)
+    if not all(_PLAIN.fullmatch(text) for text in cells[:_FIRST_LOOK].to_pylist() if text):
+        return None  # Arrow would try every cell before it says so
+
+    is_filled = _is_filled(cells)
+    texts = column if is_filled.all() else column[is_filled]
+    readings = read_plain_numbers(texts)
+    if readings is None or texts.empty or np.isnan(readings.point).any():
+        return None
+    codes = np.where(is_filled, np.cumsum(is_filled) - 1, -1)
+    return DistinctCells(texts, np.ones(len(texts), np.int64), codes), readings
+
+
+def _is_filled(cells: pa.Array) -> Array:
+    return np.asarray(pc.binary_length(cells).to_numpy(zero_copy_only=False) > 0)
 
 
 def _read_with(mark: str, texts: pd.Series) -> Array:

@@ -14,7 +14,7 @@ import pyarrow.csv
 from misclass.reading.grid import Block
 
 BATCH_CHARACTERS = 2_000_000
-FEWEST_LINES = 200  # the first hundred of a file are read one by one anyway
+FEWEST_CHARACTERS = 20_000
 
 _NEEDING_CARE = ['\\"', "\N{BYTE ORDER MARK}", "\r"]
 
@@ -37,7 +37,7 @@ def plain_block(batch: list[str], delimiter: str, first_line: int) -> Block | No
     None unless each line is one row, all are equally wide, none is empty, and no cell starts with a space.
     """
     text = "".join(batch)
-    if len(batch) < FEWEST_LINES or max(map(len, batch)) > csv.field_size_limit():
+    if len(text) < FEWEST_CHARACTERS or max(map(len, batch)) > csv.field_size_limit():
         return None
     if any(mark in text for mark in _NEEDING_CARE):
         return None

@@ -17,7 +17,7 @@ from misclass.reading.notation import (
     Topic,
     order_note,
 )
-from misclass.reading.numbers import COMMA, POINT, TRUTH_VALUES, Readings, read_numbers
+from misclass.reading.numbers import COMMA, POINT, TRUTH_VALUES, Readings, read_numbers, read_plain_column
 from misclass.reading.saved_notation import SavedNotation
 from misclass.reading.schema import DATE, NUMERIC, ColumnSchema, Schema
 from misclass.reading.type_inference import (
@@ -143,13 +143,10 @@ class SchemaReader:
     def _survey_numbers(self, name: str, column: pd.Series) -> tuple[DistinctCells, Readings]:
         if column.dtype == object:
             column = column.mask(_is_stored_number(column))
-        cells = DistinctCells.of(column, self.schema.columns[name].missing)
-        readings = read_numbers(cells.texts)
-        if not readings.readable().all():
-            readings = read_numbers(cells.texts.replace(TRUTH_VALUES))
+        cells, readings = read_plain_column(column) or _read_distinct(column, self.schema.columns[name].missing)
 
         self._notation.observe_numbers(name, cells, readings)
-        if not self.in_memory and cells.texts.str.contains("%", regex=False).any():
+        if not (self.in_memory or readings.are_plain) and cells.texts.str.contains("%", regex=False).any():
             self._notes[Topic("percent", name)] = percent_note(name)
         self._count_strays(name, cells, ~readings.readable())
         return cells, readings
@@ -212,6 +209,12 @@ def needs_parsing(column: pd.Series, expected: ColumnSchema) -> bool:
         return False
     is_coded_date = expected.type == DATE and column.dtype.kind in "iuf"  # 20240131, or a spreadsheet's 45322
     return is_coded_date or column.dtype == "category" or holds_text(column)
+
+
+def _read_distinct(column: pd.Series, markers: tuple[str, ...]) -> tuple[DistinctCells, Readings]:
+    cells = DistinctCells.of(column, markers)
+    readings = read_numbers(cells.texts)
+    return cells, readings if readings.readable().all() else read_numbers(cells.texts.replace(TRUTH_VALUES))
 
 
 def _is_stored_number(column: pd.Series) -> Array:

@@ -184,11 +184,13 @@ def all_rows(source: Source) -> pd.DataFrame:
         raise MisclassError("It has a header but no rows.")
 
     # pandas forgets that a column is categorical when its chunks have different categories.
-    categorical_columns = chunks[0].select_dtypes("category").columns
-    raw = pd.concat(chunks).astype(dict.fromkeys(categorical_columns, "category"))
+    categorical = [name for name, dtype in chunks[0].dtypes.items() if isinstance(dtype, pd.CategoricalDtype)]
+    raw = pd.concat(chunks) if len(chunks) > 1 else chunks[0]
+    if categorical:
+        raw = raw.astype(dict.fromkeys(categorical, "category"))
 
     unnamed_columns = [name for name in raw.columns if name.startswith(UNNAMED)]
     empty_columns = [name for name in unnamed_columns if (as_text(raw[name]) == "").all()]
     if empty_columns:
         source.notes.append(f"Empty columns skipped: {len(empty_columns)}.")
-    return raw.drop(columns=empty_columns)
+    return raw.drop(columns=empty_columns) if empty_columns else raw

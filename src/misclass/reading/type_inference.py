@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from misclass.arrays import Array
 from misclass.errors import MisclassError, listing
-from misclass.reading.cells import DistinctCells, as_text, is_missing, tidied
+from misclass.reading.cells import DistinctCells, as_arrow, as_text, is_missing, tidied
 from misclass.reading.dates import (
     YEAR_FIRST,
     DateReadings,
@@ -28,6 +29,7 @@ from misclass.reading.numbers import (
     Readings,
     has_thousands,
     read_numbers,
+    read_plain_column,
     read_plain_numbers,
 )
 from misclass.reading.schema import CATEGORICAL, DATE, NUMERIC, TEXT, ColumnSchema, Schema
@@ -40,7 +42,7 @@ EXAMPLES_SHOWN = 3
 _MOST_MARKERS = 1000  # of a column's strays, this many are remembered as its markers of a missing value
 _SAMPLE_ROWS = 200
 _DIGIT = "[0-9\N{FULLWIDTH DIGIT ZERO}-\N{FULLWIDTH DIGIT NINE}]"
-_LEADING_ZERO = r"0\d+"
+_LEADING_ZERO = r"^0\d+$"
 _FIRST_COMPACT_DATE = 19000000
 _COMPACT_DATE = r"(?:19|20)\d{6}"
 
@@ -161,12 +163,16 @@ class Interpreter:
 
     def _infer(self, name: str, column: pd.Series) -> pd.Series | _Numbers | _Dates:
         """Take a column for numbers or dates if nearly all its values are such, and else for categories."""
-        cells = DistinctCells.of(column)
-        plain = read_plain_numbers(cells.texts)
+        plain: Readings | None
+        if read := read_plain_column(column):
+            cells, plain = read
+        else:
+            cells = DistinctCells.of(column)
+            plain = read_plain_numbers(cells.texts)
         if (plain is None and _is_plainly_words(cells)) or (self.in_memory and cells.texts.empty):
             return self._as_categories(column)
         has_fractions = plain is not None and POINT in plain.evident_marks()
-        if not has_fractions and cells.texts.str.fullmatch(_LEADING_ZERO).any() and cells.texts.str.isdigit().all():
+        if not has_fractions and _has_leading_zeros(cells.texts):
             if not self.in_memory:
                 self._notes[Topic("kind", name)] = f"Column {name!r} has leading zeros, so it is read as categories."
             return self._as_categories(column)
@@ -342,8 +348,17 @@ def _is_plainly_words(cells: DistinctCells) -> bool:
     return bool(is_readable.mean() < 0.1)
 
 
+def _has_leading_zeros(texts: pd.Series) -> bool:
+    """Tell whether all are digits, and some start with a needless zero."""
+    return bool(pc.any(pc.match_substring_regex(as_arrow(texts), _LEADING_ZERO)).as_py() and texts.str.isdigit().all())
+
+
 def _are_compact_dates(texts: pd.Series) -> bool:
-    return not texts.empty and texts.str.fullmatch(_COMPACT_DATE).all() and bool(read_dates(texts).readable().all())
+    return (
+        not texts.empty
+        and texts.str.fullmatch(_COMPACT_DATE).all()
+        and bool(read_dates(texts.drop_duplicates()).readable().all())
+    )
 
 
 def _without_order(column: pd.Series) -> pd.Series:

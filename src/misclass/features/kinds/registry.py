@@ -7,7 +7,7 @@ from misclass.features.kinds.categorical import CategoricalColumn
 from misclass.features.kinds.date import DateColumn
 from misclass.features.kinds.numeric import NumericColumn
 from misclass.features.kinds.text import TextColumn
-from misclass.reading.frames import kind_of
+from misclass.reading.frames import holds_plain_numbers, kind_of
 
 # A column gets the first kind that accepts it, so a special kind stands before the general one of its value type.
 KINDS: list[type[Column]] = [
@@ -21,6 +21,12 @@ KINDS: list[type[Column]] = [
 def kinds_for(value_type: str) -> list[type[Column]]:
     """List the kinds that take a type of value, in the order in which they are asked."""
     return [kind for kind in KINDS if kind.value_type == value_type]
+
+
+def plain_numeric_columns(frame: pd.DataFrame) -> list[bool]:
+    """Tell by their dtypes which columns are a `NumericColumn`, from which there is nothing to learn."""
+    has_rivals = kinds_for("numeric") != [NumericColumn]
+    return [is_plain and not has_rivals for is_plain in holds_plain_numbers(frame)]
 
 
 def learn_column(values: pd.Series, stated_type: str | None = None) -> Column:
