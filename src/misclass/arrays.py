@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 _BLOCK_ROWS = 16_384
+_FEW_COLUMNS = 8  # NumPy sums so short rows in the same order either way, and far quicker column by column
 
 
 class DistinctRows(NamedTuple):
@@ -38,9 +39,11 @@ def softmax(scores: Array) -> Array:
 
     Unlike SciPy's, it gives double precision for scores in single precision, so that each row sums to 1 closely.
     """
+    if scores.shape[1] < _FEW_COLUMNS:
+        scores = np.asfortranarray(scores)
     shifted = scores - scores.max(axis=1, keepdims=True)  # this keeps the exponentials from overflowing
     exponentials = np.exp(shifted, dtype=np.float64)
-    return exponentials / exponentials.sum(axis=1, keepdims=True)
+    return np.ascontiguousarray(exponentials / exponentials.sum(axis=1, keepdims=True))
 
 
 def whole_numbers(counts: Array) -> Array:

@@ -39,6 +39,18 @@ def test_without_time_the_first_method_learns_from_a_sample_and_the_others_are_g
     assert low < paid < high
 
 
+def test_the_folds_are_repeated_only_if_there_is_time_for_all_methods_that_finished():
+    X, y = table(300)
+    methods = {"min-risk-logistic": None, "endless": Endless(), "another": Endless()}
+    hurried = compare(X, y, COSTS, methods=methods, folds=2, repeats=2, jobs=1, time_limit=0.001)
+    once = compare(X, y, COSTS, methods=["min-risk-logistic"], folds=2, repeats=1, jobs=1)
+
+    pd.testing.assert_frame_equal(hurried.leaderboard, once.leaderboard)
+    assert hurried.summary["validation"] == once.summary["validation"]
+    assert "was not repeated" in hurried.summary["warnings"][0]
+    assert "endless, another are not on the board" in str(hurried)
+
+
 def test_a_limit_that_is_never_reached_changes_nothing():
     X, y = table(200)
     X.assign(outcome=y).to_csv("rows.csv", index=False)

@@ -86,13 +86,19 @@ class ComparisonPlan:
         units = ranking + self._units(self.splits.inner, purpose="inner", title="inner split")
         if self.deadline.exists:
             order = self.in_order_of_use()
-            units.sort(key=lambda unit: order.index(unit.work.tasks[0].method))
+            units.sort(key=lambda unit: (is_a_repeat(unit), order.index(unit.work.tasks[0].method)))
         return units
 
     def in_order_of_use(self) -> list[str]:
         """List the methods as a time limit takes them: the baselines, a quick and good one, and the others as given."""
         first = [name for name in (*BASELINES, _QUICK_AND_GOOD) if name in self.tasks]
         return list(dict.fromkeys([*first, *self.tasks]))
+
+    def without_repeats(self) -> "ComparisonPlan":
+        """Give the plan that goes through the folds once."""
+        outer = self.splits.outer[: self.splits.n_folds]
+        description = _description(self.intake, self.splits.n_folds, n_repeats=1)
+        return replace(self, splits=self.splits._replace(outer=outer, description=description))
 
     def sampled(self, rows: Array) -> Array:
         """Give at most `most_rows` of some row numbers, with each class at about its share."""
@@ -128,6 +134,11 @@ class ComparisonPlan:
                 shares_work = False  # so that it does not wait for the others
             bundles[METHODS[name].family if shares_work else name].append(task)
         return bundles
+
+
+def is_a_repeat(unit: Unit) -> bool:
+    """Tell whether a unit only steadies the ranking, by testing on folds that were drawn once more."""
+    return unit.purpose == "scores" and unit.repeat > 0
 
 
 def plan_comparison(

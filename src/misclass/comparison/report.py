@@ -34,6 +34,16 @@ def remarks(evidence: Evidence) -> dict[str, str]:
     return {name: remark for name, remark in evidence.plan.remarks.items() if name in evidence.results}
 
 
+def not_on_the_board(skipped: dict[str, str]) -> list[str]:
+    """Say which methods were left out, with one sentence for those that share a reason."""
+    sentences = []
+    for reason in dict.fromkeys(skipped.values()):
+        names = [name for name in skipped if skipped[name] == reason]
+        verb = "is not on the board" if len(names) == 1 else "are not on the board, each for the same reason"
+        sentences.append(f"{', '.join(names)} {verb}. {reason}")
+    return sentences
+
+
 def statistics(evidence: Evidence, importance: Importance) -> Page:
     """Write the part of the page that shows the evidence."""
     intake = evidence.intake
@@ -72,7 +82,7 @@ def _add_leaderboard(page: Page, evidence: Evidence) -> None:
         "that, and is the one to quote."
     )
     page.table("leaderboard", board, caption, pd.DataFrame(shown))
-    page.items([f"{name} is not on the board. {reason}" for name, reason in evidence.skipped.items()])
+    page.items(not_on_the_board(evidence.skipped))
 
 
 def _what_it_is(evidence: Evidence, name: str) -> str:

@@ -16,7 +16,7 @@ from misclass.comparison.first_screen import first_screen
 from misclass.comparison.importance import Importance, measure_importance
 from misclass.comparison.plan import CURRENT
 from misclass.comparison.promising import promise_of
-from misclass.comparison.report import remarks, statistics, verdict
+from misclass.comparison.report import not_on_the_board, remarks, statistics, verdict
 from misclass.comparison.savings import Savings
 from misclass.comparison.sensitivity import steady_range
 from misclass.costs.describe import amount
@@ -112,7 +112,7 @@ class Comparison:
     def __repr__(self) -> str:
         lines = [self.ranking.to_string(index=False, float_format=amount), ""]
         lines += [f"{name}: {remark}." for name, remark in self.summary["remarks"].items()]
-        lines += [f"{name} is not on the board. {reason}" for name, reason in self.summary["skipped"].items()]
+        lines += not_on_the_board(self.summary["skipped"])
         return "\n".join([*lines, self.verdict, "", *self.findings])
 
     @cached_property

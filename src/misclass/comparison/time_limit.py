@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from misclass.comparison.plan import BASELINES, ComparisonPlan
+from misclass.comparison.plan import BASELINES, ComparisonPlan, is_a_repeat
 from misclass.deadlines import affordable_rows
 from misclass.runner.progress import log
 from misclass.runner.results import Store
@@ -30,7 +30,7 @@ def run_in_time(
 ) -> tuple[ComparisonPlan, list[Unit]]:
     """Run as much of a plan as leaves time to conclude it, and give the plan and the units of what was finished.
 
-    The baselines and the first other method always finish, since without them there is no result.
+    The baselines and the first other method always finish their first repeat, since there is no result without.
     """
     if not plan.deadline.exists:
         units = plan.units()
@@ -40,7 +40,8 @@ def run_in_time(
     essential = [*BASELINES, *[name for name in plan.in_order_of_use() if name not in BASELINES][:1]]
     plan = _on_affordable_rows(plan, essential, execution)
     units = plan.units()
-    needed = [unit for unit in units if any(task.method in essential for task in unit.work.tasks)]
+    once = [unit for unit in units if not is_a_repeat(unit)]
+    needed = [unit for unit in once if any(task.method in essential for task in unit.work.tasks)]
     keys = [key for unit in needed for key in unit.keys]
 
     def time_is_up() -> bool:
@@ -49,7 +50,10 @@ def run_in_time(
         return plan.deadline.seconds_left < reserve and all(key in store for key in keys)
 
     run(units, store, execution, spread, time_is_up=time_is_up)
-    plan = _without_unfinished(plan, units, store)
+    plan = _without_unfinished(plan, once, store)
+    if not all(key in store for unit in plan.units() for key in unit.keys):
+        _warn(plan, "To keep to the time limit, the cross-validation was not repeated.")
+        plan = plan.without_repeats()
     return plan, plan.units()
 
 
@@ -62,7 +66,7 @@ def seconds_to_conclude(plan: ComparisonPlan, execution: Execution) -> float:
 def _on_affordable_rows(plan: ComparisonPlan, essential: list[str], execution: Execution) -> ComparisonPlan:
     """Train on only as many rows as let the essential methods finish in good time."""
     all_rows = np.arange(len(plan.intake.actual))
-    n_splits = len(plan.splits.outer) + len(plan.splits.inner)
+    n_splits = plan.splits.n_folds + len(plan.splits.inner)
     n_fits = n_splits / min(execution.jobs or cores(), n_splits) + _OTHER_FITS
     seconds = _ESSENTIAL_SHARE * (plan.deadline.seconds_left - seconds_to_conclude(plan, execution))
 
@@ -76,10 +80,13 @@ def _on_affordable_rows(plan: ComparisonPlan, essential: list[str], execution: E
     if n_rows == len(all_rows):
         return plan
 
-    warning = f"To keep to the time limit, each model learned from at most {n_rows:,} of the {len(all_rows):,} rows."
+    _warn(plan, f"To keep to the time limit, each model learned from at most {n_rows:,} of the {len(all_rows):,} rows.")
+    return replace(plan, most_rows=n_rows)
+
+
+def _warn(plan: ComparisonPlan, warning: str) -> None:
     log.warning("Warning: %s", warning)
     plan.intake.warnings.append(warning)
-    return replace(plan, most_rows=n_rows)
 
 
 def _without_unfinished(plan: ComparisonPlan, units: list[Unit], store: Store) -> ComparisonPlan:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -53,13 +54,12 @@ class Forest:
         """Put trees end to end, and keep the shares of their leaves only."""
         roots = np.cumsum([0] + [len(tree.nodes) for tree in trees[:-1]])
         nodes = np.concatenate([tree.nodes for tree in trees])
-        nodes[:, [LEFT, RIGHT]] += np.repeat(roots, [len(tree.nodes) for tree in trees]).astype(np.int32)[:, None]
+        nodes[:, LEFT:] += np.repeat(roots, [len(tree.nodes) for tree in trees]).astype(np.int32)[:, None]
 
-        leaves = np.concatenate([tree.shares[tree.nodes[:, COLUMN] < 0] for tree in trees])
-        shares, shares_of_leaf = _with_pure_leaves_shared(leaves)
         is_leaf = nodes[:, COLUMN] < 0
-        nodes[is_leaf] = -1
-        nodes[is_leaf, LEFT] = shares_of_leaf
+        leaves = np.concatenate([tree.shares.compress(tree.nodes[:, COLUMN] < 0, axis=0) for tree in trees])
+        shares, nodes[is_leaf, LEFT] = _with_pure_leaves_shared(leaves)
+        nodes[is_leaf, RIGHT] = -1
         return cls(design, roots, nodes, np.concatenate([tree.thresholds for tree in trees]), shares)
 
     def probabilities(self, x: Array) -> Array:
@@ -74,8 +74,8 @@ class Forest:
 def _with_pure_leaves_shared(leaves: Array) -> tuple[Array, Array]:
     """Give one distribution for each class and one for each mixed leaf, and each leaf's number among them."""
     n_classes = leaves.shape[1]
-    is_mixed = leaves.max(axis=1) < 1
-    distributions = np.vstack([np.eye(n_classes, dtype=np.float32), leaves[is_mixed]])
+    is_mixed = reduce(np.maximum, leaves.T) < 1
+    distributions = np.vstack([np.eye(n_classes, dtype=np.float32), leaves.compress(is_mixed, axis=0)])
     return distributions, np.where(is_mixed, n_classes + np.cumsum(is_mixed) - 1, leaves.argmax(axis=1))
 
 

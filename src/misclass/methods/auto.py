@@ -16,7 +16,7 @@ from misclass.learners.registry import LEARNERS
 from misclass.learners.validation import Validation
 from misclass.methods.asking import Outputs, Query
 from misclass.methods.base import CostClassifier, parameters
-from misclass.methods.deriving import Deriving, for_new_rows, validation_for
+from misclass.methods.deriving import for_new_rows, probabilities_of, validation_for
 from misclass.methods.pricing import Validated
 from misclass.methods.recall import Recall
 from misclass.methods.training_data import Problem, as_names
@@ -111,6 +111,10 @@ class AutoClassifier(CostClassifier):
     _rule = Rule.MINIMUM_RISK
     _keeps_copies_together = True
 
+    @property
+    def _time_limit(self) -> float | None:
+        return self.time_limit
+
     def _learn(self, problem: Problem) -> Any:
         index, sample, blending, self.recall_, _ = self._blended(problem)
         self.weights_ = dict.fromkeys(self._learner_names(), 0.0) | blending.weights
@@ -174,10 +178,7 @@ class AutoClassifier(CostClassifier):
         return validation_for(problem, self.effort, self.device)
 
     def _outputs(self, query: Query, policy: Policy) -> Outputs:
-        if isinstance(self.model_, Deriving):
-            probabilities = self.model_.probabilities_of(query)
-        else:
-            probabilities = self.model_.probabilities(query.x)
+        probabilities = probabilities_of(self.model_, query)
         if self.recall_:
             probabilities = self.recall_.applied_to(probabilities, query.frame, query.x)
         return Outputs(probabilities, probabilities)

@@ -129,7 +129,7 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         self
             The fitted estimator.
         """
-        deadline = Deadline.after(getattr(self, "time_limit", None))
+        deadline = Deadline.after(self._time_limit)
         frame = as_frame(X)
         unused = as_names(self._unused_columns(frame))
         not_learned = [*unused, *column_names(sample_weight, groups, time)]
@@ -317,6 +317,11 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
             raise AttributeError(
                 "feature_names_in_ follows from the training table. Rename its columns, and fit again."
             )
+
+    @property
+    def _time_limit(self) -> float | None:
+        """The seconds that `fit` may take, for a method that can keep to them."""
+        return None
 
     @property
     def _keeps_copies_together(self) -> bool:

@@ -20,9 +20,12 @@ class Deriving:
     derivation: Derivation
     model: Model
 
-    def probabilities_of(self, query: Query) -> Array:
-        """Give the model's probabilities."""
-        return self.model.probabilities(self.derivation.features(query.frame, query.x))
+
+def probabilities_of(model: Model | Deriving, query: Query) -> Array:
+    """Ask what `for_new_rows` gave."""
+    if isinstance(model, Deriving):
+        return model.model.probabilities(model.derivation.features(query.frame, query.x))
+    return model.probabilities(query.x)
 
 
 def validation_for(problem: Problem, effort: str, device: str) -> Validation:

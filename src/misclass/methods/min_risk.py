@@ -17,7 +17,7 @@ from misclass.learners.registry import LEARNERS, fit_candidate
 from misclass.learners.validation import Validation
 from misclass.methods.asking import Outputs, Query
 from misclass.methods.base import CostClassifier, parameters
-from misclass.methods.deriving import Deriving, for_new_rows, validation_for
+from misclass.methods.deriving import Deriving, for_new_rows, probabilities_of, validation_for
 from misclass.methods.pricing import Validated
 from misclass.methods.training_data import Problem
 from misclass.methods.wrapping import Wrapped, fit_wrapped, held_out_probabilities
@@ -148,10 +148,10 @@ class MinimumRiskClassifier(CostClassifier):
         return self.model_.estimator
 
     def _outputs(self, query: Query, policy: Policy) -> Outputs:
-        if isinstance(self.model_, Deriving | Wrapped):
+        if isinstance(self.model_, Wrapped):
             probabilities = self.model_.probabilities_of(query)
         else:
-            probabilities = self.model_.probabilities(query.x)
+            probabilities = probabilities_of(self.model_, query)
         if self.calibrator_:
             probabilities = self.calibrator_(probabilities)
         return Outputs(probabilities, probabilities)

@@ -1,7 +1,6 @@
 """Progress on standard error: a bar on a terminal, and a line now and then elsewhere."""
 
 import logging
-import math
 import sys
 import time
 from collections import defaultdict
@@ -94,7 +93,7 @@ class _Tally:
         self._size_done = 0.0
         self._rates_of_kind: dict[Hashable, list[float]] = defaultdict(list)  # seconds for each unit of size
         self._start = time.monotonic()
-        self._last_line_at = -math.inf
+        self._last_line_at = 0.0  # a line at once would take the workers' start for the pace of the work
         self._bar_task = bar.add_task(self._count(), total=1)
 
     def advance(self, name: str, seconds: float) -> None:

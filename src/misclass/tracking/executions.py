@@ -10,7 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from misclass.tracking.flow_run import current_flow_run
-from misclass.tracking.lineage import COMMAND_TAG
+from misclass.tracking.lineage import COMMAND_TAG, LONGEST_TAG
 from misclass.tracking.links import PLANS_TAG, SAME_UI, escaped, plan_link, report_link, runs_link
 from misclass.tracking.passwords import without_passwords
 from misclass.tracking.runs import Run, Tracked, Tracker, milliseconds
@@ -25,7 +25,6 @@ EXECUTION_TAG = "misclass.execution"  # of a cell's run: the execution that logg
 ERROR_TAG = "misclass.error"
 NOTE_TAG = "mlflow.note.content"  # the UI's "Description"
 _AWAITS_TAG = "misclass.awaits_report"
-_LONGEST_TAG = 5000  # characters that every MLflow server takes
 _REPORT_LINE = "- [Report of "
 _MOST_REPORT_LINES = 10
 
@@ -134,7 +133,7 @@ class ExecutionRun:
             tags[EXECUTION_TAG] = self.run_id
         plans = earlier_tags.get(PLANS_TAG, "")
         if self.tracked.plan and self.tracked.plan not in plans:
-            tags[PLANS_TAG] = f"{plans} {self.tracked.plan}".strip()[-_LONGEST_TAG:]
+            tags[PLANS_TAG] = f"{plans} {self.tracked.plan}".strip()[-LONGEST_TAG:]
         return tags
 
     def link(self, title: str, run_id: str) -> None:
@@ -165,7 +164,7 @@ class ExecutionRun:
         return self.store.client.get_run(self.run_id).data.tags.get(NOTE_TAG, "")
 
     def _set_note(self, markdown: str) -> None:
-        self._own.update(self.run_id, tags={NOTE_TAG: markdown[:_LONGEST_TAG]})
+        self._own.update(self.run_id, tags={NOTE_TAG: markdown[:LONGEST_TAG]})
 
     def end(self, error: BaseException | None = None) -> None:
         """Mark the run as finished, as killed by Ctrl-C, or as failed with this error."""
@@ -174,7 +173,7 @@ class ExecutionRun:
             if isinstance(error, Exception):
                 status = "FAILED"
                 message = without_passwords(str(error) or type(error).__name__)
-                self._own.update(self.run_id, tags={ERROR_TAG: message[:_LONGEST_TAG]})
+                self._own.update(self.run_id, tags={ERROR_TAG: message[:LONGEST_TAG]})
             elif error is not None:
                 status = "KILLED"
             self.store.client.set_terminated(self.run_id, status, milliseconds(time.time()) - self._paused_ms)
@@ -220,6 +219,6 @@ def _with_report_line(note: str, new_line: str) -> str:
     """Add a line to a description: on top, since the metrics are the latest's. The oldest and other text stay."""
     own_text = [line for line in note.splitlines() if not line.startswith(_REPORT_LINE)]
     reports = [new_line, *(line for line in note.splitlines() if line.startswith(_REPORT_LINE))]
-    while len(reports) > 2 and (len(reports) > _MOST_REPORT_LINES or len("\n".join(own_text + reports)) > _LONGEST_TAG):
+    while len(reports) > 2 and (len(reports) > _MOST_REPORT_LINES or len("\n".join(own_text + reports)) > LONGEST_TAG):
         del reports[-2]
     return "\n".join(own_text + reports)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 VERSION_TAG = "misclass.version"
 COMMAND_TAG = "mlflow.source.name"
 COMMIT_TAG = "mlflow.source.git.commit"
-_LONGEST_COMMAND = 5000  # characters that every MLflow server takes
+LONGEST_TAG = 5000  # characters that every MLflow server takes
 _LONGEST_DATASET_NAME = 500
 _MOST_COLUMNS_IN_A_SCHEMA = 1000
 _GIT_SECONDS = 20
@@ -39,7 +39,7 @@ def origin_tags() -> dict[str, str]:
     tags = {
         VERSION_TAG: __version__,
         "mlflow.user": _user(),
-        COMMAND_TAG: flow_run.command if flow_run else _command()[:_LONGEST_COMMAND],
+        COMMAND_TAG: flow_run.command if flow_run else _command()[:LONGEST_TAG],
         "mlflow.source.type": "LOCAL",
         **_git_tags(),
     }
