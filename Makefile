@@ -59,6 +59,8 @@ up: $(ENV)
 benchmarks: $(ENV)
 	$(INSTALL) -r benchmarks/requirements.txt
 	.venv/bin/python -m benchmarks.speed
+	.venv/bin/python -m benchmarks.waiting
+	.venv/bin/python -m benchmarks.serving
 	.venv/bin/python -m benchmarks.cost
 	.venv/bin/python -m benchmarks.lender
 	.venv/bin/python -m benchmarks.coverage

@@ -9,6 +9,8 @@ from pathlib import Path
 import pandas as pd
 from scipy.stats import gmean
 
+from misclass import __version__
+
 ROOT = Path(__file__).parents[1]
 BENCHMARKS_PAGE = ROOT / "docs" / "benchmarks.md"
 
@@ -49,6 +51,11 @@ def fill(page: Path, block: str, text: str) -> None:
     _, _, after = rest.partition(closing)
     page.write_text(f"{before}{opening}{text}\n{closing}{after}", encoding="utf-8")
     print(text, end="\n\n", flush=True)
+
+
+def provenance() -> str:
+    """Say in a sentence which version was measured, and where."""
+    return f"Version {__version__} on {machine()}."
 
 
 def machine() -> str:

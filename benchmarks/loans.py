@@ -6,6 +6,7 @@ from scipy.special import expit
 
 COSTS = {"good": {"bad": 1}, "bad": {"good": 5}}
 COST_FILE = "actual,good,bad\ngood,0,1\nbad,5,0\n"
+ACTION_FILE = "actual,approve,decline,review\ngood,0,1,0.3\nbad,5,0,0.8\n"
 TRAINING_ROWS = 5_000
 _PURPOSES = ["a used car", "new kitchen", "paying off cards", "medical bills", "a wedding", "starting a shop"]
 _MANNERS = ["urgently", "as agreed", "second request", "please call", "see attached", "for next month"]

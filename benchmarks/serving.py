@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.docs import BENCHMARKS_PAGE, fill, machine, markdown
+from benchmarks.docs import BENCHMARKS_PAGE, fill, markdown, provenance
 from benchmarks.loans import COSTS, TRAINING_ROWS, loans
 from misclass import AutoClassifier, save
 from misclass.tracking.servers import HOST, free_port, is_healthy
@@ -83,7 +83,7 @@ def main() -> None:
             with served(model, workers) as port:
                 under_load(port, bodies, max(CLIENTS))  # until every worker has loaded its kernels
                 rows += [{"workers": workers, "clients": n, **under_load(port, bodies, n)} for n in CLIENTS]
-    fill(BENCHMARKS_PAGE, "serving", f"{markdown(pd.DataFrame(rows), '.1f')}\n\nOn {machine()}.")
+    fill(BENCHMARKS_PAGE, "serving", f"{markdown(pd.DataFrame(rows), '.1f')}\n\n{provenance()}")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import warnings
 from threadpoolctl import threadpool_limits
 
 from benchmarks import speed_boosting, speed_commands, speed_networks
-from benchmarks.docs import BENCHMARKS_PAGE, fill, machine
+from benchmarks.docs import BENCHMARKS_PAGE, fill, provenance
 
 # Each gives the text of the block `speed-NAME`.
 MEASUREMENTS = {
@@ -19,6 +19,8 @@ MEASUREMENTS = {
     "shallow": speed_boosting.shallow_trees,
     "workers": speed_commands.more_workers,
     "rows": speed_commands.more_rows,
+    "business": speed_commands.more_rows_of_a_business,
+    "limits": speed_commands.within_time_limits,
     "defaults": speed_commands.with_defaults,
 }
 
@@ -26,11 +28,10 @@ MEASUREMENTS = {
 def main() -> None:
     """Make the measurements that are named, or all, and write them into the docs."""
     warnings.simplefilter("ignore")
-    fill(BENCHMARKS_PAGE, "machine", f"Measured on {machine()}.")
     for name in sys.argv[1:] or MEASUREMENTS:
         # This limits only our own process: the commands of `speed_commands` use all cores.
         with threadpool_limits(1):
-            fill(BENCHMARKS_PAGE, f"speed-{name}", MEASUREMENTS[name]())
+            fill(BENCHMARKS_PAGE, f"speed-{name}", f"{MEASUREMENTS[name]()}\n\n{provenance()}")
 
 
 if __name__ == "__main__":

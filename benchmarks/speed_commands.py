@@ -14,11 +14,12 @@ import psutil
 from sklearn.datasets import make_classification
 
 from benchmarks.docs import markdown
+from benchmarks.loans import ACTION_FILE, COST_FILE, loans
 
 TABLE_ROWS = (10_000, 100_000, 1_000_000)
+_GROWTH_TITLES = ["work", *(f"{n_rows:,} rows" for n_rows in TABLE_ROWS), "worst step: time", "worst step: memory"]
 _SECONDS_BETWEEN_LOOKS = 0.1
 
-_COST_FILE = "actual,good,bad\ngood,0,1\nbad,5,0\n"
 _COMPARE = ["compare", "--target", "class", "--costs", "costs.csv"]
 # Saves the model in a folder that is named for the method.
 _FIT_PROGRAM = """
@@ -69,10 +70,52 @@ def more_rows() -> str:
     return markdown(pd.DataFrame([_growth(work, by_size) for work, by_size in usages.items()]), ".1f")
 
 
+def more_rows_of_a_business() -> str:
+    """Do the same with the default methods, free text and a limit. Only the comparison stops at the second size."""
+    compare = ["compare", "--target", "class", "--costs", "actions.csv", "--limit", "review=5%", "--no-track"]
+    usages = {}
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "actions.csv").write_text(ACTION_FILE)
+        tables = [f"{n_rows}.csv" for n_rows in TABLE_ROWS]
+        for table, n_rows in zip(tables, TABLE_ROWS, strict=True):
+            loans(n_rows, seed=n_rows, with_text=True).to_csv(Path(folder, table), index=False)
+
+        usages["`compare`"] = [_run_misclass(folder, *compare, table, "--out", f"on {table}") for table in tables[:2]]
+        model = f"on {tables[0]}"
+        commands = {
+            "`predict`": ["predict", model],
+            "`predict --limit`": ["predict", model, "--limit", "review=3%"],
+            "`evaluate`": ["evaluate", model, "--target", "class", "--out", "evaluated"],
+        }
+        for work, command in commands.items():
+            usages[work] = [_run_misclass(folder, *command, table) for table in tables]
+
+    return markdown(pd.DataFrame([_growth(work, by_size) for work, by_size in usages.items()])[_GROWTH_TITLES], ".1f")
+
+
+def within_time_limits() -> str:
+    """Time `compare` with its defaults, MLflow included, under limits that it cannot finish in."""
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        large_table = _write_problem(folder, 100_000)
+        _run_misclass(folder, "data", "export", "german", "german.parquet", "--variant", "symbolic")
+        for title, table, limit in [
+            ("german", "german.parquet", 20),
+            ("german", "german.parquet", 30),
+            ("german", "german.parquet", 45),
+            ("100,000 × 30", large_table, 60),
+        ]:
+            out = f"{table} in {limit}"
+            seconds, _ = _run_misclass(folder, *_COMPARE, table, "--time-limit", str(limit), "--out", out)
+            n_methods = len(pd.read_csv(Path(folder, out, "leaderboard.csv")))
+            rows.append({"table": title, "limit, s": limit, "taken, s": seconds, "methods on the board": n_methods})
+    return markdown(pd.DataFrame(rows), ".1f")
+
+
 def _growth(work: str, usages: list[Usage]) -> dict[str, str | float]:
     """Give the usage at each size, and the most by which it grows from one size to the next."""
     row: dict[str, str | float] = {"work": work}
-    for n_rows, usage in zip(TABLE_ROWS, usages, strict=True):
+    for n_rows, usage in zip(TABLE_ROWS, usages, strict=False):
         row[f"{n_rows:,} rows"] = f"{usage.seconds:.1f} s, {usage.megabytes:,.0f} MB"
     row["worst step: time"] = max(large.seconds / small.seconds for small, large in pairwise(usages))
     row["worst step: memory"] = max(large.megabytes / small.megabytes for small, large in pairwise(usages))
@@ -103,7 +146,7 @@ def _write_problem(folder: str, n_rows: int) -> str:
 
     file_name = f"{n_rows}.parquet"
     table.to_parquet(Path(folder, file_name), row_group_size=50_000)
-    Path(folder, "costs.csv").write_text(_COST_FILE)
+    Path(folder, "costs.csv").write_text(COST_FILE)
     return file_name
 
 

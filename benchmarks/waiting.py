@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from benchmarks.docs import BENCHMARKS_PAGE, ROOT, fill, markdown
+from benchmarks.docs import BENCHMARKS_PAGE, ROOT, fill, markdown, provenance
 from benchmarks.loans import COST_FILE, TRAINING_ROWS, loans
 from misclass import load_dataset
 
@@ -76,20 +76,19 @@ def write_tables(folder: Path) -> None:
 
 
 def measure(version: Version, effort: str) -> dict[str, Figure]:
-    """Do each piece of work once, with the kernels compiled."""
+    """Do each piece of work once."""
     compare = ["-m", "misclass", "compare", "german.csv", "--target", "class", "--costs", "costs.csv", "--no-track"]
     compare += ["--jobs", "1", "--effort", effort, "--out"]
     with tempfile.TemporaryDirectory() as out:
-        version.run(*compare, f"{out}/compiling", "--folds", "2", "--repeats", "1")
-        seconds, _ = version.run(*compare, f"{out}/timed")
-        figures = {COMPARE: Figure(seconds, json.loads(Path(out, "timed", "summary.json").read_text())["winner_cost"])}
+        seconds, _ = version.run(*compare, out)
+        figures = {COMPARE: Figure(seconds, json.loads(Path(out, "summary.json").read_text())["winner_cost"])}
 
     version.program("fit", effort)
     seconds, _ = version.run("-m", "misclass", "predict", effort, "many.csv", "--out", "decisions.csv")
     figures[PREDICT] = Figure(seconds, _cost_paid(version.folder))
     figures[ONE_ROW] = Figure(version.program("one_row", effort)["seconds"])
     if effort == "normal":
-        figures[WIDE] = Figure(version.program("intake")["seconds"])
+        figures[WIDE] = Figure(**version.program("intake"))
     return figures
 
 
@@ -98,7 +97,7 @@ def measure_bare(version: Version) -> dict[str, Figure]:
     return {
         PREDICT: Figure(version.program("bare_lightgbm", "file")["seconds"], _cost_paid(version.folder)),
         ONE_ROW: Figure(version.program("bare_lightgbm", "one row")["seconds"]),
-        WIDE: Figure(version.program("intake")["pandas"]),
+        WIDE: Figure(**version.program("bare_reading")),
     }
 
 
@@ -117,7 +116,11 @@ def main() -> None:
         write_tables(folder)
 
         today = Version(ROOT / "src", folder)
-        old = measure(Version(folder / "src", folder), "normal")
+        released = Version(folder / "src", folder)
+        for version in (released, today):
+            version.run("-m", "compileall", "-q", str(version.source))
+            version.program("compile_kernels")
+        old = measure(released, "normal")
         new = measure(today, "normal")
         low = measure(today, "low")
         bare = measure_bare(today)
@@ -133,7 +136,7 @@ def main() -> None:
         }
         for work in new
     ]
-    fill(BENCHMARKS_PAGE, "waiting", markdown(pd.DataFrame(rows), ".1f"))
+    fill(BENCHMARKS_PAGE, "waiting", f"{markdown(pd.DataFrame(rows), '.1f')}\n\n{provenance()}")
 
 
 if __name__ == "__main__":

@@ -18,6 +18,15 @@ import misclass
 _ROWS_ALONE = 200
 
 
+def compile_kernels() -> dict[str, float]:
+    """Fit a method of each kind, so that no compiling is timed later."""
+    X = pd.read_csv("german.csv", nrows=300)
+    y = X.pop("class")
+    for method in ("auto", "soft-ensemble", "adac2"):
+        misclass.make_classifier(method, costs="costs.csv").fit(X, y).predict(X)
+    return {}
+
+
 def fit(effort: str) -> dict[str, float]:
     """Save `auto` in a folder that is named for the effort."""
     X = pd.read_csv("train.csv", parse_dates=["applied"])
@@ -72,7 +81,7 @@ def _one_by_one(predict: Callable[[pd.DataFrame], object]) -> dict[str, float]:
 
 
 def intake() -> dict[str, float]:
-    """Time what `compare` does before it trains anything, and pandas' reading of the same file."""
+    """Time what `compare` does before it trains anything."""
     if find_spec("misclass.comparison"):
         from_files = import_module("misclass.comparison.intake").from_files
         settings = import_module("misclass.comparison.settings").TableComparison
@@ -83,13 +92,20 @@ def intake() -> dict[str, float]:
     from_files(settings(table="train.csv", target="class", costs="costs.csv"))  # so that no import is timed
     start = time.process_time()
     from_files(settings(table="wide.csv", target="class", costs="costs.csv"))
-    end = time.process_time()
+    return {"seconds": time.process_time() - start}
+
+
+def bare_reading() -> dict[str, float]:
+    """Time pandas' reading of the same file."""
+    start = time.process_time()
     pd.read_csv("wide.csv")
-    return {"seconds": end - start, "pandas": time.process_time() - end}
+    return {"seconds": time.process_time() - start}
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     name, *arguments = sys.argv[1:]
-    programs = {program.__name__: program for program in (fit, one_row, bare_lightgbm, intake)}
+    programs = {
+        program.__name__: program for program in (compile_kernels, fit, one_row, bare_lightgbm, intake, bare_reading)
+    }
     print(json.dumps(programs[name](*arguments)))
