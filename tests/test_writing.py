@@ -20,3 +20,7 @@ def test_the_floats_of_a_long_frame_are_written_as_pandas_writes_them():
     values[:9] = [0, -0.0, 1, 1e-4, 1e9, 0.1 + 0.2, np.nan, np.inf, -np.inf]
     frame = pd.DataFrame({"a": values, "b": values.round(2), "c": values.astype(np.float32), "d": "x,y"})
     assert csv_text(frame) == frame.to_csv(index=False, lineterminator="\n")
+
+
+def test_bytes_are_written_as_text():
+    assert csv_text(pd.DataFrame({"key": [b"A1"], "n": 1})) == "key,n\nA1,1\n"

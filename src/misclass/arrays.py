@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 _BLOCK_ROWS = 16_384
-_FEW_COLUMNS = 8  # NumPy sums so short rows in the same order either way, and far quicker column by column
+_FEW_COLUMNS = 8  # with fewer, NumPy gives the same sums of rows, and far sooner, in Fortran's layout
 
 
 class DistinctRows(NamedTuple):

@@ -12,7 +12,7 @@ from misclass.errors import NAMES_LISTED, MisclassError, listing, suggestion
 NOT_FOUND = -1
 
 _TRUTH_VALUES = {"true": "1", "false": "0"}
-_EXACT_FLOAT_LIMIT = 2**53  # from here on, different whole numbers can be the same float
+EXACT_FLOAT_LIMIT = 2**53  # from here on, different whole numbers can be the same float
 
 
 def text_of(value: object) -> str:
@@ -41,7 +41,7 @@ def loose(value: object) -> str:
         return _TRUTH_VALUES.get(text, text)
 
     # Python also reads "inf" and "1_000" as numbers, and it rounds long identifiers.
-    is_plain_number = math.isfinite(number) and abs(number) < _EXACT_FLOAT_LIMIT and "_" not in text
+    is_plain_number = math.isfinite(number) and abs(number) < EXACT_FLOAT_LIMIT and "_" not in text
     return text_of(number) if is_plain_number else text
 
 

@@ -8,7 +8,6 @@ import pyarrow as pa
 
 # A spreadsheet runs a cell that starts with =, @, a tab or a carriage return, or with a sign that is not alone.
 _SPREADSHEET_FORMULA = r"(?s)(?:[=@\t\r].*|[-+].+)"
-_FORMULA_STARTS = tuple("=@\t\r-+")
 _SIGNED_NUMBER = r"[-+][0-9.,]+(?:[eE][-+]?[0-9]+)?"
 _HARMLESS_DTYPE_KINDS = "biufM"  # booleans, signed and unsigned integers, floats and dates
 _MANY_ROWS = 1000
@@ -56,19 +55,13 @@ def _with_floats_written(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _guarded_frame(frame: pd.DataFrame) -> pd.DataFrame:
     guarded = frame.copy(deep=False)
-    if _may_run(frame.columns):
-        guarded.columns = list(_guarded(pd.Series(frame.columns)))
+    guarded.columns = _guarded(pd.Series(frame.columns)).tolist()
 
     # By position, since two columns may share a name.
     for position, dtype in enumerate(guarded.dtypes):
-        if dtype.kind not in _HARMLESS_DTYPE_KINDS and _may_run(guarded.iloc[:, position]):
+        if dtype.kind not in _HARMLESS_DTYPE_KINDS:
             guarded.isetitem(position, _guarded(guarded.iloc[:, position]))
     return guarded
-
-
-def _may_run(values: pd.Series | pd.Index) -> bool:
-    """Look at the first characters alone, which mostly spares the patterns."""
-    return any(str(value).startswith(_FORMULA_STARTS) for value in values.tolist())
 
 
 def would_run(values: pd.Series) -> pd.Series:
@@ -79,4 +72,6 @@ def would_run(values: pd.Series) -> pd.Series:
 
 def _guarded(values: pd.Series) -> pd.Series:
     texts = values.astype("str")
+    if all(text[:1].isalnum() for text in texts.dropna().unique().tolist()):  # as mostly, which spares the patterns
+        return texts
     return texts.mask(would_run(texts), "'" + texts)

@@ -49,3 +49,9 @@ def test_the_best_recall_is_that_of_the_best_of_all_cuts(seed):
     shuffled = rng.permutation(len(y))
     expected = max(map(recall, combinations_with_replacement(range(len(y) + 1), 3)))
     assert best_recall(numbers[shuffled], y[shuffled], n_ranges=4) == pytest.approx(expected)
+
+
+def test_ids_that_floats_cannot_tell_apart_are_still_noticed():
+    sims = pd.DataFrame({"sim": 8944100000000000000 + np.arange(400)})
+    [warning] = suspect_columns(sims, np.arange(400) % 2)
+    assert "'sim' looks like an identifier" in warning

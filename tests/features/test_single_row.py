@@ -9,7 +9,7 @@ import pytest
 
 from misclass import make_classifier
 from misclass.features.single_row import read_single_row
-from misclass.methods.asking import input_schema
+from misclass.methods.asking import input_schema, query_for
 from misclass.reading.typing_frames import read_frame
 
 pytestmark = pytest.mark.filterwarnings("ignore::misclass.MisclassWarning")
@@ -66,3 +66,17 @@ def test_a_column_that_is_spelled_otherwise_is_left_to_the_usual_way():
     frame = pd.DataFrame([USUAL]).rename(columns={"day": "Day"})
     assert read_single_row(frame, input_schema(model), model.encoder_) is None
     assert len(model.predict(frame)) == 1
+
+
+def test_floats_of_32_bits_are_the_same_categories_alone_and_in_a_batch():
+    X = pd.DataFrame({"rate": np.float32([0.1, 0.2, 0.3] * 20)})
+    model = make_classifier("cost-blind", types={"rate": "categorical"}).fit(X, X.rate > 0.25)
+    assert model.predict(X.head(3)).tolist() == [False, False, True]
+    assert model.predict(X.iloc[[2]]).tolist() == [True]
+
+
+@pytest.mark.parametrize("n_rows", [1, 2])
+def test_a_category_of_numbers_has_no_notation(n_rows):
+    model = make_classifier("constant").fit(pd.DataFrame({"amount": ["1.250,5", "2,75"] * 5}), [0, 1] * 5)
+    rows = pd.DataFrame({"amount": [4.375] * n_rows}, dtype="category")
+    assert query_for(model, rows).x.tolist() == [[4.375]] * n_rows

@@ -1,14 +1,19 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
+from sklearn.kernel_approximation import Nystroem
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Ridge
+from sklearn.metrics.pairwise import rbf_kernel
 
 from misclass.features.design import design_matrix
 from misclass.learners import kernel
-from misclass.learners.validation import Validation
+from misclass.learners.kernel_ridge import Shape, regress, regress_on_few
+from misclass.learners.validation import Validation, log_loss
 from tests.helpers import rows_of, three_classes
 
-SHAPE = kernel._Shape(power=2, sharpness=1.0, ridge=0.3)
+SHAPE = Shape(power=2, sharpness=1.0, ridge=0.3)
 
 
 def kernel_ridge(points, rows, train, test):
@@ -23,7 +28,36 @@ def test_leave_one_out_equals_a_weighted_refit_without_each_row():
     rows = rows_of(*three_classes(30), weight=np.random.default_rng(0).uniform(0.1, 3, 30))
     points = design_matrix(rows, robust=True) / 2
     refits = [kernel_ridge(points, rows, np.arange(30) != row, [row])[0] for row in range(30)]
-    np.testing.assert_allclose(kernel._regress(points, rows, SHAPE).leave_one_out(), refits, atol=1e-4)
+    np.testing.assert_allclose(regress(points, rows, SHAPE).leave_one_out(), refits, atol=1e-4)
+
+
+def test_a_regression_on_few_centres_equals_ridge_on_nystroems_features():
+    rows = rows_of(*three_classes(30), weight=np.random.default_rng(0).uniform(0.1, 3, 30))
+    points = design_matrix(rows, robust=True).astype(float) / 2
+    centres = points[:8]
+    features = Nystroem(gamma=1, n_components=8).fit(centres).transform(points)
+    targets = np.eye(3)[rows.y] - rows.priors()
+    weight = rows.weight / rows.weight.mean()
+
+    def ridge(train):
+        return Ridge(SHAPE.ridge, fit_intercept=False).fit(features[train], targets[train], weight[train])
+
+    coefficients, left_out = regress_on_few(points, centres, rows, SHAPE)
+
+    refits = [ridge(np.arange(30) != row).predict(features[[row]])[0] for row in range(30)]
+    np.testing.assert_allclose(left_out, refits, atol=1e-5)
+    scores = rbf_kernel(points, centres, gamma=1) @ coefficients
+    np.testing.assert_allclose(scores, ridge(np.arange(30)).predict(features), atol=1e-5)
+
+
+@pytest.mark.parametrize(("waves", "n_centres"), [(0.1, 600), (6, 2100)])
+def test_the_model_keeps_few_centres_unless_the_classes_need_all(waves, n_centres):
+    rng = np.random.default_rng(0)
+    x = rng.uniform(size=(4200, 2))
+    y = (np.sin(2 * np.pi * waves * x).prod(axis=1) / min(waves, 1) + rng.normal(0, 0.1 / waves, 4200) > 0).astype(int)
+    model = kernel.KernelLearner().fit(Validation(rows_of(x[:2100], y[:2100]), 1.0, 0)).model
+    assert len(model.centres) == n_centres
+    assert log_loss(model.probabilities(x[2100:]), rows_of(x[2100:], y[2100:])) < 0.5
 
 
 def test_the_kernels_shape_is_not_chosen_on_a_rows_own_group():

@@ -100,7 +100,7 @@ def add_rows(histogram: Array, training: BinnedRows, rows: Array, sign: np.int64
 
 @kernel
 def fill(histogram: Array, training: BinnedRows, rows: Array) -> None:
-    """Make a histogram that of these rows."""
+    """Clear a histogram, and add these rows."""
     for column, n_bins in enumerate(training.n_bins):
         flat = histogram[column].reshape(-1)
         for i in range(n_bins * _N_CLASSES):

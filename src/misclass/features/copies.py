@@ -158,7 +158,7 @@ def _block_hashes(features: list[Array]) -> list[Array]:
     n_blocks = min(len(features), _MOST_BLOCKS)
     blocks = [np.zeros(len(feature), np.uint64) for feature in features[:n_blocks]]
     for index, feature in enumerate(features):
-        canonical = np.fmin(feature, np.inf) + 0.0  # one pattern of bits for all NaNs, and one for zero
+        canonical = np.where(np.isnan(feature), np.inf, feature) + 0.0  # one pattern of bits for gaps, one for zero
         blocks[index * n_blocks // len(features)] += pd.util.hash_array(pd.util.hash_array(canonical) + index)
     return blocks
 

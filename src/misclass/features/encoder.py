@@ -19,7 +19,7 @@ from misclass.features.kinds.registry import learn_column, plain_numeric_columns
 from misclass.names import find_columns
 from misclass.reading.cells import looks_missing
 from misclass.reading.dates import century_around
-from misclass.reading.frames import as_frame, holds_plain_numbers, is_named
+from misclass.reading.frames import as_frame, as_numbers, holds_plain_numbers, is_named
 from misclass.reading.schema import DATE, TEXT, ColumnSchema, Schema
 from misclass.storable import storable
 
@@ -150,22 +150,15 @@ class Encoder:
         column_indices = find_columns(names, frame.columns.tolist(), "by the model")
 
         is_plain = holds_plain_numbers(frame)
-        plain = {
-            block.start: index
-            for column, index, block in zip(self.used, column_indices, self.blocks, strict=True)
-            if type(column) is NumericColumn and is_plain[index]
-        }
+        together: dict[int, int] = {}  # from a feature to the frame's column
         matrix = np.empty((len(frame), len(self.features)), order="F")
-        if plain:
-            indices = list(plain.values())
-            numbers = (frame if indices == list(range(frame.shape[1])) else frame.take(indices, axis=1)).to_numpy(float)
-            matrix[:, list(plain)] = numbers
-            if np.isinf(numbers).any():
-                plain = {}  # so that the column is named
-
         for column, index, block in zip(self.used, column_indices, self.blocks, strict=True):
-            if block.start not in plain:
+            if type(column) is NumericColumn and is_plain[index]:
+                together[block.start] = index
+            else:
                 matrix[:, block] = column.encode(frame.iloc[:, index])
+        if together:
+            matrix[:, list(together)] = _as_floats(frame.take(list(together.values()), axis=1))
         return matrix
 
     def _has_all_columns(self, labels: list[object]) -> bool:
@@ -174,3 +167,10 @@ class Encoder:
 
 def _renamed(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     return frame.set_axis(pd.Index(names, dtype=object), axis=1)
+
+
+def _as_floats(plain_numbers: pd.DataFrame) -> Array:
+    floats = plain_numbers.to_numpy(float)
+    for index in np.flatnonzero(np.isinf(floats).any(axis=0)):
+        as_numbers(plain_numbers.iloc[:, index])  # which refuses it by its name
+    return floats

@@ -13,6 +13,7 @@ from misclass.features.derived.terms import Words
 from misclass.features.kinds.base import Column
 from misclass.features.kinds.registry import learn_column, plain_numeric_columns
 from misclass.features.rows import Rows, Split
+from misclass.names import EXACT_FLOAT_LIMIT
 from misclass.reading.cells import as_text, is_missing
 from misclass.reading.frames import holds_plain_numbers, kind_of
 from misclass.reading.header import UNNAMED
@@ -23,6 +24,7 @@ _CAMEL_CASE_ID = r"[a-z]I[Dd]$"
 _ID_NAME = re.compile(rf"(?i:{_ID_WORD}|^{UNNAMED})|{_CAMEL_CASE_ID}")
 _ID_VALUE = r"[A-Za-z]{1,8}[-_]?\d{3,}|[\dA-Fa-f]{8}(?:-?[\dA-Fa-f]{4}){2,}"  # as in C0042, or a UUID
 _FEWEST_IDS = 20
+_DISTINCT_SHARE_OF_IDS = 0.5
 _MOST_ROWS_PER_ID = 50  # on average; with more, the column is a category
 _FEWEST_ROWS = 30
 _FEW_CLASSES = 10
@@ -69,17 +71,32 @@ def suspect_columns(frame: pd.DataFrame, y: Array) -> list[str]:
 
 def _worth_a_look(frame: pd.DataFrame, rows: Rows, halves: Split | None) -> pd.DataFrame:
     """Leave out the plain numbers that are clearly neither identifiers nor leaks, as most of a wide table is."""
-    plain = np.flatnonzero(plain_numeric_columns(frame))
-    if halves is None or rows.n_classes > _FEW_CLASSES:
+    if halves is None:
         return frame
-    n_ranges = 2 * int(np.count_nonzero(rows.counts()))
+    plain = np.flatnonzero(plain_numeric_columns(frame))
     cleared = [
         index
         for index, numbers in zip(plain, frame.take(plain, axis=1).to_numpy(float).T, strict=True)
-        if ((numbers != np.floor(numbers)).any() or len(pd.unique(numbers)) <= len(numbers) / 2)
-        and best_recall(numbers[halves.test], rows.y[halves.test], n_ranges) < _HOPELESS_RECALL
+        if not _could_be_identifiers(numbers) and not _could_give_label_away(numbers, rows, halves)
     ]
     return frame.drop(columns=frame.columns[cleared])
+
+
+def _could_be_identifiers(numbers: Array) -> bool:
+    if not (numbers == np.floor(numbers)).all():
+        return False
+    are_rounded = np.abs(numbers).max() >= EXACT_FLOAT_LIMIT
+    return bool(are_rounded or len(pd.unique(numbers)) > _DISTINCT_SHARE_OF_IDS * len(numbers))
+
+
+def _could_give_label_away(numbers: Array, rows: Rows, halves: Split) -> bool:
+    if rows.n_classes > _FEW_CLASSES:  # the bound would take longer than the tree
+        return True
+    return best_recall(numbers[halves.test], rows.y[halves.test], _most_ranges(rows)) >= _HOPELESS_RECALL
+
+
+def _most_ranges(rows: Rows) -> int:
+    return 2 * int(np.count_nonzero(rows.counts()))
 
 
 def repeated_identifiers(frame: pd.DataFrame, ids: pd.Series | None, in_time_order: bool) -> list[str]:
@@ -147,7 +164,7 @@ def _looks_like_identifier(values: pd.Series, column: Column, features: Array) -
     distinct_share = values.nunique() / len(values)
     nearly_consecutive = np.ptp(numbers) < 1.2 * len(numbers)
     counts_the_rows = distinct_share == 1 and (values.is_monotonic_increasing or nearly_consecutive)
-    named_like_one = distinct_share > 0.5 and _ID_NAME.search(str(values.name))
+    named_like_one = distinct_share > _DISTINCT_SHARE_OF_IDS and _ID_NAME.search(str(values.name))
     return bool(counts_the_rows or named_like_one)
 
 
@@ -157,9 +174,8 @@ def _gives_label_away(features: Array, column: Column, rows: Rows, halves: Split
     actual = rows.y[test]
     if actual.min() == actual.max():
         return False
-    most_leaves = None if column.value_type == "categorical" else 2 * int(np.count_nonzero(rows.counts()))
-    is_quick_to_bound = features.shape[1] == 1 and rows.n_classes <= _FEW_CLASSES
-    if most_leaves and is_quick_to_bound and best_recall(features[test, 0], actual, most_leaves) < _HOPELESS_RECALL:
+    most_leaves = None if column.value_type == "categorical" else _most_ranges(rows)
+    if most_leaves and features.shape[1] == 1 and not _could_give_label_away(features[:, 0], rows, halves):
         return False
 
     from sklearn.tree import DecisionTreeClassifier
@@ -174,7 +190,7 @@ def _gives_label_away(features: Array, column: Column, rows: Rows, halves: Split
 def best_recall(numbers: Array, y: Array, n_ranges: int) -> float:
     """Give the mean recall that no rule can beat which cuts the sorted rows, gaps first, into so many ranges."""
     counts = np.bincount(y)
-    classes = y[np.fmax(numbers, -np.inf).argsort()]
+    classes = y[np.where(np.isnan(numbers), -np.inf, numbers).argsort()]
     # By class and place: the recall if all rows before the place are given that class.
     so_far = np.zeros((len(counts), len(y) + 1))
     so_far[classes, np.arange(1, len(y) + 1)] = 1 / (counts[classes] * np.count_nonzero(counts))

@@ -45,7 +45,7 @@ def read_single_row(frame: pd.DataFrame, schema: Schema, encoder: Encoder) -> tu
     except _NotPlain:
         return None
 
-    parsed = [name for name, value in typed.items() if value is not written[name]]
+    parsed = [name for name, value in typed.items() if isinstance(value, datetime) and isinstance(written[name], str)]
     if parsed:
         frame = frame.copy(deep=False)
     for name in parsed:
@@ -71,6 +71,6 @@ def _typed(value: object, expected: ColumnSchema, keeps_text: bool) -> object:
 def _encoded(value: object, column: Column) -> object:
     if isinstance(column, CategoricalColumn):
         return math.nan if pd.isna(value) else column.codes_of([text_of(value)])[0]
-    if isinstance(value, datetime) != isinstance(column, DateColumn):
+    if isinstance(value, datetime) != isinstance(column, DateColumn):  # the schema and the encoder disagree
         raise _NotPlain
     return days_since_1970(pd.Timestamp(value).to_datetime64()) if isinstance(value, datetime) else value

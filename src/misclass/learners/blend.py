@@ -13,14 +13,11 @@ from misclass.features.rows import Rows
 from misclass.learners.calibration import Sigmoid
 from misclass.learners.models import Model
 from misclass.learners.registry import LEARNERS, fit_candidate
-from misclass.learners.validation import Candidate, Validation, log_loss
+from misclass.learners.validation import Candidate, Validation, is_as_good, log_loss
 from misclass.storable import storable
 
 _PRIOR_ROWS = 0.5  # credited to each learner, which evens the weights while the evidence is thin
 _LEAST_WEIGHT = 0.01  # below it a learner is not worth its time and space
-_LEAST_HELP = 0.003  # of the log loss, for the learners that are slow to answer
-_ROWS_TO_JUDGE_IDLERS = 2000
-_LOSS_TO_JUDGE_IDLERS = 300  # summed over those rows; 0.3% of less would turn on a single row
 _ITERATIONS = 500
 
 
@@ -97,12 +94,10 @@ def weights_without_idlers(probabilities: Array, rows: Rows, is_slow: Array) -> 
         return log_loss(np.tensordot(weights, probabilities, axes=1), rows)
 
     weights = weights_of(np.ones(len(probabilities), bool))
-    if len(rows) < _ROWS_TO_JUDGE_IDLERS or len(rows) * loss(weights) < _LOSS_TO_JUDGE_IDLERS:
-        return weights
-    tolerable_loss = loss(weights) * (1 + _LEAST_HELP)
+    full_loss = loss(weights)
     for slow in np.flatnonzero(is_slow)[::-1]:
         others = (weights > 0) & (np.arange(len(weights)) != slow)
-        if others.any() and loss(lighter := weights_of(others)) <= tolerable_loss:
+        if others.any() and is_as_good(loss(lighter := weights_of(others)), full_loss, rows):
             weights = lighter
     return weights
 

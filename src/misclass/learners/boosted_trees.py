@@ -60,6 +60,12 @@ class Trees(NamedTuple):
     values: Array
 
     @property
+    def arrays(self) -> tuple[Array, ...]:
+        """The fields that the kernel takes, in its order. numba is slow to unpack a named tuple."""
+        _, _, *arrays = self
+        return tuple(arrays)
+
+    @property
     def splits_on_numbers(self) -> Array:
         """Which splits have a threshold, rather than a set of categories."""
         return np.diff(self.first_words) == 0
@@ -132,7 +138,7 @@ def scores(trees: Trees, x: Array) -> Array:
 
     def of_block(block: Array) -> Array:
         columns = np.array(block.T, np.float64, order="C")
-        return _summed_leaves(columns, np.zeros((trees.n_scores, len(block))), *trees[2:]).T
+        return _summed_leaves(columns, np.zeros((trees.n_scores, len(block))), *trees.arrays).T
 
     return in_blocks(of_block, x, _ROWS_AT_ONCE)
 

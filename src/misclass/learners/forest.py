@@ -54,11 +54,14 @@ class Forest:
         """Put trees end to end, and keep the shares of their leaves only."""
         roots = np.cumsum([0] + [len(tree.nodes) for tree in trees[:-1]])
         nodes = np.concatenate([tree.nodes for tree in trees])
-        nodes[:, LEFT:] += np.repeat(roots, [len(tree.nodes) for tree in trees]).astype(np.int32)[:, None]
+        offsets = np.repeat(roots, [len(tree.nodes) for tree in trees]).astype(np.int32)
+        nodes[:, LEFT] += offsets
+        nodes[:, RIGHT] += offsets
 
         is_leaf = nodes[:, COLUMN] < 0
         leaves = np.concatenate([tree.shares.compress(tree.nodes[:, COLUMN] < 0, axis=0) for tree in trees])
-        shares, nodes[is_leaf, LEFT] = _with_pure_leaves_shared(leaves)
+        shares, shares_of_leaf = _with_pure_leaves_shared(leaves)
+        nodes[is_leaf, LEFT] = shares_of_leaf
         nodes[is_leaf, RIGHT] = -1
         return cls(design, roots, nodes, np.concatenate([tree.thresholds for tree in trees]), shares)
 

@@ -10,15 +10,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 
 from misclass.arrays import Array, in_blocks, softmax
-from misclass.deadlines import checkpoint
 from misclass.features.design import Design, design_matrix
 from misclass.features.rows import Rows, Split
 from misclass.learners.base import DesignLearner
 from misclass.learners.calibration import fit_scores
-from misclass.learners.validation import Candidate, Validation, log_loss
+from misclass.learners.kernel_ridge import FAR, Landmarks, Shape, regress, regress_on_few
+from misclass.learners.validation import Candidate, Validation, is_as_good, log_loss
 from misclass.seeds import generator
 from misclass.storable import storable
 
@@ -26,11 +25,10 @@ from misclass.storable import storable
 _ROWS_TO_CHOOSE_ON = 1000
 _ROWS_TO_KEEP = 4000
 _ROWS_TO_KEEP_WITH_SCORES = 2000  # each fold is then solved too
+_FEW_CENTRES = 600
 _USUAL_SLOPE = 5  # from regressed classes to log odds; calibration starts there
 _CLEAR_WIN = 0.93  # of the loss without relevance, which was learned from the same rows
 _ROWS_IN_THE_CACHE = 96  # with their distances to all centres
-_FAR = 40  # further out, 32-bit products turn denormal and slow
-_FAR_TO_FACTORISE = 20.7  # a similarity of 1e-9; with less, so does the factorisation
 
 
 @storable("kernel")
@@ -72,36 +70,12 @@ class Kernel:
 
     # In 64-bit floats, so that a row's answer does not depend on its batch.
     @cached_property
-    def _landmarks(self) -> "_Landmarks":
-        return _Landmarks(self.centres.astype(np.float64))
+    def _landmarks(self) -> Landmarks:
+        return Landmarks(self.centres.astype(np.float64))
 
     @cached_property
     def _coefficients(self) -> Array:
         return self.coefficients.astype(np.float64)
-
-
-class _Landmarks:
-    """Centres, laid out so that one product of matrices gives the distances to all of them."""
-
-    def __init__(self, centres: Array) -> None:
-        ones = np.ones(len(centres), centres.dtype)
-        self._factors = np.vstack([2 * centres.T, -ones, -_squared_lengths(centres)])
-
-    def minus_squared_distances(self, points: Array) -> Array:
-        extended = np.column_stack([points, _squared_lengths(points), np.ones(len(points), points.dtype)])
-        return extended @ self._factors
-
-    def similarities(self, points: Array, power: float, farthest: float = _FAR) -> Array:
-        """Give exp(-distance ** power), where the exponent goes no lower than minus `farthest`."""
-        exponents = self.minus_squared_distances(points)
-        exponents.clip(-(farthest ** (2 / power)), 0, out=exponents)
-        if power == 1:
-            np.negative(np.sqrt(np.negative(exponents, out=exponents), out=exponents), out=exponents)
-        return np.exp(exponents, out=exponents)
-
-
-def _squared_lengths(points: Array) -> Array:
-    return np.einsum("ij,ij->i", points, points)
 
 
 class KernelLearner(DesignLearner):
@@ -125,15 +99,18 @@ class KernelLearner(DesignLearner):
         kept_sample = _Sample.of(validation, kept)
         if len(kept) > len(chosen_on):
             solution = _solve(kept_sample, solution.relevance, solution.shape)
+        leaves_one_out = rows.independent and not validation.n_scores
+        if leaves_one_out and len(kept) > 2 * _FEW_CENTRES:
+            solution = _thinned_if_as_good(kept_sample, solution)
         model = Kernel(
             Design.of(rows, robust=True),
             solution.scale,
             solution.shape.power,
-            kept_sample.x * solution.scale,
+            solution.centres,
             solution.coefficients * _USUAL_SLOPE * solution.slope,
             solution.bias,
         )
-        if rows.independent and not validation.n_scores:
+        if leaves_one_out:
             return Candidate(model, _left_out_probabilities(validation, kept, solution, model))
         return Candidate(model, _fold_probabilities(validation, kept, solution, model))
 
@@ -154,20 +131,14 @@ class _Sample(NamedTuple):
         return cls(x, rows, rows.validation_splits(5, generator(validation.seed, "kernel folds")))
 
 
-@dataclass(frozen=True)
-class _Shape:
-    power: float
-    sharpness: float
-    ridge: float
-
-
 @dataclass
 class _Solution:
     """One kernel on one sample, with the calibration and the loss of its validation scores."""
 
-    shape: _Shape
+    shape: Shape
     relevance: Array
     scale: Array
+    centres: Array
     coefficients: Array
     slope: float
     bias: Array
@@ -178,7 +149,7 @@ class _Solution:
 def _choose(sample: _Sample) -> _Solution:
     """Try a rough kernel, then stretching the columns that matter, then two smooth kernels."""
     even = np.ones(sample.x.shape[1])
-    rough = [_solve(sample, even, _Shape(power=1, sharpness=0.7, ridge=ridge)) for ridge in (0.01, 0.5)]
+    rough = [_solve(sample, even, Shape(power=1, sharpness=0.7, ridge=ridge)) for ridge in (0.01, 0.5)]
     best = min(rough, key=lambda solution: solution.loss)
 
     stretched = _solve(sample, _relevance(sample.x, best), best.shape)
@@ -186,16 +157,16 @@ def _choose(sample: _Sample) -> _Solution:
         best = stretched
 
     ridge = best.shape.ridge
-    smooth = [_Shape(power=2, sharpness=1.0, ridge=0.1 + ridge * 3), _Shape(power=2, sharpness=2.0, ridge=0.02 + ridge)]
+    smooth = [Shape(power=2, sharpness=1.0, ridge=0.1 + ridge * 3), Shape(power=2, sharpness=2.0, ridge=0.02 + ridge)]
     solutions = [best] + [_solve(sample, best.relevance, shape) for shape in smooth]
     return min(solutions, key=lambda solution: solution.loss)
 
 
-def _solve(sample: _Sample, relevance: Array, shape: _Shape) -> _Solution:
+def _solve(sample: _Sample, relevance: Array, shape: Shape) -> _Solution:
     spread = np.sqrt(2 * (sample.x * relevance).var(axis=0).sum()) or 1.0
     scale = (relevance * shape.sharpness / spread).astype(np.float32)
     points = sample.x * scale
-    regression = _regress(points, sample.rows, shape)
+    regression = regress(points, sample.rows, shape)
 
     if sample.splits is None:
         scores = regression.leave_one_out()
@@ -204,44 +175,29 @@ def _solve(sample: _Sample, relevance: Array, shape: _Shape) -> _Solution:
         scores = np.concatenate([_fold_scores(points, sample.rows, shape, split) for split in sample.splits])
         tested = sample.rows.take(np.concatenate([split.test for split in sample.splits]))
 
-    slope, bias = fit_scores(scores * _USUAL_SLOPE, tested, pull=0.02, bias_pull=0.1)
+    return _Solution(regression.shape, relevance, scale, points, regression.coefficients, *_calibrated(scores, tested))
+
+
+def _calibrated(scores: Array, rows: Rows) -> tuple[float, Array, Array, float]:
+    """Give the last four fields of a `_Solution`."""
+    slope, bias = fit_scores(scores * _USUAL_SLOPE, rows, pull=0.02, bias_pull=0.1)
     validated = softmax(scores * _USUAL_SLOPE * slope + bias)
-    loss = log_loss(validated, tested)
-    return _Solution(regression.shape, relevance, scale, regression.coefficients, slope, bias, validated, loss)
+    return slope, bias, validated, log_loss(validated, rows)
 
 
-class _Regression(NamedTuple):
-    """The solution of (similarities + ridge / weight) @ coefficients = targets."""
-
-    shape: _Shape
-    targets: Array
-    coefficients: Array
-    inverse_root: Array  # of the matrix on the left: the inverse of its Cholesky factor
-
-    def leave_one_out(self) -> Array:
-        """Give each row's scores by the regression on all the others."""
-        inverse_diagonal = np.einsum("ij,ij->j", self.inverse_root, self.inverse_root)
-        return (self.targets - self.coefficients / inverse_diagonal[:, None]).astype(np.float64)
+def _thinned_if_as_good(sample: _Sample, full: _Solution) -> _Solution:
+    """Try a few of the centres, since the time to answer grows with their number. Smooth, noisy classes need few."""
+    centres = full.centres[np.linspace(0, len(full.centres) - 1, _FEW_CENTRES).astype(int)]
+    coefficients, scores = regress_on_few(full.centres, centres, sample.rows, full.shape)
+    thinned = _Solution(
+        full.shape, full.relevance, full.scale, centres, coefficients, *_calibrated(scores, sample.rows)
+    )
+    return thinned if is_as_good(thinned.loss, full.loss, sample.rows) else full
 
 
-def _regress(points: Array, rows: Rows, shape: _Shape) -> _Regression:
-    """Regress the one-hot classes, less their shares. A heavier row has less ridge, as if it were repeated."""
-    checkpoint()
-    weight = rows.relative_weight()
-    gram = _Landmarks(points).similarities(points, shape.power, _FAR_TO_FACTORISE)
-    np.fill_diagonal(gram, 1 + shape.ridge / weight)
-    factor, failed = lapack.spotrf(gram.T, lower=True, overwrite_a=True)
-    if failed:  # rounding made the matrix indefinite
-        return _regress(points, rows, replace(shape, ridge=shape.ridge * 10))
-
-    inverse_root, _ = lapack.strtri(factor, lower=True, overwrite_c=True)
-    targets = (np.eye(rows.n_classes)[rows.y] - rows.priors()).astype(np.float32)
-    return _Regression(shape, targets, inverse_root.T @ (inverse_root @ targets), inverse_root)
-
-
-def _fold_scores(points: Array, rows: Rows, shape: _Shape, split: Split) -> Array:
-    regression = _regress(points[split.train], rows.take(split.train), shape)
-    similarities = _Landmarks(points[split.train]).similarities(points[split.test], shape.power)
+def _fold_scores(points: Array, rows: Rows, shape: Shape, split: Split) -> Array:
+    regression = regress(points[split.train], rows.take(split.train), shape)
+    similarities = Landmarks(points[split.train]).similarities(points[split.test], shape.power)
     return (similarities @ regression.coefficients).astype(np.float64)
 
 
@@ -261,7 +217,7 @@ def _fold_probabilities(validation: Validation, kept: Array, solution: _Solution
         is_usable = np.isin(split.train, kept)
         usable = train.take(np.flatnonzero(is_usable) if is_usable.any() else np.arange(len(train))[: len(kept)])
         centres = model.design.matrix(usable.x) * solution.scale
-        regression = _regress(centres, usable, solution.shape)
+        regression = regress(centres, usable, solution.shape)
         fold_model = replace(
             model, centres=centres, coefficients=regression.coefficients * _USUAL_SLOPE * solution.slope
         )
@@ -272,7 +228,7 @@ def _fold_probabilities(validation: Validation, kept: Array, solution: _Solution
 def _relevance(x: Array, solution: _Solution) -> Array:
     """Measure how steeply a rough kernel's scores change along each column, in root mean square."""
     points = x * solution.scale
-    distances = np.sqrt((-_Landmarks(points).minus_squared_distances(points)).clip(0, _FAR**2))
+    distances = np.sqrt((-Landmarks(points).minus_squared_distances(points)).clip(0, FAR**2))
     slopes = np.divide(np.exp(-distances), distances, out=np.zeros_like(distances), where=distances > 0.01)
 
     steepness = np.zeros(x.shape[1])

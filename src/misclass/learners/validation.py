@@ -27,6 +27,10 @@ _FEWEST_TO_AVERAGE = 3  # folds
 _FOLDS_OF_A_HEAT = 2
 _CLEARLY_BEHIND = 1.0  # standard errors
 
+_NEGLIGIBLE_LOSS = 0.003  # as a share
+_ROWS_TO_JUDGE = 2000
+_LOSS_TO_JUDGE = 300  # summed over the rows; that share of less would turn on a single row
+
 
 class Fold(NamedTuple):
     """The rows of one fit. The last fit of a learner may take all rows, and then has none to be tested on."""
@@ -55,6 +59,12 @@ class Candidate:
 def log_loss(probabilities: Array, rows: Rows) -> float:
     """Give the weighted mean of minus the log probability of the truth, bounded for classes never seen."""
     return float(_log_losses(probabilities, rows) @ rows.weight / rows.weight.sum())
+
+
+def is_as_good(loss: float, full_loss: float, rows: Rows) -> bool:
+    """Say whether a quicker model's log loss on some rows shows that it loses next to nothing against the full one."""
+    is_enough_to_judge = len(rows) >= _ROWS_TO_JUDGE and len(rows) * full_loss >= _LOSS_TO_JUDGE
+    return is_enough_to_judge and loss <= full_loss * (1 + _NEGLIGIBLE_LOSS)
 
 
 def _log_losses(probabilities: Array, rows: Rows) -> Array:

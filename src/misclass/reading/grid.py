@@ -21,7 +21,7 @@ CHUNK_CELLS = 500_000  # how much of a file is held as untyped rows at once
 CHUNK_BYTES = 50_000_000  # likewise, where the cells are long
 
 _ROWS_THAT_SHOW_THE_SHAPE = 100
-_WIDE = 500  # columns; with more, a chunk's time goes into its columns, so it gets no fewer rows
+_WIDE = 500  # columns; a wider table gets as many rows in a chunk, since each column of each chunk takes time
 
 Row = TypeVar("Row")
 
@@ -36,7 +36,7 @@ class Record:
 
 @dataclass(slots=True)
 class Block:
-    """Rows that are equally wide, held by column, which spares the work for each. A reader gives no empty row so."""
+    """Equally wide rows, held by column to spare the work for each. A reader puts no empty row into one."""
 
     lines: Array
     cells: pa.Table

@@ -80,7 +80,7 @@ class Readings:
 
     def readable_only_with(self, mark: str) -> Array:
         """Tell which texts are numbers under this mark and not under the other."""
-        return np.isnan(self.values(mark)) < np.isnan(self.values(_OTHER_MARK[mark]))
+        return ~np.isnan(self.values(mark)) & np.isnan(self.values(_OTHER_MARK[mark]))
 
     def ambiguous(self) -> Array:
         """Tell which texts are different numbers under the two marks, as 1.234 is."""

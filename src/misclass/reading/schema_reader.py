@@ -29,6 +29,8 @@ from misclass.reading.type_inference import (
     strays_in_words,
 )
 
+_MAY_MIX = ("object", "category")  # numbers and text
+
 
 @dataclass
 class _Findings:
@@ -141,7 +143,7 @@ class SchemaReader:
     # Surveying
 
     def _survey_numbers(self, name: str, column: pd.Series) -> tuple[DistinctCells, Readings]:
-        if column.dtype == object:
+        if column.dtype in _MAY_MIX:
             column = column.mask(_is_stored_number(column))
         cells, readings = read_plain_column(column) or _read_distinct(column, self.schema.columns[name].missing)
 
@@ -181,7 +183,7 @@ class SchemaReader:
         if mark == COMMA or readings.readable_only_with(COMMA).any():
             self._notes[Topic("decimal comma")] = "Numbers are read with a decimal comma."
         values = cells.for_each_row(readings.preferring(mark or POINT))
-        if column.dtype == object:
+        if column.dtype in _MAY_MIX:
             is_stored = _is_stored_number(column)
             values[is_stored] = column[is_stored].to_numpy(float)
         return values

@@ -86,6 +86,8 @@ def distinct_texts(values: pd.Series) -> tuple[Array, list[str]]:
         codes, present = pd.factorize(np.where(values.array.codes < 0, np.nan, values.array.codes))
         categories = values.array.categories.tolist()
         return codes, [text_of(categories[int(code)]) for code in present]
+    if values.dtype in (np.float16, np.float32):
+        values = values.astype(float)  # NumPy would write them with fewer digits than Python did in training
     try:
         codes, distinct = pd.factorize(values.array)
     except (TypeError, NotImplementedError):
