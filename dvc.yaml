@@ -50,6 +50,7 @@ stages:
       - src/misclass/seeds.py
       - src/misclass/settings.py
       - src/misclass/size_limits.py
+      - src/misclass/starting.py
       - src/misclass/storable.py
       - src/misclass/studies/boosting/settings.py
       - src/misclass/studies/data.py
@@ -108,6 +109,7 @@ stages:
         - src/misclass/seeds.py
         - src/misclass/settings.py
         - src/misclass/size_limits.py
+        - src/misclass/starting.py
         - src/misclass/storable.py
         - src/misclass/studies/boosting/plan.py
         - src/misclass/studies/boosting/settings.py
@@ -182,6 +184,7 @@ stages:
         - src/misclass/settings.py
         - src/misclass/size_limits.py
         - src/misclass/stats
+        - src/misclass/starting.py
         - src/misclass/storable.py
         - src/misclass/studies/boosting
         - src/misclass/studies/claims.py
@@ -259,6 +262,7 @@ stages:
       - src/misclass/stats/intervals.py
       - src/misclass/stats/money.py
       - src/misclass/stats/significance.py
+      - src/misclass/starting.py
       - src/misclass/storable.py
       - src/misclass/studies/boosting/settings.py
       - src/misclass/studies/networks/settings.py

@@ -24,7 +24,7 @@ def pool(monkeypatch):
         return os.environ["OMP_NUM_THREADS"]
 
     monkeypatch.setattr(pools, "run_work", die_then_report_threads)
-    monkeypatch.setattr(pools, "_start_worker", lambda _parent_pid: None)
+    monkeypatch.setattr(pools, "start_worker", lambda _parent_pid: None)
     with closing(ProcessPool(workers=1, threads=5)) as process_pool:
         yield process_pool
 
