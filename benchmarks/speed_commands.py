@@ -5,7 +5,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from benchmarks.docs import markdown
 from benchmarks.loans import ACTION_FILE, COST_FILE, loans
 
 TABLE_ROWS = (10_000, 100_000, 1_000_000)
-_GROWTH_TITLES = ["work", *(f"{n_rows:,} rows" for n_rows in TABLE_ROWS), "worst step: time", "worst step: memory"]
+BUSINESS_ROWS = (3_000, 30_000, 300_000)
 _SECONDS_BETWEEN_LOOKS = 0.1
 
 _COMPARE = ["compare", "--target", "class", "--costs", "costs.csv"]
@@ -67,7 +67,7 @@ def more_rows() -> str:
         usages["`compare`"] = [_run_misclass(folder, *compare, table, "--out", f"on {table}") for table in tables]
         usages["`predict`"] = [_run_misclass(folder, "predict", "auto", table) for table in tables]
 
-    return markdown(pd.DataFrame([_growth(work, by_size) for work, by_size in usages.items()]), ".1f")
+    return _growth_table(usages, TABLE_ROWS)
 
 
 def more_rows_of_a_business() -> str:
@@ -76,8 +76,8 @@ def more_rows_of_a_business() -> str:
     usages = {}
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "actions.csv").write_text(ACTION_FILE)
-        tables = [f"{n_rows}.csv" for n_rows in TABLE_ROWS]
-        for table, n_rows in zip(tables, TABLE_ROWS, strict=True):
+        tables = [f"{n_rows}.csv" for n_rows in BUSINESS_ROWS]
+        for table, n_rows in zip(tables, BUSINESS_ROWS, strict=True):
             loans(n_rows, seed=n_rows, with_text=True).to_csv(Path(folder, table), index=False)
 
         usages["`compare`"] = [_run_misclass(folder, *compare, table, "--out", f"on {table}") for table in tables[:2]]
@@ -90,7 +90,7 @@ def more_rows_of_a_business() -> str:
         for work, command in commands.items():
             usages[work] = [_run_misclass(folder, *command, table) for table in tables]
 
-    return markdown(pd.DataFrame([_growth(work, by_size) for work, by_size in usages.items()])[_GROWTH_TITLES], ".1f")
+    return _growth_table(usages, BUSINESS_ROWS)
 
 
 def within_time_limits() -> str:
@@ -112,11 +112,15 @@ def within_time_limits() -> str:
     return markdown(pd.DataFrame(rows), ".1f")
 
 
-def _growth(work: str, usages: list[Usage]) -> dict[str, str | float]:
+def _growth_table(usages: dict[str, list[Usage]], sizes: tuple[int, ...]) -> str:
+    return markdown(pd.DataFrame([_growth(work, by_size, sizes) for work, by_size in usages.items()]), ".1f")
+
+
+def _growth(work: str, usages: list[Usage], sizes: tuple[int, ...]) -> dict[str, str | float]:
     """Give the usage at each size, and the most by which it grows from one size to the next."""
     row: dict[str, str | float] = {"work": work}
-    for n_rows, usage in zip(TABLE_ROWS, usages, strict=False):
-        row[f"{n_rows:,} rows"] = f"{usage.seconds:.1f} s, {usage.megabytes:,.0f} MB"
+    for n_rows, usage in zip_longest(sizes, usages):
+        row[f"{n_rows:,} rows"] = f"{usage.seconds:.1f} s, {usage.megabytes:,.0f} MB" if usage else "–"
     row["worst step: time"] = max(large.seconds / small.seconds for small, large in pairwise(usages))
     row["worst step: memory"] = max(large.megabytes / small.megabytes for small, large in pairwise(usages))
     return row

@@ -32,7 +32,7 @@ def orders(rows, seed=0):
     usual = effects[-1, customer] + effects[-2, product] + 2 * effects[customer, product]
     paid = X.day + pd.to_timedelta(rng.integers(30, size=rows), unit="D")
     X = pd.DataFrame({"note": X.note, "customer": customer, "product": product, "sent": X.day, "paid": paid})
-    return X, np.where(usual + 2 * (complaint == "refund") > 1, "fraud", "legit")
+    return X, np.where(usual + 2 * (complaint == "refund") + 2 * (X.sent.dt.day_of_week > 4) > 1, "fraud", "legit")
 
 
 def fitted_models():

@@ -1,7 +1,15 @@
+from collections import Counter
+
 import numpy as np
 import pandas as pd
+import pytest
+from scipy.stats import chi2_contingency
 
 from misclass.features.derived.dates import DatePart
+from misclass.features.derived.derivation import DerivedRows
+from misclass.features.derived.evidence import p_of_no_difference
+from misclass.features.rows import Rows
+from misclass.methods.training_data import TrainingData
 from misclass.reading.frames import as_numbers
 
 
@@ -29,3 +37,26 @@ def test_only_the_cycles_that_the_dates_repeat_and_vary_in_are_used():
     assert cycles(periods=100, freq="h") == ["day"]
     assert cycles(periods=100, freq="D") == ["week", "month"]
     assert cycles(periods=100, freq="7D") == ["month", "year"]
+
+
+@pytest.mark.parametrize(
+    ("cycle", "is_risky"), [("week", "weekday >= 5"), ("month", "day == 1"), ("year", "month == 12")]
+)
+def test_a_cycle_is_derived_only_if_the_classes_move_with_it(cycle, is_risky):
+    found = Counter()
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        dates = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(2000, size=2000), unit="D")
+        parts = pd.DataFrame({"weekday": dates.day_of_week, "day": dates.day, "month": dates.month})
+        training = TrainingData.of(pd.DataFrame({"date": dates}), rng.random(2000) < 0.2 + 0.35 * parts.eval(is_risky))
+        derived = DerivedRows.learn(training.frame, training.encoder, training.rows, seed)
+        found.update(part.cycle for part in derived.derivation.dates)
+    assert found.pop(cycle) == 10
+    assert found.total() <= 4
+
+
+def test_the_test_of_a_cycle_is_pearsons():
+    rng = np.random.default_rng(0)
+    bins, y = 2 * rng.integers(5, size=300), rng.integers(3, size=300)
+    expected = chi2_contingency(pd.crosstab(bins, y)).pvalue
+    assert p_of_no_difference(bins, Rows.of_labels(y)) == pytest.approx(expected)

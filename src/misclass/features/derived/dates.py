@@ -72,6 +72,11 @@ class DatePart:
             return [8]  # as of any category, the last code is for values that were never seen
         return [0, 0, 0] if _CYCLES[self.cycle].is_smooth else [0]
 
+    def stretches(self, x: Array, count: int) -> Array:
+        """Cut the cycle into so many equal stretches, and number each row's. Gaps come after the last."""
+        cycle = _CYCLES[self.cycle]
+        return np.nan_to_num(cycle.position(x[:, self.feature]) / cycle.days * count, nan=count).astype(np.int64)
+
     def features(self, x: Array) -> Array:
         """Give the position in the cycle, and of a smooth one also its sine and cosine."""
         cycle = _CYCLES[self.cycle]

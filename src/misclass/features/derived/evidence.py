@@ -1,8 +1,10 @@
 """How sure it is that scores say something about the class. Targets are the classes one-hot, less their shares."""
 
 import numpy as np
+from scipy.special import chdtrc
 
 from misclass.arrays import Array
+from misclass.features.rows import Rows
 
 _MOST_STEPS = 20  # of a trend
 _FEWEST_NUMBERS_A_STEP = 5
@@ -67,3 +69,13 @@ def code_evidence(ranks: Array, targets: Array, weight: Array) -> float:
 def sums_by(labels: Array, values: Array, weight: Array, n_labels: int = 0) -> Array:
     """Sum the weighted rows of `values` that have each label."""
     return np.column_stack([np.bincount(labels, weight * column, n_labels) for column in values.T])
+
+
+def p_of_no_difference(bins: Array, rows: Rows) -> float:
+    """Give the chance of class shares that differ so much between bins of rows if none do, by Pearson's χ²."""
+    priors = rows.priors()
+    deviations = sums_by(bins, np.eye(rows.n_classes)[rows.y] - priors, rows.weight, bins.max() + 1)
+    variances = np.outer(np.bincount(bins, rows.weight**2), priors)
+    is_filled = variances > 0
+    freedom = (is_filled.any(axis=1).sum() - 1) * (np.count_nonzero(priors) - 1)
+    return float(chdtrc(freedom, np.sum(deviations[is_filled] ** 2 / variances[is_filled]))) if freedom else 1.0

@@ -8,7 +8,7 @@ import pandas as pd
 
 from misclass.arrays import Array
 from misclass.features.derived.dates import DateGap, DatePart
-from misclass.features.derived.evidence import agreement, beyond, code_evidence, evidence
+from misclass.features.derived.evidence import agreement, beyond, code_evidence, evidence, p_of_no_difference
 from misclass.features.derived.scores import centred_classes, cross_fitted
 from misclass.features.derived.sources import Pair, Source, Whole, Written
 from misclass.features.derived.terms import Bags, Values, Words
@@ -25,6 +25,8 @@ _MANY_RARE = 0.05  # of the rows
 _MOST_PAIRED = 3  # columns
 _MOST_COEFFICIENTS = 400_000  # of one scorer
 _RIDGES = (1, 3, 10, 30)
+_STRETCHES = (7, 31)  # of a cycle: for broad swings, and for single days or hours
+_CYCLE_LEVEL = 0.025
 # In standard errors. Most columns of whole numbers are no codes, so those need more.
 _LEAST_EVIDENCE = 2.5
 _LEAST_EVIDENCE_OF_WORDS = 4  # chance gives them more, and the letters of an identifier then sway answers
@@ -67,8 +69,13 @@ def select(frame: pd.DataFrame, encoder: Encoder, rows: Rows, splits: list[Split
 
     if not is_kept.any():
         is_kept[0] = True  # a learner needs something to ignore
-    parts = [part for feature in date_features for part in DatePart.all_of(rows.x, feature)]
+    parts = [part for feature in date_features for part in DatePart.all_of(rows.x, feature) if _tells(part, rows)]
     return Selection(np.flatnonzero(is_kept), [*parts, *DateGap.all_of(date_features)], trials.kept)
+
+
+def _tells(part: DatePart, rows: Rows) -> bool:
+    """Say whether the classes' shares move through a cycle. The columns of an idle one only blur the others."""
+    return any(p_of_no_difference(part.stretches(rows.x, count), rows) < _CYCLE_LEVEL for count in _STRETCHES)
 
 
 def _varies(values: Array) -> bool:
