@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -7,15 +11,23 @@ from misclass.networks.tiles import tiled
 from tests.networks.helpers import each_shape_and_loss, flattened, gradient_by_autograd, random_job
 
 
+@pytest.mark.parametrize("rows_per_tile", [16, 240])
 @pytest.mark.parametrize("settings", list(each_shape_and_loss()))
-def test_the_gradient_equals_autograds(settings):
+def test_the_gradient_equals_autograds(settings, rows_per_tile):
     start = begin(random_job(settings, n_rows=300))
     weights = flattened(start.layers)
-    tiles = tiled(start.examples, tile_size=240)
+    tiles = tiled(start.examples, rows_per_tile)
     workspace = workspace_for(tiles, settings)
 
     gradient = np.zeros_like(weights)
-    for tile in (0, 1):
+    for tile in range(len(tiles.x)):
         add_gradient(gradient, weights, tiles, tile, workspace)
 
     np.testing.assert_allclose(gradient, gradient_by_autograd(start, settings), rtol=1e-3, atol=1e-4)
+
+
+@pytest.mark.slow
+def test_the_gradient_is_the_same_on_a_processor_with_narrow_vectors(tmp_path):
+    plain_processor = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-m", "pytest", __file__, "-k", "autograds"]
+    subprocess.run(command, env=os.environ | plain_processor, check=True)

@@ -10,10 +10,10 @@ import numpy as np
 
 from misclass.arrays import Array
 from misclass.compiling import kernel
-from misclass.networks.model import LOSSES, ROWS_AT_ONCE, SATURATION, Settings
+from misclass.networks.model import LOSSES, SATURATION, Settings
 from misclass.networks.products import add_outer_products, multiply
 from misclass.networks.simd import LANES, broadcast, exp, load, maximum, minimum, multiply_add, store, where_greater
-from misclass.networks.tiles import Tiles, aligned_zeros
+from misclass.networks.tiles import Tiles, aligned_zeros, filled_up
 
 _SQUARED = LOSSES.index("squared")
 _CROSS_ENTROPY = LOSSES.index("cross-entropy")
@@ -52,10 +52,7 @@ def add_gradient(gradient: Array, weights: Array, tiles: Tiles, tile: int, works
     sizes, relu, loss, values, deltas = workspace
     output_layer = len(sizes) - 2
 
-    tile_size = tiles.x.shape[2]
-    rows_left = tiles.n_rows - tile * tile_size
-    rounded_up = (rows_left + ROWS_AT_ONCE - 1) // ROWS_AT_ONCE * ROWS_AT_ONCE
-    n_rows = min(tile_size, rounded_up)
+    n_rows = filled_up(min(tiles.rows_per_tile, tiles.n_rows - tile * tiles.rows_per_tile))
     adjacent = np.int64(1)  # as a stride; for a bare constant, numba would compile a second copy of `multiply`
 
     # Forward. The output layer's sums go where their deltas will replace them.

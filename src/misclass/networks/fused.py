@@ -12,9 +12,10 @@ from misclass.compiling import kernel
 from misclass.networks import model
 from misclass.networks.backpropagation import Workspace, add_gradient, workspace_for
 from misclass.networks.model import RpropRule, Settings, Start
+from misclass.networks.products import ROWS_AT_ONCE
 from misclass.networks.tiles import Tiles, tiled
 
-_RPROP_TILE_SIZE = 15 * model.ROWS_AT_ONCE
+_RPROP_TILE_SIZE = 15 * ROWS_AT_ONCE
 _SMALLEST_GRADIENT = 1e-15  # Adam's means for dead units would else fill with denormal floats, which are slow
 
 
@@ -24,7 +25,7 @@ def train(start: Start, settings: Settings) -> list[Array]:
     decay = np.concatenate([_decay_of(layer, settings).ravel() for layer in start.layers])
 
     if settings.optimiser == "adam":
-        tiles = tiled(start.examples, tile_size=settings.batch)
+        tiles = tiled(start.examples, rows_per_tile=settings.batch)
         _adam(weights, decay, tiles, workspace_for(tiles, settings), start.batch_order, float(settings.step))
     else:
         tiles = tiled(start.examples, _RPROP_TILE_SIZE)

@@ -32,7 +32,7 @@ ADAM_EPSILON = 1e-8
 _ROWS_IN_THE_CACHE = 256
 
 SATURATION = 20.0  # logistic inputs are clipped here in training, which keeps 32-bit gradients normal
-ROWS_AT_ONCE = 16  # in the fused engine
+_BATCH_MULTIPLE = 16  # the fewest rows that the fused engine takes at once
 
 
 class RpropRule(NamedTuple):
@@ -110,8 +110,8 @@ class Settings:
         require_between("learning_rate", self.step, 1e-12, RPROP_LARGEST_STEP)
         require_between("weight_decay", self.weight_decay, 0)
         require_count("batch", self.batch)
-        if self.batch % ROWS_AT_ONCE:
-            raise MisclassError(f"batch must be a multiple of {ROWS_AT_ONCE}, not {self.batch}.")
+        if self.batch % _BATCH_MULTIPLE:
+            raise MisclassError(f"batch must be a multiple of {_BATCH_MULTIPLE}, not {self.batch}.")
 
 
 @storable("network")

@@ -1,7 +1,7 @@
 """The two matrix products that take most of a network's training.
 
 A product is fast when it does many multiplications for each number that it loads. So both work on a block of five
-units by two vectors, whose ten running sums stay in the processor's sixteen vector registers while seven loads feed
+units by two vectors, whose ten running sums stay in the processor's vector registers while seven loads feed
 ten multiplications. The five units are written out, since an array or a loop would put the sums in memory.
 
 Where fewer than five units are left, the last one is repeated to fill the block.
@@ -15,6 +15,7 @@ from misclass.arrays import Array
 from misclass.compiling import kernel
 from misclass.networks.simd import LANES, Vector, broadcast, load, load_broadcast, multiply_add, store, sum_lanes
 
+ROWS_AT_ONCE = 2 * LANES
 _BLOCK_UNITS = 5
 
 
@@ -39,10 +40,10 @@ def _store_pair(array: Array, offset: int, pair: _Pair) -> None:
 def multiply(
     weights: Array, unit_stride: int | np.int64, input_stride: int | np.int64, inputs: Array, out: Array, n_rows: int
 ) -> None:
-    """Compute `out[:, :n_rows] = W @ inputs[:, :n_rows]`, where `n_rows` is a multiple of 16.
+    """Compute `out[:, :n_rows] = W @ inputs[:, :n_rows]`, where `n_rows` is a multiple of `ROWS_AT_ONCE`.
 
     `W[unit, input]` is `weights[unit * unit_stride + input * input_stride]`, so swapping the strides transposes it.
-    A block is five units by sixteen rows.
+    A block is five units by two vectors of rows.
     """
     n_inputs, tile_size = inputs.shape
     last_unit = len(out) - 1
@@ -54,7 +55,7 @@ def multiply(
         unit3 = min(unit0 + 3, last_unit)
         unit4 = min(unit0 + 4, last_unit)
 
-        for row in range(0, n_rows, 2 * LANES):
+        for row in range(0, n_rows, ROWS_AT_ONCE):
             sums0 = sums1 = sums2 = sums3 = sums4 = zeros
             for input_number in range(n_inputs):
                 offset = input_number * tile_size + row
@@ -75,9 +76,9 @@ def multiply(
 
 @kernel
 def add_outer_products(gradient: Array, deltas: Array, inputs: Array, n_rows: int) -> None:
-    """Compute `gradient += (deltas[:, :n_rows] @ inputs[:, :n_rows].T).ravel()`, where `n_rows` is a multiple of 8.
+    """Compute `gradient += (deltas[:, :n_rows] @ inputs[:, :n_rows].T).ravel()`, for whole vectors of rows.
 
-    A block is five units by two inputs. Each lane sums every eighth row, and the lanes are added up at the end.
+    A block is five units by two inputs. Each lane sums its own rows, and the lanes are added up at the end.
     """
     n_inputs, tile_size = inputs.shape
     last_unit = len(deltas) - 1

@@ -1,4 +1,4 @@
-"""Vectors of eight 32-bit floats, for kernels. LLVM maps them to the vector unit that the machine has.
+"""Vectors of 32-bit floats, for kernels. LLVM maps them to the vector unit that the machine has.
 
 The compiler's own vectoriser will not keep ten accumulators in registers, which a fast product needs.
 
@@ -14,15 +14,18 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
 from numba.core.base import BaseContext
+from numba.core.codegen import get_host_cpu_features
 from numba.core.typing import Context, Signature
 from numba.extending import intrinsic, models, overload, register_model
 
 from misclass.compiling import kernel
 
-LANES = 8
+# numba keeps compiled kernels apart by these features, so none is loaded that was made for another width.
+_CPU_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+LANES = 16 if "+avx512f" in _CPU_FEATURES.split(",") else 8
 
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
@@ -78,7 +81,7 @@ def _emit_call(
 
 @intrinsic
 def load(typing_context: Context, array: types.Array, offset: types.Integer) -> _Intrinsic:
-    """Read the eight floats that start at an offset."""
+    """Read the vector that starts at an offset."""
 
     def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Arguments) -> ir.Value:
         address = builder.bitcast(_emit_address(context, builder, signature, args), _FLOATS.as_pointer())
@@ -89,7 +92,7 @@ def load(typing_context: Context, array: types.Array, offset: types.Integer) -> 
 
 @intrinsic
 def store(typing_context: Context, array: types.Array, offset: types.Integer, vector: Vector) -> _Intrinsic:
-    """Write eight floats, starting at an offset."""
+    """Write a vector, starting at an offset."""
 
     def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Arguments) -> ir.Value:
         *_, floats = args

@@ -1,7 +1,7 @@
 """The fused engine's layout of the training rows.
 
 The rows are cut into tiles, which are small enough to stay in the processor's cache from the forward pass to the
-gradient. A tile is indexed `[column, row]`, so that a vector holds one column of eight rows.
+gradient. A tile is indexed `[column, row]`, so that a vector holds one column of several rows.
 """
 
 import math
@@ -12,37 +12,47 @@ import numpy as np
 from misclass.arrays import Array
 from misclass.compiling import kernel
 from misclass.networks.model import Examples
+from misclass.networks.products import ROWS_AT_ONCE
 
 _CACHE_LINE_BYTES = 64
 _FLOAT_BYTES = 4
 
 
 class Tiles(NamedTuple):
-    """Examples, indexed `[tile, column, row]`. The last tile is filled up with rows of weight zero."""
+    """Examples, indexed `[tile, column, row]`. Tiles are filled up with rows of weight zero."""
 
     x: Array  # with a last column of ones, which the biases multiply
     targets: Array
     weight: Array
     n_rows: int  # without the filling
+    rows_per_tile: int  # likewise; the last may have fewer
 
 
-def tiled(examples: Examples, tile_size: int) -> Tiles:
-    """Cut the examples into tiles of `tile_size` rows."""
+def tiled(examples: Examples, rows_per_tile: int) -> Tiles:
+    """Cut the examples into tiles."""
     n_rows, n_inputs = examples.x.shape
     n_outputs = examples.targets.shape[1]
-    n_tiles = math.ceil(n_rows / tile_size)
+    n_tiles = math.ceil(n_rows / rows_per_tile)
+    tile_size = filled_up(rows_per_tile)
 
     tiles = Tiles(
         x=aligned_zeros(n_tiles, n_inputs + 1, tile_size),
         targets=aligned_zeros(n_tiles, n_outputs, tile_size),
         weight=aligned_zeros(n_tiles, 1, tile_size),
         n_rows=n_rows,
+        rows_per_tile=rows_per_tile,
     )
     tiles.x[:, -1] = 1
-    _copy_to_tiles(examples.x, tiles.x)
-    _copy_to_tiles(examples.targets.astype(np.float32), tiles.targets)
-    _copy_to_tiles(examples.weight[:, None], tiles.weight)
+    _copy_to_tiles(examples.x, tiles.x, rows_per_tile)
+    _copy_to_tiles(examples.targets.astype(np.float32), tiles.targets, rows_per_tile)
+    _copy_to_tiles(examples.weight[:, None], tiles.weight, rows_per_tile)
     return tiles
+
+
+@kernel
+def filled_up(n_rows: int) -> int:
+    """Round a number of rows up to what the products take at once."""
+    return (n_rows + ROWS_AT_ONCE - 1) // ROWS_AT_ONCE * ROWS_AT_ONCE
 
 
 def aligned_zeros(*shape: int) -> Array:
@@ -55,12 +65,11 @@ def aligned_zeros(*shape: int) -> Array:
 
 
 @kernel
-def _copy_to_tiles(table: Array, tiles: Array) -> None:
-    """Set `tiles[tile, column, row] = table[tile * tile_size + row, column]`."""
+def _copy_to_tiles(table: Array, tiles: Array, rows_per_tile: int) -> None:
+    """Set `tiles[tile, column, row] = table[tile * rows_per_tile + row, column]`."""
     n_rows, n_columns = table.shape
-    n_tiles, _, tile_size = tiles.shape
-    for tile in range(n_tiles):
-        first_row = tile * tile_size
-        for row in range(min(tile_size, n_rows - first_row)):
+    for tile in range(len(tiles)):
+        first_row = tile * rows_per_tile
+        for row in range(min(rows_per_tile, n_rows - first_row)):
             for column in range(n_columns):
                 tiles[tile, column, row] = table[first_row + row, column]
