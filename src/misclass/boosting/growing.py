@@ -14,6 +14,7 @@ from numpy import uint64
 
 from misclass.arrays import Array
 from misclass.boosting.bins import N_BINS
+from misclass.boosting.carried_root import CarriedRoot, carry_over, steady_scale
 from misclass.boosting.histograms import (
     NEGATIVE,
     POSITIVE,
@@ -31,7 +32,6 @@ from misclass.boosting.nodes import COLUMN, LEFT_CHILD, NODE_SIZE, RIGHT_BINS, V
 from misclass.boosting.splits import NO_SPLIT, Workspace, best_split
 from misclass.compiling import kernel
 
-WEIGHT_SCALE = 2.0**38  # weights that sum to 1 become whole numbers whose sum fits into a tally
 BINS_PER_ROW_OF_SMALL_NODE = 3  # with more, visiting only the rows' bins beats filling a whole histogram
 _UNREACHABLE_DEPTH = 40  # a full tree this deep has more leaves than there can be rows
 
@@ -59,7 +59,9 @@ def levels_for(n_rows: int, limits: Limits) -> int:
 
 
 @kernel
-def grow(training: BinnedRows, weights: Array, counted: bool, limits: Limits, workspace: Workspace) -> Array:
+def grow(
+    training: BinnedRows, weights: Array, counted: bool, limits: Limits, workspace: Workspace, carried: CarriedRoot
+) -> Array:
     """Split nodes until they are pure, at the limits, or without a split that gains.
 
     Parameters
@@ -74,6 +76,8 @@ def grow(training: BinnedRows, weights: Array, counted: bool, limits: Limits, wo
         Where the tree stops.
     workspace : Workspace
         From `splits.workspace_for`, with `levels_for` these rows.
+    carried : CarriedRoot
+        Is brought up to date, unless `counted`: a new sample changes most rows' counts.
 
     Returns
     -------
@@ -81,7 +85,8 @@ def grow(training: BinnedRows, weights: Array, counted: bool, limits: Limits, wo
         The tree, as `nodes.py` describes it.
     """
     rows = np.empty(len(weights), np.uint32)
-    root = make_root(training, weights, counted, rows)
+    scale = 1.0 if counted else steady_scale(carried, weights)
+    root = make_root(training, weights, counted, scale, rows)
     spare_rows = np.empty(root.end + 1, np.uint32)
 
     most_leaves = min(root.end, 1 << min(limits.max_depth, _UNREACHABLE_DEPTH))
@@ -94,7 +99,9 @@ def grow(training: BinnedRows, weights: Array, counted: bool, limits: Limits, wo
         return node.end - node.start >= fewest_rows_for_histogram and not _must_be_leaf(node, limits)
 
     histograms = workspace.histograms
-    if wants_histogram(root):
+    if not counted:
+        carry_over(carried, training, histograms[0])
+    elif wants_histogram(root):
         fill(histograms[0], training, rows[: root.end])
 
     waiting = [(root, np.int64(0))]
@@ -136,17 +143,15 @@ def grow(training: BinnedRows, weights: Array, counted: bool, limits: Limits, wo
 
 
 @kernel(inline="always")
-def make_root(training: BinnedRows, weights: Array, counted: bool, rows: Array) -> Node:
-    """Turn the weights into tallies, and list at the front of `rows` those that have any weight."""
+def make_root(training: BinnedRows, weights: Array, counted: bool, scale: float, rows: Array) -> Node:
+    """Turn the weights times `scale` into tallies, and list at the front of `rows` those that have any."""
     n_rows = 0
     total = 0
     positive = 0
     for row in range(len(weights)):
         weight = weights[row]
-        if counted:
-            tally = tally_of(int(weight), int(weight))
-        else:
-            tally = tally_of(int(weight * WEIGHT_SCALE + 0.5), int(weight != 0))
+        count = int(weight) if counted else int(weight != 0)
+        tally = tally_of(int(weight * scale + 0.5), count)
         training.tallies[row] = tally
         total += tally
         positive += tally * training.y[row]

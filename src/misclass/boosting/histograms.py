@@ -24,12 +24,13 @@ _N_CLASSES = 2
 
 _COUNT_BITS = 24
 MOST_ROWS = (1 << _COUNT_BITS) - 1
+WEIGHT_SCALE = 2.0**38  # weights that sum to 1 become whole numbers whose sum fits into a tally
 
 _PADDED_BINS = N_BINS + 4  # exactly 256 would put every column in the same sets of the processor's cache
 _UNROLLED_COLUMNS = 4
 
 # For each plain Python integer, numba would compile another copy of `add_rows`.
-_ADD = np.int64(1)
+ADD = np.int64(1)
 SUBTRACT = np.int64(-1)
 
 
@@ -107,7 +108,7 @@ def fill(histogram: Array, training: BinnedRows, rows: Array) -> None:
             flat[i] = 0
         histogram[column, MISSING, NEGATIVE] = 0
         histogram[column, MISSING, POSITIVE] = 0
-    add_rows(histogram, training, rows, _ADD)
+    add_rows(histogram, training, rows, ADD)
 
 
 @kernel

@@ -5,6 +5,7 @@ from numpy import uint64
 
 from misclass.arrays import Array
 from misclass.boosting.bins import N_BINS, Bins
+from misclass.boosting.carried_root import empty_root
 from misclass.boosting.growing import Limits, grow, levels_for
 from misclass.boosting.histograms import MOST_ROWS, BinnedRows
 from misclass.boosting.nodes import COLUMN, LEFT_CHILD, VOTE, goes_right, sends_right
@@ -54,6 +55,7 @@ class TreeLearner:
         self._counted = counted
         self._limits = Limits(int(max_depth or len(rows)), int(min_leaf))
         self._workspace = workspace_for(rows.x.shape[1], levels_for(len(rows), self._limits))
+        self._root = empty_root(*rows.x.shape)
 
     def __call__(self, weights: Array) -> tuple[Array, Array]:
         """Grow a tree for these counts or weights, and give it with its votes on all the rows."""
@@ -61,7 +63,7 @@ class TreeLearner:
         return tree, votes(tree, self._training.bins)
 
     def _tree(self, weights: Array) -> Array:
-        return grow(self._training, weights, self._counted, self._limits, self._workspace)
+        return grow(self._training, weights, self._counted, self._limits, self._workspace, self._root)
 
 
 @kernel

@@ -19,6 +19,7 @@ from misclass.boosting.histograms import (
     NEGATIVE,
     POSITIVE,
     SUBTRACT,
+    WEIGHT_SCALE,
     BinnedRows,
     add_rows,
     clear_column,
@@ -70,7 +71,7 @@ def grow(
     int
         The number of nodes.
     """
-    root = make_root(training, weights, counted, draft.rows)
+    root = make_root(training, weights, counted, 1.0 if counted else WEIGHT_SCALE, draft.rows)
     _add_leaf(draft, root)
     n_nodes = 1
 

@@ -5,7 +5,7 @@ from misclass.boosting.c45.draft import empty_draft, finished
 from misclass.boosting.c45.growing import grow
 from misclass.boosting.c45.pruning import collapse, prune
 from misclass.boosting.c45.selection import Cases, columns_in_average
-from misclass.boosting.growing import WEIGHT_SCALE
+from misclass.boosting.histograms import WEIGHT_SCALE
 from misclass.boosting.trees import TreeLearner
 from misclass.features.rows import Rows
 

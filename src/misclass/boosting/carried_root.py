@@ -1,0 +1,64 @@
+"""The root's histogram, carried from one round of boosting to the next.
+
+A round multiplies the weights of most rows by one factor, and a tree does not depend on the scale of its weights. So
+the scale is chosen at which those rows keep their tallies, and only the other rows are read again.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint64
+
+from misclass.arrays import Array
+from misclass.boosting.histograms import ADD, WEIGHT_SCALE, BinnedRows, add_rows, empty_histograms
+from misclass.compiling import kernel
+
+_N_PROBES = 31
+
+# The scale mostly grows. Where it would overflow a tally or lose too many digits, it starts afresh.
+_FRESH_SCALE = WEIGHT_SCALE / 16
+_LEAST_SCALE = WEIGHT_SCALE / 64
+
+
+class CarriedRoot(NamedTuple):
+    """What is kept of the last tree's root."""
+
+    histogram: Array
+    tallies: Array  # of each row, as the histogram has it
+    probes: Array  # the scaled weights of a few rows, evenly spaced
+
+
+def empty_root(n_rows: int, n_columns: int) -> CarriedRoot:
+    """Make the root that comes before the first tree."""
+    [histogram] = empty_histograms(1, n_columns)
+    return CarriedRoot(histogram, np.zeros(n_rows, np.int64), np.zeros(_N_PROBES))
+
+
+@kernel(error_model="numpy")
+def steady_scale(root: CarriedRoot, weights: Array) -> float:
+    """Choose the factor that turns weights into tallies, so that most rows keep the ones that they have."""
+    probed = weights[np.arange(_N_PROBES) * len(weights) // _N_PROBES]
+    scale = np.median(root.probes / probed)
+    if not _LEAST_SCALE <= scale <= WEIGHT_SCALE:
+        scale = _FRESH_SCALE
+    root.probes[:] = probed * scale
+    return scale
+
+
+@kernel
+def carry_over(root: CarriedRoot, training: BinnedRows, histogram: Array) -> None:
+    """Bring the root up to date with the rows' tallies, and copy its histogram."""
+    changes = np.empty_like(root.tallies)
+    changed_rows = np.empty(len(changes), np.uint32)
+    n_changed = 0
+    for row, tally in enumerate(training.tallies):
+        changes[row] = tally - root.tallies[row]
+        root.tallies[row] = tally
+        changed_rows[uint64(n_changed)] = row
+        n_changed += changes[row] != 0
+
+    as_rows = BinnedRows(training.bins, training.y, changes, training.n_bins, training.nominal)
+    add_rows(root.histogram, as_rows, changed_rows[:n_changed], ADD)
+    flat = histogram.reshape(-1)
+    for i, tally in enumerate(root.histogram.reshape(-1)):  # numba's assignment to a slice is far slower
+        flat[i] = tally
