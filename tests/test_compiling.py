@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+from numba.core.errors import NumbaError
 
 from misclass.compiling import kernel
 from tests.helpers import run
@@ -104,6 +105,15 @@ def test_options_reach_numba():
     with pytest.raises(IndexError):
         tenth(np.zeros(3))
     assert tenth.targetoptions["nogil"]
+
+
+def test_a_kernel_that_claims_to_allocate_nothing_is_held_to_that():
+    @kernel(allocates=False)
+    def sum_of_ones(count):
+        return np.ones(count).sum()
+
+    with pytest.raises(NumbaError, match="Only accept returning of array passed into"):
+        sum_of_ones(3)
 
 
 def test_a_kernel_runs_where_nothing_can_be_written(package):

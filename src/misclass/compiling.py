@@ -29,7 +29,9 @@ def kernel(function: Function, /) -> Function: ...
 def kernel(**options: str | bool) -> Callable[[Function], Function]: ...
 
 
-def kernel(function: Callable[..., Any] | None = None, /, **options: str | bool) -> Callable[..., Any]:
+def kernel(
+    function: Callable[..., Any] | None = None, /, allocates: bool = True, **options: str | bool
+) -> Callable[..., Any]:
     """Compile a function on its first call, keep the result on disk, and run it without the interpreter lock.
 
     Write `@kernel`, or with options `@kernel(boundscheck=True)`.
@@ -38,6 +40,9 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: str | bool)
     ----------
     function : callable
         A function that `numba.njit` can compile, defined in a module of a package.
+    allocates : bool, default=True
+        False for a function that neither makes nor returns an array, nor calls one that does. It is spared counting
+        the references to its arrays, which in a short loop can take longer than the work.
     **options
         Passed to `numba.njit`.
 
@@ -47,7 +52,8 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: str | bool)
         The compiled function or, if only options are given, a decorator.
     """
     if function is None:
-        return partial(kernel, **options)
+        return partial(kernel, allocates=allocates, **options)
+    options["_nrt"] = allocates
 
     # numba names the cache files after `__qualname__`. Under a new name it never opens the old files, which it
     # would unpickle before checking them, and fail if they mention a class that has since been renamed.

@@ -191,7 +191,7 @@ def _must_be_leaf(node: Node, limits: Limits) -> bool:
     return pure or too_few_rows or node.depth >= limits.max_depth
 
 
-@kernel(inline="always")
+@kernel(allocates=False)
 def make_children(
     tree: Array, node: Node, training: BinnedRows, node_rows: Array, spare_rows: Array
 ) -> tuple[Node, Node]:

@@ -74,7 +74,7 @@ def empty_histograms(count: int, n_columns: int) -> Array:
     return np.zeros((count, n_columns, _PADDED_BINS, _N_CLASSES), np.int64)
 
 
-@kernel
+@kernel(allocates=False)
 def add_rows(histogram: Array, training: BinnedRows, rows: Array, sign: np.int64) -> None:
     """Add `sign * tallies[row]` to `histogram[column, bins[row, column], y[row]]`, for these rows and all columns."""
     bins = training.bins
@@ -99,28 +99,35 @@ def add_rows(histogram: Array, training: BinnedRows, rows: Array, sign: np.int64
             offset += column_stride
 
 
-@kernel
+@kernel(allocates=False)
 def fill(histogram: Array, training: BinnedRows, rows: Array) -> None:
     """Clear a histogram, and add these rows."""
+    flat = histogram.reshape(-1)
     for column, n_bins in enumerate(training.n_bins):
-        flat = histogram[column].reshape(-1)
-        for i in range(n_bins * _N_CLASSES):
+        for i in _cells(column, n_bins):
             flat[i] = 0
         histogram[column, MISSING, NEGATIVE] = 0
         histogram[column, MISSING, POSITIVE] = 0
     add_rows(histogram, training, rows, ADD)
 
 
-@kernel
+@kernel(allocates=False)
 def subtract(histogram: Array, part: Array, n_bins: Array) -> None:
     """Take the histogram of some rows out of one that has them."""
+    flat = histogram.reshape(-1)
+    flat_part = part.reshape(-1)
     for column in range(len(n_bins)):
-        flat = histogram[column].reshape(-1)
-        flat_part = part[column].reshape(-1)
-        for i in range(n_bins[column] * _N_CLASSES):
+        for i in _cells(column, n_bins[column]):
             flat[i] -= flat_part[i]
         histogram[column, MISSING, NEGATIVE] -= part[column, MISSING, NEGATIVE]
         histogram[column, MISSING, POSITIVE] -= part[column, MISSING, POSITIVE]
+
+
+@kernel(inline="always")
+def _cells(column: int, n_bins: int) -> range:
+    """Say where a column's bins of values lie in a flattened histogram."""
+    start = column * _PADDED_BINS * _N_CLASSES
+    return range(uint64(start), uint64(start + n_bins * _N_CLASSES))
 
 
 @kernel(inline="always")

@@ -73,7 +73,7 @@ class _Cut(NamedTuple):
     last_left: int  # a position in the order of the bins, or `_NO_CUT`
 
 
-@kernel(error_model="numpy")
+@kernel(error_model="numpy", allocates=False)
 def best_split(
     training: BinnedRows,
     rows: Array,
@@ -145,6 +145,8 @@ def best_split(
 
         if not has_histogram:
             clear_column(column_histogram, order, n_occupied)
+        if best_gain >= impurity:
+            break
     return best_column
 
 

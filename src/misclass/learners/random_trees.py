@@ -175,7 +175,7 @@ def _write_shares(members: Array, y: Array, weight: Array, shares: Array) -> boo
     return is_mixed
 
 
-@kernel(fastmath=True, error_model="numpy")
+@kernel(fastmath=True)
 def _best_split(
     columns: Array, y: Array, weight: Array, members: Array, n_tries: int, scratch: _Scratch, rng: np.random.Generator
 ) -> tuple[int, np.float32]:
@@ -193,8 +193,8 @@ def _best_split(
         low = high = columns[column, members[0]]
         for place, row in enumerate(members):
             values[place] = columns[column, row]
-            low = values[place] if values[place] < low else low
-            high = values[place] if values[place] > high else high
+            low = min(low, values[place])
+            high = max(high, values[place])
 
         if low < high:
             threshold = np.float32(low + rng.random() * (high - low))
