@@ -38,7 +38,7 @@ def empty_root(n_rows: int, n_columns: int) -> CarriedRoot:
 def steady_scale(root: CarriedRoot, weights: Array) -> float:
     """Choose the factor that turns weights into tallies, so that most rows keep the ones that they have."""
     probed = weights[np.arange(_N_PROBES) * len(weights) // _N_PROBES]
-    scale = np.median(root.probes / probed)
+    scale = float(np.median(root.probes / probed))
     if not _LEAST_SCALE <= scale <= WEIGHT_SCALE:
         scale = _FRESH_SCALE
     root.probes[:] = probed * scale
