@@ -7,6 +7,7 @@ Costs are cached for each set and contestant, so an interrupted run carries on.
 
 import argparse
 import json
+import re
 import sys
 import warnings
 from pathlib import Path
@@ -28,6 +29,7 @@ from misclass.methods.registry import METHODS
 from misclass.methods.training_data import TrainingData
 
 CACHE = Path(__file__).with_name(".cache") / "cost"
+_SLOWEST_PEERS = re.compile("mlp|random-forest|extra-trees")
 
 
 class Contestant(NamedTuple):
@@ -55,7 +57,7 @@ def _runs_on(method: str, dataset: str, n_classes: int) -> bool:
 def peer_contestants(dataset: str, n_classes: int) -> dict[str, Peer]:
     """Give, by label, the peers that run on a set. The per-row sets skip the slowest."""
     if dataset in PER_ROW_SETS:
-        return {label: peer for label, peer in peers(n_classes).items() if "mlp" not in label}
+        return {label: peer for label, peer in peers(n_classes).items() if not _SLOWEST_PEERS.search(label)}
     return peers(n_classes)
 
 

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import time
 from concurrent.futures import CancelledError
 from contextlib import closing
 from pathlib import Path
@@ -33,6 +34,21 @@ def test_a_unit_gets_three_workers_and_the_pool_outlives_them(pool):
     with pytest.raises(WorkerDiedError):
         pool.run(3, Path("hopeless").absolute())
     assert pool.run(2, Path("lucky").absolute()) == "5"
+
+
+def test_a_worker_that_has_grown_is_renewed_without_a_warning(monkeypatch, recwarn):
+    def slow_process_id(*_):
+        time.sleep(1.1)  # loky looks at a worker's memory once a second
+        return os.getpid()
+
+    monkeypatch.setenv("LOKY_MAX_MEMORY_LEAK_SIZE", "-1e12")
+    monkeypatch.setattr(pools, "run_work", slow_process_id)
+    monkeypatch.setattr(pools, "start_worker", lambda _parent_pid: None)
+    with closing(ProcessPool(workers=1, threads=1)) as pool:
+        workers = {pool.run(None, None) for _ in range(3)}
+
+    assert len(workers) == 2
+    assert not recwarn.list
 
 
 def test_a_closed_pool_starts_no_worker(pool):

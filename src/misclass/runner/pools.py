@@ -71,7 +71,7 @@ class ProcessPool:
     """
 
     def __init__(self, workers: int, threads: int) -> None:
-        warnings.filterwarnings("ignore", "A worker stopped while")  # loky renews workers that have grown
+        warnings.filterwarnings("ignore", "A worker (stopped|was restarted) while")  # loky renews those that grow
         self.width = workers
         self._environment = dict.fromkeys(_THREAD_VARIABLES, str(threads))
 
