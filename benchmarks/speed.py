@@ -21,7 +21,6 @@ MEASUREMENTS = {
     "rows": speed_commands.more_rows,
     "business": speed_commands.more_rows_of_a_business,
     "limits": speed_commands.within_time_limits,
-    "defaults": speed_commands.with_defaults,
 }
 
 

@@ -1,4 +1,4 @@
-"""Whole commands: with more workers, with more rows, and with their defaults. Each runs in a process of its own."""
+"""Whole commands: with more workers, with more rows, and under time limits. Each runs in a process of its own."""
 
 import subprocess
 import sys
@@ -53,25 +53,18 @@ def more_workers() -> str:
 
 
 def more_rows() -> str:
-    """Measure fitting, comparing and predicting on ten times the rows, twice."""
-    usages = {}
+    """Measure fitting on ten times the rows, twice."""
     with tempfile.TemporaryDirectory() as folder:
         tables = [_write_problem(folder, n_rows) for n_rows in TABLE_ROWS]
-
-        for method in ("auto", "soft-ensemble", "adac2"):
-            # The smallest table comes last, which leaves its model for `predict` to use throughout.
-            largest_first = [_fit(folder, table, method) for table in reversed(tables)]
-            usages[f"fit `{method}`"] = largest_first[::-1]
-
-        compare = [*_COMPARE, "--no-track", "--methods", "min-risk-logistic"]
-        usages["`compare`"] = [_run_misclass(folder, *compare, table, "--out", f"on {table}") for table in tables]
-        usages["`predict`"] = [_run_misclass(folder, "predict", "auto", table) for table in tables]
-
+        usages = {
+            f"fit `{method}`": [_fit(folder, table, method) for table in tables]
+            for method in ("auto", "soft-ensemble", "adac2")
+        }
     return _growth_table(usages, TABLE_ROWS)
 
 
 def more_rows_of_a_business() -> str:
-    """Do the same with the default methods, free text and a limit. Only the comparison stops at the second size."""
+    """Measure the commands with the default methods, free text and a limit. `compare` stops at the second size."""
     compare = ["compare", "--target", "class", "--costs", "actions.csv", "--limit", "review=5%", "--no-track"]
     usages = {}
     with tempfile.TemporaryDirectory() as folder:
@@ -124,20 +117,6 @@ def _growth(work: str, usages: list[Usage], sizes: tuple[int, ...]) -> dict[str,
     row["worst step: time"] = max(large.seconds / small.seconds for small, large in pairwise(usages))
     row["worst step: memory"] = max(large.megabytes / small.megabytes for small, large in pairwise(usages))
     return row
-
-
-def with_defaults() -> str:
-    """Measure `compare` with its defaults, MLflow included, and `auto` on a small table."""
-    with tempfile.TemporaryDirectory() as folder:
-        large_table = _write_problem(folder, 100_000)
-        _run_misclass(folder, "data", "export", "german", "german.parquet", "--variant", "symbolic")
-        usages = {
-            "fit `auto`, german (1,000 rows)": _fit(folder, "german.parquet", "auto"),
-            "`compare`, german": _run_misclass(folder, *_COMPARE, "german.parquet", "--out", "small"),
-            "`compare`, 100,000 × 30": _run_misclass(folder, *_COMPARE, large_table, "--out", "large"),
-        }
-    rows = [{"work": work, "seconds": usage.seconds, "MB": usage.megabytes} for work, usage in usages.items()]
-    return markdown(pd.DataFrame(rows), ".0f")
 
 
 def _write_problem(folder: str, n_rows: int) -> str:
