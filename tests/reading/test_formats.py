@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from misclass import MisclassError, size_limits
-from misclass.reading import grid
+from misclass.reading import chunks
 from tests.reading.examples import CLEAN, TRUTH, assert_reads_as_the_clean_file, read
 
 ARFF = """\
@@ -53,7 +53,7 @@ def test_formats_are_told_by_their_content(write, pack):
 
 @pytest.mark.parametrize("write", WRITERS)
 def test_no_row_is_lost_between_chunks(write, monkeypatch):
-    monkeypatch.setattr(grid, "CHUNK_CELLS", 4)
+    monkeypatch.setattr(chunks, "CHUNK_CELLS", 4)
     assert_reads_as_the_clean_file(write())
 
 

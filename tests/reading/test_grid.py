@@ -42,6 +42,17 @@ def test_nothing_is_skipped_or_filled_in_without_a_word(content, note):
     assert note in notes_on(content)
 
 
+@pytest.mark.parametrize("row", ["Total,,,", ",Grand Total,,", ", SUM: ,,"])
+def test_a_last_row_that_may_be_a_total_is_kept_and_pointed_to(row):
+    assert len(read(CLEAN + row).frame) == 4
+    assert "The last row, on line 5, starts with" in notes_on(CLEAN + row)
+
+
+@pytest.mark.parametrize("rows", ["5,Total,,", ",Total,,\n5,Bonn,,", ",Totnes,,"])
+def test_a_total_is_only_suspected_at_the_start_of_the_last_row(rows):
+    assert "last row" not in notes_on(CLEAN + rows)
+
+
 def test_a_short_row_lacks_its_last_values():
     last_row = read(CLEAN + "5,Bonn\n").frame.iloc[-1]
     assert last_row[["amount", "town"]].tolist() == [5, "Bonn"]

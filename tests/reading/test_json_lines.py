@@ -1,14 +1,14 @@
 import pytest
 
 from misclass import MisclassError
-from misclass.reading import grid
+from misclass.reading import chunks
 from misclass.reading.formats import opened
 from misclass.reading.tables import all_rows
 from tests.reading.examples import read, saved
 
 
 def test_keys_may_be_absent_or_in_any_order_and_values_keep_their_digits(monkeypatch):
-    monkeypatch.setattr(grid, "CHUNK_CELLS", 1)
+    monkeypatch.setattr(chunks, "CHUNK_CELLS", 1)
     content = '{"id": 9007199254740993}\n\n{"tags": {"a": [1]}, "id": null}\r\n{"ok": true, "id": 7}'
     with opened(saved(content)) as source:
         assert all_rows(source).fillna("").to_dict("list") == {

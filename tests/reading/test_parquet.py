@@ -10,7 +10,7 @@ import pytest
 
 from misclass import MisclassError, size_limits
 from misclass.files import sha256
-from misclass.reading import grid, parquet
+from misclass.reading import chunks, parquet
 from misclass.reading.cells import as_text
 from misclass.reading.formats import opened
 from misclass.reading.tables import read_table
@@ -119,7 +119,7 @@ def test_a_small_file_that_expands_past_a_limit_is_refused_unexpanded(column, li
 
 
 def test_long_texts_come_in_short_chunks(monkeypatch):
-    monkeypatch.setattr(grid, "CHUNK_BYTES", 10_000)
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", 10_000)
     with opened(saved(as_parquet(repeated("x" * 1000, rows=50), store_schema=False))) as source:
         lengths = pd.Series([len(chunk) for chunk in source.chunks])
     assert lengths.sum() == 50

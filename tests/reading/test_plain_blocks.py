@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from misclass import MisclassError
-from misclass.reading import delimited, grid, plain_blocks
+from misclass.reading import chunks, delimited, grid, plain_blocks
 from misclass.reading.source import Request
 
 CELLS = ["1", "2.5", "", "x y", "é", '"a,b"', '"a;b"', '"say ""no"""', '""', 'in"side', '"a"b', "end ", "NA", "\0"]
@@ -36,7 +36,7 @@ def outcome(text, keep_empty_rows):
 
 def test_blocks_give_the_same_rows_lines_notes_and_errors(monkeypatch):
     monkeypatch.setattr(grid, "_ROWS_THAT_SHOW_THE_SHAPE", 5)
-    monkeypatch.setattr(grid, "CHUNK_CELLS", 50)
+    monkeypatch.setattr(chunks, "CHUNK_CELLS", 50)
     blocks = []
 
     def noting(*arguments):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from misclass import MisclassError
-from misclass.reading import grid
+from misclass.reading import chunks
 from misclass.reading.notation import Notation
 from misclass.reading.schema import ColumnSchema, Schema
 from misclass.reading.tables import stream_table
@@ -21,7 +21,7 @@ DATES = Schema({"x": ColumnSchema("date")})
 
 @pytest.fixture(autouse=True, params=[1, 1000], ids=["row by row", "in one chunk"])
 def chunk_cells(request, monkeypatch):
-    monkeypatch.setattr(grid, "CHUNK_CELLS", request.param)
+    monkeypatch.setattr(chunks, "CHUNK_CELLS", request.param)
 
 
 def file_of(texts, delimiter):
@@ -34,8 +34,8 @@ def trained_on(*texts, delimiter=",", **notation):
 
 def streamed(schema, *texts, delimiter=",", notes=None, **notation):
     path = saved(file_of(texts, delimiter))
-    chunks = stream_table(path, schema, [], Notation(**notation), [] if notes is None else notes)
-    return pd.concat(chunk.typed for chunk in chunks).x.tolist()
+    stream = stream_table(path, schema, [], Notation(**notation), [] if notes is None else notes)
+    return pd.concat(chunk.typed for chunk in stream).x.tolist()
 
 
 def in_memory(schema, *values):

@@ -1,7 +1,7 @@
 import pytest
 
 from misclass import MisclassError, size_limits
-from misclass.reading import grid
+from misclass.reading import chunks
 from misclass.reading.notation import Notation
 from misclass.reading.schema import ColumnSchema, Schema
 from misclass.reading.tables import stream_table
@@ -9,7 +9,7 @@ from tests.reading.examples import CLEAN, assert_reads_as_the_clean_file, read, 
 
 
 def test_a_whole_file_is_typed_after_its_chunks_are_joined(monkeypatch):
-    monkeypatch.setattr(grid, "CHUNK_CELLS", 4)
+    monkeypatch.setattr(chunks, "CHUNK_CELLS", 4)
     assert_reads_as_the_clean_file(with_dates("31/01/2024", "1/2/24", "05/12/2023"))
 
 
@@ -37,7 +37,7 @@ def test_a_table_that_cannot_be_used_says_why(content, message):
 
 @pytest.mark.parametrize(("limit", "size"), [("ROWS", 3), ("CELLS", 12)])
 def test_a_table_is_read_up_to_its_limits(limit, size, monkeypatch):
-    monkeypatch.setattr(grid, "CHUNK_CELLS", 4)
+    monkeypatch.setattr(chunks, "CHUNK_CELLS", 4)
     monkeypatch.setattr(size_limits, limit, size)
     assert_reads_as_the_clean_file(CLEAN)
 

@@ -10,7 +10,7 @@ import pytest
 
 from misclass import MisclassWarning, save, size_limits
 from misclass.costs import matrix
-from misclass.reading import grid
+from misclass.reading import chunks
 from misclass.serving import batch
 from tests.helpers import COSTS, light, payments, refusal, succeeds
 
@@ -32,7 +32,7 @@ def predicted(*options):
 
 
 def test_a_file_is_streamed_and_gives_the_models_answers(model, monkeypatch):
-    monkeypatch.setattr(grid, "CHUNK_CELLS", 100)
+    monkeypatch.setattr(chunks, "CHUNK_CELLS", 100)
     new = NEW.assign(channel=NEW.channel.replace("shop", "drone"))
     ids = [f"{row:03}" for row in range(90)]
     reversed_and_shouted = new.iloc[:, ::-1].rename(columns=str.upper)
@@ -47,7 +47,7 @@ def test_a_file_is_streamed_and_gives_the_models_answers(model, monkeypatch):
 
 
 def test_limits_hold_over_the_whole_file_whatever_its_chunks_and_base_rates_apply(model, monkeypatch):
-    monkeypatch.setattr(grid, "CHUNK_CELLS", 100)
+    monkeypatch.setattr(chunks, "CHUNK_CELLS", 100)
     new = NEW.assign(id=[f"{row:03}" for row in range(90)], minutes=np.arange(90) % 7 + 1)
     new.to_csv("new.csv", index=False)
     limits = ["fraud=12", "fraud=40:minutes"]
@@ -65,7 +65,7 @@ def test_the_models_own_limit_can_be_lifted(model):
 
 
 def test_refunds_are_counted_over_the_whole_file(model, monkeypatch):
-    monkeypatch.setattr(grid, "CHUNK_CELLS", 100)
+    monkeypatch.setattr(chunks, "CHUNK_CELLS", 100)
     NEW.assign(amount=np.where(NEW.index.isin([30, 80]), -50, 500)).to_csv("new.csv", index=False)
     assert "In 2 rows (first in row 31), the value of 'amount'" in succeeds("predict", "model", "new.csv").err
 
@@ -89,7 +89,7 @@ def test_a_header_alone_and_a_row_of_gaps(model):
 
 
 def test_a_failure_late_in_the_file_leaves_the_old_output(model, monkeypatch):
-    monkeypatch.setattr(grid, "CHUNK_CELLS", 100)
+    monkeypatch.setattr(chunks, "CHUNK_CELLS", 100)
     NEW.assign(amount=NEW.amount.mask(NEW.index == 80)).to_csv("new.csv", index=False)
     Path("answers.csv").write_text("old")
     assert "first in row 81" in refusal("predict", "model", "new.csv", "--out", "answers.csv")
@@ -162,7 +162,7 @@ def test_kept_values_of_stored_types_are_copied_exactly_whatever_the_chunks(mode
         ["3", "", "2.00", " c"],
     ]
     assert kept_cells("new.parquet", *stored) == expected
-    monkeypatch.setattr(grid, "CHUNK_CELLS", 1)
+    monkeypatch.setattr(chunks, "CHUNK_CELLS", 1)
     assert kept_cells("new.parquet", *stored) == expected
 
 

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from misclass.errors import MisclassError
 from misclass.names import loose
-from misclass.reading.grid import Block, Record, table_chunks
+from misclass.reading.grid import table_chunks
 from misclass.reading.plain_blocks import next_batch, plain_block
+from misclass.reading.records import Block, Record
 from misclass.reading.source import Request, Source
 from misclass.reading.text import END_OF_FILE_MARK, lines
 

@@ -1,67 +1,21 @@
 """Finding the table in a grid of cells that may have a title, empty rows and ragged edges."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from enum import Enum
-from itertools import chain, groupby, islice
-from typing import NamedTuple, TypeVar, cast
+from itertools import chain, islice
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from misclass.arrays import Array
 from misclass.errors import MisclassError
 from misclass.reading.header import LOOKS_LIKE_DATA, Header, find_header, numbered_header
+from misclass.reading.records import Block, Record, as_chunks
 from misclass.reading.source import Request
 
-CHUNK_CELLS = 500_000  # how much of a file is held as untyped rows at once
-CHUNK_BYTES = 50_000_000  # likewise, where the cells are long
-
 _ROWS_THAT_SHOW_THE_SHAPE = 100
-_WIDE = 500  # columns; a wider table gets as many rows in a chunk, since each column of each chunk takes time
-
-Row = TypeVar("Row")
-
-
-@dataclass(slots=True)
-class Record:
-    """A row of a grid: the line that it starts on, counted from 1, and its cells as text. A blank line has none."""
-
-    line: int
-    cells: list[str]
-
-
-@dataclass(slots=True)
-class Block:
-    """Equally wide rows, held by column to spare the work for each. A reader puts no empty row into one."""
-
-    lines: Array
-    cells: pa.Table
-
-    @classmethod
-    def of(cls, records: Sequence[Record], width: int) -> "Block":
-        """Gather records of this width."""
-        cells = _text_table([record.cells for record in records], [""] * width)
-        return cls(np.array([record.line for record in records], np.int64), cells)
-
-    @property
-    def line(self) -> int:
-        """The first line."""
-        return int(self.lines[0])
-
-    def __len__(self) -> int:
-        return len(self.lines)
-
-    def __getitem__(self, rows: slice) -> "Block":
-        return Block(self.lines[rows], self.cells[rows])
-
-    def records(self) -> Iterator[Record]:
-        """Give the rows one by one."""
-        rows = zip(*(column.to_pylist() for column in self.cells.columns), strict=True)
-        return map(Record, self.lines.tolist(), map(list, rows))
+_NAMES_OF_A_TOTAL = ("total", "totals", "grand total", "sum")
 
 
 class _Filled(NamedTuple):
@@ -113,65 +67,11 @@ def table_chunks(
 
     body = _body(chain(top[header.first_row :], filled), len(header.names), request.keep_empty_rows, irregularities)
     fitted = _fitted_to_header(_with_odd_blocks_apart(body, header), header, irregularities)
-    yield from _frames(_in_blocks(fitted, len(header.names)), header.names)
-
-    notes += [irregularity.value.format(count=count) for irregularity, count in irregularities.items() if count]
-
-
-def rows_per_chunk(column_count: int, bytes_per_row: float = 1) -> int:
-    """Say how many rows of this width make a chunk."""
-    return max(1, min(CHUNK_CELLS // max(1, column_count), int(CHUNK_BYTES / max(1, bytes_per_row))))
-
-
-def in_chunks(rows: Iterable[Row], column_count: int) -> Iterator[list[Row]]:
-    """Gather rows into chunks. The first comes even if it is empty, so that a table's columns are always seen."""
-    remaining = iter(rows)
-    size = rows_per_chunk(column_count)
-
-    yield list(islice(remaining, size))
-    while chunk := list(islice(remaining, size)):
+    for chunk in as_chunks(fitted, header.names):
         yield chunk
 
-
-def sliced(frame: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """Cut a table that was read whole into chunks."""
-    size = rows_per_chunk(len(frame.columns))
-    for start in range(0, max(1, len(frame)), size):
-        yield frame.iloc[start : start + size]
-
-
-def text_frame(rows: Sequence[Sequence[str | None]], names: list[str]) -> pd.DataFrame:
-    """Turn rows of text, each with a cell for every name, into a frame."""
-    return _text_table(rows, names).to_pandas()
-
-
-def _text_table(rows: Sequence[Sequence[str | None]], names: list[str]) -> pa.Table:
-    columns = zip(*rows, strict=True) if rows else [() for _ in names]
-    return pa.table([pa.array(column, pa.large_string()) for column in columns], names=names)
-
-
-def _in_blocks(rows: Iterable[Record | Block], width: int) -> Iterator[Block]:
-    for kind, run in groupby(rows, type):
-        if kind is Block:
-            yield from cast(Iterator[Block], run)
-        else:
-            yield from (Block.of(records, width) for records in in_chunks(cast(Iterator[Record], run), width))
-
-
-def _frames(blocks: Iterable[Block], names: list[str]) -> Iterator[pd.DataFrame]:
-    """Join and cut blocks into chunks. The first comes even if it is empty."""
-    size = rows_per_chunk(min(len(names), _WIDE))
-    lines = np.empty(0, np.int64)
-    cells = _text_table([], names)
-    is_first = True
-    for block in blocks:
-        lines = np.append(lines, block.lines)
-        cells = pa.concat_tables([cells, block.cells.rename_columns(names)])
-        while len(lines) >= size:
-            yield cells[:size].combine_chunks().to_pandas().set_axis(lines[:size])
-            lines, cells, is_first = lines[size:], cells[size:], False
-    if len(lines) or is_first:
-        yield cells.combine_chunks().to_pandas().set_axis(lines)
+    notes += _notes_on_a_total(last_row=chunk.tail(1))
+    notes += [irregularity.value.format(count=count) for irregularity, count in irregularities.items() if count]
 
 
 def _has_content(cells: list[str]) -> bool:
@@ -281,3 +181,14 @@ def _fitted_to_header(
             )
         else:
             yield Record(record.line, cells[:width])
+
+
+def _notes_on_a_total(last_row: pd.DataFrame) -> list[str]:
+    """Point to what may be a spreadsheet's row of sums. It is not skipped, since it may as well be data."""
+    filled_cells = [cell.strip() for cell in last_row.to_numpy().ravel() if cell.strip()]
+    if not filled_cells or filled_cells[0].rstrip(":").casefold() not in _NAMES_OF_A_TOTAL:
+        return []
+    return [
+        f"The last row, on line {last_row.index[0]:,}, starts with {filled_cells[0]!r} and is read as data. If it sums "
+        "the others, remove it."
+    ]

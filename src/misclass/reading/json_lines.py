@@ -8,7 +8,7 @@ from typing import TextIO
 import pandas as pd
 
 from misclass.errors import MisclassError
-from misclass.reading.grid import in_chunks, text_frame
+from misclass.reading.chunks import in_chunks, text_frame
 from misclass.reading.header import column_names
 from misclass.reading.source import Request, Source
 from misclass.reading.stored_numbers import unambiguous

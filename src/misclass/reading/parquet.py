@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from misclass import size_limits
 from misclass.errors import MisclassError, listing
 from misclass.reading.arrow_columns import as_series, is_nested
-from misclass.reading.grid import rows_per_chunk
+from misclass.reading.chunks import rows_per_chunk
 from misclass.reading.header import column_names
 from misclass.reading.source import Request, Source
 

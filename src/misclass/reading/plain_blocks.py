@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from misclass.reading.grid import Block
+from misclass.reading.records import Block
 
 BATCH_CHARACTERS = 2_000_000
 FEWEST_CHARACTERS = 20_000

@@ -8,7 +8,7 @@ import pandas as pd
 
 from misclass.errors import MisclassError, listing
 from misclass.names import text_of
-from misclass.reading.grid import sliced
+from misclass.reading.chunks import sliced
 from misclass.reading.source import Request, Source
 from misclass.reading.stored_numbers import unambiguous
 

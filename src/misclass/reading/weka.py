@@ -9,9 +9,10 @@ import pandas as pd
 import pyarrow as pa
 
 from misclass.errors import MisclassError, listing
-from misclass.reading.grid import Record, in_chunks, text_frame
+from misclass.reading.chunks import in_chunks, text_frame
 from misclass.reading.header import column_names
 from misclass.reading.java_dates import read_java_dates
+from misclass.reading.records import Record
 from misclass.reading.source import Request, Source
 from misclass.reading.text import lines
 

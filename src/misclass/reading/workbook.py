@@ -14,7 +14,9 @@ import pandas as pd
 from misclass import size_limits
 from misclass.errors import MisclassError, listing
 from misclass.names import loose, text_of
-from misclass.reading.grid import Record, sliced, table_chunks
+from misclass.reading.chunks import sliced
+from misclass.reading.grid import table_chunks
+from misclass.reading.records import Record
 from misclass.reading.source import Request, Source
 from misclass.reading.stored_numbers import unambiguous
 from misclass.reading.workbook_xml import Survey, Surveyor, format_of, surveyor_of
