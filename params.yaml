@@ -59,6 +59,7 @@ compare:
   id: loan_id
   drop: []
   effort: normal
+  time_limit: null
   limits: [review=10%]
   base_rates: null
   weight: null

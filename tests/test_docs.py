@@ -20,6 +20,15 @@ def names_in_code(markdown):
     return set(re.findall(r"\w+", code))
 
 
+def leads_somewhere(link, page_path):
+    file, _, anchor = link.partition("#")
+    target = page_path.parent / file if file else page_path
+    if not (anchor and target.exists()):
+        return target.exists()
+    headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+    return anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 def public_methods():
     """The public methods that we define. One that several classes inherit comes once, under its defining class."""
     public_objects = [getattr(misclass, name) for name in misclass.__all__]
@@ -68,8 +77,7 @@ def assert_lists_its_parameters(docstring, documented):
 @pytest.mark.parametrize("page_path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere_and_examples_run(page_path):
     text = page_path.read_text(encoding="utf-8")
-    links = re.findall(r"\]\((?!http)([^)#]+)", text)
-    assert [link for link in links if not (page_path.parent / link).exists()] == []
+    assert [link for link in re.findall(r"\]\((?!http)([^)]+)", text) if not leads_somewhere(link, page_path)] == []
     assert not re.search(r"<!-- ([\w-]+) -->\s*<!-- /\1 -->", text), "a block of figures is empty"
     shutil.copytree(ROOT / "data", "data")
     if page_path.name not in RUN_ELSEWHERE:

@@ -73,9 +73,14 @@ def listing(names: Iterable[object], most: int = NAMES_LISTED) -> str:
     return f"{listed} and {len(quoted) - most:,} more"
 
 
+def counted(count: int, noun: str) -> str:
+    """Write a number of things, such as `1 column` or `1,200 columns`."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def row_count(count: int) -> str:
-    """Write a number of rows, such as `1 row` or `1,200 rows`."""
-    return "1 row" if count == 1 else f"{count:,} rows"
+    """Write a number of rows."""
+    return counted(count, "row")
 
 
 def suggestion(name: object, known: Iterable[object]) -> str:

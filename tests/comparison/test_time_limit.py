@@ -26,9 +26,13 @@ def table(n_rows):
 def test_without_time_the_first_method_learns_from_a_sample_and_the_others_are_given_up():
     X, y = table(6000)
     methods = {"min-risk-logistic": None, "endless": Endless()}
-    result = compare(X, y, COSTS, methods=methods, folds=2, jobs=1, time_limit=0.001)
+    result = compare(X, y, COSTS, methods=methods, folds=5, jobs=1, time_limit=0.001)
     assert set(result.leaderboard.method) == {"min-risk-logistic", "constant", "cost-blind"}
-    assert result.summary["skipped"] == {"endless": "The time limit came before it had finished."}
+    assert result.summary["skipped"] == {"endless": "The time limit came before it had finished. Give it more time."}
+    assert result.verdict == (
+        "min-risk-logistic is the clear winner among those on the board: "
+        "it costs significantly less than constant, cost-blind."
+    )
     assert "at most 2,000 of the 6,000 rows" in result.summary["warnings"][0]
     assert "worth was not measured" in result.summary["warnings"][1]
     assert "at most 2,000 of the 6,000 rows" in result.files()["report.html"].decode()

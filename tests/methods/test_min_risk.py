@@ -131,7 +131,7 @@ def test_a_frozen_model_that_does_not_match_the_table_is_refused():
         "worse than chance": GaussianNB().fit(risk, (y == "fraud").astype(int)),
         "knows the classes 'bad', 'good'": GaussianNB().fit(risk, np.where(y == "fraud", "bad", "good")),
         "no column 'risks' .did you mean 'risk'": GaussianNB().fit(risk.add_suffix("s"), y),
-        "fitted on 1 columns, but the table has 7": GaussianNB().fit(risk.to_numpy(), y),
+        "fitted on 1 column, but the table has 7": GaussianNB().fit(risk.to_numpy(), y),
         "not fitted": GaussianNB(),
     }
     for message, fitted in mismatches.items():

@@ -17,7 +17,11 @@ def test_numbers_beside_text_stay_numbers(table):
 
 @pytest.mark.parametrize(
     ("table", "message"),
-    [([1, 2], "Reshape your data"), (pd.DataFrame([[1, 2]], columns=["x", "x"]), "share a name: 'x'")],
+    [
+        ([1, 2], "Reshape your data"),
+        ({"x": 1}, "give pandas.DataFrame"),
+        (pd.DataFrame([[1, 2]], columns=["x", "x"]), "share a name: 'x'"),
+    ],
 )
 def test_what_is_no_table_is_refused(table, message):
     with pytest.raises(MisclassError, match=message):

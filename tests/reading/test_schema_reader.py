@@ -128,8 +128,8 @@ def test_the_strays_of_training_are_missing_values_for_good():
 def test_new_strays_are_judged_by_their_share_of_the_whole_file():
     notes = []
     assert np.isnan(streamed(NUMBERS, "ten", *["1"] * 19, notes=notes)[0])
-    assert "1 values that are not numbers ('ten'); they count as missing" in " ".join(notes)
-    with pytest.raises(MisclassError, match="1 values that are not numbers"):
+    assert "1 value that is not a number ('ten'); such values count as missing" in " ".join(notes)
+    with pytest.raises(MisclassError, match="1 value that is not a number"):
         streamed(NUMBERS, "ten", *["1"] * 18)
 
 

@@ -18,7 +18,7 @@ def column_with_one_stray(rows):
         ("zip,label\n01234,a\n98765,b\n", "leading zeros"),
         ("x,label\n20240131,a\n", "If 20240131 is a date, give --type x=date"),
         ("my x,label\n1.2.10,a\n", "If '1.2.10' is a date, give --type 'my x=date'"),
-        (column_with_one_stray(rows=31), "1 values that are not numbers ('ten')"),
+        (column_with_one_stray(rows=31), "1 value that is not a number ('ten')"),
         ("x,label\n1,a\n2,a\nten,b\n", "mixes numbers or dates with other text ('ten')"),
     ],
 )
@@ -59,8 +59,8 @@ def test_the_users_word_replaces_a_guess(kind, texts, values):
 def test_a_stated_type_makes_any_share_of_other_text_missing_but_not_all_of_it():
     table = typed_as("numeric", "1", "ten", "ten")
     assert table.frame.x.isna().tolist() == [False, True, True]
-    assert "2 values that are not numbers ('ten'); they count as missing" in " ".join(table.notes)
-    with pytest.raises(MisclassError, match=r"not dates .* and none that are"):
+    assert "2 values that are not numbers ('ten'); such values count as missing" in " ".join(table.notes)
+    with pytest.raises(MisclassError, match=r"1 value that is not a date .* and no other values"):
         typed_as("date", "ten")
 
 

@@ -77,13 +77,13 @@ def test_keel_is_read(declaration, rows, expected):
     [
         (arff("x numeric", "1,c"), "line 5.*'label' is 'c'.*declares"),
         (arff("x numeric", "one,a"), "line 5.*'one'.*not a number"),
-        (arff("x numeric", "1,a", "2"), "Line 6 has 1 values"),
+        (arff("x numeric", "1,a", "2"), "Line 6 has 1 value but"),
         (arff("x numeric", "{2 1}"), "indices from 0 to 1"),
         (arff("x date yyyy-MM-dd", "soon,a"), "not a date in its format"),
         (arff("x relational"), "type 'relational'"),
         (arff("x {p,q"), "closing brace"),
         ("@relation r\n@attribute x numeric\n", "without a line @data"),
-        pytest.param(arff("x string", "'" + "\\\\ " * 20_000), "Line 5 has 1 values", id="endless quote"),
+        pytest.param(arff("x string", "'" + "\\\\ " * 20_000), "Line 5 has 1 value but", id="endless quote"),
     ],
 )
 def test_a_mistake_is_refused_with_its_place(content, message):

@@ -64,6 +64,13 @@ def test_the_models_own_limit_can_be_lifted(model):
     assert list(predicted("--limit", "none").prediction) == list(model.predict(NEW))
 
 
+def test_negative_gains_are_explained_where_a_limit_can_cause_them(model):
+    explanation = "Where gain is negative, a limit kept the row from its cheapest action."
+    assert explanation in succeeds("predict", "model", "new.csv", "--limit", "fraud=1").err
+    assert (predicted("--limit", "fraud=1").gain < 0).any()
+    assert explanation not in succeeds("predict", "model", "new.csv").err
+
+
 def test_refunds_are_counted_over_the_whole_file(model, monkeypatch):
     monkeypatch.setattr(chunks, "CHUNK_CELLS", 100)
     NEW.assign(amount=np.where(NEW.index.isin([30, 80]), -50, 500)).to_csv("new.csv", index=False)

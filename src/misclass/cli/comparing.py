@@ -26,7 +26,7 @@ def compare(
     ids: Annotated[str | None, Option("--id", metavar="COLUMN", help="Names each row across exports.")] = None,
     drop: Annotated[str | None, Option(metavar="A,B", help="Columns not to learn from.")] = None,
     effort: Annotated[Literal["low", "normal", "high"], Option(help="Of auto and min-risk-*.")] = "normal",
-    time_limit: Annotated[float | None, Option(metavar="SECONDS", help="Do the most useful work first.")] = None,
+    time_limit: Annotated[float | None, Option(metavar="SECONDS", help="End by then, best work first.")] = None,
     decimal: options.Decimal = None,
     dates: options.Dates = None,
     types: options.Types = None,

@@ -21,12 +21,13 @@ _COLUMNS_SHOWN = 15
 
 def verdict(evidence: Evidence) -> str:
     """Say who won, and how surely."""
-    if not evidence.tied:
-        return f"{evidence.winner} is the clear winner: it costs significantly less than every other method."
-    return (
-        f"No clear winner: {evidence.winner} costs least, but these data cannot tell it from "
-        f"{', '.join(evidence.tied)}."
-    )
+    winner = evidence.winner
+    if evidence.tied:
+        return f"No clear winner: {winner} costs least, but these data cannot tell it from {', '.join(evidence.tied)}."
+    if evidence.skipped:
+        beaten = ", ".join(name for name in evidence.plan.tasks if name != winner and name in evidence.results)
+        return f"{winner} is the clear winner among those on the board: it costs significantly less than {beaten}."
+    return f"{winner} is the clear winner: it costs significantly less than every other method."
 
 
 def remarks(evidence: Evidence) -> dict[str, str]:

@@ -36,7 +36,7 @@ def rule_in_words(evidence: Evidence, policy: Policy) -> list[str]:
         usually = " For most rows, answer" if columns and policy.rule is Rule.MINIMUM_RISK else " Answer"
         lines = [f"{opening}{usually} {rule}."]
     else:
-        lines = [f"{opening} The threshold moves with what is at stake, as a typical, a low and a high row show."]
+        lines = [f"{opening} The threshold moves with what is at stake, as these rows of the table show."]
         lines += [f"Where {_values(row, columns)}, answer {rule}." for rule, row in example_by_rule.items()]
     return lines + _prices(evidence, policy)
 

@@ -92,6 +92,6 @@ def _warn(plan: ComparisonPlan, warning: str) -> None:
 def _without_unfinished(plan: ComparisonPlan, units: list[Unit], store: Store) -> ComparisonPlan:
     entries = [pair for unit in units for pair in zip(unit.work.tasks, unit.keys, strict=True)]
     unfinished = dict.fromkeys(task.method for task, key in entries if key not in store)
-    reason = "The time limit came before it had finished."
+    reason = "The time limit came before it had finished. Give it more time."
     tasks = {name: task for name, task in plan.tasks.items() if name not in unfinished}
     return replace(plan, tasks=tasks, skipped=plan.skipped | dict.fromkeys(unfinished, reason))

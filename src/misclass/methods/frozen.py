@@ -8,7 +8,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from misclass.arrays import Array
-from misclass.errors import MisclassError, listing
+from misclass.errors import MisclassError, counted, listing
 from misclass.methods.foreign_inputs import RawTable
 from misclass.methods.training_data import TrainingData
 from misclass.names import NOT_FOUND, find_columns, positions
@@ -30,8 +30,9 @@ def table_as_in_training(model: Any, training: TrainingData) -> RawTable:
         return table
     if model.n_features_in_ != len(table.columns):
         raise MisclassError(
-            f"The frozen model was fitted on {model.n_features_in_} columns, but the table has {len(table.columns)}. "
-            "Give it the same columns in the same order, and name those that only the costs need in drop."
+            f"The frozen model was fitted on {counted(model.n_features_in_, 'column')}, but the table has "
+            f"{len(table.columns)}. Give it the same columns in the same order, and name those that only the costs "
+            "need in drop."
         )
     return replace(table, names=names or None)
 

@@ -19,7 +19,7 @@ from misclass.costs.base_rates import reweighted
 from misclass.costs.matrix import CostMatrix, CostsLike, as_costs
 from misclass.costs.policy import Policy, Rule
 from misclass.deadlines import NEVER, Deadline
-from misclass.errors import MisclassError, listing
+from misclass.errors import MisclassError, listing, row_count
 from misclass.features.distributions import Distributions
 from misclass.features.encoder import Encoder
 from misclass.features.per_row import as_weights, column_names, groups_and_time
@@ -226,7 +226,7 @@ def as_labels(y: ColumnLike | None, n_rows: int) -> Array:
     if labels.shape != (n_rows,) or n_rows == 0:
         raise MisclassError(f"y needs one label for each row, but X has {n_rows} rows and y the shape {labels.shape}.")
     if n_missing := int(pd.isna(labels).sum()):
-        raise MisclassError(f"y contains NaN: {n_missing:,} rows have no label. Remove those rows.")
+        raise MisclassError(f"y contains NaN: the label is missing in {row_count(n_missing)}. Remove such rows.")
     return labels
 
 

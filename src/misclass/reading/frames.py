@@ -138,7 +138,8 @@ def _frame_of_rows(rows: TableLike) -> pd.DataFrame:
     values = np.asarray(rows, dtype=dtype)
     if values.ndim != 2:
         raise MisclassError(
-            f"X must be a table of rows and columns, but its shape is {values.shape}. Reshape your data."
+            f"X must be a table of rows and columns, but its shape is {values.shape}. Reshape your data; for a single "
+            "row, give pandas.DataFrame([row])."
         )
     return pd.DataFrame(values, copy=False)
 

@@ -91,7 +91,7 @@ class SchemaReader:
     def notes_on_strays(self) -> list[str]:
         """Those of the notes that tell of values which were lost."""
         names = [name for name, findings in self._findings.items() if findings.stray_count]
-        return [f"{self._strays_in_words(name)}; they count as missing." for name in names]
+        return [f"{self._strays_in_words(name)}; such values count as missing." for name in names]
 
     def read(self, raw: Mapping[str, pd.Series]) -> dict[str, pd.Series]:
         """Type the columns of a whole table."""

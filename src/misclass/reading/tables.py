@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 import pandas as pd
 
 from misclass import size_limits
-from misclass.errors import MisclassError
+from misclass.errors import MisclassError, counted, row_count
 from misclass.names import NOT_FOUND, find_columns, positions
 from misclass.reading.backlog import Backlog
 from misclass.reading.cells import as_copies, as_text
@@ -91,7 +91,8 @@ def read_table(
         interpreter = Interpreter(notation or Notation(), source.delimiter, kinds)
         frame = interpreter.typed(raw)
 
-    summary = f"Read {len(frame):,} rows and {len(frame.columns):,} columns from {path.name} ({source.description})."
+    size = f"{row_count(len(frame))} and {counted(len(frame.columns), 'column')}"
+    summary = f"Read {size} from {path.name} ({source.description})."
     return Table(frame, [summary, *source.notes, *interpreter.notes], interpreter.schema)
 
 

@@ -304,8 +304,8 @@ class Interpreter:
             return ()
         problem = strays_in_words(name, cells.rows_with(is_stray), cells.texts[is_stray], expected)
         if is_stray.all():
-            raise MisclassError(f"{problem}, and none that are. Correct them, or give it another type.")
-        self._notes[Topic("strays", name)] = f"{problem}; they count as missing."
+            raise MisclassError(f"{problem}, and no other values. Correct the cells, or give it another type.")
+        self._notes[Topic("strays", name)] = f"{problem}; such values count as missing."
 
         commonest_first = np.argsort(-cells.counts[is_stray], kind="stable")
         return tuple(cells.texts[is_stray].iloc[commonest_first[:_MOST_MARKERS]].str.lower())
@@ -324,7 +324,8 @@ def holds_text(column: pd.Series) -> bool:
 
 def strays_in_words(name: str, count: int, examples: Iterable[str], expected: str) -> str:
     """Say which of a column's values could not be parsed, as the start of a sentence."""
-    return f"Column {name!r} has {count:,} values that are not {expected} ({listing(examples, EXAMPLES_SHOWN)})"
+    what = f"value that is not a {expected.removesuffix('s')}" if count == 1 else f"values that are not {expected}"
+    return f"Column {name!r} has {count:,} {what} ({listing(examples, EXAMPLES_SHOWN)})"
 
 
 def percent_note(name: str) -> str:

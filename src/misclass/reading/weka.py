@@ -8,7 +8,7 @@ from typing import NamedTuple, TextIO
 import pandas as pd
 import pyarrow as pa
 
-from misclass.errors import MisclassError, listing
+from misclass.errors import MisclassError, counted, listing
 from misclass.reading.chunks import in_chunks, text_frame
 from misclass.reading.header import column_names
 from misclass.reading.java_dates import read_java_dates
@@ -161,8 +161,8 @@ def _records(
 
         if len(values) != len(attributes):
             raise MisclassError(
-                f"Line {number:,} has {len(values):,} values but there are {len(attributes):,} attributes. Write ? "
-                "for a missing value, and put quotes around values that hold spaces, commas or %."
+                f"Line {number:,} has {counted(len(values), 'value')} but there are {len(attributes):,} attributes. "
+                "Write ? for a missing value, and put quotes around values that hold spaces, commas or %."
             )
         yield Record(number, values)  # type: ignore[arg-type]
 

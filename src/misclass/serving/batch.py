@@ -172,6 +172,8 @@ def _outcome(policy: Policy, action_counts: Array) -> list[str]:
         sentences.append(f"These rows keep to the limits {limits}.")
     elif policy.limits:
         sentences.append(f"The model keeps to {limits} on average. To hold a limit exactly in a file, give --limit.")
+    if policy.limits:
+        sentences.append("Where gain is negative, a limit kept the row from its cheapest action.")
     if policy.limits or policy.costs.other_actions:
         counts = [f"{text_of(action)!r} {count:,}" for action, count in zip(policy.actions, action_counts, strict=True)]
         sentences.append(f"Actions: {', '.join(counts)}.")
