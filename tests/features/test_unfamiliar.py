@@ -54,3 +54,13 @@ def test_the_share_of_unseen_names_in_training_is_what_new_rows_will_have():
     [expected] = UnfamiliarShares.in_training(encoder, encoder.encode(training)).unseen
     [found] = UnfamiliarShares.of(encoder, encoder.encode(new)).unseen
     assert expected == pytest.approx(found, abs=0.04)
+
+
+@pytest.mark.parametrize(("n_rows", "n_missing"), [(2, 1), (5, 3), (20, 8)])
+def test_gaps_that_chance_explains_in_a_small_batch_pass(n_rows, n_missing):
+    assert warnings_on(table(missing=n_missing)[:n_rows]) == ""
+
+
+def test_a_small_batch_that_chance_does_not_explain_is_named():
+    assert "'age' has no value in 100% of the rows" in warnings_on(table(missing=3)[:3])
+    assert "'town' has a category that the model has not seen in 50%" in warnings_on(table(unseen=1)[:2])

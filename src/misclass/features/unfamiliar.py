@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
+from scipy.special import bdtrc
 
 from misclass.arrays import Array
 from misclass.features.encoder import Encoder
@@ -12,6 +13,7 @@ from misclass.reading.schema import TEXT
 from misclass.storable import storable
 
 _TOLERANCE = 0.1 + 1e-9  # ten points, and rounding
+_SIGNIFICANCE = 0.01
 _COLUMNS_NAMED = 10
 
 
@@ -78,7 +80,7 @@ class Unfamiliarity:
         return self
 
     def warnings(self) -> list[str]:
-        """Name the columns whose share of such values is more than ten points above that in training."""
+        """Name the columns whose share of such values is over ten points above that in training, beyond chance."""
         if not self._batches:
             return []
         sizes = [size for size, _ in self._batches]
@@ -88,7 +90,9 @@ class Unfamiliarity:
 
         more_missing = missing - before.missing
         more_unseen = unseen - before.unseen
-        suspects = np.flatnonzero(np.maximum(more_missing, 0) + np.maximum(more_unseen, 0) > _TOLERANCE)
+        is_far_above = np.maximum(more_missing, 0) + np.maximum(more_unseen, 0) > _TOLERANCE
+        chance = np.minimum(_chance(missing, before.missing, sum(sizes)), _chance(unseen, before.unseen, sum(sizes)))
+        suspects = np.flatnonzero(is_far_above & (chance < _SIGNIFICANCE))
         sentences = []
         for index in suspects[:_COLUMNS_NAMED]:
             findings = []
@@ -107,3 +111,9 @@ class Unfamiliarity:
     def _finding(self, what: str, shares: Array, shares_before: Array, index: int) -> str:
         in_training = f" ({shares_before[index]:.0%} in training)" if self.in_training else ""
         return f"{what} in {shares[index]:.0%} of the rows{in_training}"
+
+
+def _chance(shares: Array, true_shares: Array, n_rows: int) -> Array:
+    """Give the binomial probability that so many rows show at least these shares."""
+    counts = np.round(shares * n_rows)
+    return bdtrc(counts - 1, n_rows, np.minimum(true_shares, 1))
