@@ -70,7 +70,7 @@ def table_chunks(
     for chunk in as_chunks(fitted, header.names):
         yield chunk
 
-    notes += _notes_on_a_total(last_row=chunk.tail(1))
+    notes += _notes_on_a_total(last_chunk=chunk)
     notes += [irregularity.value.format(count=count) for irregularity, count in irregularities.items() if count]
 
 
@@ -183,12 +183,13 @@ def _fitted_to_header(
             yield Record(record.line, cells[:width])
 
 
-def _notes_on_a_total(last_row: pd.DataFrame) -> list[str]:
+def _notes_on_a_total(last_chunk: pd.DataFrame) -> list[str]:
     """Point to what may be a spreadsheet's row of sums. It is not skipped, since it may as well be data."""
-    filled_cells = [cell.strip() for cell in last_row.to_numpy().ravel() if cell.strip()]
-    if not filled_cells or filled_cells[0].rstrip(":").casefold() not in _NAMES_OF_A_TOTAL:
+    last_row = (cell.strip() for _, column in last_chunk.items() for cell in column.tail(1))
+    first_cell = next(filter(None, last_row), "")
+    if first_cell.rstrip(":").casefold() not in _NAMES_OF_A_TOTAL:
         return []
     return [
-        f"The last row, on line {last_row.index[0]:,}, starts with {filled_cells[0]!r} and is read as data. If it sums "
+        f"The last row, on line {last_chunk.index[-1]:,}, starts with {first_cell!r} and is read as data. If it sums "
         "the others, remove it."
     ]

@@ -85,7 +85,7 @@ def column_names(cells: Sequence[str]) -> list[str]:
 
 def _wide_rows(rows: _Rows) -> list[int]:
     """List the rows that fill more than half as many cells as the fullest. A title fills few."""
-    counts = [len(_filled_columns(row)) for row in rows]
+    counts = [len(list(filter(str.strip, row))) for row in rows]
     return [index for index, count in enumerate(counts) if count > max(counts) / 2]
 
 
