@@ -12,8 +12,8 @@ import pandas as pd
 from scipy.stats import gmean
 
 from benchmarks.docs import ROOT, fill, markdown
+from misclass.errors import counted
 from misclass.params import Params
-from misclass.reports.wording import counted
 from misclass.runner.progress import show_messages
 from misclass.studies.boosting.analysis import ADAC, RULING_SET, TESTED_MEASURES
 from misclass.studies.manifest import Results

@@ -74,7 +74,13 @@ def listing(names: Iterable[object], most: int = NAMES_LISTED) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """Write a number of things, such as `1 column` or `1,200 columns`."""
+    """Put a count before a noun whose plural ends in s.
+
+    Examples
+    --------
+    >>> counted(1, "data set"), counted(1200, "row")
+    ('1 data set', '1,200 rows')
+    """
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 

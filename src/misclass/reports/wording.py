@@ -5,17 +5,6 @@ import pandas as pd
 MISSING = "–"
 
 
-def counted(count: int, noun: str) -> str:
-    """Put a count before a noun whose plural ends in s.
-
-    Examples
-    --------
-    >>> counted(1, "data set"), counted(1200, "row")
-    ('1 data set', '1,200 rows')
-    """
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def with_deviation(value: float, deviation: float, form: str = ".2f") -> str:
     """Write a value and its deviation, either of which may be unknown.
 

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from misclass.errors import counted
 from misclass.reports.page import Page
-from misclass.reports.wording import MISSING, counted
+from misclass.reports.wording import MISSING
 from misclass.studies.claims import DECIMALS, Claim
 from misclass.studies.manifest import Manifest, Results
 

@@ -8,8 +8,8 @@ from itertools import pairwise, product
 import numpy as np
 import pandas as pd
 
+from misclass.errors import counted
 from misclass.reports.page import p_text
-from misclass.reports.wording import counted
 from misclass.stats.significance import LEVEL
 from misclass.studies.claims import DECIMALS, Claim, Finding, UntestableError, judged, listed, rank_correlation
 from misclass.studies.manifest import Manifest
