@@ -13,10 +13,10 @@ from sklearn.utils import Tags
 from misclass.aliases import ColumnLike, ColumnNames, NameOrColumn, SeedLike, TableLike
 from misclass.arrays import Array
 from misclass.costs import arithmetic
-from misclass.costs.base_rates import BaseRatesLike, as_base_rates, true_shares
-from misclass.costs.limits import Limit, LimitsLike, as_limits, require_actions, require_rates
+from misclass.costs.base_rates import BaseRatesLike
+from misclass.costs.limits import Limit, LimitsLike, as_limits
 from misclass.costs.matrix import CostsLike, as_costs
-from misclass.costs.policy import Policy, Rule, require_actions_taken
+from misclass.costs.policy import Policy, Rule
 from misclass.costs.pricing_rows import PricingRows
 from misclass.costs.reversals import Reversals
 from misclass.deadlines import Deadline
@@ -29,6 +29,7 @@ from misclass.features.unfamiliar import Unfamiliarity, UnfamiliarShares
 from misclass.learners.models import Model
 from misclass.methods.asking import Outputs, Query, assess_query, calibration_caveat, choose, query_for
 from misclass.methods.batches import fit_many
+from misclass.methods.posing import stated_shares
 from misclass.methods.pricing import Validated, cross_validated, pricing_rows
 from misclass.methods.promise import Promise
 from misclass.methods.training_data import Problem, TrainingData, as_names
@@ -375,38 +376,6 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         probabilities = self.model_.probabilities(query.x)
         return Outputs(probabilities, probabilities)
 
-    def _problem(self, training: TrainingData) -> Problem:
-        """Check all that can be checked before training, and give what is to be learned."""
-        problem = Problem.of(training, self.costs, self.random_state)
-        self._require_suitable(problem)
-        shares = self._true_shares(problem)
-        if shares is not None and self._rule is Rule.TRAINED:
-            return problem.at_true_shares(shares)  # its outputs are no probabilities that could be corrected later
-        return problem
-
-    def _true_shares(self, problem: Problem) -> Array | None:
-        base_rates = as_base_rates(self.base_rates)
-        if not base_rates:
-            return None
-        return true_shares(base_rates, problem.training.classes, problem.rows.priors(), problem.costs.classes)
-
-    def _require_suitable(self, problem: Problem) -> None:
-        if not self._names_its_actions:
-            require_actions_taken(self._rule, problem.costs, type(self).__name__)
-        limits = as_limits(self.limits)
-        require_actions(limits, problem.costs.actions)
-        require_rates(limits)
-        for limit in limits:
-            limit.use(problem.training.frame)
-
-        n_classes = problem.rows.n_classes
-        if self._two_classes_only and n_classes > 2:
-            raise MisclassError(
-                f"Only binary classification is supported by {type(self).__name__}, and there are {n_classes} "
-                "classes. These methods take any number: auto, min-risk-gbdt and the other min-risk methods, gbse, "
-                "metacost, rescale, threshold-moving and soft-ensemble."
-            )
-
     def _finish_fit(self, problem: Problem) -> None:
         self.model_ = self._learn(problem)
         self.encoder_ = problem.training.encoder
@@ -421,7 +390,7 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         self.typical_values_: TypicalValues | None = TypicalValues.learn(
             self.encoder_, problem.rows, problem.training.frame, problem.costs.columns
         )
-        self.base_rates_ = self._true_shares(problem)
+        self.base_rates_ = stated_shares(self, problem)
         self.seen_ids_: Array | None = None  # `compare` sets these two
         self.latest_time_: float | None = None
         self.distributions_: Distributions | None = problem.distributions(self.base_rates_)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from misclass.methods.posing import problem_for
 from misclass.methods.training_data import TrainingData
 from misclass.networks.engine import train
 from misclass.networks.model import Job
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 def fit_many(batch: Sequence[tuple["CostClassifier", TrainingData]]) -> None:
     """Fit several estimators. Their networks are trained together, and what they share is computed once."""
-    problems = [(model, model._problem(training)) for model, training in batch]
+    problems = [(model, problem_for(model, training)) for model, training in batch]
 
     jobs_by_device: dict[str, list[Job]] = defaultdict(list)
     for model, problem in problems:
