@@ -150,6 +150,9 @@ class Encoder:
         column_indices = find_columns(names, frame.columns.tolist(), "by the model")
 
         is_plain = holds_plain_numbers(frame)
+        if self._is_all_numbers and all(is_plain) and column_indices == list(range(len(is_plain))):
+            return np.array(_as_floats(frame), order="F")
+
         together: dict[int, int] = {}  # from a feature to the frame's column
         matrix = np.empty((len(frame), len(self.features)), order="F")
         for column, index, block in zip(self.used, column_indices, self.blocks, strict=True):
@@ -160,6 +163,10 @@ class Encoder:
         if together:
             matrix[:, list(together)] = _as_floats(frame.take(list(together.values()), axis=1))
         return matrix
+
+    @cached_property
+    def _is_all_numbers(self) -> bool:
+        return all(type(column) is NumericColumn for column in self.used)
 
     def _has_all_columns(self, labels: list[object]) -> bool:
         return {str(label) for label in labels} >= {column.name for column in self.used}
