@@ -126,3 +126,19 @@ def stumps_votes(values, counts, new_values, n_categories=0):
 def test_what_a_node_never_saw_follows_the_greater_weight(counts, heavier_class):
     assert stumps_votes([0, 1], counts, [0, 1, np.nan]) == [0, 1, heavier_class]
     assert stumps_votes([0, 1], counts, [0, 1, 2, np.nan], n_categories=3) == [0, 1, heavier_class, heavier_class]
+
+
+@pytest.mark.parametrize("min_leaf", [1, 150])
+def test_among_many_columns_of_many_values_the_first_with_the_best_cut_is_split(min_leaf):
+    rng = np.random.default_rng(0)
+    x = rng.integers(100, size=(600, 8)).astype(float)
+    y = (rng.random(600) < 0.3 + 0.3 * (x[:, 5] > 90) + 0.1 * (x[:, 2] > 50)).astype(np.uint8)
+    x = np.hstack([x, x])
+    weight = rng.dirichlet(np.ones(600))
+
+    def least_entropy(column):
+        splits = (column > threshold for threshold in range(100))
+        return min(entropy_after(split, y, weight) for split in splits if min_leaf <= split.sum() <= 600 - min_leaf)
+
+    tree, _ = TreeLearner(rows_of(x, y), y, max_depth=1, min_leaf=min_leaf, counted=False)(weight)
+    assert tree[0, 0] == np.argmin([least_entropy(column) for column in x.T])

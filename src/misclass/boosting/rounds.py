@@ -60,21 +60,22 @@ def reweigh(weights: Array, y: Array, votes: Array, terms: Terms) -> tuple[float
     return alpha, faultless
 
 
-@kernel
 def draw(weights: Array, rng: np.random.Generator) -> Array:
     """Count how often each row occurs in a sample of as many rows, drawn by weight with replacement.
 
     The rows lie end to end on a line, each as long as its weight, and a row is drawn once for each random point that
     falls on it. The points come sorted, so one pass along the line counts them all.
     """
+    return _count_points(weights, rng.standard_exponential(len(weights) + 1))
+
+
+@kernel
+def _count_points(weights: Array, gaps: Array) -> Array:
     n_rows = len(weights)
 
     # The running sums of n + 1 exponential gaps are n sorted uniform points on a line that ends at the last sum.
-    points = np.empty(n_rows + 1)
-    line_length = 0.0
-    for i in range(n_rows + 1):
-        line_length += rng.standard_exponential()
-        points[i] = line_length
+    points = np.cumsum(gaps)
+    line_length = points[n_rows]
     points[n_rows] = np.inf  # stops the pass
 
     counts = np.empty(n_rows)
@@ -84,7 +85,7 @@ def draw(weights: Array, rng: np.random.Generator) -> Array:
     for row in range(n_rows):
         row_end += weights[row] * length_per_weight
         first_point = next_point
-        while points[next_point] < row_end:
+        while points[np.uint64(next_point)] < row_end:
             next_point += 1
         counts[row] = next_point - first_point
     counts[n_rows - 1] += n_rows - next_point  # the points that rounding left beyond the last row

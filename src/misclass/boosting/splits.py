@@ -16,6 +16,7 @@ from scipy.special import xlogy
 
 from misclass.arrays import Array
 from misclass.boosting.bins import MISSING, N_BINS
+from misclass.boosting.ceilings import FEWEST_BINS, ceiling_of
 from misclass.boosting.histograms import (
     NEGATIVE,
     POSITIVE,
@@ -44,13 +45,17 @@ class Workspace(NamedTuple):
     column_histogram: Array  # for small nodes, which fill it for one column at a time; empty between them
     order: Array  # one column's occupied bins
     xlogx: Array  # x ln x of small whole numbers
+    ceilings: Array  # for each column, a gain that none of its cuts exceeds
+    running: Array  # for `ceiling_of`
 
 
 def workspace_for(n_columns: int, n_histograms: int) -> Workspace:
     """Make the workspace for rows with so many columns."""
     [[column_histogram]] = empty_histograms(1, 1)
     histograms = empty_histograms(n_histograms, n_columns)
-    return Workspace(histograms, column_histogram, np.empty(N_BINS, np.int64), _xlogx_table())
+    order = np.empty(N_BINS, np.int64)
+    running = np.empty((2, N_BINS), np.int64)
+    return Workspace(histograms, column_histogram, order, _xlogx_table(), np.empty(n_columns), running)
 
 
 @cache
@@ -110,14 +115,17 @@ def best_split(
     int
         The column to split, or `NO_SPLIT` if no split gains anything.
     """
-    _, spare_column_histogram, order, xlogx = workspace
+    _, spare_column_histogram, order, xlogx, ceilings, _ = workspace
     weight = weight_of(totals.negative) + weight_of(totals.positive)
     impurity = impurity_of(weight_of(totals.negative), weight_of(totals.positive), xlogx)
     parent = _Parent(totals, impurity, _RELATIVE_ROUNDING * xlogx_of(weight, xlogx), min_leaf)
 
-    best_gain = 0.0
+    best_gain = _screen(training, histogram, parent, workspace) if has_histogram else 0.0
     best_column = NO_SPLIT
     for column in range(len(training.n_bins)):
+        if has_histogram and ceilings[column] <= best_gain:
+            continue
+
         column_histogram = histogram[column] if has_histogram else spare_column_histogram
         if has_histogram:
             n_occupied = list_occupied(column_histogram, training.n_bins[column], order)
@@ -150,6 +158,35 @@ def best_split(
     return best_column
 
 
+@kernel(error_model="numpy", allocates=False)
+def _screen(training: BinnedRows, histogram: Array, parent: _Parent, workspace: Workspace) -> float:
+    """Fill in the workspace's ceilings, and give a gain that the best split beats, or 0. Few ceilings are above it."""
+    highest = 0.0
+    left = Totals(0, 0)
+    for column, n_bins in enumerate(training.n_bins):
+        has_missing = histogram[column, MISSING, NEGATIVE] + histogram[column, MISSING, POSITIVE] != 0
+        if has_missing or training.nominal[column] or n_bins < FEWEST_BINS:
+            workspace.ceilings[column] = np.inf
+            continue
+        ceiling = ceiling_of(histogram[column], n_bins, parent.totals, workspace.running)
+        workspace.ceilings[column] = ceiling.gain
+        if ceiling.gain > highest:
+            highest, left = ceiling
+    # Far enough below that cut's gain for it, or an earlier one that ties with it, to be found again.
+    return max(_gain(left, parent, workspace.xlogx) - 4 * parent.rounding, 0.0)
+
+
+@kernel(inline="always")
+def _gain(left: Totals, parent: _Parent, xlogx: Array) -> float:
+    """The gain of sending these rows left; 0 if a child would have too few."""
+    right = Totals(parent.totals.negative - left.negative, parent.totals.positive - left.positive)
+    if min(count_of(left.negative + left.positive), count_of(right.negative + right.positive)) < parent.min_leaf:
+        return 0.0
+    left_impurity = impurity_of(weight_of(left.negative), weight_of(left.positive), xlogx)
+    right_impurity = impurity_of(weight_of(right.negative), weight_of(right.positive), xlogx)
+    return parent.impurity - left_impurity - right_impurity
+
+
 @kernel(inline="always")
 def _best_cut(
     column_histogram: Array,
@@ -161,15 +198,11 @@ def _best_cut(
     xlogx: Array,
 ) -> _Cut:
     """The cut with the greatest gain, if one beats `gain_to_beat`. The rows `already_left` go left in every cut."""
-    n_rows = count_of(parent.totals.negative + parent.totals.positive)
     negative = weight_of(parent.totals.negative)
     positive = weight_of(parent.totals.positive)
     weight = negative + positive
 
-    # A gain is at most the split's chi-squared, which needs no logarithm and so rules out most cuts cheaply:
-    #     chi-squared = determinant ** 2 / (left weight * right weight) / (negative * positive / weight)
-    # It is also at most (1 + u) / 2 times that, where u is the most by which a side has less of a class than
-    # expected, as a share of what is expected. Late rounds of boosting have a small u everywhere.
+    # The two bounds of `ceilings.py`, without their divisions, spare most cuts their logarithms.
     scaled_gain_to_beat = gain_to_beat * negative * positive / weight
     rarer = float(min(negative, positive))
 
@@ -189,12 +222,8 @@ def _best_cut(
             continue
         least_expected = rarer * min(left_weight, weight - left_weight)  # times the weight, as the determinant is
         if determinant * determinant * (least_expected + abs(determinant)) > 2 * least_expected * to_beat:
-            left_impurity = impurity_of(left_negative, left_positive, xlogx)
-            right_impurity = impurity_of(negative - left_negative, positive - left_positive, xlogx)
-            gain = parent.impurity - left_impurity - right_impurity
-
-            n_left = count_of(left_negative_tally + left_positive_tally)
-            if gain > gain_to_beat + parent.rounding and parent.min_leaf <= n_left <= n_rows - parent.min_leaf:
+            gain = _gain(Totals(left_negative_tally, left_positive_tally), parent, xlogx)
+            if gain > gain_to_beat + parent.rounding:
                 last_left = position
                 gain_to_beat = gain
                 scaled_gain_to_beat = gain * negative * positive / weight

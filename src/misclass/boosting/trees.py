@@ -112,6 +112,18 @@ def votes(tree: Array, bins: Array) -> Array:
     return row_votes
 
 
+@kernel
+def summed_votes(nodes: Array, ends: Array, terms: Array, bins: Array) -> Array:
+    """Sum `terms[tree, vote]` for each row, over trees whose `nodes` lie end to end."""
+    sums = np.zeros(len(bins))
+    start = 0
+    for number, end in enumerate(ends):
+        for row, vote in enumerate(votes(nodes[start:end], bins)):
+            sums[row] += terms[number, vote]
+        start = end
+    return sums
+
+
 @kernel(inline="always")
 def _vote_by_table(tree: Array, bins: Array, row_votes: Array) -> None:
     """Look up each row's next node, as often as a small tree is deep."""
@@ -124,10 +136,14 @@ def _vote_by_table(tree: Array, bins: Array, row_votes: Array) -> None:
         if left != node:
             depths[left] = depths[left + 1] = depths[node] + 1
 
-    row_votes[:] = _ROOT  # each row's node, until it is a leaf
-    for _ in range(depths.max()):
+    # Each row's node, until the last step gives its leaf's vote instead.
+    n_steps = max(depths.max(), 1)
+    row_votes[:] = _ROOT
+    for step in range(n_steps):
+        if step == n_steps - 1:
+            for node in range(len(tree)):
+                for bin_number in range(N_BINS):
+                    children[node, bin_number] = tree[uint64(children[node, bin_number]), VOTE]
         for row in range(len(bins)):
             at = uint64(row_votes[row])
             row_votes[row] = children[at, bins[row, uint64(tree[at, COLUMN])]]
-    for row in range(len(bins)):
-        row_votes[row] = tree[uint64(row_votes[row]), VOTE]

@@ -42,14 +42,17 @@ class Votes:
 
     def staged(self, x: Array) -> Iterator[Array]:
         """Yield after each round the sum of alpha times the vote, where a vote for class 1 counts +1."""
-        sign_of_vote = np.array([-1, 1] if self.positive == 1 else [1, -1])
         score = np.zeros(len(x))
         for alpha, votes in zip(self.alphas, self._votes(x), strict=True):
-            score = score + (alpha * sign_of_vote).take(votes)
+            score = score + (alpha * self._sign_of_vote).take(votes)
             yield score
 
     def score(self, x: Array) -> Array:
         """Give the last of `staged`."""
+        if isinstance(self.inputs, Bins):  # in one compiled call
+            ends = np.cumsum([len(tree) for tree in self.members])
+            terms = np.outer(self.alphas, self._sign_of_vote)
+            return trees.summed_votes(np.concatenate(self.members), ends, terms, self.inputs.of(x))
         [last] = deque(self.staged(x), maxlen=1)
         return last
 
@@ -57,6 +60,10 @@ class Votes:
         """Give each class's share of the weighted vote."""
         share = np.clip((1 + self.score(x) / self.alphas.sum()) / 2, 0, 1)
         return np.column_stack([1 - share, share])
+
+    @property
+    def _sign_of_vote(self) -> Array:
+        return np.array([-1, 1] if self.positive == 1 else [1, -1])
 
     def _votes(self, x: Array) -> Iterator[Array]:
         if isinstance(self.inputs, Bins):
