@@ -98,10 +98,8 @@ def _declared_dialect(delimiter: str) -> _Dialect:
 
 def _find_dialect(first_lines: list[str], expected_names: Sequence[str]) -> _Dialect:
     """Take the dialect that splits the first lines most evenly. Values hold spaces too, so those need more proof."""
-    punctuated = _evenest_split(first_lines, _PUNCTUATED)
+    punctuated = _split_at_punctuation(first_lines)
     spaced = _split_at_spaces(first_lines)
-    if not punctuated.evenness:
-        punctuated = _split(first_lines, _COMMAS)  # a single column, unless spaces divide it
 
     filled_lines = sum(1 for line in first_lines if line.strip())
     if spaced.evenness < filled_lines / 2:
@@ -132,8 +130,12 @@ def _split_at_spaces(first_lines: list[str]) -> _Split:
     return max(single, aligned, key=lambda split: split.evenness)
 
 
-def _evenest_split(first_lines: list[str], dialects: list[_Dialect]) -> _Split:
-    return max((_split(first_lines, dialect) for dialect in dialects), key=lambda split: split.evenness)
+def _split_at_punctuation(first_lines: list[str]) -> _Split:
+    """Give the evenest split. Where no mark divides the lines, they are a single column between commas."""
+    text = "".join(first_lines)
+    splits = [_split(first_lines, dialect) for dialect in _PUNCTUATED if dialect.delimiter in text]
+    dividing = [split for split in splits if split.evenness]
+    return max(dividing, key=lambda split: split.evenness) if dividing else _split(first_lines, _COMMAS)
 
 
 def _split(first_lines: list[str], dialect: _Dialect) -> _Split:

@@ -138,7 +138,7 @@ class Interpreter:
         if kind == DATE:
             return self._stated_dates(name, column)
 
-        if column.dtype == "category":
+        if isinstance(column.dtype, pd.CategoricalDtype):
             return self._as_categories(column)
         if not holds_text(column):
             return column  # its type is stored
