@@ -11,7 +11,9 @@ import resource
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import pandas as pd
@@ -22,6 +24,7 @@ from misclass import load_dataset
 
 _RELEASE = "a840569"
 _MANY_ROWS = 500_000
+_TURNS = 5
 _PROGRAMS = str(Path(__file__).with_name("waiting_programs.py"))
 
 COMPARE = "`compare` on german, 1,000 rows"
@@ -44,8 +47,13 @@ class Figure(NamedTuple):
 class Version(NamedTuple):
     """A source tree, run on one thread in a folder that has the tables."""
 
+    name: str
     source: Path
     folder: Path
+
+    def model(self, effort: str) -> str:
+        """Name the folder of this version's saved model."""
+        return f"{self.name}-{effort}"
 
     def run(self, *arguments: str) -> tuple[float, str]:
         """Run Python, and give its CPU time and its output."""
@@ -75,30 +83,24 @@ def write_tables(folder: Path) -> None:
     loans(500, n_numbers=1997).to_csv(folder / "wide.csv", index=False)
 
 
-def measure(version: Version, effort: str) -> dict[str, Figure]:
-    """Do each piece of work once."""
+def measure_commands(version: Version, effort: str) -> dict[str, Figure]:
+    """Run `compare` and `predict` once."""
     compare = ["-m", "misclass", "compare", "german.csv", "--target", "class", "--costs", "costs.csv", "--no-track"]
     compare += ["--jobs", "1", "--effort", effort, "--out"]
     with tempfile.TemporaryDirectory() as out:
         seconds, _ = version.run(*compare, out)
         figures = {COMPARE: Figure(seconds, json.loads(Path(out, "summary.json").read_text())["winner_cost"])}
 
-    version.program("fit", effort)
-    seconds, _ = version.run("-m", "misclass", "predict", effort, "many.csv", "--out", "decisions.csv")
+    version.program("fit", effort, version.model(effort))
+    seconds, _ = version.run("-m", "misclass", "predict", version.model(effort), "many.csv", "--out", "decisions.csv")
     figures[PREDICT] = Figure(seconds, _cost_paid(version.folder))
-    figures[ONE_ROW] = Figure(version.program("one_row", effort)["seconds"])
-    if effort == "normal":
-        figures[WIDE] = Figure(**version.program("intake"))
     return figures
 
 
-def measure_bare(version: Version) -> dict[str, Figure]:
-    """Do what pandas and LightGBM can do of the same work, imports left out."""
-    return {
-        PREDICT: Figure(version.program("bare_lightgbm", "file")["seconds"], _cost_paid(version.folder)),
-        ONE_ROW: Figure(version.program("bare_lightgbm", "one row")["seconds"]),
-        WIDE: Figure(**version.program("bare_reading")),
-    }
+def medians_in_turns(*programs: Callable[[], dict[str, float]]) -> list[Figure]:
+    """Run short programs in turns, so that a slow minute of the machine falls on all of them."""
+    turns = [[program()["seconds"] for program in programs] for _ in range(_TURNS)]
+    return [Figure(median(seconds)) for seconds in zip(*turns, strict=True)]
 
 
 def _cost_paid(folder: Path) -> float:
@@ -115,15 +117,26 @@ def main() -> None:
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
         write_tables(folder)
 
-        today = Version(ROOT / "src", folder)
-        released = Version(folder / "src", folder)
+        today = Version("today", ROOT / "src", folder)
+        released = Version("released", folder / "src", folder)
         for version in (released, today):
             version.run("-m", "compileall", "-q", str(version.source))
             version.program("compile_kernels")
-        old = measure(released, "normal")
-        new = measure(today, "normal")
-        low = measure(today, "low")
-        bare = measure_bare(today)
+        old = measure_commands(released, "normal")
+        new = measure_commands(today, "normal")
+        low = measure_commands(today, "low")
+        bare = {PREDICT: Figure(today.program("bare_lightgbm", "file")["seconds"], _cost_paid(folder))}
+        old[ONE_ROW], new[ONE_ROW], low[ONE_ROW], bare[ONE_ROW] = medians_in_turns(
+            lambda: released.program("one_row", released.model("normal")),
+            lambda: today.program("one_row", today.model("normal")),
+            lambda: today.program("one_row", today.model("low")),
+            lambda: today.program("bare_lightgbm", "one row"),
+        )
+        old[WIDE], new[WIDE], bare[WIDE] = medians_in_turns(
+            lambda: released.program("intake"),
+            lambda: today.program("intake"),
+            lambda: today.program("bare_reading"),
+        )
 
     rows = [
         {

@@ -27,20 +27,20 @@ def compile_kernels() -> dict[str, float]:
     return {}
 
 
-def fit(effort: str) -> dict[str, float]:
-    """Save `auto` in a folder that is named for the effort."""
+def fit(effort: str, folder: str) -> dict[str, float]:
+    """Fit `auto` and save it."""
     X = pd.read_csv("train.csv", parse_dates=["applied"])
     y = X.pop("class")
     start = time.process_time()
     model = misclass.make_classifier("auto", costs="costs.csv", random_state=0, effort=effort).fit(X, y)
     seconds = time.process_time() - start
-    misclass.save(model, effort)
+    misclass.save(model, folder)
     return {"seconds": seconds}
 
 
-def one_row(effort: str) -> dict[str, float]:
+def one_row(folder: str) -> dict[str, float]:
     """Time rows alone through a saved model, each with its date as text."""
-    model = misclass.load(effort)
+    model = misclass.load(folder)
     return _one_by_one(model.predict)
 
 
@@ -83,6 +83,7 @@ def _one_by_one(predict: Callable[[pd.DataFrame], object]) -> dict[str, float]:
 def intake() -> dict[str, float]:
     """Time what `compare` does before it trains anything."""
     if find_spec("misclass.comparison"):
+        import_module("misclass.starting").collect_garbage_less()  # as the command does
         from_files = import_module("misclass.comparison.intake").from_files
         settings = import_module("misclass.comparison.settings").TableComparison
     else:
