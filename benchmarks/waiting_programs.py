@@ -3,6 +3,7 @@
 python waiting_programs.py NAME [ARGUMENT ...]
 """
 
+import gc
 import json
 import sys
 import time
@@ -74,6 +75,7 @@ def _one_by_one(predict: Callable[[pd.DataFrame], object]) -> dict[str, float]:
     table = pd.read_csv("many.csv", nrows=_ROWS_ALONE).drop(columns="class")
     rows = [table.iloc[[number]] for number in range(len(table))]
     predict(rows[0])
+    gc.collect()  # or the one search among the imports' objects falls on some runs, and doubles their time
     start = time.process_time()
     for row in rows:
         predict(row)

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from misclass import MisclassError
+from misclass.reading.notation import Notation
 from misclass.reading.tables import read_table
 from misclass.reading.type_inference import Interpreter
 from tests.reading.examples import notes_on, read, saved
@@ -67,3 +68,24 @@ def test_a_stated_type_makes_any_share_of_other_text_missing_but_not_all_of_it()
 def test_true_and_false_are_one_and_zero_in_a_numeric_column():
     typed = Interpreter(kinds={"x": "numeric"}).typed(pd.DataFrame({"x": ["TRUE", "false"]}))
     assert typed["x"].tolist() == [1, 0]
+
+
+def outcome_of(content, notation):
+    try:
+        table = read_table(saved(content), notation=notation)
+    except MisclassError as error:
+        return str(error)
+    return table.frame.to_csv(), table.frame.dtypes.tolist(), table.notes, table.schema
+
+
+@pytest.mark.parametrize("decimal", [None, ","])
+@pytest.mark.parametrize("first", ["0.25", "-1.5e3", "1.234", "7", ""])
+@pytest.mark.parametrize("last", ["1.234", "007", "", "NA", "nan", "inf", "1e999", "1.2.3", "2,5", "12%"])
+def test_the_short_cut_for_plain_fractions_changes_nothing(decimal, first, last, monkeypatch):
+    column = [first, *["3"] * 20, last]
+    content = "x;in doubt;label\n" + "".join(f"{text};1.500;a\n" for text in column)
+    with_short_cut = outcome_of(content, Notation(decimal=decimal))
+
+    monkeypatch.setattr("misclass.reading.type_inference.read_plain_fractions", lambda column: None)
+
+    assert with_short_cut == outcome_of(content, Notation(decimal=decimal))

@@ -93,11 +93,11 @@ class NotationFinder:
     _marks_in_file: set[str] = field(default_factory=set, init=False)
     _orders_in_file: set[str] = field(default_factory=set, init=False)
 
-    def observe_numbers(self, readings: Readings) -> None:
-        """Remember what a column of numbers proves about the file."""
+    def observe_marks(self, evident_marks: set[str]) -> None:
+        """Remember the decimal marks that a column of numbers proves."""
         # Other formats store numbers as numbers, which say nothing about how the text beside them was typed.
         if self.delimiter:
-            self._marks_in_file |= readings.evident_marks()
+            self._marks_in_file |= evident_marks
 
     def observe_dates(self, readings: DateReadings) -> None:
         """Remember what a column of dates proves about the file."""

@@ -140,7 +140,7 @@ def read_plain_column(column: pd.Series) -> tuple[DistinctCells, Readings] | Non
     if not isinstance(column.dtype, pd.StringDtype):
         return None
     cells = as_arrow(column)
-    if not all(_PLAIN.fullmatch(text) for text in cells[:_FIRST_LOOK].to_pylist() if text):
+    if not all(map(_PLAIN.fullmatch, _first_texts(cells))):
         return None  # Arrow would try every cell before it says so
 
     is_filled = _is_filled(cells)
@@ -150,6 +150,31 @@ def read_plain_column(column: pd.Series) -> tuple[DistinctCells, Readings] | Non
         return None
     codes = np.where(is_filled, np.cumsum(is_filled) - 1, -1)
     return DistinctCells(texts, np.ones(len(texts), np.int64), codes), readings
+
+
+def read_plain_fractions(column: pd.Series) -> Array | None:
+    """Read a column of plain numbers and blanks in one way only, if its first cells prove the decimal point."""
+    if not isinstance(column.dtype, pd.StringDtype):
+        return None
+    cells = as_arrow(column)
+    first = _first_texts(cells)
+    if not (all(map(_PLAIN.fullmatch, first)) and any(map(_proves_point, first))):
+        return None
+
+    is_filled = _is_filled(cells)
+    try:
+        values = _as_floats(cells if is_filled.all() else pc.if_else(is_filled, cells, None))
+    except pa.ArrowInvalid:
+        return None
+    return None if np.isnan(values[is_filled]).any() else values
+
+
+def _first_texts(cells: pa.Array) -> list[str]:
+    return [text for text in cells[:_FIRST_LOOK].to_pylist() if text]
+
+
+def _proves_point(plain_number: str) -> bool:
+    return POINT in plain_number and not re.fullmatch(_THOUSANDS_POINT, plain_number)
 
 
 def _is_filled(cells: pa.Array) -> Array:

@@ -30,6 +30,7 @@ from misclass.reading.numbers import (
     has_thousands,
     read_numbers,
     read_plain_column,
+    read_plain_fractions,
     read_plain_numbers,
 )
 from misclass.reading.schema import CATEGORICAL, DATE, NUMERIC, TEXT, ColumnSchema, Schema
@@ -142,6 +143,10 @@ class Interpreter:
             return self._as_categories(column)
         if not holds_text(column):
             return column  # its type is stored
+        if not self.in_memory and (fractions := read_plain_fractions(column)) is not None:
+            self._notation_finder.observe_marks({POINT})
+            self._columns[name] = ColumnSchema(NUMERIC, decimal=POINT)
+            return pd.Series(fractions, column.index, copy=False)
         return self._infer(name, column)
 
     def _stated_numbers(self, column: pd.Series) -> pd.Series | _Numbers:
@@ -242,7 +247,7 @@ class Interpreter:
         return texts.mask(is_missing(texts)).astype("category")
 
     def _as_numbers(self, cells: DistinctCells, readings: Readings) -> _Numbers:
-        self._notation_finder.observe_numbers(readings)
+        self._notation_finder.observe_marks(readings.evident_marks())
         return _Numbers(cells, readings)
 
     def _as_dates(self, dates: _Dates) -> _Dates:
