@@ -137,11 +137,9 @@ def read_plain_column(column: pd.Series) -> tuple[DistinctCells, Readings] | Non
 
     None if it has anything else, or nothing.
     """
-    if not isinstance(column.dtype, pd.StringDtype):
+    cells = _cells_if_plain_at_first(column)
+    if cells is None:
         return None
-    cells = as_arrow(column)
-    if not all(map(_PLAIN.fullmatch, _first_texts(cells))):
-        return None  # Arrow would try every cell before it says so
 
     is_filled = _is_filled(cells)
     texts = column if is_filled.all() else column[is_filled]
@@ -154,11 +152,8 @@ def read_plain_column(column: pd.Series) -> tuple[DistinctCells, Readings] | Non
 
 def read_plain_fractions(column: pd.Series) -> Array | None:
     """Read a column of plain numbers and blanks in one way only, if its first cells prove the decimal point."""
-    if not isinstance(column.dtype, pd.StringDtype):
-        return None
-    cells = as_arrow(column)
-    first = _first_texts(cells)
-    if not (all(map(_PLAIN.fullmatch, first)) and any(map(_proves_point, first))):
+    cells = _cells_if_plain_at_first(column)
+    if cells is None or not any(map(_proves_point, _first_texts(cells))):
         return None
 
     is_filled = _is_filled(cells)
@@ -167,6 +162,14 @@ def read_plain_fractions(column: pd.Series) -> Array | None:
     except pa.ArrowInvalid:
         return None
     return None if np.isnan(values[is_filled]).any() else values
+
+
+def _cells_if_plain_at_first(column: pd.Series) -> pa.Array | None:
+    """Rule out most other columns by their first cells. Arrow would try every cell before it says so."""
+    if not isinstance(column.dtype, pd.StringDtype):
+        return None
+    cells = as_arrow(column)
+    return cells if all(map(_PLAIN.fullmatch, _first_texts(cells))) else None
 
 
 def _first_texts(cells: pa.Array) -> list[str]:
