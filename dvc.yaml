@@ -108,6 +108,7 @@ stages:
         - src/misclass/sampling
         - src/misclass/seeds.py
         - src/misclass/settings.py
+        - src/misclass/simd.py
         - src/misclass/size_limits.py
         - src/misclass/starting.py
         - src/misclass/storable.py
@@ -182,6 +183,7 @@ stages:
         - src/misclass/sampling
         - src/misclass/seeds.py
         - src/misclass/settings.py
+        - src/misclass/simd.py
         - src/misclass/size_limits.py
         - src/misclass/stats
         - src/misclass/starting.py
@@ -258,6 +260,7 @@ stages:
       - src/misclass/sampling
       - src/misclass/seeds.py
       - src/misclass/settings.py
+      - src/misclass/simd.py
       - src/misclass/size_limits.py
       - src/misclass/stats/intervals.py
       - src/misclass/stats/money.py

@@ -12,8 +12,8 @@ from misclass.arrays import Array
 from misclass.compiling import kernel
 from misclass.networks.model import LOSSES, SATURATION, Settings
 from misclass.networks.products import add_outer_products, multiply
-from misclass.networks.simd import LANES, broadcast, exp, load, maximum, minimum, multiply_add, store, where_greater
 from misclass.networks.tiles import Tiles, aligned_zeros, filled_up
+from misclass.simd import LANES, broadcast, exp, load, maximum, minimum, multiply_add, store, where_greater
 
 _SQUARED = LOSSES.index("squared")
 _CROSS_ENTROPY = LOSSES.index("cross-entropy")
@@ -56,7 +56,8 @@ def add_gradient(gradient: Array, weights: Array, tiles: Tiles, tile: int, works
     adjacent = np.int64(1)  # as a stride; for a bare constant, numba would compile a second copy of `multiply`
 
     # Forward. The output layer's sums go where their deltas will replace them.
-    inputs = tiles.x[tile]
+    x = tiles.x[tile, : sizes[0] + 1]
+    inputs = x
     first_weight = 0
     for layer in range(output_layer + 1):
         n_units = sizes[layer + 1]
@@ -79,7 +80,7 @@ def add_gradient(gradient: Array, weights: Array, tiles: Tiles, tile: int, works
         n_units = sizes[layer + 1]
         weights_per_unit = sizes[layer] + 1
         first_weight -= n_units * weights_per_unit
-        inputs = values[layer - 1, :weights_per_unit] if layer > 0 else tiles.x[tile]
+        inputs = values[layer - 1, :weights_per_unit] if layer > 0 else x
         layer_deltas = deltas[layer, :n_units]
         add_outer_products(gradient[first_weight:], layer_deltas, inputs, n_rows)
         if layer > 0:

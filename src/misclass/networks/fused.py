@@ -1,7 +1,7 @@
 """The CPU engine: a network's whole training in one compiled call.
 
 It computes what `stacked.py` states in torch, in 32-bit floats. The optimisers are here, the gradient is in
-`backpropagation.py`, and the layout of the rows is in `tiles.py`.
+`backpropagation.py`, and the layout of the rows is in `tiles.py` and `steady_inputs.py`.
 """
 
 import numpy as np
@@ -13,6 +13,7 @@ from misclass.networks import model
 from misclass.networks.backpropagation import Workspace, add_gradient, workspace_for
 from misclass.networks.model import RpropRule, Settings, Start
 from misclass.networks.products import ROWS_AT_ONCE
+from misclass.networks.steady_inputs import NarrowTiles, add_whole_gradient, narrow_tiles
 from misclass.networks.tiles import Tiles, tiled
 
 _RPROP_TILE_SIZE = 15 * ROWS_AT_ONCE
@@ -28,9 +29,9 @@ def train(start: Start, settings: Settings) -> list[Array]:
         tiles = tiled(start.examples, rows_per_tile=settings.batch)
         _adam(weights, decay, tiles, workspace_for(tiles, settings), start.batch_order, float(settings.step))
     else:
-        tiles = tiled(start.examples, _RPROP_TILE_SIZE)
-        workspace = workspace_for(tiles, settings)
-        _rprop(weights, decay, tiles, workspace, settings.epochs, float(settings.step), settings.rprop)
+        narrow = narrow_tiles(start.examples, _RPROP_TILE_SIZE)
+        workspace = workspace_for(narrow.tiles, settings)
+        _rprop(weights, decay, narrow, workspace, settings.epochs, float(settings.step), settings.rprop)
 
     layer_ends = np.cumsum([layer.size for layer in start.layers])
     flat_layers = np.split(weights, layer_ends[:-1])
@@ -46,19 +47,24 @@ def _decay_of(layer: Array, settings: Settings) -> Array:
 
 @kernel(error_model="numpy")
 def _rprop(
-    weights: Array, decay: Array, tiles: Tiles, workspace: Workspace, epochs: int, first_step: float, rule: RpropRule
+    weights: Array,
+    decay: Array,
+    rows: NarrowTiles,
+    workspace: Workspace,
+    epochs: int,
+    first_step: float,
+    rule: RpropRule,
 ) -> None:
     """Train `weights` in place. Each epoch, each weight takes a step of its own size against its gradient's sign."""
     gradient = np.zeros_like(weights)
     last_signs = np.zeros_like(weights)
     step_sizes = np.full_like(weights, first_step)
-    row_share = float32(1 / tiles.n_rows)
+    row_share = float32(1 / rows.tiles.n_rows)
     n_outputs = workspace.sizes[-1]
 
     for _ in range(epochs):
         gradient[:] = 0
-        for tile in range(len(tiles.x)):
-            add_gradient(gradient, weights, tiles, tile, workspace)
+        add_whole_gradient(gradient, weights, rows, workspace)
         for i in range(len(weights)):
             gradient[i] = gradient[i] * row_share + decay[i] * weights[i]
         if _is_shorter(gradient, rule.negligible_gradient * n_outputs / 2):

@@ -13,7 +13,7 @@ import numpy as np
 
 from misclass.arrays import Array
 from misclass.compiling import kernel
-from misclass.networks.simd import LANES, Vector, broadcast, load, load_broadcast, multiply_add, store, sum_lanes
+from misclass.simd import LANES, Vector, broadcast, load, load_broadcast, multiply_add, store, sum_lanes
 
 ROWS_AT_ONCE = 2 * LANES
 _BLOCK_UNITS = 5

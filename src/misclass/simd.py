@@ -167,6 +167,24 @@ def _low_bits_as_exponent(typing_context: Context, vector: Vector) -> _Intrinsic
     return _vector(vector), emit
 
 
+@intrinsic
+def _bits_as_number(typing_context: Context, vector: Vector) -> _Intrinsic:
+    """Read each float's bits as an integer, and give that as a float."""
+
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Arguments) -> ir.Value:
+        return builder.sitofp(builder.bitcast(*args, _INTEGERS), _FLOATS)
+
+    return _vector(vector), emit
+
+
+@intrinsic
+def _floor(typing_context: Context, vector: Vector) -> _Intrinsic:
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Arguments) -> ir.Value:
+        return _emit_call(builder, "floor", _FLOATS, args)
+
+    return _vector(vector), emit
+
+
 def _define_operator(python_operator: Callable[..., object], llvm_instruction: str) -> None:
     """Let an operator work on two vectors, lane by lane."""
 
@@ -224,3 +242,15 @@ def exp(x: Vector) -> Vector:
     series = multiply_add(series, rest, broadcast(1.0))
     series = multiply_add(series, rest, broadcast(1.0))
     return series * two_to_the_n
+
+
+@kernel(inline="always")
+def rough_log2(x: Vector) -> Vector:
+    """Compute the binary logarithm of x > 0 to within 0.0002. That of 0 is finite.
+
+    The bits of 2 ** n * (1 + f), read as a number and scaled, are n + f. A fitted curve adds log2(1 + f) - f.
+    """
+    n_plus_f = multiply_add(_bits_as_number(x), broadcast(2.0**-_MANTISSA_BITS), broadcast(-1.0 * _EXPONENT_BIAS))
+    f = n_plus_f - _floor(n_plus_f)
+    curve = multiply_add(multiply_add(broadcast(0.08031), f, broadcast(-0.23669)), f, broadcast(0.43807))
+    return multiply_add(curve, f - f * f, n_plus_f)

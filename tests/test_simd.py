@@ -1,0 +1,30 @@
+import numpy as np
+
+from misclass.compiling import kernel
+from misclass.simd import LANES, exp, load, rough_log2, store
+
+
+@kernel
+def exp_in_place(values):
+    for offset in range(0, len(values), LANES):
+        store(values, offset, exp(load(values, offset)))
+
+
+def test_exp_equals_numpys_over_its_whole_range():
+    values = np.linspace(-80, 80, 100 * LANES, dtype=np.float32)
+    expected = np.exp(values, dtype=np.float64)
+    exp_in_place(values)
+    np.testing.assert_allclose(values, expected, rtol=1e-6)
+
+
+@kernel
+def rough_log2_in_place(values):
+    for offset in range(0, len(values), LANES):
+        store(values, offset, rough_log2(load(values, offset)))
+
+
+def test_the_rough_logarithm_is_as_close_as_it_says():
+    values = np.geomspace(1e-30, 1e30, 1000 * LANES, dtype=np.float32)
+    expected = np.log2(values, dtype=np.float64)
+    rough_log2_in_place(values)
+    np.testing.assert_allclose(values, expected, atol=2e-4, rtol=0)
