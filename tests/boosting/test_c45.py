@@ -5,7 +5,7 @@ import pytest
 from misclass import AdaMECClassifier, CostBoostClassifier, MisclassError, load, save
 from misclass.boosting.c45.learner import C45Learner
 from misclass.boosting.c45.pruning import estimated_errors
-from misclass.boosting.trees import votes
+from misclass.boosting.votes import votes
 from tests.boosting.helpers import noisy_problem
 from tests.boosting.plain_c45 import PlainC45
 from tests.helpers import rows_of

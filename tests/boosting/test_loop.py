@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
 
+from misclass import CostBoostClassifier
+from misclass.methods.batches import fit_many
+from misclass.methods.training_data import TrainingData
 from tests.boosting.helpers import booster, noisy_problem
 
 
@@ -35,3 +38,29 @@ def test_a_weight_of_two_is_the_row_twice():
     repeated = booster("adac2", 0.7, **stumps).fit(x.repeat(weight, axis=0), y.repeat(weight))
 
     np.testing.assert_allclose(weighted.estimator_weights_, repeated.estimator_weights_)
+
+
+def test_ensembles_that_share_their_rows_are_those_that_are_fitted_alone():
+    x, y = noisy_problem()
+    usual = {"rule": "adac2", "costs": {1: {-1: 2}, -1: {1: 1}}, "n_estimators": 4, "random_state": 0}
+    changes = [
+        {},
+        {"costs": {1: {-1: 1}, -1: {1: 2}}},
+        {"negative_cost": 1},
+        {"negative_cost": 1, "rule": "adac3"},
+        {"negative_cost": 1, "rule": "csb1"},
+        {"n_estimators": 6},
+        {"random_state": 1},
+        {"max_depth": 2},
+        {"min_samples_leaf": 9},
+        {"tree": "c45"},
+        {"resample": False},
+    ]
+    together = [CostBoostClassifier(**usual | change) for change in changes]
+    training = TrainingData.of(x, y)
+    fit_many([(model, training) for model in together])
+
+    for change, model in zip(changes, together, strict=True):
+        alone = CostBoostClassifier(**usual | change).fit(x, y)
+        np.testing.assert_array_equal(model.decision_function(x), alone.decision_function(x))
+    assert together[2].estimators_ is together[3].estimators_

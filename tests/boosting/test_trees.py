@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from scipy.special import xlogy
 
-from misclass.boosting.trees import TreeLearner, votes
+from misclass.boosting.trees import TreeLearner
+from misclass.boosting.votes import votes
 from misclass.features.rows import Rows
 from tests.helpers import rows_of
 
@@ -80,7 +81,7 @@ def test_every_node_has_the_best_split_of_an_exhaustive_search(seed, counted):
             assert vote == (node_weight @ y >= node_weight @ (1 - y))
             assert (training_votes[in_node] == vote).all()
         else:
-            goes_right = np.array([is_in_set(bin_number, right_bins) for bin_number in bins[:, column].tolist()])
+            goes_right = np.array([is_in_set(bin_number, right_bins) for bin_number in bins[column].tolist()])
             assert entropy_after(goes_right, y, node_weight) == pytest.approx(least_entropy, abs=1e-7)
             check(left_child, in_node & ~goes_right)
             check(left_child + 1, in_node & goes_right)
@@ -102,7 +103,7 @@ def test_a_shallow_tree_votes_as_the_top_of_a_deep_one(max_depth, counted):
     deep, _ = learner(weight)
 
     expected = []
-    for bins in learner.inputs.of(rows.x).tolist():
+    for bins in learner.inputs.of(rows.x).T.tolist():
         node = 0
         for _ in range(max_depth):
             column, left_child, _, *right_bins = deep[node].tolist()

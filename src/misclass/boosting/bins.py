@@ -15,8 +15,12 @@ MISSING = 255  # the bin of missing values
 _MOST_VALUE_BINS = 255
 
 _SAMPLE_ROWS = 200_000  # the most rows from which the edges are taken
-_BLOCK_ROWS = 1024  # their bins stay in the cache while all columns are filled in
+_BLOCK_ROWS = 1024  # their searches stay in the cache
 _SEARCH_STEPS = 8  # of a binary search among 256 bins
+
+_MANY = -1
+_HASH_BITS = 12
+_HASH_FACTOR = 0x9E3779B97F4A7C15  # 2 ** 64 over the golden ratio
 
 
 @storable("bins")
@@ -41,38 +45,68 @@ class Bins:
     @classmethod
     def learn(cls, rows: Rows) -> "Bins":
         """Make a bin for each distinct value where that fits, and else bins of about equal counts."""
-        sample = rows.x[:: 1 + len(rows) // _SAMPLE_ROWS]
-        sorted_columns = np.sort(np.ascontiguousarray(sample.T), axis=1)
-        return cls(*_find_edges(sorted_columns, rows.levels))
+        sample = np.ascontiguousarray(rows.x[:: 1 + len(rows) // _SAMPLE_ROWS].T)
+        few_values, n_values = _few_distinct_values(sample)
+        sorted_columns = sample[(n_values == _MANY) & (rows.levels == 0)]
+        sorted_columns.sort()
+        few_values.sort()
+        return cls(*_find_edges(few_values, n_values, sorted_columns, rows.levels))
 
     def sizes(self) -> Array:
         """Count the bins of values in each column."""
         return np.diff(self.ends, prepend=0) + 1
 
     def of(self, x: Array) -> Array:
-        """Give the bin of each value of `x`, in an array of bytes of the same shape."""
+        """Give the bin of each value of `x`, as bytes of shape (n_features, n_rows)."""
         return _find_bins(np.ascontiguousarray(x.T), self.edges, self.ends)
 
 
 @kernel
-def _find_edges(sorted_columns: Array, levels: Array) -> tuple[Array, Array]:
-    """The `edges` and `ends` of `Bins`."""
+def _few_distinct_values(columns: Array) -> tuple[Array, Array]:
+    """List and count each column's distinct values by hashing, which is quicker than sorting, unless `_MANY`."""
+    few_values = np.full((len(columns), _MOST_VALUE_BINS), np.nan)
+    n_values = np.zeros(len(columns), np.int64)
+    slots = np.empty(1 << _HASH_BITS)
+    for column, values in enumerate(columns):
+        slots[:] = np.nan
+        for value in values:
+            slot = np.float64(value).view(uint64) * uint64(_HASH_FACTOR) >> uint64(64 - _HASH_BITS)
+            if slots[slot] == value or np.isnan(value):
+                continue
+            while slots[slot] != value and not np.isnan(slots[slot]):
+                slot = (slot + uint64(1)) % uint64(1 << _HASH_BITS)
+            if slots[slot] == value:
+                continue
+            if n_values[column] == _MOST_VALUE_BINS:
+                n_values[column] = _MANY
+                break
+            slots[slot] = few_values[column, n_values[column]] = value
+            n_values[column] += 1
+    return few_values, n_values
+
+
+@kernel
+def _find_edges(few_values: Array, n_values: Array, sorted_columns: Array, levels: Array) -> tuple[Array, Array]:
+    """The `edges` and `ends` of `Bins`, from sorted values. `sorted_columns` are those of numbers that have `_MANY`."""
     edges = np.empty(len(levels) * _MOST_VALUE_BINS)
     ends = np.empty(len(levels), np.int64)
 
-    end = 0
-    for column, values in enumerate(sorted_columns):
+    end = n_sorted_used = 0
+    for column in range(len(levels)):
         if levels[column]:
             for code in range(min(levels[column], _MOST_VALUE_BINS) - 1):
                 edges[end] = code + 0.5
                 end += 1
+        elif n_values[column] == _MANY:
+            end += _write_numeric_edges(sorted_columns[n_sorted_used], edges[end:])
+            n_sorted_used += 1
         else:
-            end += _write_numeric_edges(values, edges[end:])
+            end += _write_numeric_edges(few_values[column], edges[end:])
         ends[column] = end
     return edges[:end].copy(), ends
 
 
-@kernel(inline="always")
+@kernel
 def _write_numeric_edges(values: Array, edges: Array) -> int:
     """Write the edges for sorted values, whose NaN come last, and return their number."""
     n_known = len(values) - np.isnan(values).sum()
@@ -102,19 +136,21 @@ def _write_numeric_edges(values: Array, edges: Array) -> int:
 def _find_bins(columns: Array, edges: Array, ends: Array) -> Array:
     """For each column, `np.searchsorted(its edges, its values)`, with `MISSING` for NaN."""
     n_columns, n_rows = columns.shape
-    bins = np.empty((n_rows, n_columns), np.uint8)
+    bins = np.empty(columns.shape, np.uint8)
     padded_edges = np.empty(N_BINS)
     n_below = np.empty(_BLOCK_ROWS, uint64)
 
-    for first_row in range(0, n_rows, _BLOCK_ROWS):
-        for column in range(n_columns):
-            start = ends[column - 1] if column > 0 else 0
-            padded_edges[:] = np.inf
-            for i in range(ends[column] - start):
-                padded_edges[i] = edges[start + i]
+    for column in range(n_columns):
+        start = ends[column - 1] if column > 0 else 0
+        padded_edges[:] = np.inf
+        for i in range(ends[column] - start):
+            padded_edges[i] = edges[start + i]
+
+        for first_row in range(0, n_rows, _BLOCK_ROWS):
+            values = columns[column, first_row : first_row + _BLOCK_ROWS]
+            block = bins[column, first_row : first_row + _BLOCK_ROWS]
 
             # A binary search without branches. All rows take a step at once, so that none waits for its last one.
-            values = columns[column, first_row : first_row + _BLOCK_ROWS]
             n_below[: len(values)] = 0
             for halvings in range(1, _SEARCH_STEPS + 1):
                 step = uint64(N_BINS >> halvings)
@@ -122,5 +158,5 @@ def _find_bins(columns: Array, edges: Array, ends: Array) -> Array:
                     for row in range(len(values)):
                         n_below[row] += step * uint64(values[row] > padded_edges[n_below[row] + step - uint64(1)])
             for row in range(len(values)):
-                bins[first_row + row, column] = MISSING if np.isnan(values[row]) else n_below[row]
+                block[row] = MISSING if np.isnan(values[row]) else n_below[row]
     return bins

@@ -7,9 +7,11 @@ After a split only the smaller child's rows are read. Subtracting them makes the
 The smaller child is split first, with the next histogram of a stack, so each level of that has at most half the rows.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numba.typed import List
 from numpy import uint64
 
 from misclass.arrays import Array
@@ -29,10 +31,10 @@ from misclass.boosting.histograms import (
     weight_of,
 )
 from misclass.boosting.nodes import COLUMN, LEFT_CHILD, NODE_SIZE, RIGHT_BINS, VOTE, goes_right, sends_right
+from misclass.boosting.row_ceilings import is_quicker_from_rows, workload_of
 from misclass.boosting.splits import NO_SPLIT, Workspace, best_split
 from misclass.compiling import kernel
 
-BINS_PER_ROW_OF_SMALL_NODE = 3  # with more, visiting only the rows' bins beats filling a whole histogram
 _UNREACHABLE_DEPTH = 40  # a full tree this deep has more leaves than there can be rows
 
 
@@ -41,6 +43,30 @@ class Limits(NamedTuple):
 
     max_depth: int
     min_leaf: int  # the fewest rows in a leaf
+
+
+class Setup(NamedTuple):
+    """What stays the same from tree to tree.
+
+    Attributes
+    ----------
+    training : BinnedRows
+        Its tallies are overwritten.
+    counted : bool
+        Whether the weights say how often each row was drawn. It then counts so often towards `limits.min_leaf`.
+    limits : Limits
+        Where a tree stops.
+    workspace : Workspace
+        From `splits.workspace_for`, with `levels_for` these rows.
+    carried : CarriedRoot
+        Is brought up to date, unless `counted`: a new sample changes most rows' counts.
+    """
+
+    training: BinnedRows
+    counted: bool
+    limits: Limits
+    workspace: Workspace
+    carried: CarriedRoot
 
 
 class Node(NamedTuple):
@@ -59,31 +85,30 @@ def levels_for(n_rows: int, limits: Limits) -> int:
 
 
 @kernel
-def grow(
-    training: BinnedRows, weights: Array, counted: bool, limits: Limits, workspace: Workspace, carried: CarriedRoot
-) -> Array:
+def boxed(setup: Setup) -> Sequence[Setup]:
+    """Put a setup in a compiled list. A kernel takes that at once, but examines a tuple's arrays on each call."""
+    box = List()
+    box.append(setup)
+    return box
+
+
+@kernel
+def grow(setup: Sequence[Setup], weights: Array) -> Array:
     """Split nodes until they are pure, at the limits, or without a split that gains.
 
     Parameters
     ----------
-    training : BinnedRows
-        Its tallies are overwritten.
+    setup : list of Setup
+        One, `boxed`.
     weights : ndarray of shape (n_rows,)
         Weights that sum to 1 or, if `counted`, how often each row was drawn.
-    counted : bool
-        Whether a row counts as often as its weight says towards `limits.min_leaf`, and not once.
-    limits : Limits
-        Where the tree stops.
-    workspace : Workspace
-        From `splits.workspace_for`, with `levels_for` these rows.
-    carried : CarriedRoot
-        Is brought up to date, unless `counted`: a new sample changes most rows' counts.
 
     Returns
     -------
     ndarray
         The tree, as `nodes.py` describes it.
     """
+    training, counted, limits, workspace, carried = setup[0]
     rows = np.empty(len(weights), np.uint32)
     scale = 1.0 if counted else steady_scale(carried, weights)
     root = make_root(training, weights, counted, scale, rows)
@@ -93,10 +118,10 @@ def grow(
     tree = np.empty((2 * most_leaves + 1, NODE_SIZE), np.int64)
     n_nodes = 1
 
-    fewest_rows_for_histogram = training.n_bins.mean() / BINS_PER_ROW_OF_SMALL_NODE
+    workload = workload_of(training)
 
     def wants_histogram(node: Node) -> bool:
-        return node.end - node.start >= fewest_rows_for_histogram and not _must_be_leaf(node, limits)
+        return not (_must_be_leaf(node, limits) or is_quicker_from_rows(node.end - node.start, node.totals, workload))
 
     histograms = workspace.histograms
     if not counted:

@@ -1,13 +1,14 @@
 """The one boosting loop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from misclass.arrays import Array
-from misclass.boosting.rounds import draw, reweigh
+from misclass.boosting.draws import Points, draw
+from misclass.boosting.rounds import reweigh
 from misclass.boosting.rules import Terms
 
 # From row weights or counts to a model, of whatever kind, and its votes on all rows.
@@ -41,7 +42,7 @@ class Ensemble:
 
 
 def boost(
-    learner: Learner, y: Array, weight: Array, terms: Terms, rounds: int, rng: np.random.Generator | None
+    learner: Learner, y: Array, weight: Array, terms: Terms, rounds: int, points: Iterator[Points] | None
 ) -> Ensemble:
     """Boost a learner on two classes.
 
@@ -57,9 +58,9 @@ def boost(
         The rule, from `rules.terms`.
     rounds : int
         The most rounds.
-    rng : numpy.random.Generator or None
-        With a generator, each round draws a sample by weight, and the learner gets how often each row was drawn.
-        Without one, it gets the weights themselves, which sum to 1.
+    points : iterator of Points, or None
+        With points, each round draws a sample by weight, and the learner gets how often each row was drawn.
+        Without them, it gets the weights themselves, which sum to 1.
 
     Returns
     -------
@@ -71,7 +72,7 @@ def boost(
     alphas: list[float] = []
 
     for _ in range(rounds):
-        member, votes = learner(weights if rng is None else draw(weights, rng))
+        member, votes = learner(weights if points is None else draw(weights, *next(points)))
         alpha, faultless = reweigh(weights, y, votes, terms)
 
         if alpha == 0 and not members:

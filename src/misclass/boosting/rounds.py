@@ -1,4 +1,4 @@
-"""The compiled steps of a boosting round. Classes and votes are 0 (negative) and 1 (positive)."""
+"""The compiled step of a boosting round: new weights. Classes and votes are 0 (negative) and 1 (positive)."""
 
 import numpy as np
 
@@ -58,35 +58,3 @@ def reweigh(weights: Array, y: Array, votes: Array, terms: Terms) -> tuple[float
     for row in range(len(y)):
         weights[row] = max(weights[row] * multipliers[_kind(y[row], votes[row])], _LEAST_WEIGHT)
     return alpha, faultless
-
-
-def draw(weights: Array, rng: np.random.Generator) -> Array:
-    """Count how often each row occurs in a sample of as many rows, drawn by weight with replacement.
-
-    The rows lie end to end on a line, each as long as its weight, and a row is drawn once for each random point that
-    falls on it. The points come sorted, so one pass along the line counts them all.
-    """
-    return _count_points(weights, rng.standard_exponential(len(weights) + 1))
-
-
-@kernel
-def _count_points(weights: Array, gaps: Array) -> Array:
-    n_rows = len(weights)
-
-    # The running sums of n + 1 exponential gaps are n sorted uniform points on a line that ends at the last sum.
-    points = np.cumsum(gaps)
-    line_length = points[n_rows]
-    points[n_rows] = np.inf  # stops the pass
-
-    counts = np.empty(n_rows)
-    length_per_weight = line_length / weights.sum()
-    row_end = 0.0
-    next_point = 0
-    for row in range(n_rows):
-        row_end += weights[row] * length_per_weight
-        first_point = next_point
-        while points[np.uint64(next_point)] < row_end:
-            next_point += 1
-        counts[row] = next_point - first_point
-    counts[n_rows - 1] += n_rows - next_point  # the points that rounding left beyond the last row
-    return counts

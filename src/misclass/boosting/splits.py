@@ -30,6 +30,7 @@ from misclass.boosting.histograms import (
     weight_of,
 )
 from misclass.boosting.nodes import send_bin, send_right_from
+from misclass.boosting.row_ceilings import RowRoom, row_room, screen_rows
 from misclass.compiling import kernel
 
 NO_SPLIT = -1
@@ -47,6 +48,7 @@ class Workspace(NamedTuple):
     xlogx: Array  # x ln x of small whole numbers
     ceilings: Array  # for each column, a gain that none of its cuts exceeds
     running: Array  # for `ceiling_of`
+    row_room: RowRoom  # for `screen_rows`
 
 
 def workspace_for(n_columns: int, n_histograms: int) -> Workspace:
@@ -55,7 +57,9 @@ def workspace_for(n_columns: int, n_histograms: int) -> Workspace:
     histograms = empty_histograms(n_histograms, n_columns)
     order = np.empty(N_BINS, np.int64)
     running = np.empty((2, N_BINS), np.int64)
-    return Workspace(histograms, column_histogram, order, _xlogx_table(), np.empty(n_columns), running)
+    return Workspace(
+        histograms, column_histogram, order, _xlogx_table(), np.empty(n_columns), running, row_room(n_columns)
+    )
 
 
 @cache
@@ -115,15 +119,38 @@ def best_split(
     int
         The column to split, or `NO_SPLIT` if no split gains anything.
     """
-    _, spare_column_histogram, order, xlogx, ceilings, _ = workspace
+    xlogx = workspace.xlogx
     weight = weight_of(totals.negative) + weight_of(totals.positive)
     impurity = impurity_of(weight_of(totals.negative), weight_of(totals.positive), xlogx)
     parent = _Parent(totals, impurity, _RELATIVE_ROUNDING * xlogx_of(weight, xlogx), min_leaf)
 
-    best_gain = _screen(training, histogram, parent, workspace) if has_histogram else 0.0
+    if has_histogram:
+        likely_gain = _screen_histogram(training, histogram, parent, workspace)
+    else:
+        likely_gain = screen_rows(training, rows, totals, impurity, workspace.row_room, workspace.ceilings)
+    column = _best_column(training, rows, parent, workspace, histogram, has_histogram, likely_gain, right_bins)
+    if column == NO_SPLIT and likely_gain > 0:
+        return _best_column(training, rows, parent, workspace, histogram, has_histogram, np.float64(0), right_bins)
+    return column
+
+
+@kernel(error_model="numpy", allocates=False)
+def _best_column(
+    training: BinnedRows,
+    rows: Array,
+    parent: _Parent,
+    workspace: Workspace,
+    histogram: Array,
+    has_histogram: bool,
+    best_gain: float,
+    right_bins: Array,
+) -> int:
+    """Do what `best_split` does, among the splits that beat `best_gain`."""
+    _, spare_column_histogram, order, xlogx, ceilings, _, _ = workspace
+    weight = weight_of(parent.totals.negative) + weight_of(parent.totals.positive)
     best_column = NO_SPLIT
     for column in range(len(training.n_bins)):
-        if has_histogram and ceilings[column] <= best_gain:
+        if ceilings[column] <= best_gain:
             continue
 
         column_histogram = histogram[column] if has_histogram else spare_column_histogram
@@ -153,13 +180,13 @@ def best_split(
 
         if not has_histogram:
             clear_column(column_histogram, order, n_occupied)
-        if best_gain >= impurity:
+        if best_gain >= parent.impurity:
             break
     return best_column
 
 
 @kernel(error_model="numpy", allocates=False)
-def _screen(training: BinnedRows, histogram: Array, parent: _Parent, workspace: Workspace) -> float:
+def _screen_histogram(training: BinnedRows, histogram: Array, parent: _Parent, workspace: Workspace) -> float:
     """Fill in the workspace's ceilings, and give a gain that the best split beats, or 0. Few ceilings are above it."""
     highest = 0.0
     left = Totals(0, 0)

@@ -9,8 +9,8 @@ import numpy as np
 
 from misclass.aliases import Classifier
 from misclass.arrays import Array, softmax
-from misclass.boosting import trees
 from misclass.boosting.bins import Bins
+from misclass.boosting.votes import summed_votes, votes
 from misclass.features.design import Design
 from misclass.features.rows import Rows
 from misclass.learners.foreign import fit_copy, unscaled
@@ -43,8 +43,8 @@ class Votes:
     def staged(self, x: Array) -> Iterator[Array]:
         """Yield after each round the sum of alpha times the vote, where a vote for class 1 counts +1."""
         score = np.zeros(len(x))
-        for alpha, votes in zip(self.alphas, self._votes(x), strict=True):
-            score = score + (alpha * self._sign_of_vote).take(votes)
+        for alpha, member_votes in zip(self.alphas, self._votes(x), strict=True):
+            score = score + (alpha * self._sign_of_vote).take(member_votes)
             yield score
 
     def score(self, x: Array) -> Array:
@@ -52,7 +52,7 @@ class Votes:
         if isinstance(self.inputs, Bins):  # in one compiled call
             ends = np.cumsum([len(tree) for tree in self.members])
             terms = np.outer(self.alphas, self._sign_of_vote)
-            return trees.summed_votes(np.concatenate(self.members), ends, terms, self.inputs.of(x))
+            return summed_votes(np.concatenate(self.members), ends, terms, self.inputs.of(x))
         [last] = deque(self.staged(x), maxlen=1)
         return last
 
@@ -68,7 +68,7 @@ class Votes:
     def _votes(self, x: Array) -> Iterator[Array]:
         if isinstance(self.inputs, Bins):
             binned = self.inputs.of(x)
-            return (trees.votes(tree, binned) for tree in self.members)
+            return (votes(tree, binned) for tree in self.members)
         estimators = (member for member in self.members if not isinstance(member, int))
         matrix = unscaled(self.inputs, x, next(estimators, None))
         return (_foreign_votes(member, matrix) for member in self.members)

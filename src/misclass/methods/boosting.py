@@ -9,7 +9,8 @@ import numpy as np
 from misclass.aliases import Classifier, TableLike
 from misclass.arrays import Array
 from misclass.boosting.c45.learner import C45Learner
-from misclass.boosting.loop import STOPS, boost
+from misclass.boosting.draws import points_of_rounds
+from misclass.boosting.loop import STOPS, Ensemble, boost
 from misclass.boosting.rules import RULES, terms
 from misclass.boosting.trees import TreeLearner
 from misclass.costs import arithmetic
@@ -47,8 +48,16 @@ class _Booster(CostClassifier):
         require_known("value of resample", [self.resample], [True, False])
         is_positive = (rows.y == positive).astype(np.uint8)
         learner = self._weak_learner(rows, is_positive, seed)
-        rng = generator(seed, "resample") if self.resample else None
-        ensemble = boost(learner, is_positive, rows.weight, terms(rule, negative_cost), self.n_estimators, rng)
+        rule_terms = terms(rule, negative_cost)
+
+        def run() -> Ensemble:
+            points = points_of_rounds(rows, self.n_estimators, seed) if self.resample else None
+            return boost(learner, is_positive, rows.weight, rule_terms, self.n_estimators, points)
+
+        if isinstance(learner, TreeLearner):  # at C_N = 1, four of the rules are AdaBoost
+            ensemble = rows.remember((learner.task, np.array(rule_terms).tobytes(), self.n_estimators, seed), run)
+        else:
+            ensemble = run()
         return Votes(learner.inputs, ensemble.members, ensemble.alphas, positive), ensemble.stop
 
     def _weak_learner(self, rows: Rows, is_positive: Array, seed: int) -> TreeLearner | ForeignLearner:

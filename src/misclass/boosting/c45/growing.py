@@ -9,7 +9,6 @@ from misclass.boosting.bins import MISSING
 from misclass.boosting.c45.draft import Draft, make_leaf, note_rows
 from misclass.boosting.c45.selection import Cases, Offer, best_test
 from misclass.boosting.growing import (
-    BINS_PER_ROW_OF_SMALL_NODE,
     Node,
     make_children,
     make_root,
@@ -32,6 +31,7 @@ from misclass.boosting.splits import NO_SPLIT, Workspace
 from misclass.compiling import kernel
 
 _NO_NODE = -1
+_BINS_PER_ROW_OF_SMALL_NODE = 3  # with more, visiting only the rows' bins beats filling a whole histogram
 
 
 @kernel
@@ -75,7 +75,7 @@ def grow(
     _add_leaf(draft, root)
     n_nodes = 1
 
-    fewest_rows_for_histogram = training.n_bins.mean() / BINS_PER_ROW_OF_SMALL_NODE
+    fewest_rows_for_histogram = training.n_bins.mean() / _BINS_PER_ROW_OF_SMALL_NODE
     histogram = workspace.histograms[0]
     histogram_owner = _NO_NODE
 

@@ -95,7 +95,7 @@ def best_test(
     Offer
         Its column is `NO_SPLIT` if no test gains anything.
     """
-    histograms, spare_column_histogram, occupied, xlogx, _, _ = workspace
+    histograms, spare_column_histogram, occupied, xlogx, _, _, _ = workspace
     histogram = histograms[0]
     offers = []
     summed_gain = 0.0
