@@ -8,9 +8,9 @@ from misclass.arrays import Array
 _EXACT_PAIRS = 2_000_000_000
 _CELL_POINTS = 8_000
 
-# The exact search goes by blocks of pairs that stay in the processor's cache.
-_BLOCK_PAIRS = 100_000
-_BLOCK_POINTS = 512
+_BOX_POINTS = 512
+_SAMPLE_POINTS = 128  # which show along what to halve a box
+_ROUNDING = 1e-9  # of a squared distance
 
 
 def nearest_points(queries: Array, points: Array, count: int) -> Array:
@@ -39,22 +39,27 @@ def _search_own_cell(queries: Array, points: Array, count: int) -> Array:
 
 
 def _search_all(queries: Array, points: Array, count: int) -> Array:
-    """Rank the points p for a query q by |p|^2 - 2 q.p, which is their squared distance less the constant |q|^2."""
-    from misclass.sampling.shortlists import update_shortlists  # numba is slow to load
+    """Search each query's nearest box of points, and then the other boxes that are nearer than its last neighbour."""
+    from misclass.sampling.shortlists import Shortlists, squared_gaps  # numba is slow to load
 
-    squared_lengths = np.einsum("ij,ij->i", points, points)
-    minus_twice_points = -2 * points.T
-    best_scores = np.full((len(queries), count), np.inf)
-    best_points = np.zeros((len(queries), count), np.int64)
+    shortlists = Shortlists(queries, count)
+    boxes = _boxes(points, np.arange(len(points)))
+    gaps = np.array([squared_gaps(queries, points[box].min(axis=0), points[box].max(axis=0)) for box in boxes])
+    first_box = gaps.argmin(axis=0)
 
-    points_per_block = min(len(points), _BLOCK_POINTS)
-    queries_per_block = _BLOCK_PAIRS // points_per_block
-    for first_query in range(0, len(queries), queries_per_block):
-        query_block = slice(first_query, first_query + queries_per_block)
-        for first_point in range(0, len(points), points_per_block):
-            point_block = slice(first_point, first_point + points_per_block)
-            products = queries[query_block] @ minus_twice_points[:, point_block]
-            update_shortlists(
-                products, squared_lengths[point_block], first_point, best_scores[query_block], best_points[query_block]
-            )
-    return best_points
+    for number, box in enumerate(boxes):
+        shortlists.offer(np.flatnonzero(first_box == number), box, points[box])
+    for number, box in enumerate(boxes):
+        may_gain = (first_box != number) & (gaps[number] <= shortlists.reach() + _ROUNDING)
+        shortlists.offer(np.flatnonzero(may_gain), box, points[box])
+    return shortlists.points
+
+
+def _boxes(points: Array, numbers: Array) -> list[Array]:
+    """Halve some points along the coordinate that varies most, until they are few."""
+    if len(numbers) <= _BOX_POINTS:
+        return [numbers]
+    sample = points[numbers[:: 1 + len(numbers) // _SAMPLE_POINTS]]
+    order = np.argsort(points[numbers, sample.var(axis=0).argmax()], kind="stable")
+    lower, upper = np.array_split(numbers[order], 2)
+    return _boxes(points, lower) + _boxes(points, upper)
