@@ -10,7 +10,7 @@ import numpy as np
 from numpy import uint64
 
 from misclass.arrays import Array
-from misclass.boosting.histograms import ADD, WEIGHT_SCALE, BinnedRows, add_rows, empty_histograms
+from misclass.boosting.histograms import ADD, WEIGHT_SCALE, BinnedRows, add_rows, copy_histogram, empty_histograms
 from misclass.compiling import kernel
 
 _N_PROBES = 31
@@ -59,6 +59,4 @@ def carry_over(root: CarriedRoot, training: BinnedRows, histogram: Array) -> Non
 
     as_rows = BinnedRows(training.bins, training.y, changes, training.n_bins, training.nominal)
     add_rows(root.histogram, as_rows, changed_rows[:n_changed], ADD)
-    flat = histogram.reshape(-1)
-    for i, tally in enumerate(root.histogram.reshape(-1)):  # numba's assignment to a slice is far slower
-        flat[i] = tally
+    copy_histogram(root.histogram, histogram, training.n_bins)

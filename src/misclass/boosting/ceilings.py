@@ -18,7 +18,7 @@ from misclass.boosting.bins import N_BINS
 from misclass.boosting.histograms import NEGATIVE, POSITIVE, Totals, weight_of
 from misclass.compiling import kernel
 
-FEWEST_BINS = 48  # a column with fewer is searched as quickly as its ceiling is found
+FEWEST_BINS = 12  # a column with fewer is searched as quickly as its ceiling is found
 _BIN_BITS = N_BINS - 1
 
 

@@ -170,20 +170,23 @@ def grow(setup: Sequence[Setup], weights: Array) -> Array:
 @kernel(inline="always")
 def make_root(training: BinnedRows, weights: Array, counted: bool, scale: float, rows: Array) -> Node:
     """Turn the weights times `scale` into tallies, and list at the front of `rows` those that have any."""
-    n_rows = 0
-    total = 0
-    positive = 0
+    tallies = training.tallies
+    total = positive = n_rows = 0
     for row in range(len(weights)):
         weight = weights[row]
         count = int(weight) if counted else int(weight != 0)
-        tally = tally_of(int(weight * scale + 0.5), count)
-        training.tallies[row] = tally
+        tallies[row] = tally = tally_of(int(weight * scale + 0.5), count)
         total += tally
-        positive += tally * training.y[row]
-
-        # Every row is written, and the next overwrites one without weight. That is faster than a branch.
-        rows[uint64(n_rows)] = row
+        positive += tally if training.y[row] else 0
+        rows[row] = row
         n_rows += tally != 0
+
+    if n_rows < len(weights):
+        n_listed = 0
+        for row in range(len(weights)):
+            # Every row is written, and the next overwrites one without weight. That is faster than a branch.
+            rows[uint64(n_listed)] = row
+            n_listed += tallies[row] != 0
     return Node(number=0, start=0, end=n_rows, depth=0, totals=Totals(total - positive, positive))
 
 

@@ -123,6 +123,18 @@ def subtract(histogram: Array, part: Array, n_bins: Array) -> None:
         histogram[column, MISSING, POSITIVE] -= part[column, MISSING, POSITIVE]
 
 
+@kernel(allocates=False)
+def copy_histogram(histogram: Array, target: Array, n_bins: Array) -> None:
+    """Copy the bins that are in use."""
+    flat = histogram.reshape(-1)
+    flat_target = target.reshape(-1)
+    for column in range(len(n_bins)):
+        for i in _cells(column, n_bins[column]):
+            flat_target[i] = flat[i]
+        target[column, MISSING, NEGATIVE] = histogram[column, MISSING, NEGATIVE]
+        target[column, MISSING, POSITIVE] = histogram[column, MISSING, POSITIVE]
+
+
 @kernel(inline="always")
 def _cells(column: int, n_bins: int) -> range:
     """Say where a column's bins of values lie in a flattened histogram."""

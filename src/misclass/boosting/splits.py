@@ -129,7 +129,7 @@ def best_split(
     else:
         likely_gain = screen_rows(training, rows, totals, impurity, workspace.row_room, workspace.ceilings)
     column = _best_column(training, rows, parent, workspace, histogram, has_histogram, likely_gain, right_bins)
-    if column == NO_SPLIT and likely_gain > 0:
+    if column == NO_SPLIT and likely_gain > 0:  # the cut that promised it leaves too few rows on one side
         return _best_column(training, rows, parent, workspace, histogram, has_histogram, np.float64(0), right_bins)
     return column
 
