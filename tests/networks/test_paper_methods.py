@@ -1,12 +1,15 @@
 """The first paper's methods, held to their definitions in terms of each other."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from misclass import MisclassError, make_classifier
+from misclass import BPClassifier, MisclassError, make_classifier
+from misclass.features.design import Design
 from misclass.methods.batches import fit_many
+from misclass.methods.networks.base import Sampling
 from misclass.methods.training_data import TrainingData
 from tests.helpers import COSTS, payments, three_classes
 
@@ -93,3 +96,24 @@ def test_networks_of_different_scalings_are_not_shared():
 def test_an_unknown_scaling_is_refused():
     with pytest.raises(MisclassError, match="standard"):
         make_classifier("bp", scaling="standardised").fit(*three_classes())
+
+
+@pytest.mark.parametrize("with_a_number", [False, True])
+def test_a_network_is_trained_on_each_of_smotes_rows_with_its_weight(with_a_number):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.choice(["p", "q", "r", None], (200, 4)), columns=list("abcd"))
+    X = X.assign(amount=rng.random(200)) if with_a_number else X
+    rows = TrainingData.of(X, rng.random(200) < 0.2, sample_weight=rng.random(200)).rows
+    sampling = Sampling("smote", class_costs=(1, 3), arguments=(5, 300))
+    new = sampling.draw(rows, seed=0).synthetic
+
+    def weight_by_row(x, y, weight):
+        return pd.Series(weight).groupby([*x.T, y]).sum()
+
+    x, targets, weight = BPClassifier()._job(rows, 0, sampling).examples()
+    expected = weight_by_row(
+        Design.of(rows, scaling="unit").matrix(np.vstack([rows.x, new.x])),
+        np.append(rows.y, rows.y[new.parents]),
+        np.append(rows.weight, new.copies * rows.weight[new.parents]),
+    )
+    pd.testing.assert_series_equal(weight_by_row(x, targets.argmax(axis=1), weight), expected)

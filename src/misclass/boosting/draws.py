@@ -30,10 +30,13 @@ class Points(NamedTuple):
 
 def points_of_rounds(rows: Rows, rounds: int, seed: int) -> Iterator[Points]:
     """Give each round's points. Unless they are very many, they are made once for all that train on these rows."""
-    points = random_points(len(rows), generator(seed, "resample"))
+
+    def points() -> Iterator[Points]:
+        return random_points(len(rows), generator(seed, "resample"))
+
     if len(rows) * rounds > _MOST_SHARED_POINTS:
-        return points
-    return copy(rows.remember(("points", seed), lambda: tee(points, 1)[0]))
+        return points()
+    return copy(rows.remember(("points", seed), lambda: tee(points(), 1)[0]))  # each copy of a tee starts afresh
 
 
 def random_points(n_rows: int, rng: np.random.Generator) -> Iterator[Points]:

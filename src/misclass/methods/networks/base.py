@@ -152,7 +152,11 @@ def _examples(rows: Rows, sample: Sample, scaling: str) -> Examples:
     weight = weight[weight > 0]
 
     if synthetic := sample.synthetic:
-        x = np.vstack([x, Design.of(rows, scaling=scaling).matrix(synthetic.x)])
-        y = np.append(y, rows.y[synthetic.parents])
-        weight = np.append(weight, synthetic.copies * rows.weight[synthetic.parents])
+        new_x, parents, copies = synthetic.x, synthetic.parents, synthetic.copies
+        if rows.levels.all():  # without numbers, all new rows of a parent are the same
+            parents, first, parent_of_row = np.unique(parents, return_index=True, return_inverse=True)
+            new_x, copies = new_x[first], np.bincount(parent_of_row, copies)
+        x = np.vstack([x, Design.of(rows, scaling=scaling).matrix(new_x)])
+        y = np.append(y, rows.y[parents])
+        weight = np.append(weight, copies * rows.weight[parents])
     return Examples(x, np.eye(rows.n_classes, dtype=np.float32)[y], weight)
