@@ -6,8 +6,8 @@ from misclass.networks.model import Examples, Settings
 from misclass.networks.steady_inputs import add_whole_gradient, narrow_tiles
 from misclass.networks.tiles import tiled
 
-N_ROWS = 1000
-ROWS_PER_TILE = 64
+N_ROWS = 2000
+ROWS_PER_TILE = 96
 
 
 def examples_with_categories():
@@ -20,7 +20,7 @@ def examples_with_categories():
 
 def test_most_tiles_keep_only_the_input_that_is_no_category():
     narrow = narrow_tiles(examples_with_categories(), ROWS_PER_TILE)
-    assert (narrow.n_varying > 1).sum() <= 4  # where one category ends and the next begins
+    assert 0 < (narrow.n_varying > 1).sum() <= 4  # where one category ends and the next begins
     assert (narrow.varying[:, 0] == 0).all()
 
 

@@ -17,10 +17,12 @@ from misclass.networks.tiles import Tiles, aligned_zeros, tiled
 
 _PATTERN_BITS = 63
 _SAMPLE_ROWS = 2000  # from which the inputs of the pattern are chosen
+_FEWEST_TILES = 4  # fewer have too few steady inputs to pay for the search
+_ROWS_OF_NARROWING = 60  # narrowing the first layer takes as long as passing so many rows through it
 
 
 class NarrowTiles(NamedTuple):
-    """Tiles that hold only their varying inputs, followed by a column of ones."""
+    """Tiles that hold their varying inputs, or all if few are steady, and then a column of ones."""
 
     tiles: Tiles
     varying: Array  # [tile, position]: the numbers of those inputs
@@ -31,9 +33,14 @@ class NarrowTiles(NamedTuple):
 def narrow_tiles(examples: Examples, rows_per_tile: int) -> NarrowTiles:
     """Order the examples by their patterns of zeros, and cut them into tiles."""
     x = examples.x
+    if len(x) < _FEWEST_TILES * rows_per_tile:
+        return _with_all_inputs(tiled(examples, rows_per_tile))
+
     order = np.argsort(_patterns(x, _most_telling_inputs(x)), kind="stable")
     first_rows = x[order[::rows_per_tile]]
     varies = _differs_from_first(x, order, first_rows, rows_per_tile)
+    rows_saved = (~varies).mean(axis=1) * rows_per_tile
+    varies[rows_saved < _ROWS_OF_NARROWING] = True
     varying = np.argsort(~varies, axis=1, kind="stable")
     n_varying = varies.sum(axis=1)
     steady = np.column_stack([np.where(varies, 0, first_rows), np.ones(len(varies))]).astype(np.float32)
@@ -44,6 +51,12 @@ def narrow_tiles(examples: Examples, rows_per_tile: int) -> NarrowTiles:
     narrow = NarrowTiles(tiles, varying, n_varying, steady)
     _copy_varying(x, order, narrow)
     return narrow
+
+
+def _with_all_inputs(tiles: Tiles) -> NarrowTiles:
+    n_tiles, width, _ = tiles.x.shape
+    unused = (n_tiles, width)
+    return NarrowTiles(tiles, np.zeros(unused, np.int64), np.full(n_tiles, width - 1), np.zeros(unused, np.float32))
 
 
 def _most_telling_inputs(x: Array) -> Array:
@@ -96,37 +109,42 @@ def _dot(one: Array, other: Array) -> np.float32:
 @kernel(error_model="numpy")
 def add_whole_gradient(gradient: Array, weights: Array, narrow: NarrowTiles, workspace: Workspace) -> None:
     """Add the gradient of all rows' summed, weighted loss. `workspace.sizes[0]` is overwritten for each tile."""
+    for tile, n_varying in enumerate(narrow.n_varying):
+        workspace.sizes[0] = n_varying
+        if n_varying + 1 == narrow.steady.shape[1]:
+            add_gradient(gradient, weights, narrow.tiles, tile, workspace)
+        else:
+            _add_narrow_gradient(gradient, weights, narrow, tile, workspace)
+
+
+@kernel(error_model="numpy")
+def _add_narrow_gradient(gradient: Array, weights: Array, narrow: NarrowTiles, tile: int, workspace: Workspace) -> None:
+    varying = narrow.varying[tile, : narrow.n_varying[tile]]
+    steady = narrow.steady[tile]
     n_units = workspace.sizes[1]
-    width = narrow.steady.shape[1]
-    first_layer = weights[: n_units * width].reshape(n_units, width)
-    first_gradient = gradient[: n_units * width].reshape(n_units, width)
+    end = n_units * len(steady)  # of the first layer
+    layer = weights[:end].reshape(n_units, -1)
+    layer_gradient = gradient[:end].reshape(n_units, -1)
 
     # The narrow first layer ends where the full one does, so the later layers' weights and gradients stay in place.
+    start = end - n_units * (len(varying) + 1)
     narrow_weights = weights.copy()
     narrow_gradient = np.zeros_like(gradient)
+    narrow_layer = narrow_weights[start:end].reshape(n_units, -1)
+    narrow_layer_gradient = narrow_gradient[start:end].reshape(n_units, -1)
 
-    for tile, n_varying in enumerate(narrow.n_varying):
-        varying = narrow.varying[tile]
-        steady = narrow.steady[tile]
-        start = n_units * (width - n_varying - 1)
-        layer = narrow_weights[start : n_units * width].reshape(n_units, n_varying + 1)
-        layer_gradient = narrow_gradient[start : n_units * width].reshape(n_units, n_varying + 1)
+    for unit in range(n_units):
+        for position, column in enumerate(varying):
+            narrow_layer[unit, position] = layer[unit, np.uint64(column)]
+        narrow_layer[unit, -1] = _dot(layer[unit], steady)
 
-        for unit in range(n_units):
-            for position in range(n_varying):
-                layer[unit, position] = first_layer[unit, np.uint64(varying[position])]
-            layer[unit, n_varying] = _dot(first_layer[unit], steady)
+    add_gradient(narrow_gradient[start:], narrow_weights[start:], narrow.tiles, tile, workspace)
 
-        workspace.sizes[0] = n_varying
-        layer_gradient[:] = 0
-        add_gradient(narrow_gradient[start:], narrow_weights[start:], narrow.tiles, tile, workspace)
-
-        for unit in range(n_units):
-            for position in range(n_varying):
-                first_gradient[unit, np.uint64(varying[position])] += layer_gradient[unit, position]
-            bias_gradient = layer_gradient[unit, n_varying]
-            for column in range(width):
-                first_gradient[unit, column] += bias_gradient * steady[column]
-
-    for i in range(n_units * width, len(gradient)):
+    for unit in range(n_units):
+        for position, column in enumerate(varying):
+            layer_gradient[unit, np.uint64(column)] += narrow_layer_gradient[unit, position]
+        bias_gradient = narrow_layer_gradient[unit, -1]
+        for column in range(len(steady)):
+            layer_gradient[unit, column] += bias_gradient * steady[column]
+    for i in range(end, len(gradient)):
         gradient[i] += narrow_gradient[i]
