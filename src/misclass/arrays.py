@@ -60,6 +60,11 @@ def whole_numbers(counts: Array) -> Array:
     return rounded
 
 
+def squared_lengths(points: Array) -> Array:
+    """Give each row's sum of squares."""
+    return np.einsum("ij,ij->i", points, points)
+
+
 def in_blocks(function: Callable[[Array], Array], rows: Array, size: int = _BLOCK_ROWS) -> Array:
     """Apply a row-wise function to `size` rows at a time, which bounds its working memory."""
     if len(rows) <= size:

@@ -70,9 +70,9 @@ def _few_distinct_values(columns: Array) -> tuple[Array, Array]:
     for column, values in enumerate(columns):
         slots[:] = np.nan
         for value in values:
-            slot = np.float64(value).view(uint64) * uint64(_HASH_FACTOR) >> uint64(64 - _HASH_BITS)
-            if slots[slot] == value or np.isnan(value):
+            if np.isnan(value):
                 continue
+            slot = np.float64(value).view(uint64) * uint64(_HASH_FACTOR) >> uint64(64 - _HASH_BITS)
             while slots[slot] != value and not np.isnan(slots[slot]):
                 slot = (slot + uint64(1)) % uint64(1 << _HASH_BITS)
             if slots[slot] == value:

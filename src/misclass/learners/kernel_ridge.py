@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import cholesky, lapack, solve_triangular
 
-from misclass.arrays import Array
+from misclass.arrays import Array, squared_lengths
 from misclass.deadlines import checkpoint
 from misclass.features.rows import Rows
 
@@ -29,11 +29,11 @@ class Landmarks:
 
     def __init__(self, centres: Array) -> None:
         ones = np.ones(len(centres), centres.dtype)
-        self._factors = np.vstack([2 * centres.T, -ones, -_squared_lengths(centres)])
+        self._factors = np.vstack([2 * centres.T, -ones, -squared_lengths(centres)])
 
     def minus_squared_distances(self, points: Array) -> Array:
         """Give them as `[point, centre]`."""
-        extended = np.column_stack([points, _squared_lengths(points), np.ones(len(points), points.dtype)])
+        extended = np.column_stack([points, squared_lengths(points), np.ones(len(points), points.dtype)])
         return extended @ self._factors
 
     def similarities(self, points: Array, power: float, farthest: float = FAR) -> Array:
@@ -43,10 +43,6 @@ class Landmarks:
         if power == 1:
             np.negative(np.sqrt(np.negative(exponents, out=exponents), out=exponents), out=exponents)
         return np.exp(exponents, out=exponents)
-
-
-def _squared_lengths(points: Array) -> Array:
-    return np.einsum("ij,ij->i", points, points)
 
 
 class Regression(NamedTuple):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from misclass.arrays import Array
+from misclass.arrays import Array, squared_lengths
 from misclass.compiling import kernel
 
 _BLOCK_PAIRS = 100_000  # they stay in the processor's cache
@@ -21,7 +21,7 @@ class Shortlists:
         self.points = np.zeros((len(queries), count), np.int64)
         self._scores = np.full((len(queries), count), np.inf)
         self._queries = queries
-        self._squared_lengths = _squared_lengths(queries)
+        self._squared_lengths = squared_lengths(queries)
 
     def reach(self) -> Array:
         """Give the squared distance from each query to the last on its list."""
@@ -29,17 +29,13 @@ class Shortlists:
 
     def offer(self, query_numbers: Array, point_numbers: Array, points: Array) -> None:
         """Merge some points into some of the lists."""
-        lengths = _squared_lengths(points)
+        lengths = squared_lengths(points)
         minus_twice_points = -2 * points.T
         queries_per_block = _BLOCK_PAIRS // len(points)
         for start in range(0, len(query_numbers), queries_per_block):
             block = query_numbers[start : start + queries_per_block]
             products = self._queries[block] @ minus_twice_points
             _merge(products, lengths, block, point_numbers, self._scores, self.points)
-
-
-def _squared_lengths(points: Array) -> Array:
-    return np.einsum("ij,ij->i", points, points)
 
 
 @kernel(fastmath=True)
