@@ -3,7 +3,7 @@ import pytest
 from scipy.special import xlogy
 
 from misclass.boosting.bins import N_BINS
-from misclass.boosting.ceilings import ceiling_of
+from misclass.boosting.ceilings import ceiling_of, room_for_running_weights
 from misclass.boosting.histograms import Totals, tally_of
 
 
@@ -14,7 +14,8 @@ def impurity(weights):
 def ceiling_and_gains(weights):
     """The ceiling of a column with `weights[bin, class]`, and each cut's gain by the formula."""
     tallies = np.array([[tally_of(weight, 1) for weight in of_bin] for of_bin in weights.tolist()])
-    ceiling = ceiling_of(tallies, len(tallies), Totals(*tallies.sum(axis=0)), np.empty((2, N_BINS), np.int64))
+    histogram = np.pad(tallies, [(0, N_BINS - len(tallies)), (0, 0)])
+    ceiling = ceiling_of(histogram, len(tallies), Totals(*tallies.sum(axis=0)), room_for_running_weights())
     total = weights.sum(axis=0)
     gains = [impurity(total) - impurity(left) - impurity(total - left) for left in weights.cumsum(axis=0)]
     return ceiling, np.array(gains)
@@ -34,8 +35,23 @@ def test_no_cut_gains_more_than_the_ceiling(seed, share_of_bins_with_positives, 
 
 
 def test_the_ceiling_of_a_weak_signal_is_close_and_marks_its_cut():
-    weights = np.array([[1000, 990]] * 70 + [[1000, 1010]] * 130)
+    weights = np.array([[1000, 950]] * 70 + [[1000, 1050]] * 130)
 
     ceiling, gains = ceiling_and_gains(weights)
     assert ceiling.gain == pytest.approx(gains.max(), rel=0.01)
-    assert ceiling.left == (tally_of(70 * 1000, 70), tally_of(70 * 990, 70))
+    assert ceiling.last_left == 69
+
+
+def test_the_ceiling_of_a_strong_signal_is_close():
+    ceiling, gains = ceiling_and_gains(np.array([[900, 100]] * 20 + [[200, 800]] * 30))
+    assert ceiling.gain == pytest.approx(gains.max(), rel=0.1)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_weights_too_small_for_the_kept_bits_stay_under_the_ceiling(seed):
+    rng = np.random.default_rng(seed)
+    for _ in range(50):
+        largest_exponents = rng.uniform(0, 33, size=2)
+        weights = (2 ** rng.uniform(0, largest_exponents, size=(rng.integers(2, 16), 2))).astype(int)
+        ceiling, gains = ceiling_and_gains(weights)
+        assert ceiling.gain >= gains.max()

@@ -30,12 +30,13 @@ from misclass.boosting.histograms import (
     tally_of,
     weight_of,
 )
-from misclass.boosting.nodes import COLUMN, LEFT_CHILD, NODE_SIZE, RIGHT_BINS, VOTE, goes_right, sends_right
+from misclass.boosting.nodes import COLUMN, LEFT_CHILD, NODE_SIZE, RIGHT_BINS, VOTE, sends_right
 from misclass.boosting.row_ceilings import is_quicker_from_rows, workload_of
 from misclass.boosting.splits import NO_SPLIT, Workspace, best_split
 from misclass.compiling import kernel
 
 _UNREACHABLE_DEPTH = 40  # a full tree this deep has more leaves than there can be rows
+_ROUNDER = 2.0**52  # adding it leaves the nearest whole number in a float's low bits, for several rows at once
 
 
 class Limits(NamedTuple):
@@ -174,8 +175,8 @@ def make_root(training: BinnedRows, weights: Array, counted: bool, scale: float,
     total = positive = n_rows = 0
     for row in range(len(weights)):
         weight = weights[row]
-        count = int(weight) if counted else int(weight != 0)
-        tallies[row] = tally = tally_of(int(weight * scale + 0.5), count)
+        whole_weight = np.float64(weight * scale + _ROUNDER).view(np.int64) - np.float64(_ROUNDER).view(np.int64)
+        tallies[row] = tally = tally_of(whole_weight, whole_weight if counted else int(weight != 0))
         total += tally
         positive += tally if training.y[row] else 0
         rows[row] = row
@@ -228,9 +229,10 @@ def make_children(
     n_right = 0
     left_total = 0
     left_positive = 0
+    column = training.bins[:, tree[node.number, COLUMN]]
     for i in range(len(node_rows)):
         row = node_rows[i]
-        is_right = goes_right(tree, uint64(node.number), training.bins, row)
+        is_right = sends_right(tree, uint64(node.number), column[row])
         is_left = 1 - is_right
 
         # The side is too random for a branch, so the row is written on both, and only its own side moves on.

@@ -55,6 +55,9 @@ def reweigh(weights: Array, y: Array, votes: Array, terms: Terms) -> tuple[float
 
     multipliers = terms.factor * np.exp(-(alpha * terms.rate + terms.fixed_rate) * m)
     multipliers /= (multipliers * weight_by_kind).sum()
+    right_negative, wrong_negative, right_positive, wrong_positive = multipliers
     for row in range(len(y)):
-        weights[row] = max(weights[row] * multipliers[_kind(y[row], votes[row])], _LEAST_WEIGHT)
+        if_negative = wrong_negative if votes[row] else right_negative
+        if_positive = right_positive if votes[row] else wrong_positive
+        weights[row] = max(weights[row] * (if_positive if y[row] else if_negative), _LEAST_WEIGHT)
     return alpha, faultless

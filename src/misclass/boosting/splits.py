@@ -16,7 +16,7 @@ from scipy.special import xlogy
 
 from misclass.arrays import Array
 from misclass.boosting.bins import MISSING, N_BINS
-from misclass.boosting.ceilings import FEWEST_BINS, ceiling_of
+from misclass.boosting.ceilings import FEWEST_BINS, Ceiling, ceiling_of, room_for_running_weights
 from misclass.boosting.histograms import (
     NEGATIVE,
     POSITIVE,
@@ -56,7 +56,7 @@ def workspace_for(n_columns: int, n_histograms: int) -> Workspace:
     [[column_histogram]] = empty_histograms(1, 1)
     histograms = empty_histograms(n_histograms, n_columns)
     order = np.empty(N_BINS, np.int64)
-    running = np.empty((2, N_BINS), np.int64)
+    running = room_for_running_weights()
     return Workspace(
         histograms, column_histogram, order, _xlogx_table(), np.empty(n_columns), running, row_room(n_columns)
     )
@@ -188,8 +188,8 @@ def _best_column(
 @kernel(error_model="numpy", allocates=False)
 def _screen_histogram(training: BinnedRows, histogram: Array, parent: _Parent, workspace: Workspace) -> float:
     """Fill in the workspace's ceilings, and give a gain that the best split beats, or 0. Few ceilings are above it."""
-    highest = 0.0
-    left = Totals(0, 0)
+    highest = Ceiling(0.0, _NO_CUT)
+    highest_column = 0
     for column, n_bins in enumerate(training.n_bins):
         has_missing = histogram[column, MISSING, NEGATIVE] + histogram[column, MISSING, POSITIVE] != 0
         if has_missing or training.nominal[column] or n_bins < FEWEST_BINS:
@@ -197,10 +197,16 @@ def _screen_histogram(training: BinnedRows, histogram: Array, parent: _Parent, w
             continue
         ceiling = ceiling_of(histogram[column], n_bins, parent.totals, workspace.running)
         workspace.ceilings[column] = ceiling.gain
-        if ceiling.gain > highest:
-            highest, left = ceiling
+        if ceiling.gain > highest.gain:
+            highest = ceiling
+            highest_column = column
+
+    negative = positive = 0
+    for bin_number in range(highest.last_left + 1):
+        negative += histogram[highest_column, uint64(bin_number), NEGATIVE]
+        positive += histogram[highest_column, uint64(bin_number), POSITIVE]
     # Far enough below that cut's gain for it, or an earlier one that ties with it, to be found again.
-    return max(_gain(left, parent, workspace.xlogx) - 4 * parent.rounding, 0.0)
+    return max(_gain(Totals(negative, positive), parent, workspace.xlogx) - 4 * parent.rounding, 0.0)
 
 
 @kernel(inline="always")
@@ -229,7 +235,8 @@ def _best_cut(
     positive = weight_of(parent.totals.positive)
     weight = negative + positive
 
-    # The two bounds of `ceilings.py`, without their divisions, spare most cuts their logarithms.
+    # Two bounds without a division spare most cuts their logarithms. A gain is at most its chi-squared, and at most
+    # (1 + u) / 2 times that, where u is the largest share by which a side has less of a class than expected.
     scaled_gain_to_beat = gain_to_beat * negative * positive / weight
     rarer = float(min(negative, positive))
 

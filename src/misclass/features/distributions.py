@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from misclass.arrays import Array
+from misclass.compiling import kernel
 from misclass.features.encoder import Encoder
 from misclass.features.rows import Rows
 from misclass.features.typical import evenly_by_weight
@@ -22,7 +23,7 @@ MOST_CATEGORIES = 20  # with a bin each; more share the bins by a hash of their 
 UNSEEN = MOST_CATEGORIES
 MISSING = UNSEEN + 1
 N_BINS = MISSING + 1
-_DECILES = np.arange(1, 10) / 10
+_N_EDGES = 9
 _NEGLIGIBLE_SHARE = 0.01
 
 
@@ -53,7 +54,7 @@ class Histograms:
         """Count rows, whose `bins` have the shape (n_columns, n_rows)."""
         weight = weight / weight.sum()
         size = float(1 / (weight**2).sum())
-        shares = np.array([np.bincount(of_column, weight, N_BINS) for of_column in bins])
+        shares = _weight_in_bins(bins, weight)
 
         units = np.arange(len(weight)) if groups is None else pd.factorize(groups)[0]
         design_effects = np.ones(len(bins))
@@ -61,6 +62,16 @@ class Histograms:
             design_effects = np.array([size * _largest_variance(of_column, weight, units) for of_column in bins])
         n_groups = None if groups is None else int(units.max()) + 1
         return cls(shares.astype(np.float32), size, np.maximum(design_effects, 1).astype(np.float32), n_groups)
+
+
+@kernel
+def _weight_in_bins(bins: Array, weight: Array) -> Array:
+    """For each column, `np.bincount(its bins, weight, N_BINS)`. Going by rows, no sum waits for the one before."""
+    sums = np.zeros((len(bins), N_BINS))
+    for row, row_weight in enumerate(weight):
+        for column in range(len(bins)):
+            sums[column, np.uint8(bins[column, row])] += row_weight
+    return sums
 
 
 def _largest_variance(bins: Array, weight: Array, units: Array) -> float:
@@ -104,7 +115,7 @@ class Distributions:
     def learn(cls, encoder: Encoder, rows: Rows, weight: Array, frame: pd.DataFrame, cost_columns: list[str]) -> Self:
         """Sum up the training rows, which are given both encoded and as an aligned frame, under these weights."""
         values = _values(encoder, rows.x, frame, cost_columns)
-        edges = _edges(values[:, evenly_by_weight(weight)])
+        edges = _deciles(np.sort(values.take(evenly_by_weight(weight), axis=1)))
         bins = _bins(encoder, values, edges)
         uncertainty = np.ones(len(bins), np.float32)
         for column_index in np.flatnonzero([column.features[0].levels for column in encoder.used]):
@@ -126,29 +137,48 @@ class Distributions:
 
 
 def _values(encoder: Encoder, x: Array, frame: pd.DataFrame, cost_columns: Sequence[str]) -> Array:
-    first_features = x.T[[block.start for block in encoder.blocks]]
+    first_features = np.ascontiguousarray(encoder.first_features(x).T)
     indices = find_columns(cost_columns, frame.columns, "by the cost formulas") if cost_columns else []
     if not indices:
         return first_features
     return np.vstack([first_features, *(as_numbers(frame.iloc[:, index]) for index in indices)])
 
 
-def _edges(sample: Array) -> Array:
+@kernel
+def _deciles(sorted_columns: Array) -> Array:
     """Find each column's deciles. A value that is two of them gets a bin to itself, so that a rare other one shows."""
-    n_filled = (~np.isnan(sample)).sum(axis=1, keepdims=True)
-    deciles = np.nan_to_num(np.take_along_axis(np.sort(sample), (_DECILES * n_filled).astype(int), axis=1))
-    is_repeated = np.diff(deciles, append=np.inf) == 0
-    return np.where(is_repeated, np.nextafter(deciles, -np.inf), deciles)
+    edges = np.zeros((len(sorted_columns), _N_EDGES))
+    for column, values in enumerate(sorted_columns):
+        n_filled = len(values) - np.isnan(values).sum()
+        for edge in range(_N_EDGES if n_filled else 0):
+            edges[column, edge] = values[int((edge + 1) / 10 * n_filled)]
+        for edge in range(_N_EDGES - 1):
+            if edges[column, edge] == edges[column, edge + 1]:
+                edges[column, edge] = np.nextafter(edges[column, edge], -np.inf)
+    return edges
 
 
 def _bins(encoder: Encoder, values: Array, edges: Array) -> Array:
-    bins = np.zeros(values.shape, np.int8)
-    for edge in edges[: len(values)].T:
-        bins += (values > edge[:, None]).view(np.int8)
+    bins = _bins_of_numbers(values, edges)
     for column_index, column in enumerate(encoder.used):
         if column.features[0].levels:
-            bins[column_index] = _bins_by_code(column.known_values)[np.nan_to_num(values[column_index]).astype(int)]
-    bins[np.isnan(values)] = MISSING
+            codes = values[column_index]
+            is_filled = ~np.isnan(codes)
+            bins[column_index, is_filled] = _bins_by_code(column.known_values)[codes[is_filled].astype(int)]
+    return bins
+
+
+@kernel
+def _bins_of_numbers(columns: Array, edges: Array) -> Array:
+    """Count the edges below each value, or give `MISSING`."""
+    bins = np.empty(columns.shape, np.int8)
+    for column in range(len(columns)):
+        for row in range(columns.shape[1]):
+            value = columns[column, row]
+            n_below = 0.0  # a float, so that several rows are counted at once
+            for edge in range(_N_EDGES):
+                n_below += 1.0 if value > edges[column, edge] else 0.0
+            bins[column, row] = np.int32(MISSING if np.isnan(value) else n_below)
     return bins
 
 

@@ -19,7 +19,7 @@ from misclass.features.kinds.registry import learn_column, plain_numeric_columns
 from misclass.names import find_columns
 from misclass.reading.cells import looks_missing
 from misclass.reading.dates import century_around
-from misclass.reading.frames import as_frame, as_numbers, holds_plain_numbers, is_named
+from misclass.reading.frames import REAL_NUMBERS, as_frame, as_numbers, holds_plain_numbers, is_named
 from misclass.reading.schema import DATE, TEXT, ColumnSchema, Schema
 from misclass.storable import storable
 
@@ -104,6 +104,12 @@ class Encoder:
         """For each feature the number of category codes, or 0 for a number."""
         return np.array([feature.levels for feature in self.features])
 
+    def first_features(self, x: Array) -> Array:
+        """Keep one feature for each used column of encoded rows. If none has more, that is `x` itself."""
+        if len(self.features) == len(self.used):
+            return x
+        return x[:, [block.start for block in self.blocks]]
+
     def schema(self, x: Array | None = None) -> Schema:
         """Describe the used columns. The encoded training rows, `x`, place the century of two-digit years."""
         columns = {}
@@ -149,10 +155,12 @@ class Encoder:
         names = [column.name for column in self.used]
         column_indices = find_columns(names, frame.columns.tolist(), "by the model")
 
-        is_plain = holds_plain_numbers(frame)
-        if self._is_all_numbers and all(is_plain) and column_indices == list(range(len(is_plain))):
-            return np.array(_as_floats(frame), order="F")
+        if self._is_all_numbers and column_indices == list(range(frame.shape[1])):
+            values = frame.to_numpy()
+            if values.dtype.kind in REAL_NUMBERS and not np.isinf(values).any():
+                return np.array(values, float, order="F")
 
+        is_plain = holds_plain_numbers(frame)
         together: dict[int, int] = {}  # from a feature to the frame's column
         matrix = np.empty((len(frame), len(self.features)), order="F")
         for column, index, block in zip(self.used, column_indices, self.blocks, strict=True):

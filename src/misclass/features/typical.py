@@ -45,8 +45,7 @@ class TypicalValues:
     def learn(cls, encoder: Encoder, rows: Rows, frame: pd.DataFrame, formula_columns: Sequence[str]) -> Self:
         """Sum up the training rows, which are given both encoded and as an aligned frame."""
         sample = rows.remember("typical sample", lambda: evenly_by_weight(rows.weight))
-        first_features = [block.start for block in encoder.blocks]
-        learned = rows.remember("typical values", lambda: _eighths(rows.x[sample][:, first_features]))
+        learned = rows.remember("typical values", lambda: _eighths(encoder.first_features(rows.x[sample])))
 
         in_formulas = {}
         for name in formula_columns:

@@ -39,11 +39,12 @@ class UnfamiliarShares:
         missing = np.zeros(len(encoder.used))
         unseen = np.zeros(len(encoder.used))
         if len(x):
-            first_features = [block.start for block in encoder.blocks]
-            missing = np.isnan(x).mean(axis=0)[first_features]
+            first_features = encoder.first_features(x)
+            if (is_missing := np.isnan(first_features)).any():
+                missing = is_missing.mean(axis=0)
             for index, column in enumerate(encoder.used):
                 if isinstance(column, CategoricalColumn) and column.kind != TEXT:  # whose words are what counts
-                    unseen[index] = np.mean(x[:, first_features[index]] == len(column.categories))
+                    unseen[index] = np.mean(first_features[:, index] == len(column.categories))
         return cls(missing, unseen)
 
     @classmethod
@@ -81,7 +82,7 @@ class Unfamiliarity:
 
     def warnings(self) -> list[str]:
         """Name the columns whose share of such values is over ten points above that in training, beyond chance."""
-        if not self._batches:
+        if not any(shares.missing.any() or shares.unseen.any() for _, shares in self._batches):
             return []
         sizes = [size for size, _ in self._batches]
         missing = np.average([shares.missing for _, shares in self._batches], axis=0, weights=sizes)

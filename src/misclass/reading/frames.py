@@ -19,7 +19,7 @@ _BOOLEAN = "b"
 _COMPLEX = "c"
 _DATETIME = "M"
 _DURATION = "m"
-_REAL_NUMBERS = ("i", "u", "f")
+REAL_NUMBERS = ("i", "u", "f")
 
 # What pandas' `infer_dtype` calls a column of Python objects.
 _NUMERIC_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
@@ -59,7 +59,7 @@ def is_named(frame: pd.DataFrame) -> bool:
 
 def holds_plain_numbers(frame: pd.DataFrame) -> list[bool]:
     """Tell which columns can be taken together as one array, which spares pandas' work for each."""
-    return [isinstance(dtype, np.dtype) and dtype.kind in _REAL_NUMBERS for dtype in frame.dtypes.tolist()]
+    return [isinstance(dtype, np.dtype) and dtype.kind in REAL_NUMBERS for dtype in frame.dtypes.tolist()]
 
 
 def kind_of(column: pd.Series) -> str:
@@ -75,7 +75,7 @@ def kind_of(column: pd.Series) -> str:
         return _kind_of_objects(column)
     if dtype.kind == _DATETIME or isinstance(dtype, pd.PeriodDtype):
         return "date"
-    if dtype.kind in _REAL_NUMBERS or dtype.kind == _DURATION:
+    if dtype.kind in REAL_NUMBERS or dtype.kind == _DURATION:
         return "numeric"
     return "categorical"
 
