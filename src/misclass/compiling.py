@@ -26,11 +26,11 @@ def kernel(function: Function, /) -> Function: ...
 
 
 @overload
-def kernel(*, allocates: bool = True, **options: str | bool) -> Callable[[Function], Function]: ...
+def kernel(*, allocates: bool = True, **options: object) -> Callable[[Function], Function]: ...
 
 
 def kernel(
-    function: Callable[..., Any] | None = None, /, *, allocates: bool = True, **options: str | bool
+    function: Callable[..., Any] | None = None, /, *, allocates: bool = True, **options: object
 ) -> Callable[..., Any]:
     """Compile a function on its first call, keep the result on disk, and run it without the interpreter lock.
 

@@ -65,8 +65,8 @@ def ceiling_of(column_histogram: Array, n_bins: int, totals: Totals, running: Ar
         bound = _bound(running[NEGATIVE, bin_number], running[POSITIVE, bin_number], negative, positive)
         highest = max(highest, int32((float32(bound).view(int32) & ~_BIN_BITS) | int32(bin_number)))
 
-    gain = int32(highest).view(float32) * float(1 << n_dropped)
-    return Ceiling(gain * (1 + _ROUNDING_OF_BOUND) + weight * _ROUNDING_OF_WEIGHT, highest & _BIN_BITS)
+    gain = float(int32(highest).view(float32)) * (1 << n_dropped)
+    return Ceiling(gain * (1 + _ROUNDING_OF_BOUND) + weight * _ROUNDING_OF_WEIGHT, int(highest & _BIN_BITS))
 
 
 @kernel(inline="always")

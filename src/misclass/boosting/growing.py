@@ -36,7 +36,7 @@ from misclass.boosting.splits import NO_SPLIT, Workspace, best_split
 from misclass.compiling import kernel
 
 _UNREACHABLE_DEPTH = 40  # a full tree this deep has more leaves than there can be rows
-_ROUNDER = 2.0**52  # adding it leaves the nearest whole number in a float's low bits, for several rows at once
+_ROUNDER = 2.0**52  # adding it leaves the nearest whole number in a float's low bits
 
 
 class Limits(NamedTuple):
@@ -175,7 +175,7 @@ def make_root(training: BinnedRows, weights: Array, counted: bool, scale: float,
     total = positive = n_rows = 0
     for row in range(len(weights)):
         weight = weights[row]
-        whole_weight = np.float64(weight * scale + _ROUNDER).view(np.int64) - np.float64(_ROUNDER).view(np.int64)
+        whole_weight = _rounded(weight * scale)
         tallies[row] = tally = tally_of(whole_weight, whole_weight if counted else int(weight != 0))
         total += tally
         positive += tally if training.y[row] else 0
@@ -189,6 +189,12 @@ def make_root(training: BinnedRows, weights: Array, counted: bool, scale: float,
             rows[uint64(n_listed)] = row
             n_listed += tallies[row] != 0
     return Node(number=0, start=0, end=n_rows, depth=0, totals=Totals(total - positive, positive))
+
+
+@kernel(inline="always")
+def _rounded(weight: float) -> int:
+    """Round in a way that all vector units have an instruction for."""
+    return int(np.float64(weight + _ROUNDER).view(np.int64) - np.float64(_ROUNDER).view(np.int64))
 
 
 @kernel(inline="always")

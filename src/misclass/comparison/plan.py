@@ -129,11 +129,16 @@ class ComparisonPlan:
     def _bundles(self) -> dict[str, list[Task]]:
         bundles = defaultdict(list)
         for name, task in self.tasks.items():
-            shares_work = task.estimator is None and METHODS[name].family in _SHARING_FAMILIES
-            if self.deadline.exists and name == _QUICK_AND_GOOD:
-                shares_work = False  # so that it does not wait for the others
-            bundles[METHODS[name].family if shares_work else name].append(task)
+            bundles[name if task.estimator is not None else self._bundle_of(name)].append(task)
         return bundles
+
+    def _bundle_of(self, method: str) -> str:
+        if self.deadline.exists and method == _QUICK_AND_GOOD:
+            return method  # so that it does not wait for the others
+        if not self.deadline.exists and len(self.intake.actual) <= _SMALL:
+            return "built-in methods"  # on so few rows, encoding them is much of a quick method's work
+        family = METHODS[method].family
+        return family if family in _SHARING_FAMILIES else method
 
 
 def is_a_repeat(unit: Unit) -> bool:

@@ -7,6 +7,7 @@ several amounts of smoothing on one growth.
 from typing import NamedTuple
 
 import numpy as np
+from numpy import float32, uint64
 
 from misclass.arrays import Array
 from misclass.compiling import kernel
@@ -144,9 +145,9 @@ class _Scratch(NamedTuple):
     order: Array  # of the columns
     rows: Array
     values: Array
-    labels: Array
     weights: Array
-    sides: Array  # the weight of each class on each side of a split
+    class_ends: Array  # where each class's rows end
+    sides: Array  # [side, class]: the weights that a split leaves there
 
 
 @kernel(inline="always")
@@ -154,10 +155,10 @@ def _scratch(n_columns: int, n_rows: int, n_classes: int) -> _Scratch:
     return _Scratch(
         np.arange(n_columns),
         np.empty(n_rows, np.uint32),
-        np.empty(n_rows, np.float32),
-        np.empty(n_rows, np.uint32),
-        np.empty(n_rows, np.float32),
-        np.empty(2 * n_classes, np.float32),
+        np.empty(n_rows, float32),
+        np.empty(n_rows, float32),
+        np.empty(n_classes, uint64),
+        np.empty((2, n_classes), float32),
     )
 
 
@@ -175,34 +176,30 @@ def _write_shares(members: Array, y: Array, weight: Array, shares: Array) -> boo
     return is_mixed
 
 
-@kernel(fastmath=True)
+@kernel(fastmath=True, error_model="numpy", allocates=False)
 def _best_split(
     columns: Array, y: Array, weight: Array, members: Array, n_tries: int, scratch: _Scratch, rng: np.random.Generator
-) -> tuple[int, np.float32]:
+) -> tuple[int, float32]:
     """Give the best of some random splits; the column is -1 if the rows are all equal."""
-    order, _, values, labels, weights, sides = scratch
-    for place, row in enumerate(members):
-        labels[place] = 2 * y[row]
-        weights[place] = weight[row]
+    order, rows, values, weights, _, sides = scratch
+    class_ends = _sort_by_class(members, y, weight, scratch)
 
-    best_column, best_threshold, least_entropy = -1, np.float32(0), np.float32(1e30)
+    best_column, best_threshold, least_entropy = -1, float32(0), float32(1e30)
     for n_drawn in range(len(order)):
         drawn = n_drawn + int(rng.random() * (len(order) - n_drawn))
         order[n_drawn], order[drawn] = order[drawn], order[n_drawn]
         column = order[n_drawn]
-        low = high = columns[column, members[0]]
-        for place, row in enumerate(members):
-            values[place] = columns[column, row]
-            low = min(low, values[place])
-            high = max(high, values[place])
+        low = high = columns[column, rows[0]]
+        for place in range(uint64(len(members))):
+            values[place] = value = columns[uint64(column), rows[place]]
+            low = min(low, value)
+            high = max(high, value)
 
         if low < high:
-            threshold = np.float32(low + rng.random() * (high - low))
+            threshold = float32(low + rng.random() * (high - low))
             threshold = threshold if threshold < high else low
-            sides[:] = 0
-            for place in range(len(members)):
-                sides[labels[place] + np.uint32(values[place] > threshold)] += weights[place]
-            entropy = _entropy(sides)
+            _weigh_sides(values, weights, class_ends, threshold, sides)
+            entropy = _entropy(sides, len(class_ends))
             if entropy < least_entropy:
                 best_column, best_threshold, least_entropy = column, threshold, entropy
         if n_drawn + 1 >= n_tries and best_column >= 0:
@@ -211,16 +208,57 @@ def _best_split(
 
 
 @kernel(inline="always")
-def _entropy(sides: Array) -> np.float32:
+def _sort_by_class(members: Array, y: Array, weight: Array, scratch: _Scratch) -> Array:
+    """Write the rows and their weights class by class, and give where those of each class that has any end."""
+    ends = scratch.class_ends
+    for label in range(len(ends)):
+        ends[label] = 0
+    for row in members:
+        ends[y[row]] += uint64(1)
+    start = uint64(0)
+    for label, size in enumerate(ends):
+        ends[label] = start
+        start += size
+
+    for row in members:
+        scratch.rows[ends[y[row]]] = row
+        scratch.weights[ends[y[row]]] = weight[row]
+        ends[y[row]] += uint64(1)
+
+    n_present = 0
+    start = uint64(0)
+    for end in ends:
+        ends[n_present] = end
+        n_present += end > start
+        start = end
+    return ends[:n_present]
+
+
+@kernel(inline="always")
+def _weigh_sides(values: Array, weights: Array, class_ends: Array, threshold: float32, sides: Array) -> None:
+    start = uint64(0)
+    for label, end in enumerate(class_ends):
+        left = right = float32(0)
+        for place in range(start, end):
+            goes_right = values[place] > threshold
+            left += float32(0) if goes_right else weights[place]
+            right += weights[place] if goes_right else float32(0)
+        sides[0, label] = left
+        sides[1, label] = right
+        start = end
+
+
+@kernel(inline="always")
+def _entropy(sides: Array, n_classes: int) -> float32:
     """Give the entropy of the classes on the two sides of a split, each times its weight."""
-    entropy = np.float32(0)
+    entropy = float32(0)
     for side in range(2):
-        total = np.float32(0)
-        for place in range(side, len(sides), 2):
-            total += sides[place]
-        for place in range(side, len(sides), 2):
-            if 0 < sides[place] < total:
-                entropy -= sides[place] * np.log(sides[place] / total)
+        total = float32(0)
+        for label in range(n_classes):
+            total += sides[side, label]
+        for label in range(n_classes):
+            if 0 < sides[side, label] < total:
+                entropy -= sides[side, label] * np.log(sides[side, label] / total)
     return entropy
 
 

@@ -13,7 +13,7 @@ from misclass.compiling import kernel
 from misclass.networks.model import LOSSES, SATURATION, Settings
 from misclass.networks.products import add_outer_products, multiply
 from misclass.networks.tiles import Tiles, aligned_zeros, filled_up
-from misclass.simd import LANES, broadcast, exp, load, maximum, minimum, multiply_add, store, where_greater
+from misclass.simd import LANES, Vector, broadcast, exp, load, maximum, minimum, multiply_add, store, where_greater
 
 _SQUARED = LOSSES.index("squared")
 _CROSS_ENTROPY = LOSSES.index("cross-entropy")
@@ -100,7 +100,7 @@ def _activate(sums: Array, relu: bool | np.bool_, n_rows: int) -> None:
         for offset in range(unit * tile_size, unit * tile_size + n_rows, LANES):
             z = load(sums, offset)
             if relu:
-                store(sums, offset, maximum(z, zero))
+                store(sums, offset, z * _relu_slope(z))
             else:
                 clipped = minimum(maximum(z, broadcast(-SATURATION)), broadcast(SATURATION))
                 store(sums, offset, one / (one + exp(zero - clipped)))
@@ -110,16 +110,18 @@ def _activate(sums: Array, relu: bool | np.bool_, n_rows: int) -> None:
 def _multiply_by_slopes(deltas: Array, values: Array, relu: bool, n_rows: int) -> None:
     """Multiply each delta by the activation's slope: 1 or 0 for `relu`, and else value * (1 - value)."""
     n_units, tile_size = deltas.shape
-    zero = broadcast(0.0)
 
     for unit in range(n_units):
         for offset in range(unit * tile_size, unit * tile_size + n_rows, LANES):
-            delta = load(deltas, offset)
             value = load(values, offset)
-            if relu:
-                store(deltas, offset, where_greater(value, zero, delta, zero))
-            else:
-                store(deltas, offset, delta * (value - value * value))
+            slope = _relu_slope(value) if relu else value - value * value
+            store(deltas, offset, load(deltas, offset) * slope)
+
+
+@kernel(inline="always")
+def _relu_slope(z: Vector) -> Vector:
+    """Give 1 or 0 to multiply by. To choose instead would become a masked store, which some processors are slow at."""
+    return where_greater(z, broadcast(0.0), broadcast(1.0), broadcast(0.0))
 
 
 @kernel
