@@ -31,6 +31,7 @@ stages:
       - src/misclass/aliases.py
       - src/misclass/arrays.py
       - src/misclass/comparison/settings.py
+      - src/misclass/compiling.py
       - src/misclass/costs
       - src/misclass/datasets
       - src/misclass/deadlines.py
