@@ -16,7 +16,7 @@ from scipy.special import xlogy
 
 from misclass.arrays import Array
 from misclass.boosting.bins import MISSING, N_BINS
-from misclass.boosting.ceilings import FEWEST_BINS, Ceiling, ceiling_of, room_for_running_weights
+from misclass.boosting.ceilings import BinCut, block_room, bound_blocks, write_ceilings
 from misclass.boosting.histograms import (
     NEGATIVE,
     POSITIVE,
@@ -47,7 +47,7 @@ class Workspace(NamedTuple):
     order: Array  # one column's occupied bins
     xlogx: Array  # x ln x of small whole numbers
     ceilings: Array  # for each column, a gain that none of its cuts exceeds
-    running: Array  # for `ceiling_of`
+    block_room: Array  # for `ceilings.py`
     row_room: RowRoom  # for `screen_rows`
 
 
@@ -56,9 +56,14 @@ def workspace_for(n_columns: int, n_histograms: int) -> Workspace:
     [[column_histogram]] = empty_histograms(1, 1)
     histograms = empty_histograms(n_histograms, n_columns)
     order = np.empty(N_BINS, np.int64)
-    running = room_for_running_weights()
     return Workspace(
-        histograms, column_histogram, order, _xlogx_table(), np.empty(n_columns), running, row_room(n_columns)
+        histograms,
+        column_histogram,
+        order,
+        _xlogx_table(),
+        np.empty(n_columns),
+        block_room(n_columns),
+        row_room(n_columns),
     )
 
 
@@ -188,25 +193,24 @@ def _best_column(
 @kernel(error_model="numpy", allocates=False)
 def _screen_histogram(training: BinnedRows, histogram: Array, parent: _Parent, workspace: Workspace) -> float:
     """Fill in the workspace's ceilings, and give a gain that the best split beats, or 0. Few ceilings are above it."""
-    highest = Ceiling(0.0, _NO_CUT)
-    highest_column = 0
-    for column, n_bins in enumerate(training.n_bins):
-        has_missing = histogram[column, MISSING, NEGATIVE] + histogram[column, MISSING, POSITIVE] != 0
-        if has_missing or training.nominal[column] or n_bins < FEWEST_BINS:
-            workspace.ceilings[column] = np.inf
-            continue
-        ceiling = ceiling_of(histogram[column], n_bins, parent.totals, workspace.running)
-        workspace.ceilings[column] = ceiling.gain
-        if ceiling.gain > highest.gain:
-            highest = ceiling
-            highest_column = column
+    room = workspace.block_room
+    n_blocks, cut = bound_blocks(training, histogram, parent.totals, room)
+    if not n_blocks:
+        workspace.ceilings[:] = np.inf
+        return 0.0
+    gain = _just_under_gain(cut, histogram, parent, workspace.xlogx)
+    cut = write_ceilings(training, histogram, parent.totals, room, n_blocks, gain, workspace.ceilings)
+    return max(gain, _just_under_gain(cut, histogram, parent, workspace.xlogx))
 
+
+@kernel(error_model="numpy", allocates=False)
+def _just_under_gain(cut: BinCut, histogram: Array, parent: _Parent, xlogx: Array) -> float:
+    """Far enough below a cut's gain for it, or an earlier one that ties with it, to be found again."""
     negative = positive = 0
-    for bin_number in range(highest.last_left + 1):
-        negative += histogram[highest_column, uint64(bin_number), NEGATIVE]
-        positive += histogram[highest_column, uint64(bin_number), POSITIVE]
-    # Far enough below that cut's gain for it, or an earlier one that ties with it, to be found again.
-    return max(_gain(Totals(negative, positive), parent, workspace.xlogx) - 4 * parent.rounding, 0.0)
+    for bin_number in range(uint64(cut.last_left + 1)):
+        negative += histogram[cut.column, bin_number, NEGATIVE]
+        positive += histogram[cut.column, bin_number, POSITIVE]
+    return max(_gain(Totals(negative, positive), parent, xlogx) - 4 * parent.rounding, 0.0)
 
 
 @kernel(inline="always")
