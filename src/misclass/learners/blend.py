@@ -13,7 +13,7 @@ from misclass.features.rows import Rows
 from misclass.learners.calibration import Sigmoid
 from misclass.learners.models import Model
 from misclass.learners.registry import LEARNERS, fit_candidate
-from misclass.learners.validation import Candidate, Validation, is_as_good, log_loss
+from misclass.learners.validation import Candidate, Validation, is_as_good, is_enough_to_judge, log_loss
 from misclass.storable import storable
 
 _PRIOR_ROWS = 0.5  # credited to each learner, which evens the weights while the evidence is thin
@@ -95,6 +95,8 @@ def weights_without_idlers(probabilities: Array, rows: Rows, is_slow: Array) -> 
 
     weights = weights_of(np.ones(len(probabilities), bool))
     full_loss = loss(weights)
+    if not is_enough_to_judge(full_loss, rows):
+        return weights
     for slow in np.flatnonzero(is_slow)[::-1]:
         others = (weights > 0) & (np.arange(len(weights)) != slow)
         if others.any() and is_as_good(loss(lighter := weights_of(others)), full_loss, rows):

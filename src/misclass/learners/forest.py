@@ -84,15 +84,28 @@ def _with_pure_leaves_shared(leaves: Array) -> tuple[Array, Array]:
 
 @kernel(boundscheck=True)
 def _sum_leaves(x: Array, roots: Array, nodes: Array, thresholds: Array, shares: Array) -> Array:
+    """All rows that are not yet in a leaf take a step at once, so that none waits for its last one."""
     sums = np.zeros((len(x), shares.shape[1]))
+    node_of_row = np.empty(len(x), np.uint32)
+    walking = np.empty(len(x), np.uint32)
     for root in roots:
         for row in range(len(x)):
-            node = root
-            while nodes[node, COLUMN] >= 0:
-                goes_right = x[row, nodes[node, COLUMN]] > thresholds[node]
-                node = nodes[node, LEFT + goes_right]
+            node_of_row[row] = root
+            walking[row] = row
+        n_walking = len(x) if nodes[root, COLUMN] >= 0 else 0
+        while n_walking:
+            n_still_walking = 0
+            for row in walking[:n_walking]:
+                node = node_of_row[row]
+                goes_right = x[row, np.uint32(nodes[node, COLUMN])] > thresholds[node]
+                node_of_row[row] = child = np.uint32(nodes[node, np.uint32(LEFT + goes_right)])
+                walking[np.uint32(n_still_walking)] = row
+                n_still_walking += nodes[child, COLUMN] >= 0
+            n_walking = n_still_walking
+
+        for row, leaf in enumerate(node_of_row):
             for label in range(shares.shape[1]):
-                sums[row, label] += shares[nodes[node, LEFT], label]
+                sums[row, label] += shares[nodes[leaf, LEFT], label]
     return sums
 
 

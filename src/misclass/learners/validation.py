@@ -63,8 +63,12 @@ def log_loss(probabilities: Array, rows: Rows) -> float:
 
 def is_as_good(loss: float, full_loss: float, rows: Rows) -> bool:
     """Say whether a quicker model's log loss on some rows shows that it loses next to nothing against the full one."""
-    is_enough_to_judge = len(rows) >= _ROWS_TO_JUDGE and len(rows) * full_loss >= _LOSS_TO_JUDGE
-    return is_enough_to_judge and loss <= full_loss * (1 + _NEGLIGIBLE_LOSS)
+    return is_enough_to_judge(full_loss, rows) and loss <= full_loss * (1 + _NEGLIGIBLE_LOSS)
+
+
+def is_enough_to_judge(full_loss: float, rows: Rows) -> bool:
+    """Say whether any model could be shown to be as good."""
+    return len(rows) >= _ROWS_TO_JUDGE and len(rows) * full_loss >= _LOSS_TO_JUDGE
 
 
 def _log_losses(probabilities: Array, rows: Rows) -> Array:
