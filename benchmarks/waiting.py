@@ -13,7 +13,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
+from statistics import median_low
 from typing import NamedTuple
 
 import pandas as pd
@@ -25,6 +25,7 @@ from misclass import load_dataset
 _RELEASE = "a840569"
 _MANY_ROWS = 500_000
 _TURNS = 5
+_TURNS_OF_COMPARE = 3
 _PROGRAMS = str(Path(__file__).with_name("waiting_programs.py"))
 
 COMPARE = "`compare` on german, 1,000 rows"
@@ -62,10 +63,10 @@ class Version(NamedTuple):
         output = subprocess.check_output([sys.executable, *arguments], cwd=self.folder, env=environment, text=True)
         return _cpu_time_of_children() - before, output
 
-    def program(self, *arguments: str) -> dict[str, float]:
+    def program(self, *arguments: str) -> Figure:
         """Run one of `waiting_programs`."""
         _, output = self.run(_PROGRAMS, *arguments)
-        return json.loads(output)
+        return Figure(json.loads(output)["seconds"])
 
 
 def _cpu_time_of_children() -> float:
@@ -83,24 +84,26 @@ def write_tables(folder: Path) -> None:
     loans(500, n_numbers=1997).to_csv(folder / "wide.csv", index=False)
 
 
-def measure_commands(version: Version, effort: str) -> dict[str, Figure]:
-    """Run `compare` and `predict` once."""
+def measure_compare(version: Version, effort: str) -> Figure:
+    """Run `compare` once."""
     compare = ["-m", "misclass", "compare", "german.csv", "--target", "class", "--costs", "costs.csv", "--no-track"]
     compare += ["--jobs", "1", "--effort", effort, "--out"]
     with tempfile.TemporaryDirectory() as out:
         seconds, _ = version.run(*compare, out)
-        figures = {COMPARE: Figure(seconds, json.loads(Path(out, "summary.json").read_text())["winner_cost"])}
+        return Figure(seconds, json.loads(Path(out, "summary.json").read_text())["winner_cost"])
 
+
+def measure_predict(version: Version, effort: str) -> Figure:
+    """Fit and save a model, and run `predict` once."""
     version.program("fit", effort, version.model(effort))
     seconds, _ = version.run("-m", "misclass", "predict", version.model(effort), "many.csv", "--out", "decisions.csv")
-    figures[PREDICT] = Figure(seconds, _cost_paid(version.folder))
-    return figures
+    return Figure(seconds, _cost_paid(version.folder))
 
 
-def medians_in_turns(*programs: Callable[[], dict[str, float]]) -> list[Figure]:
-    """Run short programs in turns, so that a slow minute of the machine falls on all of them."""
-    turns = [[program()["seconds"] for program in programs] for _ in range(_TURNS)]
-    return [Figure(median(seconds)) for seconds in zip(*turns, strict=True)]
+def medians_in_turns(*measurements: Callable[[], Figure], n_turns: int = _TURNS) -> list[Figure]:
+    """Measure in turns, so that a slow minute of the machine falls on all."""
+    turns = [[measure() for measure in measurements] for _ in range(n_turns)]
+    return [median_low(figures) for figures in zip(*turns, strict=True)]
 
 
 def _cost_paid(folder: Path) -> float:
@@ -121,11 +124,18 @@ def main() -> None:
         released = Version("released", folder / "src", folder)
         for version in (released, today):
             version.run("-m", "compileall", "-q", str(version.source))
-            version.program("compile_kernels")
-        old = measure_commands(released, "normal")
-        new = measure_commands(today, "normal")
-        low = measure_commands(today, "low")
-        bare = {PREDICT: Figure(today.program("bare_lightgbm", "file")["seconds"], _cost_paid(folder))}
+            version.run(_PROGRAMS, "compile_kernels")
+        old, new, low, bare = {}, {}, {}, {}
+        old[COMPARE], new[COMPARE], low[COMPARE] = medians_in_turns(
+            lambda: measure_compare(released, "normal"),
+            lambda: measure_compare(today, "normal"),
+            lambda: measure_compare(today, "low"),
+            n_turns=_TURNS_OF_COMPARE,
+        )
+        old[PREDICT] = measure_predict(released, "normal")
+        new[PREDICT] = measure_predict(today, "normal")
+        low[PREDICT] = measure_predict(today, "low")
+        bare[PREDICT] = Figure(today.program("bare_lightgbm", "file").seconds, _cost_paid(folder))
         old[ONE_ROW], new[ONE_ROW], low[ONE_ROW], bare[ONE_ROW] = medians_in_turns(
             lambda: released.program("one_row", released.model("normal")),
             lambda: today.program("one_row", today.model("normal")),

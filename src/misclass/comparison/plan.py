@@ -82,8 +82,8 @@ class ComparisonPlan:
 
     def units(self) -> list[Unit]:
         """Make a unit for each split and each bundle of methods that share work."""
-        ranking = self._units(self.splits.outer, purpose="scores", title="split")
-        units = ranking + self._units(self.splits.inner, purpose="inner", title="inner split")
+        units = self._units(self.splits.outer, purpose="scores", title="split")
+        units += self._for_inner_splits()._units(self.splits.inner, purpose="inner", title="inner split")
         if self.deadline.exists:
             order = self.in_order_of_use()
             units.sort(key=lambda unit: (is_a_repeat(unit), order.index(unit.work.tasks[0].method)))
@@ -109,8 +109,16 @@ class ComparisonPlan:
 
     def on_cpu(self) -> "ComparisonPlan":
         """Give the plan for the refit on this machine, which need not have the device of a cluster's workers."""
+        return self._with_parameter("device", "cpu")
+
+    def _for_inner_splits(self) -> "ComparisonPlan":
+        """On few rows, chance decides among close methods, so that a choice made with less effort is as good."""
+        may_spare_effort = len(self.intake.actual) <= _SMALL and self.settings.effort == "normal"
+        return self._with_parameter("effort", "low") if may_spare_effort else self
+
+    def _with_parameter(self, parameter: str, value: str) -> "ComparisonPlan":
         tasks = {
-            name: replace(task, params=task.params | {"device": "cpu"}) if "device" in task.params else task
+            name: replace(task, params=task.params | {parameter: value}) if parameter in task.params else task
             for name, task in self.tasks.items()
         }
         return replace(self, tasks=tasks)
