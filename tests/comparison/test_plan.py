@@ -6,11 +6,12 @@ from misclass.comparison.intake import from_arrays
 from misclass.comparison.plan import plan_comparison
 from misclass.comparison.roles import Roles
 from misclass.comparison.settings import ComparisonSettings
+from misclass.reading.schema import Schema
 
 
 def units_for(n_rows, **settings):
     X = pd.DataFrame({"x": np.random.default_rng(0).normal(size=n_rows)})
-    intake = from_arrays(X, np.arange(n_rows) % 2, None, Roles([]), (), {}, "simulated", None)
+    intake = from_arrays(X, np.arange(n_rows) % 2, None, Roles([]), (), {}, "simulated", Schema())
     return plan_comparison(intake, ComparisonSettings.checked(**settings), seed=0).units()
 
 

@@ -1,5 +1,7 @@
 """A two-class entropy tree on binned rows, as a learner for the boosting loop."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from misclass.arrays import Array
@@ -7,7 +9,7 @@ from misclass.boosting.bins import Bins
 from misclass.boosting.carried_root import empty_root
 from misclass.boosting.growing import Limits, Setup, boxed, grow, levels_for
 from misclass.boosting.histograms import MOST_ROWS, BinnedRows
-from misclass.boosting.splits import workspace_for
+from misclass.boosting.splits import Workspace, workspace_for
 from misclass.boosting.votes import votes
 from misclass.features.rows import Rows
 from misclass.size_limits import require_at_most
@@ -42,20 +44,24 @@ class TreeLearner:
         self.inputs = rows.remember("bins", lambda: Bins.learn(rows))
         self._bins = rows.remember("binned", lambda: self.inputs.of(rows.x))
 
-        self._training = BinnedRows(
-            bins=rows.remember("binned by row", lambda: np.ascontiguousarray(self._bins.T)),
-            y=y,
-            tallies=np.empty(len(y), np.int64),
-            n_bins=self.inputs.sizes(),
-            nominal=rows.levels > 0,
-        )
         self._counted = counted
         self._limits = Limits(int(max_depth or len(rows)), int(min_leaf))
-        self._workspace = workspace_for(rows.x.shape[1], levels_for(len(rows), self._limits))
-        setup = Setup(self._training, counted, self._limits, self._workspace, empty_root(*rows.x.shape))
-        self._setup = boxed(setup)
-
         self.task = (type(self).__name__, self._limits, counted, y.tobytes())
+
+        def set_up() -> tuple[BinnedRows, Workspace, Sequence[Setup]]:
+            training = BinnedRows(
+                bins=rows.remember("binned by row", lambda: np.ascontiguousarray(self._bins.T)),
+                y=y,
+                tallies=np.empty(len(y), np.int64),
+                n_bins=self.inputs.sizes(),
+                nominal=rows.levels > 0,
+            )
+            workspace = workspace_for(rows.x.shape[1], levels_for(len(rows), self._limits))
+            setup = Setup(training, counted, self._limits, workspace, empty_root(*rows.x.shape))
+            return training, workspace, boxed(setup)
+
+        # With counts, nothing is carried from tree to tree, so one ensemble can use what the last one left.
+        self._training, self._workspace, self._setup = rows.remember(self.task, set_up) if counted else set_up()
         self._rows = rows
         self._is_first_sample = counted
 

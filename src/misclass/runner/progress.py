@@ -47,13 +47,15 @@ class Load(NamedTuple):
 def in_starting_order(loads: Mapping[str, Load]) -> list[str]:
     """Name the units: one of each kind first, so that the time left is known early, and then the others.
 
-    Within both parts the largest come first, so that no worker is left alone with a long unit at the end.
+    Of those the smaller half is first, so that logging their results is not left to the end. Within each part the
+    largest come first, so that no worker is left alone with a long unit.
     """
     largest_first = sorted(loads, key=lambda name: loads[name].size, reverse=True)
     first_of_kind: dict[Hashable, str] = {}
     for name in largest_first:
         first_of_kind.setdefault(loads[name].kind, name)
-    return list(dict.fromkeys([*first_of_kind.values(), *largest_first]))
+    middle = len(largest_first) // 2
+    return list(dict.fromkeys([*first_of_kind.values(), *largest_first[middle:], *largest_first[:middle]]))
 
 
 @contextmanager

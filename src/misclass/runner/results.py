@@ -81,6 +81,10 @@ class Store:
             return self._failures[key]
         return _read_npz(self._path(key))
 
+    def scores(self, key: str) -> list[dict[str, Any]]:
+        """Give a stored result's scores, without the time that reading its arrays takes."""
+        return _read_npz(self._path(key), with_arrays=False).scores
+
     def _path(self, key: str) -> Path:
         return self.folder / f"{key}.npz"
 
@@ -93,10 +97,10 @@ def _as_npz(result: Result) -> bytes:
     return buffer.getvalue()
 
 
-def _read_npz(path: Path) -> Result:
+def _read_npz(path: Path, with_arrays: bool = True) -> Result:
     try:
         with np.load(path, allow_pickle=False) as archive:
-            arrays = dict(archive)
+            arrays = dict(archive) if with_arrays else {"head": archive["head"]}
         head = json.loads(arrays.pop("head").tobytes())
     except Exception as error:  # zipfile, zlib, numpy and json each have their own
         raise MisclassError(

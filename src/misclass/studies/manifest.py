@@ -116,6 +116,6 @@ class Results:
         rows = []
         for entry in self.manifest.results[purpose]:
             labels = {"dataset": entry.dataset, "method": entry.method, "setting": entry.setting}
-            for fold, scores in enumerate(self.store[entry.key].scores):
+            for fold, scores in enumerate(self.store.scores(entry.key)):
                 rows.append({**labels, "repeat": entry.repeat, "fold": fold, **scores})
         return pd.DataFrame(rows)

@@ -1,7 +1,10 @@
 """A plan's cells (a data set, a method and a cost setting) as MLflow runs."""
 
 import json
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
+from itertools import count
 from typing import Any
 
 import pandas as pd
@@ -85,12 +88,11 @@ def cell_run(entries: list[Entry], store: Store, seed: int, file: str | None = N
 def _fold_scores(entries: list[Entry], results: list[Result]) -> pd.DataFrame:
     """A row for each repeat and fold."""
     rows = []
+    folds_of_repeat: dict[int, Iterator[int]] = defaultdict(count)  # a repeat's folds may be in several units
     for entry, result in zip(entries, results, strict=True):
-        rows += [{"repeat": entry.unit.repeat} | scores for scores in result.scores]
-
-    table = pd.DataFrame(rows)
-    table.insert(1, "fold", table.groupby("repeat").cumcount())  # a repeat's folds may be in several units
-    return table
+        repeat = entry.unit.repeat
+        rows += [{"repeat": repeat, "fold": next(folds_of_repeat[repeat])} | scores for scores in result.scores]
+    return pd.DataFrame(rows)
 
 
 def _method_parameters(entry: Entry) -> dict[str, Any]:

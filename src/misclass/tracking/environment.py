@@ -102,8 +102,15 @@ def declare(folder: Path, wheel_url: str | None = None) -> None:
     requirements = [*map(_pinned, libraries), wheel_url or wheel().path]
     (folder / "requirements.txt").write_text("".join(f"{line}\n" for line in requirements))
 
+    for name, text in _yaml_files((folder / "MLmodel").read_text(), tuple(requirements)).items():
+        (folder / name).write_text(text)
+
+
+@cache
+def _yaml_files(mlmodel_text: str, requirements: tuple[str, ...]) -> dict[str, str]:
+    """Write the files that are the same for all of a study's models."""
     python = platform.python_version()
-    mlmodel = yaml.safe_load((folder / "MLmodel").read_text())
+    mlmodel = yaml.safe_load(mlmodel_text)
     environments = {"conda": "conda.yaml", "virtualenv": "python_env.yaml"}
     mlmodel["flavors"]["python_function"] |= {"env": environments, "python_version": python}
     documents = {
@@ -112,11 +119,10 @@ def declare(folder: Path, wheel_url: str | None = None) -> None:
         "conda.yaml": {
             "name": "mlflow-env",
             "channels": ["conda-forge"],
-            "dependencies": [f"python={python}", "pip", {"pip": requirements}],
+            "dependencies": [f"python={python}", "pip", {"pip": list(requirements)}],
         },
     }
-    for name, document in documents.items():
-        (folder / name).write_text(yaml.safe_dump(document))
+    return {name: yaml.safe_dump(document) for name, document in documents.items()}
 
 
 def _foreign_libraries(folder: Path) -> list[str]:
