@@ -82,8 +82,8 @@ class ComparisonPlan:
 
     def units(self) -> list[Unit]:
         """Make a unit for each split and each bundle of methods that share work."""
-        units = self._units(self.splits.outer, purpose="scores", title="split")
-        units += self._for_inner_splits()._units(self.splits.inner, purpose="inner", title="inner split")
+        units = self._units(self.splits.outer, self.tasks, purpose="scores", title="split")
+        units += self._units(self.splits.inner, self._inner_tasks(), purpose="inner", title="inner split")
         if self.deadline.exists:
             order = self.in_order_of_use()
             units.sort(key=lambda unit: (is_a_repeat(unit), order.index(unit.work.tasks[0].method)))
@@ -109,34 +109,33 @@ class ComparisonPlan:
 
     def on_cpu(self) -> "ComparisonPlan":
         """Give the plan for the refit on this machine, which need not have the device of a cluster's workers."""
-        return self._with_parameter("device", "cpu")
+        return replace(self, tasks=self._tasks_with("device", "cpu"))
 
-    def _for_inner_splits(self) -> "ComparisonPlan":
+    def _inner_tasks(self) -> dict[str, Task]:
         """On few rows, chance decides among close methods, so that a choice made with less effort is as good."""
         may_spare_effort = len(self.intake.actual) <= _SMALL and self.settings.effort == "normal"
-        return self._with_parameter("effort", "low") if may_spare_effort else self
+        return self._tasks_with("effort", "low") if may_spare_effort else self.tasks
 
-    def _with_parameter(self, parameter: str, value: str) -> "ComparisonPlan":
-        tasks = {
+    def _tasks_with(self, parameter: str, value: str) -> dict[str, Task]:
+        return {
             name: replace(task, params=task.params | {parameter: value}) if parameter in task.params else task
             for name, task in self.tasks.items()
         }
-        return replace(self, tasks=tasks)
 
-    def _units(self, splits: list[Split], purpose: str, title: str) -> list[Unit]:
+    def _units(self, splits: list[Split], tasks: dict[str, Task], purpose: str, title: str) -> list[Unit]:
         units = []
         for number, split in enumerate(splits):
             seed = derive(self.seed, purpose, number)
             repeat = number // self.splits.n_folds
             sample = split._replace(train=self.sampled(split.train))
-            for bundle, tasks in self._bundles().items():
-                work = Work([sample], [seed], tasks, self.intake.drop, keep_probabilities=True, tolerate_failures=True)
-                units.append(Unit(f"{bundle}, {title} {number}", self.intake.data, repeat, work, purpose))
+            for name, bundle in self._bundles(tasks).items():
+                work = Work([sample], [seed], bundle, self.intake.drop, keep_probabilities=True, tolerate_failures=True)
+                units.append(Unit(f"{name}, {title} {number}", self.intake.data, repeat, work, purpose))
         return units
 
-    def _bundles(self) -> dict[str, list[Task]]:
+    def _bundles(self, tasks: dict[str, Task]) -> dict[str, list[Task]]:
         bundles = defaultdict(list)
-        for name, task in self.tasks.items():
+        for name, task in tasks.items():
             bundles[name if task.estimator is not None else self._bundle_of(name)].append(task)
         return bundles
 

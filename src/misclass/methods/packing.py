@@ -9,8 +9,6 @@ import math
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache
-from types import NoneType
 from typing import Any, Self
 
 import numpy as np
@@ -29,9 +27,6 @@ from misclass.storable import PARTS
 
 Json = Any
 _LONG_TEXT = 2000  # characters; longer text is kept among the arrays, compressed
-_SCALARS = {NoneType, bool, int, float}
-_JSON_VALUE = (*_SCALARS, str)
-_LIST = (list, set, pd.Index)
 _FOREIGN_ARRAY = "foreign-{}"  # the name of the array that holds a user's estimator, by its number
 
 
@@ -75,20 +70,17 @@ class Packer:
 
     def pack(self, value: Any) -> Json:
         """Turn a value into JSON, from which `unpack` makes it again."""
-        if type(value) in self._tags:
-            fields = {name: getattr(value, name) for name in _field_names(type(value))}
-            return {"part": self._tags[type(value)], "fields": self._pack_each(fields)}
         if isinstance(value, np.generic):
             value = value.item()
         if isinstance(value, str) and len(value) > _LONG_TEXT:
             return {"text": self._array(np.frombuffer(value.encode(), np.uint8))}
-        if isinstance(value, _JSON_VALUE):
+        if value is None or isinstance(value, bool | int | float | str):
             return value
         if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
             return self._array(value)
         if isinstance(value, np.ndarray) and value.dtype.kind in "OU":
             return {"labels": self.pack(value.tolist()), "dtype": value.dtype.str}
-        if isinstance(value, _LIST):
+        if isinstance(value, list | set | pd.Index):
             return [self.pack(item) for item in value]
         if isinstance(value, tuple):
             return {"tuple": self.pack(list(value))}
@@ -96,6 +88,9 @@ class Packer:
             return {"dict": [self.pack(list(pair)) for pair in value.items()]}
         if isinstance(value, CostMatrix):
             return {"costs": value.to_dict()}
+        if type(value) in self._tags:
+            fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+            return {"part": self._tags[type(value)], "fields": self._pack_each(fields)}
         if type(value) in self._estimators:
             return self._estimator(value)
         if isinstance(value, Sealed) or hasattr(value, "fit"):
@@ -106,7 +101,7 @@ class Packer:
         )
 
     def _pack_each(self, values: Mapping[str, Any]) -> Json:
-        return {name: value if type(value) in _SCALARS else self.pack(value) for name, value in values.items()}
+        return {name: self.pack(value) for name, value in values.items()}
 
     def _estimator(self, model: CostClassifier) -> Json:
         params = model.get_params(deep=False)
@@ -138,11 +133,6 @@ class Packer:
             self._run_lengths[dtype] += array.size
         _, reference = self._references[id(array)]
         return reference
-
-
-@cache
-def _field_names(part: type) -> list[str]:
-    return [field.name for field in dataclasses.fields(part)]
 
 
 def sealed_estimators(arrays: Mapping[str, Array]) -> list[Sealed]:
