@@ -26,7 +26,7 @@ def test_without_a_terminal_a_line_now_and_then_gives_the_time_left_by_the_units
     with progress_bar(loads, total=6) as advance:
         for name, seconds in zip("abcd", (60, 1, 19, 1), strict=True):
             clock.now += seconds
-            advance(name, seconds)
+            advance({name: seconds})
 
     assert lines == [
         "2 of 6 units are done already.",
@@ -54,7 +54,16 @@ def test_the_time_left_is_right_after_one_unit_of_each_kind_although_the_sizes_m
     with progress_bar(loads, total=len(loads)) as advance:
         for name in order:
             clock.now += seconds[loads[name].kind] / workers
-            advance(name, seconds[loads[name].kind])
+            advance({name: seconds[loads[name].kind]})
             truly_left.append(f"{timedelta(seconds=end - clock.now)} left")
 
     assert [line.partition("about ")[2] for line in lines[2:]] == truly_left[2:]
+
+
+def test_units_that_are_reported_together_give_one_line_and_count_once(lines, clock):
+    with progress_bar({name: Load(1, "one kind") for name in "abcd"}, total=4) as advance:
+        clock.now += 60
+        advance({"a": 20, "b": 20, "c": 20})
+        clock.now += 20
+        advance({"a": 20, "b": 20, "c": 20})
+    assert lines == ["3/4 units, 0:01:00 spent, about 0:00:20 left"]

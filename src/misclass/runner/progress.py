@@ -59,7 +59,7 @@ def in_starting_order(loads: Mapping[str, Load]) -> list[str]:
 
 
 @contextmanager
-def progress_bar(loads: Mapping[str, Load], total: int) -> Iterator[Callable[[str, float], None]]:
+def progress_bar(loads: Mapping[str, Load], total: int) -> Iterator[Callable[[Mapping[str, float]], None]]:
     """Show how many units are done, and how long the others will take.
 
     Parameters
@@ -72,7 +72,7 @@ def progress_bar(loads: Mapping[str, Load], total: int) -> Iterator[Callable[[st
     Yields
     ------
     callable
-        To be called with a unit's name, and the seconds that it took, when it is done.
+        To be called, whenever a unit is done, with the seconds that each finished unit took, by its name.
     """
     done_already = total - len(loads)
     if done_already:
@@ -98,12 +98,16 @@ class _Tally:
         self._last_line_at = 0.0  # a line at once would take the workers' start for the pace of the work
         self._bar_task = bar.add_task(self._count(), total=1)
 
-    def advance(self, name: str, seconds: float) -> None:
-        load = self._loads_left.pop(name)
-        seconds = max(seconds, _SHORTEST_UNIT_SECONDS)
-        self._seconds_done += seconds
-        self._size_done += load.size
-        self._rates_of_kind[load.kind].append(seconds / load.size)
+    def advance(self, seconds_of_unit: Mapping[str, float]) -> None:
+        newly_done = [name for name in seconds_of_unit if name in self._loads_left]
+        if not newly_done:
+            return
+        for name in newly_done:
+            load = self._loads_left.pop(name)
+            seconds = max(seconds_of_unit[name], _SHORTEST_UNIT_SECONDS)
+            self._seconds_done += seconds
+            self._size_done += load.size
+            self._rates_of_kind[load.kind].append(seconds / load.size)
 
         share_done = self._seconds_done / (self._seconds_done + self._seconds_to_do())
         seconds_spent = time.monotonic() - self._start

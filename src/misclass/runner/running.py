@@ -73,7 +73,7 @@ def run(
             for name in (spread or on_threads)(compute, names, pool.width):
                 if given_up.is_set():
                     continue
-                advance(name, seconds[name])
+                advance(seconds.copy())  # with those that finished while `after_unit` was at work
                 if after_unit is not None:
                     after_unit(unfinished[name])
 
