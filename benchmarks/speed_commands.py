@@ -95,7 +95,6 @@ def within_time_limits() -> str:
         for title, table, limit in [
             ("german", "german.parquet", 20),
             ("german", "german.parquet", 30),
-            ("german", "german.parquet", 45),
             ("100,000 × 30", large_table, 60),
         ]:
             out = f"{table} in {limit}"
