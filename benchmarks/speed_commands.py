@@ -87,7 +87,7 @@ def more_rows_of_a_business() -> str:
 
 
 def within_time_limits() -> str:
-    """Time `compare` with its defaults, MLflow included, under limits that it cannot finish in."""
+    """Time `compare` with its defaults, MLflow included, under limits near or below what it needs."""
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         large_table = _write_problem(folder, 100_000)
