@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from misclass.starting import collect_garbage_less
 
 # Each list has kernels of its own, which take about as long as the other's.
-_METHODS = [["soft-ensemble", "min-risk-network", "min-risk-forest"], ["adac2", "min-risk-gbdt"]]
+_METHODS = [["soft-ensemble", "smote", "min-risk-network", "min-risk-forest"], ["adac2", "min-risk-gbdt"]]
 _ROWS = 300
 
 

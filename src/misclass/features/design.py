@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from misclass.arrays import Array, in_blocks
+from misclass.arrays import Array
+from misclass.compiling import kernel
 from misclass.features.rows import Rows
 from misclass.storable import storable
 
@@ -131,37 +132,42 @@ class Design:
 
     def matrix(self, x: Array) -> Array:
         """Turn encoded rows into 32-bit floats: first the numbers, then the categories, then the marks."""
-        return in_blocks(self._block, x, _ROWS_IN_THE_CACHE)
-
-    def _block(self, x: Array) -> Array:
         matrix = np.zeros((len(x), self.width), np.float32)
-        matrix[:, : len(self.numeric)] = self._scaled(x.take(self.numeric, axis=1))
-
-        if len(self.nominal):
-            codes = x.take(self.nominal[:, 0], axis=1)
-            codes = np.where(np.isnan(codes), self.nominal[:, 2], codes).astype(np.int64)
-            has_column = codes < self.nominal[:, 1]
-            matrix[has_column.nonzero()[0], (self._first_one_hot_columns + codes)[has_column]] = 1
-
-        if len(self.flagged):
-            matrix[:, -len(self.flagged) :] = np.isnan(x.take(self.flagged, axis=1))
+        for start in range(0, len(x), _ROWS_IN_THE_CACHE):
+            block = slice(start, start + _ROWS_IN_THE_CACHE)
+            self._write(np.array(x[block].T, float, order="C"), matrix[block])
         return matrix
 
-    @cached_property
-    def _first_one_hot_columns(self) -> Array:
-        _, widths, _ = self.nominal.T
-        return len(self.numeric) + np.cumsum(widths) - widths
-
-    @cached_property
-    def _scaled_means(self) -> Array:
-        origins, units = self.scaling
-        return (self.means - origins) / units
-
-    def _scaled(self, numbers: Array) -> Array:
+    def _write(self, features: Array, matrix: Array) -> None:
+        """Fill a matrix of zeros from `features[feature, row]`."""
+        numbers = features[self.numeric]
         if len(self.tails):
-            numbers = np.arcsinh((numbers - self.tails[0]) / self.tails[1])
-        scaled = (numbers - self.scaling[0]) / self.scaling[1]
-        return np.where(np.isnan(scaled), self._scaled_means, scaled).clip(-self.limit, self.limit)
+            medians, spreads = self.tails[:, :, None]
+            numbers = np.arcsinh((numbers - medians) / spreads)
+        _write_scaled(numbers, self.scaling, self.means, self.limit, matrix)
+        _write_one_hot(features, self.nominal, len(self.numeric), matrix)
+        if len(self.flagged):
+            matrix[:, -len(self.flagged) :] = np.isnan(features[self.flagged]).T
+
+
+@kernel(error_model="numpy", boundscheck=True)
+def _write_scaled(numbers: Array, scaling: Array, means: Array, limit: float, matrix: Array) -> None:
+    for column, values in enumerate(numbers):
+        origin, unit = scaling[:, column]
+        scaled_mean = (means[column] - origin) / unit
+        for row, value in enumerate(values):
+            scaled = (value - origin) / unit
+            matrix[row, column] = min(max(scaled_mean if np.isnan(scaled) else scaled, -limit), limit)
+
+
+@kernel(boundscheck=True)
+def _write_one_hot(features: Array, nominal: Array, first_column: int, matrix: Array) -> None:
+    for feature, width, missing_code in nominal:
+        for row, value in enumerate(features[feature]):
+            code = missing_code if np.isnan(value) else int(value)
+            if code < width:
+                matrix[row, first_column + code] = 1
+        first_column += width
 
 
 def design_matrix(rows: Rows, robust: bool, scaling: str = "standard") -> Array:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from misclass.arrays import Array
+from misclass.compiling import kernel
 from misclass.features.rows import Rows
 from misclass.sampling.distance import Space
 from misclass.sampling.sample import Sample, Synthetic, target_sizes
@@ -62,28 +63,25 @@ def _synthesise(
     rows: Rows, label: int, n_new_rows: int, quota: int, n_neighbours: int, rng: np.random.Generator
 ) -> Synthetic:
     """Make new rows of one class, which together stand for `quota` rows."""
+    # Until the end, rows are named by their positions among the class's members.
     members = np.flatnonzero(rows.y == label)
-    neighbours = _neighbours_in_class(rows, label, members, n_neighbours)
+    neighbours = np.searchsorted(members, _neighbours_in_class(rows, label, members, n_neighbours))
+    x = np.ascontiguousarray(rows.x[members])
 
     # The members take turns at being the parent, and each time one of the parent's neighbours is drawn.
-    parent_positions = np.resize(rng.permutation(len(members)), n_new_rows)
+    parents = np.resize(rng.permutation(len(members)), n_new_rows)
     neighbour_ranks = rng.integers(neighbours.shape[1], size=n_new_rows)
-    parents = members[parent_positions]
-    partners = neighbours[parent_positions, neighbour_ranks]
+    partners = neighbours[parents, neighbour_ranks]
 
-    # Each number goes its own random share of the way to the partner's, or stays if that is missing.
-    x = rows.x[parents]
-    steps = np.nan_to_num(rows.x[partners] - x, copy=False)
-    steps *= rng.random(x.shape)
-    x += steps
+    # For its categories a parent votes once, and a neighbour once for each time that it was drawn.
+    voters = np.column_stack([np.arange(len(members)), neighbours])
+    n_votes = np.zeros(voters.shape)
+    n_votes[:, 0] = 1
+    np.add.at(n_votes, (parents, 1 + neighbour_ranks), 1)
+    donors = _commonest_holders(x, np.flatnonzero(rows.levels), voters, n_votes)
 
-    nominal_columns = np.flatnonzero(rows.levels)
-    times_drawn = np.zeros(neighbours.shape)
-    np.add.at(times_drawn, (parent_positions, neighbour_ranks), 1)
-    donors = _commonest_holders(rows.x[:, nominal_columns], members, neighbours, times_drawn)[parent_positions]
-    x[:, nominal_columns] = rows.x[donors, nominal_columns]
-
-    return Synthetic(x, parents, donors, copies=np.full(n_new_rows, quota / n_new_rows))
+    new_x = _mixed(x, rows.levels, parents, partners, donors, shares=rng.random((n_new_rows, x.shape[1])))
+    return Synthetic(new_x, members[parents], members[donors][parents], np.full(n_new_rows, quota / n_new_rows))
 
 
 def _neighbours_in_class(rows: Rows, label: int, members: Array, n_neighbours: int) -> Array:
@@ -94,17 +92,42 @@ def _neighbours_in_class(rows: Rows, label: int, members: Array, n_neighbours: i
     return rows.remember(("neighbours", label, count), lambda: Space.of(rows).neighbours(members, count))
 
 
-def _commonest_holders(categories: Array, members: Array, neighbours: Array, times_drawn: Array) -> Array:
-    """For each member and nominal column, a row that holds the commonest category among it and its drawn neighbours.
+@kernel
+def _commonest_holders(x: Array, nominal_columns: Array, voters: Array, n_votes: Array) -> Array:
+    """For each member and nominal column, the first of the member's voters whose category has the most votes."""
+    n_members, n_voters = voters.shape
+    holders = np.empty((n_members, len(nominal_columns)), np.int64)
+    choices = np.empty(n_voters)
+    for member in range(n_members):
+        for position, column in enumerate(nominal_columns):
+            for voter in range(n_voters):
+                choices[voter] = x[voters[member, voter], column]
+            most_support = -1.0
+            for voter in range(n_voters):
+                support = 0.0
+                for other in range(n_voters):
+                    support += n_votes[member, other] * (choices[other] == choices[voter])
+                if support > most_support:
+                    most_support = support
+                    holders[member, position] = voters[member, voter]
+    return holders
 
-    The member votes once and wins ties. A neighbour votes once for each time that it was drawn.
+
+@kernel
+def _mixed(x: Array, levels: Array, parents: Array, partners: Array, donors: Array, shares: Array) -> Array:
+    """Make the new rows, in the place of `shares[new row, column]`.
+
+    A category is that of the parent's donor. A number goes its share of the way from the parent's to the partner's,
+    or stays if that is missing.
     """
-    voters = np.column_stack([members, neighbours])
-    n_votes = np.column_stack([np.ones(len(members)), times_drawn])
-    choices = categories[voters]  # [member, voter, column]
-
-    support = np.zeros(choices.shape)
-    for voter in range(voters.shape[1]):
-        chose_the_same = choices == choices[:, [voter]]
-        support += chose_the_same * n_votes[:, [voter], None]
-    return np.take_along_axis(voters, np.argmax(support, axis=1), axis=1)
+    new_x = shares
+    for row, parent in enumerate(parents):
+        position = 0
+        for column, n_categories in enumerate(levels):
+            if n_categories:
+                new_x[row, column] = x[donors[parent, position], column]
+                position += 1
+            else:
+                way = np.nan_to_num(x[partners[row], column] - x[parent, column])
+                new_x[row, column] = x[parent, column] + way * shares[row, column]
+    return new_x
