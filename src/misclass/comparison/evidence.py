@@ -58,7 +58,9 @@ class Evidence:
         self.results: dict[str, list[Result]] = {}
         self._inner_results = _by_method(units, store, "inner")
 
-        for name, results in _by_method(units, store, "scores").items():
+        outer_results = _by_method(units, store, "scores")
+        for name in plan.tasks:  # whose order decides ties, however the work was bundled
+            results = outer_results[name]
             failures = [result.failure for result in results if result.failure]
             if not failures:
                 self.results[name] = results
