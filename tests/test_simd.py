@@ -1,7 +1,8 @@
 import numpy as np
+from scipy.special import expit
 
 from misclass.compiling import kernel
-from misclass.simd import LANES, exp, load, rough_log2, store
+from misclass.simd import LANES, exp, load, logistic, rough_log2, store
 
 
 @kernel
@@ -15,6 +16,19 @@ def test_exp_equals_numpys_over_its_whole_range():
     expected = np.exp(values, dtype=np.float64)
     exp_in_place(values)
     np.testing.assert_allclose(values, expected, rtol=1e-6)
+
+
+@kernel
+def logistic_in_place(values):
+    for offset in range(0, len(values), LANES):
+        store(values, offset, logistic(load(values, offset)))
+
+
+def test_the_logistic_function_equals_scipys_even_in_its_tail():
+    values = np.linspace(-80, 80, 1000 * LANES, dtype=np.float32)
+    expected = expit(values.astype(np.float64))
+    logistic_in_place(values)
+    np.testing.assert_allclose(values, expected, rtol=2e-6)
 
 
 @kernel

@@ -32,6 +32,8 @@ _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
 _FLOAT_BYTES = 4
 _MANTISSA_BITS = 23
 _EXPONENT_BIAS = 127
+# A float of this size has no bits for a fraction. Adding it rounds to a whole n, and leaves n + bias in the low bits.
+_ROUNDER = 1.5 * 2**_MANTISSA_BITS + _EXPONENT_BIAS
 _LOG2_OF_E = 1.4426950408889634
 _LN_OF_2 = 0.6931471805599453
 
@@ -227,8 +229,7 @@ def exp(x: Vector) -> Vector:
 
     With n the whole number nearest to x / ln 2, it is 2 ** n * exp(rest), where rest = x - n ln 2 is small.
     """
-    # A float of this size has no bits for a fraction, so adding it rounds, and leaves n + bias in the low bits.
-    rounder = broadcast(1.5 * 2**_MANTISSA_BITS + _EXPONENT_BIAS)
+    rounder = broadcast(_ROUNDER)
     n_plus_rounder = multiply_add(x, broadcast(_LOG2_OF_E), rounder)
     two_to_the_n = _low_bits_as_exponent(n_plus_rounder)
     rest = multiply_add(n_plus_rounder - rounder, broadcast(-_LN_OF_2), x)
@@ -242,6 +243,21 @@ def exp(x: Vector) -> Vector:
     series = multiply_add(series, rest, broadcast(1.0))
     series = multiply_add(series, rest, broadcast(1.0))
     return series * two_to_the_n
+
+
+@kernel(inline="always")
+def logistic(x: Vector) -> Vector:
+    """Compute 1 / (1 + exp(-x)), for x from -80 to 80.
+
+    exp(-x) is 2 ** (n + f) for a whole n and a small f. A fitted fraction gives 2 ** f, so one division does for both.
+    """
+    n_plus_rounder = multiply_add(x, broadcast(-_LOG2_OF_E), broadcast(_ROUNDER))
+    f = multiply_add(x, broadcast(-_LOG2_OF_E), broadcast(_ROUNDER) - n_plus_rounder)
+
+    even_part = multiply_add(f, f, broadcast(25.039107))
+    above = multiply_add(f, broadcast(8.6778388), even_part)
+    below = multiply_add(f, broadcast(-8.6778388), even_part)
+    return below / multiply_add(above, _low_bits_as_exponent(n_plus_rounder), below)
 
 
 @kernel(inline="always")

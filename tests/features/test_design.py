@@ -27,3 +27,13 @@ def test_numbers_are_scaled_to_the_training_range_or_not_at_all_and_gaps_take_th
     design = Design.of(rows_of(pd.DataFrame({"x": [10, 15, 50, np.nan]}), [0, 1, 0, 1]), scaling=scaling)
     new = np.array([[10], [50], [np.nan], [-10], [2e6]])
     np.testing.assert_allclose(design.matrix(new).ravel(), expected)
+
+
+@pytest.mark.parametrize("layout", ["C", "F"])
+def test_a_long_table_has_the_matrix_of_its_single_rows(layout):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": rng.normal(size=2500), "c": rng.choice(["u", "v", "w"], 2500)})
+    rows = rows_of(table.mask(rng.random(table.shape) < 0.1), rng.integers(2, size=2500))
+    design = Design.of(rows, robust=True)
+    expected = np.vstack([design.matrix(row[None]) for row in rows.x])
+    np.testing.assert_array_equal(design.matrix(np.array(rows.x, order=layout)), expected)

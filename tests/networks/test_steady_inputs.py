@@ -18,10 +18,10 @@ def examples_with_categories():
     return Examples(*(part.astype(np.float32) for part in (x, targets, rng.random(N_ROWS))))
 
 
-def test_most_tiles_keep_only_the_input_that_is_no_category():
-    narrow = narrow_tiles(examples_with_categories(), ROWS_PER_TILE)
-    assert 0 < (narrow.n_varying > 1).sum() <= 4  # where one category ends and the next begins
-    assert (narrow.varying[:, 0] == 0).all()
+def test_most_tiles_keep_only_the_input_that_is_no_category_and_the_bias():
+    tiles = narrow_tiles(examples_with_categories(), ROWS_PER_TILE).tiles
+    assert 0 < (tiles.widths > 2).sum() <= 4  # where one category ends and the next begins
+    assert (tiles.inputs[:, 0] == 0).all()
 
 
 @pytest.mark.parametrize("first_input", [0, 6, 7])

@@ -152,10 +152,10 @@ class Design:
 
 @kernel(error_model="numpy", boundscheck=True)
 def _write_scaled(numbers: Array, scaling: Array, means: Array, limit: float, matrix: Array) -> None:
-    for column, values in enumerate(numbers):
+    for column in range(len(numbers)):
         origin, unit = scaling[:, column]
         scaled_mean = (means[column] - origin) / unit
-        for row, value in enumerate(values):
+        for row, value in enumerate(numbers[column]):
             scaled = (value - origin) / unit
             matrix[row, column] = min(max(scaled_mean if np.isnan(scaled) else scaled, -limit), limit)
 

@@ -13,7 +13,19 @@ from misclass.compiling import kernel
 from misclass.networks.model import LOSSES, SATURATION, Settings
 from misclass.networks.products import add_outer_products, multiply
 from misclass.networks.tiles import Tiles, aligned_zeros, filled_up
-from misclass.simd import LANES, Vector, broadcast, exp, load, maximum, minimum, multiply_add, store, where_greater
+from misclass.simd import (
+    LANES,
+    Vector,
+    broadcast,
+    exp,
+    load,
+    logistic,
+    maximum,
+    minimum,
+    multiply_add,
+    store,
+    where_greater,
+)
 
 _SQUARED = LOSSES.index("squared")
 _CROSS_ENTROPY = LOSSES.index("cross-entropy")
@@ -22,7 +34,9 @@ _CROSS_ENTROPY = LOSSES.index("cross-entropy")
 class Workspace(NamedTuple):
     """A network's shape in numbers that a kernel can read, and room for its pass over one tile."""
 
-    sizes: Array  # the number of inputs, and then of each layer's units
+    n_units: Array  # [layer]
+    unit_offsets: Array  # [layer, unit]: where its weights start
+    input_offsets: Array  # 0, 1, 2 and so on
     relu: bool  # else the hidden units are logistic
     loss: int  # its index in `LOSSES`
     values: Array  # [layer, unit, row]; after a layer's units comes one that stays 1, for the next layer's biases
@@ -31,14 +45,19 @@ class Workspace(NamedTuple):
 
 def workspace_for(tiles: Tiles, settings: Settings) -> Workspace:
     """Make the workspace of a network that learns from these tiles."""
-    _, n_inputs_and_bias, tile_size = tiles.x.shape
-    _, n_outputs, _ = tiles.targets.shape
-    n_units = [*settings.hidden, n_outputs]
+    _, n_outputs, tile_size = tiles.targets.shape
+    n_units = np.array([*settings.hidden, n_outputs])
+    weights_per_unit = np.append(tiles.inputs.max(), settings.hidden).astype(np.int64) + 1
+    layer_sizes = n_units * weights_per_unit
+    layer_offsets = np.cumsum(layer_sizes) - layer_sizes
+    numbers = np.arange(n_units.max() + 1)
 
-    values, deltas = aligned_zeros(2, len(n_units), max(n_units) + 1, tile_size)
+    values, deltas = aligned_zeros(2, len(n_units), len(numbers), tile_size)
     values[:] = 1
     return Workspace(
-        sizes=np.array([n_inputs_and_bias - 1, *n_units]),
+        n_units=n_units,
+        unit_offsets=layer_offsets[:, None] + np.outer(weights_per_unit, numbers),
+        input_offsets=numbers,
         relu=settings.activation == "relu",
         loss=LOSSES.index(settings.loss),
         values=values,
@@ -46,30 +65,27 @@ def workspace_for(tiles: Tiles, settings: Settings) -> Workspace:
     )
 
 
-@kernel(error_model="numpy")
+@kernel(error_model="numpy", allocates=False)
 def add_gradient(gradient: Array, weights: Array, tiles: Tiles, tile: int, workspace: Workspace) -> None:
     """Add the gradient of one tile's summed, weighted loss to `gradient`, which is laid out like `weights`."""
-    sizes, relu, loss, values, deltas = workspace
-    output_layer = len(sizes) - 2
-
+    n_units, unit_offsets, all_inputs, relu, loss, values, deltas = workspace
+    output_layer = len(n_units) - 1
     n_rows = filled_up(min(tiles.rows_per_tile, tiles.n_rows - tile * tiles.rows_per_tile))
-    adjacent = np.int64(1)  # as a stride; for a bare constant, numba would compile a second copy of `multiply`
+
+    def inputs_of(layer: int) -> tuple[Array, Array]:
+        if layer == 0:
+            return tiles.x[tile, : tiles.widths[tile]], tiles.inputs[tile]
+        return values[layer - 1, : n_units[layer - 1] + 1], all_inputs
 
     # Forward. The output layer's sums go where their deltas will replace them.
-    x = tiles.x[tile, : sizes[0] + 1]
-    inputs = x
-    first_weight = 0
     for layer in range(output_layer + 1):
-        n_units = sizes[layer + 1]
-        weights_per_unit = sizes[layer] + 1
-        sums = deltas[layer, :n_units] if layer == output_layer else values[layer, :n_units]
-        multiply(weights[first_weight:], weights_per_unit, adjacent, inputs, sums, n_rows)
+        inputs, input_offsets = inputs_of(layer)
+        sums = deltas[layer, : n_units[layer]] if layer == output_layer else values[layer, : n_units[layer]]
+        multiply(weights, unit_offsets[layer], input_offsets, inputs, sums, n_rows)
         if layer < output_layer:
             _activate(sums, relu, n_rows)
-        inputs = values[layer, : n_units + 1]
-        first_weight += n_units * weights_per_unit
 
-    output_sums = deltas[output_layer, : sizes[-1]]
+    output_sums = deltas[output_layer, : n_units[output_layer]]
     if loss == _SQUARED:
         _squared_error_deltas(output_sums, tiles.targets[tile], tiles.weight[tile], n_rows)
     else:
@@ -77,36 +93,32 @@ def add_gradient(gradient: Array, weights: Array, tiles: Tiles, tile: int, works
 
     # Backward.
     for layer in range(output_layer, -1, -1):
-        n_units = sizes[layer + 1]
-        weights_per_unit = sizes[layer] + 1
-        first_weight -= n_units * weights_per_unit
-        inputs = values[layer - 1, :weights_per_unit] if layer > 0 else x
-        layer_deltas = deltas[layer, :n_units]
-        add_outer_products(gradient[first_weight:], layer_deltas, inputs, n_rows)
+        inputs, input_offsets = inputs_of(layer)
+        layer_deltas = deltas[layer, : n_units[layer]]
+        add_outer_products(gradient, unit_offsets[layer], input_offsets, layer_deltas, inputs, n_rows)
         if layer > 0:
-            deltas_below = deltas[layer - 1, : sizes[layer]]
-            multiply(weights[first_weight:], adjacent, weights_per_unit, layer_deltas, deltas_below, n_rows)
+            deltas_below = deltas[layer - 1, : n_units[layer - 1]]
+            multiply(weights, input_offsets, unit_offsets[layer], layer_deltas, deltas_below, n_rows)
             _multiply_by_slopes(deltas_below, inputs, relu, n_rows)
 
 
-@kernel
+@kernel(allocates=False)
 def _activate(sums: Array, relu: bool | np.bool_, n_rows: int) -> None:
     """Replace each sum z with max(z, 0) or, if not `relu`, with 1 / (1 + exp(-z))."""
     n_units, tile_size = sums.shape
-    zero = broadcast(0.0)
-    one = broadcast(1.0)
 
     for unit in range(n_units):
         for offset in range(unit * tile_size, unit * tile_size + n_rows, LANES):
             z = load(sums, offset)
-            if relu:
-                store(sums, offset, z * _relu_slope(z))
-            else:
-                clipped = minimum(maximum(z, broadcast(-SATURATION)), broadcast(SATURATION))
-                store(sums, offset, one / (one + exp(zero - clipped)))
+            store(sums, offset, z * _relu_slope(z) if relu else _clipped_logistic(z))
 
 
-@kernel
+@kernel(inline="always")
+def _clipped_logistic(z: Vector) -> Vector:
+    return logistic(minimum(maximum(z, broadcast(-SATURATION)), broadcast(SATURATION)))
+
+
+@kernel(allocates=False)
 def _multiply_by_slopes(deltas: Array, values: Array, relu: bool, n_rows: int) -> None:
     """Multiply each delta by the activation's slope: 1 or 0 for `relu`, and else value * (1 - value)."""
     n_units, tile_size = deltas.shape
@@ -124,21 +136,21 @@ def _relu_slope(z: Vector) -> Vector:
     return where_greater(z, broadcast(0.0), broadcast(1.0), broadcast(0.0))
 
 
-@kernel
+@kernel(allocates=False)
 def _squared_error_deltas(sums: Array, targets: Array, weight: Array, n_rows: int) -> None:
     """Replace each sum with weight * (output - target) * output * (1 - output), for logistic outputs."""
-    tile_size = sums.shape[1]
+    n_units, tile_size = sums.shape
     _activate(sums, relu=np.bool_(False), n_rows=n_rows)  # a bare False would compile a second copy
 
-    for row in range(0, n_rows, LANES):
-        row_weight = load(weight, row)
-        for offset in range(row, sums.size, tile_size):
+    for unit in range(n_units):
+        for row in range(0, n_rows, LANES):
+            offset = unit * tile_size + row
             output = load(sums, offset)
             error = output - load(targets, offset)
-            store(sums, offset, row_weight * error * (output - output * output))
+            store(sums, offset, load(weight, row) * error * (output - output * output))
 
 
-@kernel
+@kernel(allocates=False)
 def _softmax_deltas(sums: Array, targets: Array, weight: Array, loss: int, n_rows: int) -> None:
     """Replace each sum with its delta, for softmax outputs.
 

@@ -60,7 +60,7 @@ def _rprop(
     last_signs = np.zeros_like(weights)
     step_sizes = np.full_like(weights, first_step)
     row_share = float32(1 / rows.tiles.n_rows)
-    n_outputs = workspace.sizes[-1]
+    n_outputs = workspace.n_units[-1]
 
     for _ in range(epochs):
         gradient[:] = 0

@@ -1,7 +1,7 @@
 """Tiles without their steady inputs, for training that may take the rows in any order.
 
 An input is *steady* in a tile if all its rows have the same value. It then only shifts the first layer's biases, so the
-tile can go through a narrower network. Rows that have their zeros in the same inputs are put side by side, which makes
+tile can leave it out. Rows that have their zeros in the same inputs are put side by side, which makes
 most one-hot inputs steady in a large table.
 """
 
@@ -17,16 +17,13 @@ from misclass.networks.tiles import Tiles, aligned_zeros, tiled
 
 _PATTERN_BITS = 63
 _SAMPLE_ROWS = 2000  # from which the inputs of the pattern are chosen
-_FEWEST_TILES = 4  # fewer have too few steady inputs to pay for the search
-_ROWS_OF_NARROWING = 60  # narrowing the first layer takes as long as passing so many rows through it
+_FEWEST_TILES = 2  # fewer have too few steady inputs to pay for the search
 
 
 class NarrowTiles(NamedTuple):
-    """Tiles that hold their varying inputs, or all if few are steady, and then a column of ones."""
+    """Tiles that hold only their varying inputs, and then a column of ones."""
 
     tiles: Tiles
-    varying: Array  # [tile, position]: the numbers of those inputs
-    n_varying: Array  # [tile]
     steady: Array  # [tile, input]: the steady values, 0 for a varying input, and last 1 for the bias
 
 
@@ -34,29 +31,26 @@ def narrow_tiles(examples: Examples, rows_per_tile: int) -> NarrowTiles:
     """Order the examples by their patterns of zeros, and cut them into tiles."""
     x = examples.x
     if len(x) < _FEWEST_TILES * rows_per_tile:
-        return _with_all_inputs(tiled(examples, rows_per_tile))
+        tiles = tiled(examples, rows_per_tile)
+        return NarrowTiles(tiles, np.zeros(tiles.inputs.shape, np.float32))
 
     order = np.argsort(_patterns(x, _most_telling_inputs(x)), kind="stable")
     first_rows = x[order[::rows_per_tile]]
     varies = _differs_from_first(x, order, first_rows, rows_per_tile)
-    rows_saved = (~varies).mean(axis=1) * rows_per_tile
-    varies[rows_saved < _ROWS_OF_NARROWING] = True
-    varying = np.argsort(~varies, axis=1, kind="stable")
-    n_varying = varies.sum(axis=1)
-    steady = np.column_stack([np.where(varies, 0, first_rows), np.ones(len(varies))]).astype(np.float32)
+    bias = np.ones(len(varies), bool)
+    steady = np.column_stack([np.where(varies, 0, first_rows), bias]).astype(np.float32)
+    is_held = np.column_stack([varies, bias])
+    widths = is_held.sum(axis=1)
 
     without_inputs = tiled(Examples(x[:, :0], examples.targets[order], examples.weight[order]), rows_per_tile)
     n_tiles, _, tile_size = without_inputs.x.shape
-    tiles = without_inputs._replace(x=aligned_zeros(n_tiles, n_varying.max() + 1, tile_size))
-    narrow = NarrowTiles(tiles, varying, n_varying, steady)
-    _copy_varying(x, order, narrow)
-    return narrow
-
-
-def _with_all_inputs(tiles: Tiles) -> NarrowTiles:
-    n_tiles, width, _ = tiles.x.shape
-    unused = (n_tiles, width)
-    return NarrowTiles(tiles, np.zeros(unused, np.int64), np.full(n_tiles, width - 1), np.zeros(unused, np.float32))
+    tiles = without_inputs._replace(
+        x=aligned_zeros(n_tiles, widths.max(), tile_size),
+        inputs=np.argsort(~is_held, axis=1, kind="stable"),
+        widths=widths,
+    )
+    _copy_varying(x, order, tiles)
+    return NarrowTiles(tiles, steady)
 
 
 def _most_telling_inputs(x: Array) -> Array:
@@ -89,13 +83,13 @@ def _differs_from_first(x: Array, order: Array, first_rows: Array, rows_per_tile
 
 
 @kernel
-def _copy_varying(x: Array, order: Array, narrow: NarrowTiles) -> None:
-    tiles = narrow.tiles
-    for position, row in enumerate(order):
-        tile, row_in_tile = divmod(position, tiles.rows_per_tile)
-        for column in range(narrow.n_varying[tile]):
-            tiles.x[tile, column, row_in_tile] = x[row, np.uint64(narrow.varying[tile, column])]
-        tiles.x[tile, narrow.n_varying[tile], row_in_tile] = 1
+def _copy_varying(x: Array, order: Array, tiles: Tiles) -> None:
+    for tile, width in enumerate(tiles.widths):
+        first_row = tile * tiles.rows_per_tile
+        for row_in_tile, row in enumerate(order[first_row : first_row + tiles.rows_per_tile]):
+            for column in range(width - 1):
+                tiles.x[tile, column, row_in_tile] = x[row, np.uint64(tiles.inputs[tile, column])]
+        tiles.x[tile, width - 1] = 1
 
 
 @kernel(fastmath=True, allocates=False)
@@ -108,43 +102,31 @@ def _dot(one: Array, other: Array) -> np.float32:
 
 @kernel(error_model="numpy")
 def add_whole_gradient(gradient: Array, weights: Array, narrow: NarrowTiles, workspace: Workspace) -> None:
-    """Add the gradient of all rows' summed, weighted loss. `workspace.sizes[0]` is overwritten for each tile."""
-    for tile, n_varying in enumerate(narrow.n_varying):
-        workspace.sizes[0] = n_varying
-        if n_varying + 1 == narrow.steady.shape[1]:
-            add_gradient(gradient, weights, narrow.tiles, tile, workspace)
-        else:
-            _add_narrow_gradient(gradient, weights, narrow, tile, workspace)
+    """Add the gradient of all rows' summed, weighted loss."""
+    tiles = narrow.tiles
+    n_units = workspace.n_units[0]
+    full_width = narrow.steady.shape[1]
+    shifted_weights = weights.copy()
+    first_layer = weights[: n_units * full_width].reshape(n_units, full_width)
+    shifted_layer = shifted_weights[: first_layer.size].reshape(first_layer.shape)
+    layer_gradient = gradient[: first_layer.size].reshape(first_layer.shape)
+    earlier_gradient = np.empty(n_units, np.float32)  # of the biases
 
+    for tile, width in enumerate(tiles.widths):
+        if width == full_width:
+            add_gradient(gradient, weights, tiles, tile, workspace)
+            continue
 
-@kernel(error_model="numpy")
-def _add_narrow_gradient(gradient: Array, weights: Array, narrow: NarrowTiles, tile: int, workspace: Workspace) -> None:
-    varying = narrow.varying[tile, : narrow.n_varying[tile]]
-    steady = narrow.steady[tile]
-    n_units = workspace.sizes[1]
-    end = n_units * len(steady)  # of the first layer
-    layer = weights[:end].reshape(n_units, -1)
-    layer_gradient = gradient[:end].reshape(n_units, -1)
+        steady = narrow.steady[tile]
+        for unit in range(n_units):
+            shifted_layer[unit, -1] = _dot(first_layer[unit], steady)
+            earlier_gradient[unit] = layer_gradient[unit, -1]
+            layer_gradient[unit, -1] = 0
+        add_gradient(gradient, shifted_weights, tiles, tile, workspace)
 
-    # The narrow first layer ends where the full one does, so the later layers' weights and gradients stay in place.
-    start = end - n_units * (len(varying) + 1)
-    narrow_weights = weights.copy()
-    narrow_gradient = np.zeros_like(gradient)
-    narrow_layer = narrow_weights[start:end].reshape(n_units, -1)
-    narrow_layer_gradient = narrow_gradient[start:end].reshape(n_units, -1)
-
-    for unit in range(n_units):
-        for position, column in enumerate(varying):
-            narrow_layer[unit, position] = layer[unit, np.uint64(column)]
-        narrow_layer[unit, -1] = _dot(layer[unit], steady)
-
-    add_gradient(narrow_gradient[start:], narrow_weights[start:], narrow.tiles, tile, workspace)
-
-    for unit in range(n_units):
-        for position, column in enumerate(varying):
-            layer_gradient[unit, np.uint64(column)] += narrow_layer_gradient[unit, position]
-        bias_gradient = narrow_layer_gradient[unit, -1]
-        for column in range(len(steady)):
-            layer_gradient[unit, column] += bias_gradient * steady[column]
-    for i in range(end, len(gradient)):
-        gradient[i] += narrow_gradient[i]
+        # A steady input's gradient is its value times that of the bias.
+        for unit in range(n_units):
+            bias_gradient = layer_gradient[unit, -1]
+            layer_gradient[unit, -1] = earlier_gradient[unit]
+            for column in range(full_width):
+                layer_gradient[unit, column] += bias_gradient * steady[column]

@@ -22,6 +22,8 @@ class Tiles(NamedTuple):
     """Examples, indexed `[tile, column, row]`. Tiles are filled up with rows of weight zero."""
 
     x: Array  # with a last column of ones, which the biases multiply
+    inputs: Array  # [tile, column]: which of the network's inputs that is; a tile may leave some out
+    widths: Array  # [tile]: how many columns it uses
     targets: Array
     weight: Array
     n_rows: int  # without the filling
@@ -37,6 +39,8 @@ def tiled(examples: Examples, rows_per_tile: int) -> Tiles:
 
     tiles = Tiles(
         x=aligned_zeros(n_tiles, n_inputs + 1, tile_size),
+        inputs=np.tile(np.arange(n_inputs + 1), (n_tiles, 1)),
+        widths=np.full(n_tiles, n_inputs + 1),
         targets=aligned_zeros(n_tiles, n_outputs, tile_size),
         weight=aligned_zeros(n_tiles, 1, tile_size),
         n_rows=n_rows,
