@@ -1,11 +1,11 @@
 import numpy as np
+from numba import njit
 from scipy.special import expit
 
-from misclass.compiling import kernel
 from misclass.simd import LANES, exp, load, logistic, rough_log2, store
 
 
-@kernel
+@njit
 def exp_in_place(values):
     for offset in range(0, len(values), LANES):
         store(values, offset, exp(load(values, offset)))
@@ -18,7 +18,7 @@ def test_exp_equals_numpys_over_its_whole_range():
     np.testing.assert_allclose(values, expected, rtol=1e-6)
 
 
-@kernel
+@njit
 def logistic_in_place(values):
     for offset in range(0, len(values), LANES):
         store(values, offset, logistic(load(values, offset)))
@@ -31,7 +31,7 @@ def test_the_logistic_function_equals_scipys_even_in_its_tail():
     np.testing.assert_allclose(values, expected, rtol=2e-6)
 
 
-@kernel
+@njit
 def rough_log2_in_place(values):
     for offset in range(0, len(values), LANES):
         store(values, offset, rough_log2(load(values, offset)))
