@@ -2,7 +2,7 @@ import numpy as np
 from numba import njit
 from scipy.special import expit
 
-from misclass.simd import LANES, exp, load, logistic, rough_log2, store
+from misclass.simd import LANES, PAIRS_AT_ONCE, exp, load, logistic, rough_log2, store, sum_pairs
 
 
 @njit
@@ -42,3 +42,9 @@ def test_the_rough_logarithm_is_as_close_as_it_says():
     expected = np.log2(values, dtype=np.float64)
     rough_log2_in_place(values)
     np.testing.assert_allclose(values, expected, atol=2e-4, rtol=0)
+
+
+def test_pairs_are_summed_exactly():
+    pairs = np.random.default_rng(0).integers(-(2**59), 2**59, (3 + PAIRS_AT_ONCE + 1, 2))
+    sums = njit(lambda pairs: sum_pairs(pairs, 2 * 3))(pairs)
+    assert list(sums) == pairs[3:-1].sum(axis=0).tolist()

@@ -5,6 +5,8 @@ The compiler's own vectoriser will not keep ten accumulators in registers, which
 Vectors have `+`, `-`, `*` and `/`, and the functions below, which work only inside a kernel. An offset counts floats
 from the start of a contiguous array, whatever its shape, and nothing checks its bounds.
 
+`sum_pairs` alone works on integers.
+
 Most of the functions are numba intrinsics. An intrinsic is called at compile time with the *types* of its arguments,
 after a typing context that its callers do not pass. It returns its signature and a function that emits LLVM code.
 """
@@ -26,6 +28,7 @@ from misclass.compiling import kernel
 # numba keeps compiled kernels apart by these features, so none is loaded that was made for another width.
 _CPU_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 LANES = 16 if "+avx512f" in _CPU_FEATURES.split(",") else 8
+PAIRS_AT_ONCE = 8
 
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
@@ -155,6 +158,26 @@ def where_greater(typing_context: Context, a: Vector, b: Vector, then: Vector, o
         return builder.select(builder.fcmp_ordered(">", left, right), if_true, if_false)
 
     return _vector(a, b, then, otherwise), emit
+
+
+@intrinsic
+def sum_pairs(typing_context: Context, array: types.Array, offset: types.Integer) -> _Intrinsic:
+    """Add up `PAIRS_AT_ONCE` pairs of 64-bit integers that start at an offset, and give the pair of sums."""
+
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: _Arguments) -> ir.Value:
+        count = 2 * PAIRS_AT_ONCE
+        pointer = ir.VectorType(ir.IntType(64), count).as_pointer()
+        numbers = builder.load(builder.bitcast(_emit_address(context, builder, signature, args), pointer), align=8)
+        while count > 2:
+            count //= 2
+            lanes = ir.VectorType(ir.IntType(32), count)
+            lower = builder.shuffle_vector(numbers, numbers, lanes(list(range(count))))
+            upper = builder.shuffle_vector(numbers, numbers, lanes(list(range(count, 2 * count))))
+            numbers = builder.add(lower, upper)
+        sums = [builder.extract_element(numbers, ir.IntType(32)(lane)) for lane in range(2)]
+        return context.make_tuple(builder, signature.return_type, sums)
+
+    return types.UniTuple(types.int64, 2)(array, types.intp), emit
 
 
 @intrinsic

@@ -22,8 +22,9 @@ from misclass.boosting.bins import MISSING, N_BINS
 from misclass.boosting.histograms import NEGATIVE, POSITIVE, BinnedRows, Totals, tally_of, weight_of
 from misclass.boosting.nodes import WORD_BITS
 from misclass.compiling import kernel
+from misclass.simd import PAIRS_AT_ONCE, sum_pairs
 
-_BLOCK_BINS = 8
+_BLOCK_BINS = PAIRS_AT_ONCE
 _KEPT_BITS = 30  # of a node's weight
 
 # More than the dropped bits and the 32-bit floats can take off a bound.
@@ -75,9 +76,9 @@ def bound_blocks(training: BinnedRows, histogram: Array, totals: Totals, room: A
         for first_bin in range(0, n_bins, _BLOCK_BINS):
             blocks[_PLACE, n_blocks] = column * N_BINS + first_bin
             _write(blocks, _BEFORE, n_blocks, negative, positive, node)
-            for offset in range(_BLOCK_BINS):  # the bins past the last are empty
-                negative += histogram[column, uint64(first_bin + offset), NEGATIVE]
-                positive += histogram[column, uint64(first_bin + offset), POSITIVE]
+            more_negative, more_positive = sum_pairs(histogram[column], 2 * first_bin)  # bins past the last are empty
+            negative += more_negative
+            positive += more_positive
             _write(blocks, _AFTER, n_blocks, negative, positive, node)
             n_blocks += uint64(1)
 

@@ -158,12 +158,12 @@ def _total(bins: Array, shares: Array, first_column: int) -> tuple[Vector, Vecto
 
 @kernel(inline="always")
 def _below_and_above(bins: Array, shares: Array, first_column: int, threshold: Vector) -> tuple[Vector, Vector]:
-    below = above = broadcast(0.0)
+    below = above = zero = broadcast(0.0)
     for position in range(len(shares)):
         row_bins = load(bins, position * bins.shape[1] + first_column)
         share = load_broadcast(shares, position)
-        below = where_greater(threshold, row_bins, below + share, below)
-        above = where_greater(row_bins, threshold, above + share, above)
+        below = below + where_greater(threshold, row_bins, share, zero)
+        above = above + where_greater(row_bins, threshold, share, zero)
     return below, above
 
 
