@@ -71,6 +71,7 @@ def test_an_artifact_stores_own_error_says_what_to_do(store, monkeypatch):
     class NoCredentialsError(Exception):
         """As botocore's, which derives from nothing else."""
 
-    monkeypatch.setattr(store.client, "log_artifacts", Mock(side_effect=NoCredentialsError("Unable to locate them")))
+    refusal = Mock(side_effect=NoCredentialsError("Unable to locate them"))
+    monkeypatch.setattr("mlflow.store.artifact.local_artifact_repo.LocalArtifactRepository.log_artifacts", refusal)
     with pytest.raises(TrackingError, match="Unable to locate them\nFinished work is kept"):
         Tracker(store, "trials").log("key", lambda: Run("a run", {}, {}, []))

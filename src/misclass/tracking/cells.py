@@ -55,7 +55,7 @@ def cell_run(entries: list[Entry], store: Store, seed: int, file: str | None = N
     """
     first_entry = entries[0]
     results = [store[entry.key] for entry in entries]
-    scores = _fold_scores(entries, results)
+    scores = _fold_scores(entries, [result.scores for result in results])
 
     protocol = _protocol_parameters(entries, scores, seed)
     # A user's estimator may have a `method` or a `seed` of its own.
@@ -85,13 +85,13 @@ def cell_run(entries: list[Entry], store: Store, seed: int, file: str | None = N
     return run
 
 
-def _fold_scores(entries: list[Entry], results: list[Result]) -> pd.DataFrame:
+def _fold_scores(entries: list[Entry], scores_by_entry: list[list[dict[str, Any]]]) -> pd.DataFrame:
     """A row for each repeat and fold."""
     rows = []
     folds_of_repeat: dict[int, Iterator[int]] = defaultdict(count)  # a repeat's folds may be in several units
-    for entry, result in zip(entries, results, strict=True):
+    for entry, split_scores in zip(entries, scores_by_entry, strict=True):
         repeat = entry.unit.repeat
-        rows += [{"repeat": repeat, "fold": next(folds_of_repeat[repeat])} | scores for scores in result.scores]
+        rows += [{"repeat": repeat, "fold": next(folds_of_repeat[repeat])} | scores for scores in split_scores]
     return pd.DataFrame(rows)
 
 
@@ -223,6 +223,6 @@ class CellLog:
     def _repeat_costs(self, cell: Cell) -> pd.Series:
         if cell not in self._repeat_costs_of_cell:
             entries = self._entries_of_cell[cell]
-            scores = _fold_scores(entries, [self._store[entry.key] for entry in entries])
+            scores = _fold_scores(entries, [self._store.scores(entry.key) for entry in entries])
             self._repeat_costs_of_cell[cell] = scores.groupby("repeat")["cost"].mean()
         return self._repeat_costs_of_cell[cell]

@@ -55,9 +55,8 @@ class ModelLog:
             folder = Path(temporary_folder, "model")
             save(model, folder)
             declare(folder, None if own_wheel else self._shared_wheel)
-            with self._store.transfer():
-                client.log_model_artifacts(logged.model_id, str(folder))
-                client.log_artifacts(run_id, str(folder), _IN_THE_RUN)
+            self._store.upload(folder, logged.artifact_location)
+            self._store.upload(folder, run.artifact_uri, _IN_THE_RUN)
         _link_files(logged.artifact_location, f"{run.artifact_uri}/{_IN_THE_RUN}")
 
         client.finalize_logged_model(logged.model_id, "READY")
@@ -67,15 +66,13 @@ class ModelLog:
     @cached_property
     def _shared_wheel(self) -> str | None:
         """Store the experiment's wheel and give its URL, unless no installer could fetch it there, as from S3."""
-        from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
-
         location = self._store.client.get_experiment(self._experiment).artifact_location
         url = self._url_of(location)
         if url is None:
             return None
-        with self._store.transfer(), tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as folder:
             wheel().write(Path(folder))
-            get_artifact_repository(location).log_artifacts(folder)
+            self._store.upload(Path(folder), location)
         return f"{url}/{wheel().path}"
 
     def _url_of(self, location: str) -> str | None:

@@ -179,12 +179,16 @@ class Tracker:
 
     def add_files(self, run_id: str, files: dict[str, bytes]) -> None:
         """Add artifacts to a run, or replace those that have the same paths."""
-        with self.store.transfer(), tempfile.TemporaryDirectory() as folder:
+        with self.store.session():
+            self._upload(self._client.get_run(run_id).info, files)
+
+    def _upload(self, run: "RunInfo", files: dict[str, bytes]) -> None:
+        with tempfile.TemporaryDirectory() as folder:
             for name, content in files.items():
                 path = Path(folder, name)
                 path.parent.mkdir(exist_ok=True)
                 path.write_bytes(content)
-            self._client.log_artifacts(run_id, folder)
+            self.store.upload(Path(folder), run.artifact_uri)
 
     def model_uri(self, run_id: str, model: CostClassifier) -> str:
         """The address of a run's model. If the run has none, `model` is logged now, with its own wheel."""
@@ -206,7 +210,7 @@ class Tracker:
         run_id = info.run_id
 
         self.log_values(run_id, run)
-        self.add_files(run_id, run.files)
+        self._upload(info, run.files)
         if run.model is not None:
             self._log_model(info, _as_texts(run.params), run.model, own_wheel=False)
 

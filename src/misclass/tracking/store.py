@@ -150,6 +150,13 @@ class TrackingStore:
             self.client.restore_experiment(experiment.experiment_id)
         return experiment.experiment_id
 
+    def upload(self, folder: Path, location: str, path: str | None = None) -> None:
+        """Copy a folder's content to where artifacts are kept. The client would first ask the store where that is."""
+        from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+
+        with self.transfer():
+            get_artifact_repository(location, tracking_uri=self.uri).log_artifacts(str(folder), path)
+
     def download(self, uri: str, folder: Path) -> Path:
         """Copy what a `models:/` or `runs:/` address names into `folder`, and give the path of the copy."""
         from mlflow.artifacts import download_artifacts
