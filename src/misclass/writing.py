@@ -8,6 +8,7 @@ import pyarrow as pa
 
 # A spreadsheet runs a cell that starts with =, @, a tab or a carriage return, or with a sign that is not alone.
 _SPREADSHEET_FORMULA = r"(?s)(?:[=@\t\r].*|[-+].+)"
+_FORMULA_STARTS = "=@\t\r-+"
 _SIGNED_NUMBER = r"[-+][0-9.,]+(?:[eE][-+]?[0-9]+)?"
 _HARMLESS_DTYPE_KINDS = "biufM"  # booleans, signed and unsigned integers, floats and dates
 _MANY_ROWS = 1000
@@ -72,6 +73,7 @@ def would_run(values: pd.Series) -> pd.Series:
 
 def _guarded(values: pd.Series) -> pd.Series:
     texts = values.astype("str")
-    if all(text[:1].isalnum() for text in texts.dropna().unique().tolist()):  # as mostly, which spares the patterns
+    first_letters = {text[:1] for text in texts.unique().tolist() if isinstance(text, str)}
+    if first_letters.isdisjoint(_FORMULA_STARTS):  # as mostly, which spares the patterns
         return texts
     return texts.mask(would_run(texts), "'" + texts)

@@ -9,6 +9,8 @@ import math
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cache
+from types import NoneType
 from typing import Any, Self
 
 import numpy as np
@@ -26,6 +28,9 @@ from misclass.methods.scores import ScoresClassifier
 from misclass.storable import PARTS
 
 Json = Any
+_PLAIN = (str, float, int, NoneType)
+_LISTS = (list, set, pd.Index)
+_MAPPINGS = (dict, Mapping, pd.Series)
 _LONG_TEXT = 2000  # characters; longer text is kept among the arrays, compressed
 _FOREIGN_ARRAY = "foreign-{}"  # the name of the array that holds a user's estimator, by its number
 
@@ -74,23 +79,22 @@ class Packer:
             value = value.item()
         if isinstance(value, str) and len(value) > _LONG_TEXT:
             return {"text": self._array(np.frombuffer(value.encode(), np.uint8))}
-        if value is None or isinstance(value, bool | int | float | str):
+        if isinstance(value, _PLAIN):
             return value
+        if tag := self._tags.get(type(value)):
+            return {"part": tag, "fields": {name: self.pack(getattr(value, name)) for name in _field_names(tag)}}
         if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
             return self._array(value)
         if isinstance(value, np.ndarray) and value.dtype.kind in "OU":
             return {"labels": self.pack(value.tolist()), "dtype": value.dtype.str}
-        if isinstance(value, list | set | pd.Index):
+        if isinstance(value, _LISTS):
             return [self.pack(item) for item in value]
         if isinstance(value, tuple):
             return {"tuple": self.pack(list(value))}
-        if isinstance(value, Mapping | pd.Series):
-            return {"dict": [self.pack(list(pair)) for pair in value.items()]}
+        if isinstance(value, _MAPPINGS):
+            return {"dict": [[self.pack(key), self.pack(item)] for key, item in value.items()]}
         if isinstance(value, CostMatrix):
             return {"costs": value.to_dict()}
-        if type(value) in self._tags:
-            fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-            return {"part": self._tags[type(value)], "fields": self._pack_each(fields)}
         if type(value) in self._estimators:
             return self._estimator(value)
         if isinstance(value, Sealed) or hasattr(value, "fit"):
@@ -133,6 +137,11 @@ class Packer:
             self._run_lengths[dtype] += array.size
         _, reference = self._references[id(array)]
         return reference
+
+
+@cache
+def _field_names(tag: str) -> list[str]:
+    return [field.name for field in dataclasses.fields(PARTS[tag])]
 
 
 def sealed_estimators(arrays: Mapping[str, Array]) -> list[Sealed]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from misclass.arrays import Array
+from misclass.compiling import kernel
 
 _OVERLAP = 0.7  # Nguyen and Widrow's factor, by which neighbouring units share part of their ranges
 _ACTIVE_SUMS = 4  # a logistic unit responds to sums within plus or minus this
@@ -12,6 +13,18 @@ _NARROWEST_RANGE = 1e-15  # an input with less counts as constant, since its wei
 def uniform_layer(n_units: int, n_inputs: int, rng: np.random.Generator) -> Array:
     """Draw uniform weights and biases, which are smaller for a unit with more inputs."""
     return rng.uniform(-1, 1, (n_units, n_inputs + 1)) / n_inputs**0.5
+
+
+@kernel
+def ranges(x: Array) -> tuple[Array, Array]:
+    """Give each column's lowest and highest value. NumPy is slow at that for many short rows."""
+    lowest = x[0].copy()
+    highest = x[0].copy()
+    for row in range(len(x)):
+        for column in range(x.shape[1]):
+            lowest[column] = min(lowest[column], x[row, column])
+            highest[column] = max(highest[column], x[row, column])
+    return lowest.astype(np.float64), highest.astype(np.float64)
 
 
 def nguyen_widrow_layer(n_units: int, lowest: Array, highest: Array, rng: np.random.Generator) -> Array:

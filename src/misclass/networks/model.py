@@ -11,7 +11,7 @@ from scipy.special import expit, log_expit
 
 from misclass.arrays import Array, in_blocks, softmax
 from misclass.errors import MisclassError, require_between, require_count, require_known
-from misclass.networks.first_weights import nguyen_widrow_layer, uniform_layer
+from misclass.networks.first_weights import nguyen_widrow_layer, ranges, uniform_layer
 from misclass.storable import storable
 
 ACTIVATIONS = ("logistic", "relu")
@@ -242,7 +242,7 @@ def _random_layers(x: Array, n_outputs: int, settings: Settings, rng: np.random.
         if settings.first_weights == "uniform" or not is_logistic:
             layers.append(uniform_layer(n_units, n_inputs, rng))
         elif depth == 0:
-            layers.append(nguyen_widrow_layer(n_units, x.min(axis=0).astype(float), x.max(axis=0).astype(float), rng))
+            layers.append(nguyen_widrow_layer(n_units, *ranges(x), rng))
         else:
             layers.append(nguyen_widrow_layer(n_units, np.zeros(n_inputs), np.ones(n_inputs), rng))
         n_inputs = n_units

@@ -18,6 +18,7 @@ from misclass.runner.worker import run_work
 from misclass.starting import start_worker
 
 _ATTEMPTS = 3  # workers that may die on one unit
+_MOST_GROWTH = 1e9  # bytes; loky renews a worker that grows by more, which takes seconds
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -74,6 +75,7 @@ class ProcessPool:
         warnings.filterwarnings("ignore", "A worker (stopped|was restarted) while")  # loky renews those that grow
         self.width = workers
         self._environment = dict.fromkeys(_THREAD_VARIABLES, str(threads))
+        self._environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = os.environ.get("LOKY_MAX_MEMORY_LEAK_SIZE", str(_MOST_GROWTH))
 
         self._lock = threading.Lock()  # guards the next two
         self._closed = False
