@@ -86,7 +86,8 @@ class Rows:
 
     def priors(self) -> Array:
         """Give each class's share of the weight."""
-        return np.bincount(self.y, self.weight, self.n_classes) / self.weight.sum()
+        class_weights = self.remember("class weights", lambda: np.bincount(self.y, self.weight, self.n_classes))
+        return class_weights / self.weight.sum()
 
     def relative_weight(self) -> Array:
         """Give the weights over their mean, and none so small that 32-bit arithmetic fails on it."""

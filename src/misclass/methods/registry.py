@@ -1,6 +1,7 @@
 """The one table from a method's name to its estimator. An entry here puts a method everywhere."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from misclass.aliases import SeedLike
@@ -52,10 +53,14 @@ class Method:
         """Whether per-row costs reach it only as their mean for each class."""
         return self.rule not in (Rule.MINIMUM_RISK, Rule.BLIND) and not self.estimator._trains_on_row_costs
 
+    @cached_property
+    def parameter_names(self) -> list[str]:
+        """Those of the estimator."""
+        return list(self.estimator().get_params())
+
     def accepted(self, params: dict[str, Any]) -> dict[str, Any]:
         """Keep those of the parameters that the estimator has."""
-        known = self.estimator().get_params()
-        return {name: value for name, value in params.items() if name in known}
+        return {name: value for name, value in params.items() if name in self.parameter_names}
 
 
 def _boosting(rule: str, summary: str) -> Method:
@@ -128,5 +133,5 @@ def make_classifier(
     """
     require_known("method", [name], METHODS)
     method = METHODS[name]
-    require_known(f"parameter of {name}", params, method.estimator().get_params())
+    require_known(f"parameter of {name}", params, method.parameter_names)
     return method.estimator(costs=costs, random_state=random_state, **(method.params | params))

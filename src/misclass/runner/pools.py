@@ -1,9 +1,11 @@
 """Where units run on this machine: in this process, or in worker processes."""
 
+import gc
 import os
 import queue
 import threading
 import warnings
+from collections.abc import Callable
 from concurrent.futures import CancelledError
 from typing import Protocol
 
@@ -115,4 +117,11 @@ class ProcessPool:
                 self._executor_of_slot[slot] = loky.ProcessPoolExecutor(
                     max_workers=1, initializer=start_worker, initargs=(os.getpid(),), env=self._environment
                 )
-            return self._executor_of_slot[slot].submit(run_work, work, data, code_hash())
+            return self._executor_of_slot[slot].submit(_call_and_tidy, run_work, work, data, code_hash())
+
+
+def _call_and_tidy(function: Callable[..., list[Result]], *arguments: object) -> list[Result]:
+    """Free a unit's arrays before the next one. They are held in cycles, which a worker seldom searches for."""
+    results = function(*arguments)
+    gc.collect(generation=1)
+    return results
