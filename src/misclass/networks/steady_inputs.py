@@ -1,8 +1,8 @@
 """Tiles without their steady inputs, for training that may take the rows in any order.
 
 An input is *steady* in a tile if all its rows have the same value. It then only shifts the first layer's biases, so the
-tile can leave it out. Rows that have their zeros in the same inputs are put side by side, which makes
-most one-hot inputs steady in a large table.
+tile can leave it out. Rows that have their zeros in the same inputs are put side by side, which makes most one-hot
+inputs steady in a large table.
 """
 
 from typing import NamedTuple
