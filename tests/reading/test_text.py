@@ -1,6 +1,7 @@
 import io
 import re
 
+import chardet
 import pytest
 
 from misclass import MisclassError, size_limits
@@ -86,3 +87,17 @@ def test_a_named_encoding_is_used(town, encoding):
 def test_a_wrong_encoding_is_refused(encoding, message):
     with pytest.raises(MisclassError, match=message):
         read_table(saved(CLEAN.encode("cp1252")), layout=Layout(encoding))
+
+
+@pytest.mark.parametrize(("line", "last_line", "encoding"), [("Bern", "Zürich", "cp1252"), ("Zürich", "Bern", "utf-8")])
+def test_detection_holds_a_few_blocks_of_a_file_of_many(line, last_line, encoding, monkeypatch):
+    monkeypatch.setattr("misclass.reading.text._BLOCK_BYTES", 1001)
+    shown = []
+    detect = chardet.detect
+    monkeypatch.setattr(
+        chardet, "detect", lambda content, **options: shown.append(content) or detect(content, **options)
+    )
+
+    file = io.BytesIO((f"{line}\n" * 100_000 + f"{last_line}\n").encode(encoding))
+    assert encoding_of(file) == encoding
+    assert len(shown[0]) <= 64 * 1001

@@ -1,9 +1,9 @@
 """Turning a file's bytes into lines of text."""
 
 import codecs
-import io
 import string
 from collections.abc import Iterator
+from itertools import islice
 from typing import IO, TextIO
 
 from misclass import size_limits
@@ -14,6 +14,7 @@ WINDOWS_1252 = "cp1252"
 
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", WINDOWS_1252]
 _BLOCK_BYTES = 2**20
+_MOST_BLOCKS = 64  # that chardet is shown, which bounds the memory of `predict`
 
 # chardet expects prose. It takes a header that starts with BMI for a picture, and digits in UTF-16 for Chinese in the
 # other byte order. So it is shown each of these characters as a letter, which is valid in the very same encodings.
@@ -22,16 +23,12 @@ _AS_PROSE = bytes.maketrans(_NOT_PROSE, b"e" * len(_NOT_PROSE))
 
 
 def encoding_of(file: IO[bytes]) -> str:
-    """Name the encoding of a seekable file. All of it counts, since its only accented letter may be its last."""
+    """Name the encoding of a seekable file, by its start and by those later blocks that are not plain ASCII."""
     import chardet
 
-    content = io.BytesIO()
-    for block in blocks(file):
-        if content.tell() >= size_limits.BYTES:
-            break
-        content.write(block.translate(_AS_PROSE))
-
-    detected = chardet.detect(content.getvalue(), max_bytes=size_limits.BYTES, include_encodings=_ENCODINGS)
+    telling = (block for number, block in enumerate(blocks(file)) if number == 0 or not block.isascii())
+    content = b"".join(block.translate(_AS_PROSE) for block in islice(telling, _MOST_BLOCKS))
+    detected = chardet.detect(content, max_bytes=_MOST_BLOCKS * _BLOCK_BYTES, include_encodings=_ENCODINGS)
     if detected["encoding"] is None:
         raise MisclassError("It is not a table. Save it as CSV, xlsx or Parquet, or if it is text, give --encoding.")
     return codecs.lookup(detected["encoding"]).name.replace("ascii", "utf-8")
