@@ -1,12 +1,13 @@
 import threading
 from pathlib import Path
 
+import psutil
 import pytest
 
 from misclass.runner import running
 from misclass.runner.pools import WorkerDiedError
 from misclass.runner.results import Result, Store
-from misclass.runner.running import on_threads, run
+from misclass.runner.running import head_start, on_threads, run
 from misclass.settings import Execution
 from tests.runner.plans import small_unit
 
@@ -102,3 +103,31 @@ def test_threads_run_names_at_the_same_time_and_pass_errors_on():
     assert sorted(on_threads(lambda _: both_running.wait(), ["a", "b"], width=2)) == ["a", "b"]
     with pytest.raises(ValueError, match="not a number"):
         list(on_threads(int, ["1", "not a number"], width=2))
+
+
+def test_workers_with_a_head_start_are_the_ones_that_do_the_work(store, monkeypatch):
+    units = [small_unit(rows=rows) for rows in (30, 60)]
+    two_jobs = Execution.checked(jobs=2)
+    earlier_children = set(psutil.Process().children())
+
+    with head_start(units, store, two_jobs) as started_pool:
+        children = set(psutil.Process().children()) - earlier_children
+        workers = [child for child in children if "resource_tracker" not in " ".join(child.cmdline())]
+        assert len(workers) == 2
+        monkeypatch.setattr(running, "_open_pool", None)
+        run(units, store, two_jobs, started_pool=started_pool)
+
+    assert all(store[key].scores for unit in units for key in unit.keys)
+    assert not any(worker.is_running() for worker in workers)
+
+
+def test_no_worker_gets_a_head_start_on_finished_work_on_one_job_or_beside_a_cluster(store):
+    finished, unfinished = small_unit(rows=30), small_unit(rows=60)
+    run([finished], store, IN_THIS_PROCESS)
+    for unit, settings in [
+        (finished, {"jobs": 2}),
+        (unfinished, {"jobs": 1}),
+        (unfinished, {"cluster": "tcp://127.0.0.1:1"}),
+    ]:
+        with head_start([unit], store, Execution.checked(**settings)) as started_pool:
+            assert started_pool is None

@@ -68,7 +68,7 @@ class ProcessPool:
     Parameters
     ----------
     workers : int
-        The number of processes. Each starts when it is first needed.
+        The number of processes. Each starts when it is first needed, or by `start`.
     threads : int
         The number of threads that each may use.
     """
@@ -87,13 +87,18 @@ class ProcessPool:
         for slot in range(workers):
             self._free_slots.put(slot)
 
+    def start(self) -> None:
+        """Have the workers load their libraries now, without waiting for them."""
+        for slot in range(self.width):
+            self._submit(slot, code_hash)
+
     def run(self, work: Work, data: Data) -> list[Result]:
         """Wait for a unit's results, on a new worker if one dies."""
         slot = self._free_slots.get()
         try:
             for _ in range(_ATTEMPTS):
                 try:
-                    return self._submit(slot, work, data).result()
+                    return self._submit(slot, run_work, work, data, code_hash()).result()
                 except BrokenProcessPool:
                     with self._lock:
                         self._executor_of_slot.pop(slot, None)
@@ -109,7 +114,7 @@ class ProcessPool:
         for executor in executors:
             executor.shutdown(kill_workers=True)
 
-    def _submit(self, slot: int, work: Work, data: Data) -> loky.Future:
+    def _submit(self, slot: int, function: Callable[..., object], *arguments: object) -> loky.Future:
         with self._lock:
             if self._closed:
                 raise CancelledError
@@ -117,10 +122,10 @@ class ProcessPool:
                 self._executor_of_slot[slot] = loky.ProcessPoolExecutor(
                     max_workers=1, initializer=start_worker, initargs=(os.getpid(),), env=self._environment
                 )
-            return self._executor_of_slot[slot].submit(_call_and_tidy, run_work, work, data, code_hash())
+            return self._executor_of_slot[slot].submit(_call_and_tidy, function, *arguments)
 
 
-def _call_and_tidy(function: Callable[..., list[Result]], *arguments: object) -> list[Result]:
+def _call_and_tidy(function: Callable[..., object], *arguments: object) -> object:
     """Free a unit's arrays before the next one. They are held in cycles, which a worker seldom searches for."""
     results = function(*arguments)
     gc.collect(generation=1)

@@ -29,6 +29,7 @@ def run(
     spread: Spread | None = None,
     after_unit: Callable[[Unit], None] | None = None,
     time_is_up: Callable[[], bool] | None = None,
+    started_pool: Pool | None = None,
 ) -> None:
     """Compute the results that the store lacks, and put them in it.
 
@@ -47,6 +48,8 @@ def run(
     time_is_up : callable, optional
         Asked again and again. The units are then started in their given order, and once it says yes, all that are
         not finished are given up.
+    started_pool : Pool, optional
+        What `head_start` gave.
     """
     missing_tasks = {unit.name: _missing_tasks(unit, store) for unit in units}
     unfinished = {unit.name: unit for unit in units if missing_tasks[unit.name]}
@@ -56,7 +59,8 @@ def run(
     with progress_bar(loads, total=len(units)) as advance:
         if not unfinished:
             return
-        pool = _open_pool(execution, len(unfinished), may_run_inline=spread is None and time_is_up is None)
+        may_run_inline = spread is None and time_is_up is None
+        pool = started_pool or _open_pool(execution, len(unfinished), may_run_inline)
         given_up = Event()
 
         def compute(name: str) -> None:
@@ -76,6 +80,19 @@ def run(
                 advance(seconds.copy())  # with those that finished while `after_unit` was at work
                 if after_unit is not None:
                     after_unit(unfinished[name])
+
+
+@contextmanager
+def head_start(units: list[Unit], store: Store, execution: Execution) -> Iterator[Pool | None]:
+    """Start this machine's workers for `run`, if it needs any, so that they get ready while the caller does."""
+    n_unfinished = sum(any(key not in store for key in unit.keys) for unit in units)
+    pool = _open_pool(execution, n_unfinished, may_run_inline=True) if n_unfinished and not execution.cluster else None
+    if not isinstance(pool, ProcessPool):
+        yield None
+        return
+    with closing(pool):
+        pool.start()
+        yield pool
 
 
 @contextmanager

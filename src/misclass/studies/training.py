@@ -8,7 +8,7 @@ from misclass.files import locked
 from misclass.networks.engine import require_device
 from misclass.runner.progress import log
 from misclass.runner.results import Store
-from misclass.runner.running import Spread, run
+from misclass.runner.running import Spread, head_start, run
 from misclass.runner.units import Unit
 from misclass.studies.data import Prepared
 from misclass.studies.mlflow_runs import log_plan
@@ -64,7 +64,8 @@ def trained(
         require_device(request.run.device)
 
     store = Store(folder)
-    with locked(folder), executing(request.study) if request.run.track else nullcontext() as execution:
+    tracking = executing(request.study) if request.run.track else nullcontext()
+    with locked(folder), head_start(units, store, request.run) as pool, tracking as execution:
         cell_log = None
         if execution is not None:
             log_plan(execution, manifest)
@@ -79,7 +80,7 @@ def trained(
                 cell_log.after(unit)
 
         log.info("The %s study. Data sets: %d. Units of work: %d.", request.study, len(prepared.datasets), len(units))
-        run(units, store, request.run, spread, after_unit)
+        run(units, store, request.run, spread, after_unit, started_pool=pool)
         failures.require_none()
         manifest.write(folder)
 
