@@ -72,7 +72,7 @@ def draw(weights: Array, places: Array, n_before: Array) -> Array:
     n_counted = np.int64(0)
     for row in range(n_rows):
         row_end += weights[row] * n_rows
-        nearby = n_before[uint64(int(min(row_end, n_rows)))]
+        nearby = n_before[uint64(min(int(row_end), n_rows))]
         n_passed = np.int64(nearby)
         for i in range(_USUAL_POINTS):  # without a branch
             n_passed += places[uint64(nearby + i)] < row_end

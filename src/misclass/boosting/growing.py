@@ -31,11 +31,12 @@ from misclass.boosting.histograms import (
     weight_of,
 )
 from misclass.boosting.nodes import COLUMN, LEFT_CHILD, NODE_SIZE, RIGHT_BINS, VOTE, sends_right
-from misclass.boosting.row_ceilings import is_quicker_from_rows, workload_of
+from misclass.boosting.row_ceilings import Workload, is_quicker_from_rows, workload_of
 from misclass.boosting.splits import NO_SPLIT, Workspace, best_split
 from misclass.compiling import kernel
 
 _UNREACHABLE_DEPTH = 40  # a full tree this deep has more leaves than there can be rows
+_NUMBERS_IN_A_NODE = 6
 _ROUNDER = 2.0**52  # adding it leaves the nearest whole number in a float's low bits
 
 
@@ -115,31 +116,37 @@ def grow(setup: Sequence[Setup], weights: Array) -> Array:
     root = make_root(training, weights, counted, scale, rows)
     spare_rows = np.empty(root.end + 1, np.uint32)
 
+    if not counted:
+        carry_over(carried, training, workspace.histograms[0])
+    elif _wants_histogram(root, limits, workload_of(training)):
+        fill(workspace.histograms[0], training, rows[: root.end])
+
     most_leaves = min(root.end, 1 << min(limits.max_depth, _UNREACHABLE_DEPTH))
     tree = np.empty((2 * most_leaves + 1, NODE_SIZE), np.int64)
-    n_nodes = 1
+    waiting = np.empty((len(workspace.histograms) + 1, _NUMBERS_IN_A_NODE), np.int64)
+    _put(waiting, 0, root)
+    n_nodes = _split_nodes(tree, waiting, training, limits, workspace, rows, spare_rows)
+    return tree[:n_nodes].copy()
 
+
+@kernel(allocates=False)
+def _split_nodes(
+    tree: Array, waiting: Array, training: BinnedRows, limits: Limits, workspace: Workspace, rows: Array, spare: Array
+) -> int:
+    """Write the tree, and count its nodes. A node is `waiting` at the level of its histogram; at first the root."""
     workload = workload_of(training)
-
-    def wants_histogram(node: Node) -> bool:
-        return not (_must_be_leaf(node, limits) or is_quicker_from_rows(node.end - node.start, node.totals, workload))
-
     histograms = workspace.histograms
-    if not counted:
-        carry_over(carried, training, histograms[0])
-    elif wants_histogram(root):
-        fill(histograms[0], training, rows[: root.end])
-
-    waiting = [(root, np.int64(0))]
-    while waiting:
-        node, level = waiting.pop()
+    n_nodes = n_waiting = 1
+    while n_waiting:
+        n_waiting = level = n_waiting - 1
+        node = _node_at(waiting, level)
         _write_leaf(tree, node)
         if _must_be_leaf(node, limits):
             continue
 
         node_rows = rows[node.start : node.end]
         histogram = histograms[level]
-        has_histogram = wants_histogram(node)
+        has_histogram = _wants_histogram(node, limits, workload)
         right_bins = tree[node.number, RIGHT_BINS:]
         column = best_split(
             training, node_rows, node.totals, limits.min_leaf, workspace, histogram, has_histogram, right_bins
@@ -154,18 +161,36 @@ def grow(setup: Sequence[Setup], weights: Array) -> Array:
             _write_last_leaves(tree, node, histogram[column])
             continue
 
-        left, right = make_children(tree, node, training, node_rows, spare_rows)
+        left, right = make_children(tree, node, training, node_rows, spare)
         small, large = smaller_first(left, right)
         small_rows = rows[small.start : small.end]
-        if wants_histogram(small):
+        if _wants_histogram(small, limits, workload):
             fill(histograms[level + 1], training, small_rows)
-            if wants_histogram(large):
+            if _wants_histogram(large, limits, workload):
                 subtract(histogram, histograms[level + 1], training.n_bins)
-        elif wants_histogram(large):
+        elif _wants_histogram(large, limits, workload):
             add_rows(histogram, training, small_rows, SUBTRACT)
-        waiting.append((large, level))
-        waiting.append((small, level + 1))
-    return tree[:n_nodes].copy()
+        _put(waiting, level, large)
+        _put(waiting, level + 1, small)
+        n_waiting += 2
+    return n_nodes
+
+
+@kernel(inline="always")
+def _put(waiting: Array, level: int, node: Node) -> None:
+    for position, value in enumerate((node.number, node.start, node.end, node.depth, node.totals[0], node.totals[1])):
+        waiting[level, position] = value
+
+
+@kernel(inline="always")
+def _node_at(waiting: Array, level: int) -> Node:
+    values = waiting[level]
+    return Node(values[0], values[1], values[2], values[3], Totals(values[4], values[5]))
+
+
+@kernel(inline="always")
+def _wants_histogram(node: Node, limits: Limits, workload: Workload) -> bool:
+    return not (_must_be_leaf(node, limits) or is_quicker_from_rows(node.end - node.start, node.totals, workload))
 
 
 @kernel(inline="always")

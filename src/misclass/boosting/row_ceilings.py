@@ -64,7 +64,7 @@ class Workload(NamedTuple):
     n_vectors: int
 
 
-@kernel
+@kernel(allocates=False)
 def workload_of(training: BinnedRows) -> Workload:
     """Estimate the work on a table's nodes."""
     n_vectors = -(-len(training.n_bins) // LANES)

@@ -280,7 +280,7 @@ def xlogx_of(x: int, table: Array) -> float:
     return table[uint64(x)] if x < len(table) else x * np.log(x)
 
 
-@kernel
+@kernel(allocates=False)
 def _sort_by_positive_share(column_histogram: Array, order: Array, n_occupied: int) -> None:
     """Sort the first `n_occupied` bins of `order` by insertion, so that equal ones keep their order."""
     for n_sorted in range(1, n_occupied):
@@ -301,7 +301,7 @@ def _sort_by_positive_share(column_histogram: Array, order: Array, n_occupied: i
         order[position] = new_bin
 
 
-@kernel
+@kernel(allocates=False)
 def _write_split(
     right_bins: Array, column_histogram: Array, order: Array, cut: _Cut, nominal: bool, missing_left: bool, weight: int
 ) -> None:
