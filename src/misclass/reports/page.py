@@ -183,20 +183,25 @@ class Page:
 
 @styled()
 def _png(figure: Figure) -> bytes:
-    buffer = io.BytesIO()
+    figure.set_dpi(_DRAWN_DOTS_PER_INCH)
+    if layout := figure.get_layout_engine():
+        layout.execute(figure)
     # Without matplotlib's version in it, the same figure gives the same bytes.
-    figure.savefig(buffer, format="png", dpi=_DRAWN_DOTS_PER_INCH, metadata={"Software": None})
-    return buffer.getvalue()
+    return _as_laid_out(figure, "png", metadata={"Software": None})
+
+
+def _svg(figure: Figure) -> bytes:
+    return _as_laid_out(figure, "svg", metadata={"Creator": None, "Date": None})
 
 
 @styled()
-def _svg(figure: Figure) -> bytes:
-    """Save a figure in the layout that it was last drawn in. Finding the layout takes most of the time."""
+def _as_laid_out(figure: Figure, file_format: str, metadata: dict[str, None]) -> bytes:
+    """Save a figure in the layout that it has. To find one, matplotlib would first draw it all an extra time."""
     layout = figure.get_layout_engine()
     figure.set_layout_engine(None)
 
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="svg", metadata={"Creator": None, "Date": None})
+    figure.savefig(buffer, format=file_format, dpi=_DRAWN_DOTS_PER_INCH, metadata=metadata)
     figure.set_layout_engine(layout)
     return buffer.getvalue()
 
