@@ -130,12 +130,15 @@ class Design:
         _, one_hot_widths, _ = self.nominal.T
         return max(1, len(self.numeric) + int(one_hot_widths.sum()) + len(self.flagged))
 
-    def matrix(self, x: Array) -> Array:
-        """Turn encoded rows into 32-bit floats: first the numbers, then the categories, then the marks."""
-        matrix = np.zeros((len(x), self.width), np.float32)
+    def matrix(self, x: Array, rows_above: int = 0) -> Array:
+        """Turn encoded rows into 32-bit floats: first the numbers, then the categories, then the marks.
+
+        `rows_above` are zeros for the caller to fill, which spares it a copy of the others.
+        """
+        matrix = np.zeros((rows_above + len(x), self.width), np.float32)
         for start in range(0, len(x), _ROWS_IN_THE_CACHE):
             block = slice(start, start + _ROWS_IN_THE_CACHE)
-            self._write(np.array(x[block].T, float, order="C"), matrix[block])
+            self._write(np.array(x[block].T, float, order="C"), matrix[rows_above:][block])
         return matrix
 
     def _write(self, features: Array, matrix: Array) -> None:

@@ -194,7 +194,7 @@ def _archived_file(source: PathLike | bytes, name: str) -> bytes:
 
 
 def _checksum(packed: Json, arrays: bytes) -> str:
-    return hashlib.sha256(json.dumps(packed, sort_keys=True).encode() + arrays).hexdigest()
+    return hashlib.sha256(json.dumps(packed, sort_keys=True, check_circular=False).encode() + arrays).hexdigest()
 
 
 def _files(models: Sequence[CostClassifier]) -> dict[str, bytes]:
@@ -225,7 +225,7 @@ def _files(models: Sequence[CostClassifier]) -> dict[str, bytes]:
         document["libraries"] = foreign_storage.library_versions(type_names)
         if packer.wrote_foreign:
             _require_same_when_loaded(models, packed, arrays, type_names)
-    return {_JSON: json.dumps(document).encode(), _ARRAYS: content}
+    return {_JSON: json.dumps(document, check_circular=False).encode(), _ARRAYS: content}
 
 
 def _require_same_when_loaded(

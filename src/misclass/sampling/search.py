@@ -44,7 +44,11 @@ def _search_all(queries: Array, points: Array, count: int) -> Array:
 
     shortlists = Shortlists(queries, count)
     boxes = _boxes(points, np.arange(len(points)))
-    gaps = np.array([squared_gaps(queries, points[box].min(axis=0), points[box].max(axis=0)) for box in boxes])
+    if len(boxes) == 1:
+        shortlists.offer(np.arange(len(queries)), boxes[0], points)
+        return shortlists.points
+
+    gaps = np.array([squared_gaps(queries, points, box) for box in boxes])
     first_box = gaps.argmin(axis=0)
 
     for number, box in enumerate(boxes):

@@ -39,8 +39,14 @@ class Shortlists:
 
 
 @kernel(fastmath=True)
-def squared_gaps(queries: Array, lowest: Array, highest: Array) -> Array:
-    """Give the squared distance from each query to the box with these corners."""
+def squared_gaps(queries: Array, points: Array, box: Array) -> Array:
+    """Give the squared distance from each query to the smallest box around the points with these numbers."""
+    lowest, highest = points[box[0]].copy(), points[box[0]].copy()
+    for point in box:
+        for axis in range(len(lowest)):
+            lowest[axis] = min(lowest[axis], points[point, axis])
+            highest[axis] = max(highest[axis], points[point, axis])
+
     gaps = np.empty(len(queries))
     for query in range(len(queries)):
         total = 0.0

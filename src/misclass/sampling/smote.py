@@ -46,12 +46,14 @@ def smote(rows: Rows, costs: Array, rng: np.random.Generator, neighbours: int = 
     if quotas.sum() > most:
         n_new_rows = np.ceil(quotas * (most / quotas.sum())).astype(np.int64)
 
+    new_x = np.empty((n_new_rows.sum(), rows.x.shape[1]))
+    new_x_of_class = np.split(new_x, np.cumsum(n_new_rows)[:-1])
     by_class = [
-        _synthesise(rows, label, n_new_rows[label], quotas[label], neighbours, rng)
+        _synthesise(rows, label, new_x_of_class[label], quotas[label], neighbours, rng)
         for label in np.flatnonzero(quotas).tolist()
     ]
     synthetic = Synthetic(
-        x=np.concatenate([new.x for new in by_class]),
+        x=new_x,
         parents=np.concatenate([new.parents for new in by_class]),
         donors=np.concatenate([new.donors for new in by_class]),
         copies=np.concatenate([new.copies for new in by_class]),
@@ -60,9 +62,11 @@ def smote(rows: Rows, costs: Array, rng: np.random.Generator, neighbours: int = 
 
 
 def _synthesise(
-    rows: Rows, label: int, n_new_rows: int, quota: int, n_neighbours: int, rng: np.random.Generator
+    rows: Rows, label: int, new_x: Array, quota: int, n_neighbours: int, rng: np.random.Generator
 ) -> Synthetic:
-    """Make new rows of one class, which together stand for `quota` rows."""
+    """Fill `new_x` with new rows of one class, which together stand for `quota` rows."""
+    n_new_rows = len(new_x)
+
     # Until the end, rows are named by their positions among the class's members.
     members = np.flatnonzero(rows.y == label)
     neighbours = np.searchsorted(members, _neighbours_in_class(rows, label, members, n_neighbours))
@@ -80,7 +84,7 @@ def _synthesise(
     np.add.at(n_votes, (parents, 1 + neighbour_ranks), 1)
     donors = _commonest_holders(x, np.flatnonzero(rows.levels), voters, n_votes)
 
-    new_x = _mixed(x, rows.levels, parents, partners, donors, shares=rng.random((n_new_rows, x.shape[1])))
+    _mix(x, rows.levels, parents, partners, donors, shares=rng.random(out=new_x))
     return Synthetic(new_x, members[parents], members[donors][parents], np.full(n_new_rows, quota / n_new_rows))
 
 
@@ -114,7 +118,7 @@ def _commonest_holders(x: Array, nominal_columns: Array, voters: Array, n_votes:
 
 
 @kernel
-def _mixed(x: Array, levels: Array, parents: Array, partners: Array, donors: Array, shares: Array) -> Array:
+def _mix(x: Array, levels: Array, parents: Array, partners: Array, donors: Array, shares: Array) -> None:
     """Make the new rows, in the place of `shares[new row, column]`.
 
     A category is that of the parent's donor. A number goes its share of the way from the parent's to the partner's,
@@ -130,4 +134,3 @@ def _mixed(x: Array, levels: Array, parents: Array, partners: Array, donors: Arr
             else:
                 way = np.nan_to_num(x[partners[row], column] - x[parent, column])
                 new_x[row, column] = x[parent, column] + way * shares[row, column]
-    return new_x

@@ -60,7 +60,7 @@ def _shrink(rows: Rows, members: Array, others: Array, size: int, rng: np.random
 
 
 def _without(members: Array, dropped: Array) -> Array:
-    return members[~np.isin(members, dropped)]
+    return members[np.isin(members, dropped, invert=True, kind="table")]
 
 
 def _redundant(space: Space, y: Array, tested: Array, reference: Array, most: int) -> Array:

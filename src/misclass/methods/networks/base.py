@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from misclass.arrays import Array, distinct_rows
+from misclass.arrays import Array, DistinctRows, distinct_rows
 from misclass.errors import MisclassError, require_known
 from misclass.features.design import SCALINGS, Design, design_matrix
 from misclass.features.rows import Rows
@@ -142,9 +142,14 @@ class SamplingClassifier(NetworkClassifier):
         return Sampling(sampler, tuple(self._class_costs(problem)), arguments)
 
 
+def _distinct_with_class(rows: Rows) -> DistinctRows:
+    _, distinct_x_of_row = rows.remember("distinct x", lambda: distinct_rows(rows.x))
+    return distinct_rows(np.column_stack([distinct_x_of_row, rows.y]))
+
+
 def _examples(rows: Rows, sample: Sample, scaling: str) -> Examples:
     """Turn a sample into weights on the distinct rows, followed by any new rows."""
-    distinct, distinct_of_row = rows.remember("distinct", lambda: distinct_rows(np.column_stack([rows.x, rows.y])))
+    distinct, distinct_of_row = rows.remember("distinct", lambda: _distinct_with_class(rows))
     weight = np.bincount(distinct_of_row, sample.copies * rows.weight)
     used = distinct[weight > 0]
     x = design_matrix(rows, robust=False, scaling=scaling)[used]
@@ -156,7 +161,8 @@ def _examples(rows: Rows, sample: Sample, scaling: str) -> Examples:
         if rows.levels.all():  # without numbers, all new rows of a parent are the same
             parents, first, parent_of_row = np.unique(parents, return_index=True, return_inverse=True)
             new_x, copies = new_x[first], np.bincount(parent_of_row, copies)
-        x = np.vstack([x, Design.of(rows, scaling=scaling).matrix(new_x)])
+        old_x, x = x, Design.of(rows, scaling=scaling).matrix(new_x, rows_above=len(x))
+        x[: len(old_x)] = old_x
         y = np.append(y, rows.y[parents])
         weight = np.append(weight, copies * rows.weight[parents])
     return Examples(x, np.eye(rows.n_classes, dtype=np.float32)[y], weight)
