@@ -6,7 +6,8 @@ import os
 import signal
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _PARENT_CHECK_SECONDS = 0.5
@@ -16,6 +17,22 @@ def collect_garbage_less() -> None:
     """Spare the start and the exit the search for garbage among the libraries' many objects, which stay."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
+
+
+@contextmanager
+def holding_back_interrupts() -> Iterator[None]:
+    """Keep Ctrl-C from the processes that this thread starts, which would print a traceback before `start_worker`."""
+    if not hasattr(signal, "pthread_sigmask"):  # Windows
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # loky would, and its start lifts the block
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
 
 
 def start_worker(parent_pid: int) -> None:

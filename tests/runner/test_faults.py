@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import sys
+import time
 from pathlib import Path
 
 import psutil
@@ -74,6 +75,7 @@ def test_ctrl_c_then_kill_9_then_a_dead_worker(undisturbed):
         assert process.wait(30) == 130
         assert all_gone(family)
         assert "Traceback" not in printed()
+        assert "Stopped. The same command keeps what is finished." in printed()
     kept = results()
 
     with started(*command) as process:
@@ -89,6 +91,15 @@ def test_ctrl_c_then_kill_9_then_a_dead_worker(undisturbed):
         worker.kill()
         assert process.wait(300) == 0, printed()
     assert_complete(undisturbed, kept)
+
+
+def test_ctrl_c_while_the_workers_start_prints_no_traceback():
+    with started(*MISCLASS, *STUDY, "--jobs", 2, "--no-track") as process:
+        eventually(lambda: sum("popen_loky" in " ".join(child.cmdline()) for child in descendants(process)) == 2)
+        time.sleep(0.1)  # until Python handles signals in them
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.wait(30) == 130
+    assert "Traceback" not in printed()
 
 
 def test_a_disk_that_takes_no_more(undisturbed):

@@ -17,7 +17,7 @@ from misclass.runner.fingerprints import code_hash
 from misclass.runner.results import Result
 from misclass.runner.units import Data, Work
 from misclass.runner.worker import run_work
-from misclass.starting import start_worker
+from misclass.starting import holding_back_interrupts, start_worker
 
 _ATTEMPTS = 3  # workers that may die on one unit
 _MOST_GROWTH = 1e9  # bytes; loky renews a worker that grows by more, which takes seconds
@@ -122,7 +122,8 @@ class ProcessPool:
                 self._executor_of_slot[slot] = loky.ProcessPoolExecutor(
                     max_workers=1, initializer=start_worker, initargs=(os.getpid(),), env=self._environment
                 )
-            return self._executor_of_slot[slot].submit(_call_and_tidy, function, *arguments)
+            with holding_back_interrupts():
+                return self._executor_of_slot[slot].submit(_call_and_tidy, function, *arguments)
 
 
 def _call_and_tidy(function: Callable[..., object], *arguments: object) -> object:
