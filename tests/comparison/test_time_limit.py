@@ -4,9 +4,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from sklearn.dummy import DummyClassifier
 
 from misclass import compare, load
+from misclass.comparison.time_limit import saying_any_overrun
+from misclass.deadlines import Deadline
+from misclass.runner.progress import log
 from tests.helpers import refusal, succeeds
 
 COSTS = {"bad": {"good": 5}, "good": {"bad": 1}}
@@ -68,3 +72,14 @@ def test_a_limit_that_is_never_reached_changes_nothing():
     assert limited == free
     np.testing.assert_array_equal(load("limited/model").predict_proba(X), load("free/model").predict_proba(X))
     assert "time_limit is 0.0" in refusal(*command, "--out", "none", "--time-limit", "0")
+
+
+@pytest.mark.parametrize(
+    ("seconds_late", "warnings"), [(-100, []), (7, ["Warning: The time limit was overrun by 7 s"])]
+)
+def test_an_overrun_is_said(seconds_late, warnings, monkeypatch):
+    said = []
+    monkeypatch.setattr(log, "warning", lambda text, *values: said.append(text % values))
+    with saying_any_overrun(Deadline(time.monotonic() - seconds_late)):
+        pass
+    assert [text.partition(". ")[0] for text in said] == warnings

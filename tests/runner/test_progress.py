@@ -67,3 +67,10 @@ def test_units_that_are_reported_together_give_one_line_and_count_once(lines, cl
         clock.now += 20
         advance({"a": 20, "b": 20, "c": 20})
     assert lines == ["3/4 units, 0:01:00 spent, about 0:00:20 left"]
+
+
+def test_under_a_time_limit_the_time_left_is_only_the_most(lines, clock):
+    with progress_bar({name: Load(1, "one kind") for name in "ab"}, total=2, has_time_limit=True) as advance:
+        clock.now += 20
+        advance({"a": 20})
+    assert lines == ["1/2 units, 0:00:20 spent, about 0:00:20 left, or less by the time limit"]

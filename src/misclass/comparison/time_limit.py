@@ -1,13 +1,15 @@
 """Keeping a comparison to a time limit: fewer training rows if need be, and the methods in the order of their use."""
 
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import numpy as np
 
 from misclass.comparison.plan import BASELINES, ComparisonPlan, is_a_repeat
-from misclass.deadlines import affordable_rows
+from misclass.deadlines import Deadline, affordable_rows
+from misclass.runner.pools import Pool
 from misclass.runner.progress import log
 from misclass.runner.results import Store
 from misclass.runner.running import Spread, run
@@ -26,7 +28,7 @@ _LOGGING = 3.0
 
 
 def run_in_time(
-    plan: ComparisonPlan, store: Store, execution: Execution, spread: Spread | None
+    plan: ComparisonPlan, store: Store, execution: Execution, spread: Spread | None, started_pool: Pool | None
 ) -> tuple[ComparisonPlan, list[Unit]]:
     """Run as much of a plan as leaves time to conclude it, and give the plan and the units of what was finished.
 
@@ -34,7 +36,7 @@ def run_in_time(
     """
     if not plan.deadline.exists:
         units = plan.units()
-        run(units, store, execution, spread)
+        run(units, store, execution, spread, started_pool=started_pool)
         return plan, units
 
     essential = [*BASELINES, *[name for name in plan.in_order_of_use() if name not in BASELINES][:1]]
@@ -49,12 +51,24 @@ def run_in_time(
         reserve = _REFIT * longest + seconds_to_conclude(plan, execution)
         return plan.deadline.seconds_left < reserve and all(key in store for key in keys)
 
-    run(units, store, execution, spread, time_is_up=time_is_up)
+    run(units, store, execution, spread, time_is_up=time_is_up, started_pool=started_pool)
     plan = _without_unfinished(plan, once, store)
     if not all(key in store for unit in plan.units() for key in unit.keys):
         _warn(plan, "To keep to the time limit, the cross-validation was not repeated.")
         plan = plan.without_repeats()
     return plan, plan.units()
+
+
+@contextmanager
+def saying_any_overrun(deadline: Deadline) -> Iterator[None]:
+    """Warn if the block ends late."""
+    yield
+    if (overrun := -deadline.seconds_left) >= 1:
+        log.warning(
+            "Warning: The time limit was overrun by %.0f s. Reading the table, testing the first methods and writing "
+            "the report are never left out. Fewer --folds or --effort low make them quicker.",
+            overrun,
+        )
 
 
 def seconds_to_conclude(plan: ComparisonPlan, execution: Execution) -> float:

@@ -14,7 +14,7 @@ from misclass.comparison.mlflow_runs import log_report, log_runs, log_settings, 
 from misclass.comparison.plan import ComparisonPlan, plan_comparison
 from misclass.comparison.result import Comparison, conclude, publish
 from misclass.comparison.settings import TableComparison
-from misclass.comparison.time_limit import run_in_time, seconds_to_conclude
+from misclass.comparison.time_limit import run_in_time, saying_any_overrun, seconds_to_conclude
 from misclass.costs.describe import in_words, limit_in_words
 from misclass.deadlines import Deadline
 from misclass.errors import MisclassError, MisclassWarning
@@ -25,7 +25,7 @@ from misclass.monitoring.seen import remember
 from misclass.networks.engine import require_device
 from misclass.runner.progress import log
 from misclass.runner.results import Store
-from misclass.runner.running import Spread
+from misclass.runner.running import Spread, head_start
 from misclass.runner.worker import build, fit_alone
 from misclass.settings import Execution
 from misclass.tracking import registry
@@ -95,12 +95,16 @@ def run_comparison(
             raise MisclassError("Registering the winner needs MLflow. Leave out --no-track.")
 
     tracking = executing("compare", plan.intake.data.name) if execution.track else nullcontext()
-    with _working_folder(out) as folder, tracking as execution_run:
+    with (
+        saying_any_overrun(plan.deadline),
+        _working_folder(out) as folder,
+        head_start(plan.units(), store := Store(folder / "results"), execution) as pool,
+        tracking as execution_run,
+    ):
         if execution_run is not None:
             log_settings(execution_run, plan)
         log.info("Comparing %d methods on %s", len(plan.tasks), plan.splits.description)
-        store = Store(folder / "results")
-        plan, units = run_in_time(plan, store, execution, spread)
+        plan, units = run_in_time(plan, store, execution, spread, pool)
         evidence = Evidence(plan.on_cpu() if execution.cluster else plan, units, store)
         winner = _refitted_winner(evidence)
         comparison = conclude(evidence, winner, plan.deadline.earlier(seconds_to_conclude(plan, execution)))

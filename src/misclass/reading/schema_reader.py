@@ -123,7 +123,7 @@ class SchemaReader:
         """Refuse the table if, with all its rows seen, any column is still in doubt."""
         for name in self._findings:
             if self._has_too_many_strays(name):
-                raise MisclassError(f"{self._strays_in_words(name)}. Correct them, or leave those cells empty.")
+                raise MisclassError(f"{self._strays_in_words(name)}. Correct such cells, or leave them empty.")
             self._notation.of(name)
 
     def typed(self, surveyed: Surveyed) -> dict[str, pd.Series]:

@@ -59,7 +59,9 @@ def in_starting_order(loads: Mapping[str, Load]) -> list[str]:
 
 
 @contextmanager
-def progress_bar(loads: Mapping[str, Load], total: int) -> Iterator[Callable[[Mapping[str, float]], None]]:
+def progress_bar(
+    loads: Mapping[str, Load], total: int, has_time_limit: bool = False
+) -> Iterator[Callable[[Mapping[str, float]], None]]:
     """Show how many units are done, and how long the others will take.
 
     Parameters
@@ -68,6 +70,8 @@ def progress_bar(loads: Mapping[str, Load], total: int) -> Iterator[Callable[[Ma
         The work in each unit that is still to do, by its name.
     total : int
         The number of units, with those that an earlier command finished.
+    has_time_limit : bool, default=False
+        Whether the work may be given up before its end.
 
     Yields
     ------
@@ -81,14 +85,19 @@ def progress_bar(loads: Mapping[str, Load], total: int) -> Iterator[Callable[[Ma
     draws_bar = sys.stderr.isatty() and bool(loads) and log.isEnabledFor(logging.INFO)
     columns = (BarColumn(), TextColumn("{task.description}"))
     with Progress(*columns, console=Console(stderr=True), disable=not draws_bar) as bar:
-        yield _Tally(bar, loads, total).advance
+        try:
+            yield _Tally(bar, loads, total, has_time_limit).advance
+        except KeyboardInterrupt:
+            log.info("Stopped. The same command keeps what is finished.")
+            raise
 
 
 class _Tally:
     """Counts the finished units, and reports them on the bar or, if that is disabled, in the log."""
 
-    def __init__(self, bar: Progress, loads: Mapping[str, Load], total: int) -> None:
+    def __init__(self, bar: Progress, loads: Mapping[str, Load], total: int, has_time_limit: bool) -> None:
         self._bar = bar
+        self._left = "left, or less by the time limit" if has_time_limit else "left"
         self._total_units = total
         self._loads_left = dict(loads)
         self._seconds_done = 0.0
@@ -112,7 +121,7 @@ class _Tally:
         share_done = self._seconds_done / (self._seconds_done + self._seconds_to_do())
         seconds_spent = time.monotonic() - self._start
         seconds_left = seconds_spent / share_done - seconds_spent
-        text = f"{self._count()}, {_clock(seconds_spent)} spent, about {_clock(seconds_left)} left"
+        text = f"{self._count()}, {_clock(seconds_spent)} spent, about {_clock(seconds_left)} {self._left}"
 
         self._bar.update(self._bar_task, completed=share_done, description=text)
         line_is_due = not self._loads_left or seconds_spent - self._last_line_at >= _SECONDS_BETWEEN_LINES

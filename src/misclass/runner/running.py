@@ -56,7 +56,7 @@ def run(
     loads = {name: _load(unit, missing_tasks[name].values()) for name, unit in unfinished.items()}
     seconds: dict[str, float] = {}
 
-    with progress_bar(loads, total=len(units)) as advance:
+    with progress_bar(loads, len(units), has_time_limit=time_is_up is not None) as advance:
         if not unfinished:
             return
         may_run_inline = spread is None and time_is_up is None
