@@ -35,13 +35,14 @@ def test_the_answers_are_lightgbms(n_classes, settings):
     x = awkward_rows(700, n_classes, seed=1).x
     x[:100:2, [2, 3, 5]] = np.nan  # where training had no gaps
     x[100:150, [4, 5]] = [4, 500]  # categories that it never saw
+    x[150:200, 4] = np.repeat([-1, 31, 32, 33, 65], 10)  # around the bits of one word
     on_numbers = np.flatnonzero(model.trees.splits_on_numbers)[:200]
     at_thresholds = model.trees.thresholds[on_numbers].round(30)  # LightGBM splits at ±1e-35, and reads that as 0
     x[200 + np.arange(len(on_numbers)), model.trees.features[on_numbers]] = at_thresholds
 
     expected = lightgbm.Booster(model_str=model.text).predict(x)
 
-    assert "min_data_in_leaf" in settings or np.diff(model.trees.first_words).max() > 1
+    assert "num_leaves" not in settings or {1, 3} <= set(np.diff(model.trees.first_words))  # words of a split
     found = model.probabilities(x)
     np.testing.assert_allclose(found[:, 1] if n_classes == 2 else found, expected, rtol=1e-12)
     np.testing.assert_array_equal(model.probabilities(x[:1]), found[:1])

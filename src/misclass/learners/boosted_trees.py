@@ -167,7 +167,13 @@ def _summed_leaves(
             first_word = first_words[split]
             n_codes = (first_words[split + 1] - first_word) * _WORD_BITS
 
-            if n_codes:
+            if n_codes == _WORD_BITS:  # as mostly; with no word to look up, several rows are asked at once
+                word = words[first_word]
+                for row in range(n_rows):
+                    is_listed = (columns[feature, row] >= 0) & (columns[feature, row] < _WORD_BITS)
+                    bit = np.int32(columns[feature, row] if is_listed else 0.0)
+                    struck[row] |= on_right if is_listed & (word >> bit) else on_left
+            elif n_codes:
                 for row in range(n_rows):
                     is_listed = 0 <= columns[feature, row] < n_codes
                     code = int(columns[feature, row]) if is_listed else 0
