@@ -1,5 +1,8 @@
+import io
+
 import numpy as np
 import pandas as pd
+import pytest
 
 from misclass.writing import csv_text
 
@@ -14,12 +17,23 @@ def test_raw_text_is_left_as_it_is():
     assert csv_text(pd.DataFrame({"=name": ["=1+1"]}), raw=True) == "=name\n=1+1\n"
 
 
-def test_the_floats_of_a_long_frame_are_written_as_pandas_writes_them():
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("other", ["plain", " ü ", "", None, "x,y", 'x"y', "x\ny", 7, True, pd.Timestamp("2020-01-02")])
+def test_a_long_frame_is_written_as_pandas_writes_it(other, header):
     rng = np.random.default_rng(0)
     values = rng.normal(size=3000) * 10.0 ** rng.integers(-12, 20, 3000)
     values[:9] = [0, -0.0, 1, 1e-4, 1e9, 0.1 + 0.2, np.nan, np.inf, -np.inf]
-    frame = pd.DataFrame({"a": values, "b": values.round(2), "c": values.astype(np.float32), "d": "x,y"})
-    assert csv_text(frame) == frame.to_csv(index=False, lineterminator="\n")
+    frame = pd.DataFrame({"a": values, "b": values.round(2), "c,d": other}).set_axis(rng.permutation(3000))
+
+    for part in [frame, frame[["a"]], frame[["a", "a"]], frame.astype({"b": np.float32})]:
+        expected = part.to_csv(index=False, header=header, lineterminator="\n")
+        assert csv_text(part, header).split("\n") == expected.split("\n")
+
+
+@pytest.mark.parametrize("n_rows", [3, 3000])
+def test_a_carriage_return_stays_in_its_cell(n_rows):
+    frame = pd.DataFrame({"note": "x\ry", "amount": np.arange(n_rows) + 0.5})
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(csv_text(frame), newline="")), frame)
 
 
 def test_bytes_are_written_as_text():

@@ -1,10 +1,16 @@
 """CSV that a spreadsheet shows as it is."""
 
 import csv
+import io
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from misclass.arrays import Array
 
 # A spreadsheet runs a cell that starts with =, @, a tab or a carriage return, or with a sign that is not alone.
 _SPREADSHEET_FORMULA = r"(?s)(?:[=@\t\r].*|[-+].+)"
@@ -33,25 +39,46 @@ def csv_text(frame: pd.DataFrame, header: bool = True, raw: bool = False) -> str
     """
     if not raw:
         frame = _guarded_frame(frame)
-    text = _with_floats_written(frame).to_csv(index=False, header=header, lineterminator="\n")
+    written = frame
+    if len(frame) >= _MANY_ROWS:  # then Arrow does what it can, many times as fast as pandas
+        written = _with_floats_written(frame)
+        if _is_written_alike(written):
+            with suppress(pa.ArrowInvalid):  # some text needs quotes, and Arrow would put them around all
+                return csv_text(frame.head(0), header, raw=True) + _unquoted_lines(written)
+
+    text = written.to_csv(index=False, header=header, lineterminator="\n")
     if "\r" in text:  # the csv module leaves it unquoted, although readers end the line there
         return frame.to_csv(index=False, header=header, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     return text
 
 
 def _with_floats_written(frame: pd.DataFrame) -> pd.DataFrame:
-    """Have Arrow write the floats of a long frame, which it does many times as fast as pandas."""
-    if len(frame) < _MANY_ROWS:
-        return frame
     written = frame.copy(deep=False)
     for position, dtype in enumerate(frame.dtypes):
         if dtype == np.float64:
-            values = frame.iloc[:, position].to_numpy()
-            texts = pa.array(values).cast(pa.string()).to_numpy(zero_copy_only=False)
-            # The two differ in how they write whole numbers, exponents and gaps.
-            is_alike = (np.abs(values) >= 1e-4) & (np.abs(values) < 1e9) & (values != values.round())
-            written.isetitem(position, pd.Series(np.where(is_alike, texts, values), frame.index, object))
+            texts = _float_texts(frame.iloc[:, position].to_numpy())
+            written.isetitem(position, pd.Series(texts, frame.index, "str"))
     return written
+
+
+def _float_texts(values: Array) -> pa.Array:
+    """Spell floats as pandas does, which differs from Arrow in whole numbers, exponents and gaps."""
+    is_alike = (np.abs(values) >= 1e-4) & (np.abs(values) < 1e9) & (values != values.round())
+    others = values[~is_alike]
+    other_texts = pa.array(others.astype(str), pa.string(), mask=np.isnan(others))
+    return pc.replace_with_mask(pa.array(values).cast(pa.string()), ~is_alike, other_texts)
+
+
+def _is_written_alike(frame: pd.DataFrame) -> bool:
+    """Arrow and pandas agree on text and integers, but for a line of one empty cell."""
+    return frame.shape[1] > 1 and all(dtype == "str" or dtype == np.int64 for dtype in frame.dtypes)
+
+
+def _unquoted_lines(frame: pd.DataFrame) -> str:
+    table = pa.table([pa.array(column) for _, column in frame.items()], names=[""] * frame.shape[1])
+    lines = io.BytesIO()
+    pyarrow.csv.write_csv(table, lines, pyarrow.csv.WriteOptions(include_header=False, quoting_style="none"))
+    return lines.getvalue().decode()
 
 
 def _guarded_frame(frame: pd.DataFrame) -> pd.DataFrame:
