@@ -109,9 +109,9 @@ def summary(name: str, runs: list[Run]) -> dict[str, str | float]:
         "table": name,
         "rows": f"{CASES[name].n_rows:,}",
         "cost held": cost_held,
-        "its width": cost_width,
+        "cost's width": cost_width,
         "saving held": saving_held,
-        "its width ": saving_width,
+        "saving's width": saving_width,
         "`worth_using`": f"{np.mean(worth_using):.0%}",
         "wrongly": f"{np.mean(worth_using & is_no_saving):.0%}",
     }

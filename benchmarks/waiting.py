@@ -25,7 +25,7 @@ from misclass import load_dataset
 _RELEASE = "a840569"
 _MANY_ROWS = 500_000
 _TURNS = 5
-_TURNS_OF_COMPARE = 3
+_TURNS_OF_COMMANDS = 3
 _PROGRAMS = str(Path(__file__).with_name("waiting_programs.py"))
 
 COMPARE = "`compare` on german, 1,000 rows"
@@ -94,8 +94,7 @@ def measure_compare(version: Version, effort: str) -> Figure:
 
 
 def measure_predict(version: Version, effort: str) -> Figure:
-    """Fit and save a model, and run `predict` once."""
-    version.program("fit", effort, version.model(effort))
+    """Run `predict` once."""
     seconds, _ = version.run("-m", "misclass", "predict", version.model(effort), "many.csv", "--out", "decisions.csv")
     return Figure(seconds, _cost_paid(version.folder))
 
@@ -130,11 +129,16 @@ def main() -> None:
             lambda: measure_compare(released, "normal"),
             lambda: measure_compare(today, "normal"),
             lambda: measure_compare(today, "low"),
-            n_turns=_TURNS_OF_COMPARE,
+            n_turns=_TURNS_OF_COMMANDS,
         )
-        old[PREDICT] = measure_predict(released, "normal")
-        new[PREDICT] = measure_predict(today, "normal")
-        low[PREDICT] = measure_predict(today, "low")
+        for version, effort in [(released, "normal"), (today, "normal"), (today, "low")]:
+            version.program("fit", effort, version.model(effort))
+        old[PREDICT], new[PREDICT], low[PREDICT] = medians_in_turns(
+            lambda: measure_predict(released, "normal"),
+            lambda: measure_predict(today, "normal"),
+            lambda: measure_predict(today, "low"),
+            n_turns=_TURNS_OF_COMMANDS,
+        )
         bare[PREDICT] = Figure(today.program("bare_lightgbm", "file").seconds, _cost_paid(folder))
         old[ONE_ROW], new[ONE_ROW], low[ONE_ROW], bare[ONE_ROW] = medians_in_turns(
             lambda: released.program("one_row", released.model("normal")),
