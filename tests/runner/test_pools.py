@@ -1,18 +1,21 @@
 """The workers are real processes, but what they run is replaced by something that needs no imports."""
 
+import gc
 import os
 import pickle
 import time
+import weakref
 from concurrent.futures import CancelledError
 from contextlib import closing
 from pathlib import Path
 from unittest.mock import Mock
 
+import numpy as np
 import pytest
 
 from misclass import MisclassError
 from misclass.runner import cluster, pools
-from misclass.runner.pools import ProcessPool, WorkerDiedError
+from misclass.runner.pools import InlinePool, ProcessPool, WorkerDiedError
 
 
 @pytest.fixture
@@ -49,6 +52,18 @@ def test_a_worker_that_has_grown_is_renewed_without_a_warning(monkeypatch, recwa
 
     assert len(workers) == 2
     assert not recwarn.list
+
+
+def test_a_unit_in_this_process_leaves_no_arrays_behind(monkeypatch):
+    def hold_in_a_cycle(*_):
+        cycle = [np.zeros(3)]
+        cycle.append(cycle)
+        return weakref.ref(cycle[0])
+
+    monkeypatch.setattr(pools, "run_work", hold_in_a_cycle)
+    gc.collect()
+
+    assert InlinePool().run(None, None)() is None
 
 
 def test_a_closed_pool_starts_no_worker(pool):
