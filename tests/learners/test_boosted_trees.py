@@ -42,6 +42,7 @@ def test_the_answers_are_lightgbms(n_classes, settings):
 
     expected = lightgbm.Booster(model_str=model.text).predict(x)
 
+    assert "min_data_in_leaf" in settings or np.diff(model.trees.first_words).max() > 1
     assert "num_leaves" not in settings or {1, 3} <= set(np.diff(model.trees.first_words))  # words of a split
     found = model.probabilities(x)
     np.testing.assert_allclose(found[:, 1] if n_classes == 2 else found, expected, rtol=1e-12)
