@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from misclass import MisclassError
-from misclass.runner import cluster, pools
+from misclass.runner import cluster, pools, worker
 from misclass.runner.pools import InlinePool, ProcessPool, WorkerDiedError
 
 
@@ -60,7 +60,7 @@ def test_a_unit_in_this_process_leaves_no_arrays_behind(monkeypatch):
         cycle.append(cycle)
         return weakref.ref(cycle[0])
 
-    monkeypatch.setattr(pools, "run_work", hold_in_a_cycle)
+    monkeypatch.setattr(worker, "_results", hold_in_a_cycle)
     gc.collect()
 
     assert InlinePool().run(None, None)() is None

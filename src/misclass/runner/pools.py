@@ -1,13 +1,12 @@
 """Where units run on this machine: in this process, or in worker processes."""
 
-import gc
 import os
 import queue
 import threading
 import warnings
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import loky
 from loky.process_executor import BrokenProcessPool
@@ -18,8 +17,6 @@ from misclass.runner.results import Result
 from misclass.runner.units import Data, Work
 from misclass.runner.worker import run_work
 from misclass.starting import holding_back_interrupts, start_worker
-
-_Returned = TypeVar("_Returned")
 
 _ATTEMPTS = 3  # workers that may die on one unit
 _MOST_GROWTH = 1e9  # bytes; loky renews a worker that grows by more, which takes seconds
@@ -55,7 +52,7 @@ class InlinePool:
 
     def run(self, work: Work, data: Data) -> list[Result]:
         """Compute a unit's results."""
-        return _call_and_tidy(run_work, work, data, code_hash())
+        return run_work(work, data, code_hash())
 
     def close(self) -> None:
         """Do nothing, since nothing runs in the background."""
@@ -125,11 +122,4 @@ class ProcessPool:
                     max_workers=1, initializer=start_worker, initargs=(os.getpid(),), env=self._environment
                 )
             with holding_back_interrupts():
-                return self._executor_of_slot[slot].submit(_call_and_tidy, function, *arguments)
-
-
-def _call_and_tidy(function: Callable[..., _Returned], *arguments: object) -> _Returned:
-    """Free a unit's arrays before the next one. They are held in cycles, which our processes seldom search for."""
-    results = function(*arguments)
-    gc.collect(generation=1)
-    return results
+                return self._executor_of_slot[slot].submit(function, *arguments)

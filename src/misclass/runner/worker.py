@@ -1,5 +1,6 @@
 """What a worker does: fit and score a unit's tasks. It touches no disk."""
 
+import gc
 import time
 import warnings
 from contextlib import suppress
@@ -56,6 +57,12 @@ def run_work(work: Work, data: Data, code: str) -> list[Result]:
             "A worker has another version of misclass, or of a library that it computes with. Install the same "
             "versions everywhere, such as those of requirements.txt."
         )
+    results = _results(work, data)
+    gc.collect(generation=1)  # the folds' arrays are held in cycles, which our processes seldom search for
+    return results
+
+
+def _results(work: Work, data: Data) -> list[Result]:
     bench = _Bench(work, data)
     if work.tolerate_failures:
         return [_attempt(bench, task) for task in work.tasks]
