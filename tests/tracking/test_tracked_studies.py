@@ -135,7 +135,7 @@ def test_two_runs_can_be_compared_in_the_ui(moved, page):
         page.goto(printed["link"])
         page.get_by_role("link", name=re.compile("^networks 2")).click()
         page.goto(page.get_by_role("link", name="Its runs: 2").evaluate("link => link.href"))
-        page.get_by_text("hepatitis soft-ensemble c").wait_for()
+        page.get_by_text("hepatitis soft-ensemble c").first.wait_for()  # its model has the same name
         page.locator(".ag-header-select-all input").first.check(force=True)
         page.get_by_role("button", name="Compare").first.click()
         page.get_by_text("Comparing 2 Runs").first.wait_for()
