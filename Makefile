@@ -1,6 +1,6 @@
 # `make` runs the pipeline and `make test` the tests. Both set up what they need in .venv.
 PYTHON ?= python3
-# The build of PyTorch: cpu, or for a GPU auto. Wheels in a folder named by PIP_FIND_LINKS come first.
+# The build of PyTorch, where it is needed: cpu, or auto for a GPU. Wheels in the folder PIP_FIND_LINKS come first.
 TORCH ?= cpu
 PREFECT_PORT ?= 4200
 # By default 5000, or 5050 on macOS.
@@ -13,11 +13,20 @@ UV_FIND_LINKS ?= $(PIP_FIND_LINKS)
 ifneq ($(UV_FIND_LINKS),)
 export UV_FIND_LINKS
 endif
-ENV := .venv/.installed
 INSTALL := .venv/bin/uv pip install --quiet --python .venv/bin/python --compile-bytecode -c requirements.txt
-PROJECT := -e ".[pipeline,cluster,torch,dev]"
 
-.PHONY: repro env test test-slow lint quick paper up benchmarks lock
+# Each file marks a finished install, and is named after its extras.
+# The pipeline needs Dask only if params.yaml names a cluster, and PyTorch only for a device other than cpu.
+NEEDS_DASK := $(shell grep -E '^ +cluster: *[^ ]+:[0-9]' params.yaml)
+NEEDS_TORCH := $(shell grep -E '^ +device: *.?(torch|cuda)' params.yaml)$(filter-out cpu,$(TORCH))
+ENV := .venv/.installed-pipeline$(if $(NEEDS_DASK),-cluster)$(if $(NEEDS_TORCH),-torch)
+DEV_ENV := .venv/.installed-pipeline-cluster-torch-dev
+PROJECT = -e ".[$$(echo $* | tr - ,)]"
+
+# `make test-quick` leaves out the system tests, and the folders that fit many models. The docstrings' examples fit a few.
+QUICK_TESTS := $(addprefix tests/,utils stats io decision data datasets reports runner tracking test_released.py) src
+
+.PHONY: repro env dev-env test test-quick test-slow lint quick paper up benchmarks lock
 
 repro: $(ENV)
 	@test -e .git || .venv/bin/dvc config --local core.no_scm true
@@ -27,7 +36,9 @@ repro: $(ENV)
 
 env: $(ENV)
 
-$(ENV): pyproject.toml requirements.txt
+dev-env: $(DEV_ENV)
+
+.venv/.installed-%: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet --disable-pip-version-check -c requirements.txt uv
 	$(if $(UV_FIND_LINKS),,$(INSTALL) --torch-backend $(TORCH) $(PROJECT) ||) $(INSTALL) $(PROJECT)
@@ -35,14 +46,17 @@ $(ENV): pyproject.toml requirements.txt
 	.venv/bin/python -m misclass.precompile
 	touch $@
 
-test: $(ENV)
+test: $(DEV_ENV)
 	.venv/bin/pytest -n 2 --dist loadfile --no-loadscope-reorder -m "not slow"
 
+test-quick: $(DEV_ENV)
+	.venv/bin/pytest -n 2 --dist loadfile -m "not slow and not system" $(QUICK_TESTS)
+
 # The few tests that do not fit in the twenty minutes of .ci/run. Run them after a change to the flows or the Dockerfile.
-test-slow: $(ENV)
+test-slow: $(DEV_ENV)
 	.venv/bin/pytest -n 2 -m slow
 
-lint: $(ENV)
+lint: $(DEV_ENV)
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
@@ -56,7 +70,7 @@ quick paper: $(ENV)
 up: $(ENV)
 	@exec .venv/bin/python -m flows.up $(PREFECT_PORT) $(MLFLOW_PORT)
 
-benchmarks: $(ENV)
+benchmarks: $(DEV_ENV)
 	$(INSTALL) -r benchmarks/requirements.txt
 	.venv/bin/python -m benchmarks.speed
 	.venv/bin/python -m benchmarks.waiting
@@ -64,6 +78,7 @@ benchmarks: $(ENV)
 	.venv/bin/python -m benchmarks.cost
 	.venv/bin/python -m benchmarks.lender
 	.venv/bin/python -m benchmarks.coverage
+	.venv/bin/python -m benchmarks.doubts
 	.venv/bin/python -m benchmarks.monitoring
 	.venv/bin/python -m benchmarks.copies
 	.venv/bin/python -m benchmarks.champion

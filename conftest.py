@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 import yaml
 
-from misclass.starting import collect_garbage_less
+from misclass._utils.processes import collect_garbage_less
 from misclass.tracking.store import configure
 from tests.helpers import ROOT, free_port, lacking, run
 from tests.user_modules import MYLAB, forget_user_modules, write_module
@@ -60,8 +60,13 @@ def pytest_configure() -> None:
         os.environ["MISCLASS_MIRROR"] = os.path.abspath(mirror)  # the tests change folder
 
 
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects by the marks
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
-    """Start the system tests first, so that parallel processes end together."""
+    """Mark each test that needs a browser or a database as a system test."""
+    for item in items:
+        if {"page", "postgresql"} & set(getattr(item, "fixturenames", ())):
+            item.add_marker("system")
+    # Those start first, so that parallel processes end together.
     items.sort(key=lambda item: not item.get_closest_marker("system"))
 
 

@@ -1,5 +1,5 @@
-# A stage's deps are its data, the pinned libraries, and the code that its flow imports.
-# tests/flows/test_stage_dependencies.py holds them to the imports, and says what to add or remove.
+# A stage depends on its data, the pinned libraries and the code. A rerun after an edit is quick: `train` and
+# `compare` keep each result under a hash of the code that computed it, and compute only what is missing.
 stages:
   fetch:
     foreach: [uci, kdd99, own]
@@ -22,48 +22,8 @@ stages:
       - outputs/raw/kdd99
       - outputs/raw/own/tables.json
       - requirements.txt
-      - flows/__init__.py
-      - flows/common.py
-      - flows/prepare.py
-      - flows/stage.py
-      - flows/temporary_server.py
-      - src/misclass/__init__.py
-      - src/misclass/aliases.py
-      - src/misclass/arrays.py
-      - src/misclass/comparison/settings.py
-      - src/misclass/compiling.py
-      - src/misclass/costs
-      - src/misclass/datasets
-      - src/misclass/deadlines.py
-      - src/misclass/errors.py
-      - src/misclass/features
-      - src/misclass/files.py
-      - src/misclass/methods/training_data.py
-      - src/misclass/monitoring/settings.py
-      - src/misclass/names.py
-      - src/misclass/params.py
-      - src/misclass/reading
-      - src/misclass/runner/fingerprints.py
-      - src/misclass/runner/progress.py
-      - src/misclass/runner/source_code.py
-      - src/misclass/runner/units.py
-      - src/misclass/runner/user_code.py
-      - src/misclass/seeds.py
-      - src/misclass/settings.py
-      - src/misclass/size_limits.py
-      - src/misclass/starting.py
-      - src/misclass/storable.py
-      - src/misclass/studies/boosting/settings.py
-      - src/misclass/studies/data.py
-      - src/misclass/studies/dataset.py
-      - src/misclass/studies/networks/settings.py
-      - src/misclass/studies/own_data.py
-      - src/misclass/studies/own_names.py
-      - src/misclass/studies/settings.py
-      - src/misclass/studies/sources.py
-      - src/misclass/tracking/__init__.py
-      - src/misclass/tracking/flow_run.py
-      - src/misclass/tracking/servers.py
+      - flows
+      - src/misclass
     params: [profile, networks.datasets, networks.kdd99, boosting.datasets]
     outs:
       - outputs/networks/data
@@ -78,61 +38,8 @@ stages:
         - outputs/${item}/data
         - outputs/raw/own/${item}-methods.json
         - requirements.txt
-        - flows/__init__.py
-        - flows/artifacts.py
-        - flows/common.py
-        - flows/stage.py
-        - flows/tasks.py
-        - flows/temporary_server.py
-        - flows/train.py
-        - src/misclass/__init__.py
-        - src/misclass/aliases.py
-        - src/misclass/arrays.py
-        - src/misclass/boosting
-        - src/misclass/comparison/settings.py
-        - src/misclass/compiling.py
-        - src/misclass/costs
-        - src/misclass/datasets
-        - src/misclass/deadlines.py
-        - src/misclass/errors.py
-        - src/misclass/features
-        - src/misclass/files.py
-        - src/misclass/learners
-        - src/misclass/methods
-        - src/misclass/metrics
-        - src/misclass/monitoring/settings.py
-        - src/misclass/names.py
-        - src/misclass/networks
-        - src/misclass/params.py
-        - src/misclass/reading
-        - src/misclass/runner
-        - src/misclass/sampling
-        - src/misclass/seeds.py
-        - src/misclass/settings.py
-        - src/misclass/simd.py
-        - src/misclass/size_limits.py
-        - src/misclass/starting.py
-        - src/misclass/storable.py
-        - src/misclass/studies/boosting/plan.py
-        - src/misclass/studies/boosting/settings.py
-        - src/misclass/studies/data.py
-        - src/misclass/studies/dataset.py
-        - src/misclass/studies/manifest.py
-        - src/misclass/studies/mlflow_runs.py
-        - src/misclass/studies/networks/plan.py
-        - src/misclass/studies/networks/random_costs.py
-        - src/misclass/studies/networks/settings.py
-        - src/misclass/studies/own_data.py
-        - src/misclass/studies/own_methods.py
-        - src/misclass/studies/own_names.py
-        - src/misclass/studies/planner.py
-        - src/misclass/studies/registry/plans.py
-        - src/misclass/studies/settings.py
-        - src/misclass/studies/sources.py
-        - src/misclass/studies/training.py
-        - src/misclass/threads.py
-        - src/misclass/tracking
-        - src/misclass/writing.py
+        - flows
+        - src/misclass
       params:
         - profile
         - seed
@@ -149,70 +56,8 @@ stages:
       deps:
         - outputs/${item}/results
         - requirements.txt
-        - flows/__init__.py
-        - flows/artifacts.py
-        - flows/common.py
-        - flows/evaluate.py
-        - flows/stage.py
-        - flows/temporary_server.py
-        - src/misclass/__init__.py
-        - src/misclass/aliases.py
-        - src/misclass/arrays.py
-        - src/misclass/boosting
-        - src/misclass/comparison/settings.py
-        - src/misclass/compiling.py
-        - src/misclass/costs
-        - src/misclass/deadlines.py
-        - src/misclass/errors.py
-        - src/misclass/features
-        - src/misclass/files.py
-        - src/misclass/learners
-        - src/misclass/methods
-        - src/misclass/metrics
-        - src/misclass/monitoring/settings.py
-        - src/misclass/names.py
-        - src/misclass/networks
-        - src/misclass/params.py
-        - src/misclass/reading
-        - src/misclass/reports
-        - src/misclass/runner/fingerprints.py
-        - src/misclass/runner/progress.py
-        - src/misclass/runner/results.py
-        - src/misclass/runner/source_code.py
-        - src/misclass/runner/units.py
-        - src/misclass/runner/user_code.py
-        - src/misclass/sampling
-        - src/misclass/seeds.py
-        - src/misclass/settings.py
-        - src/misclass/simd.py
-        - src/misclass/size_limits.py
-        - src/misclass/stats
-        - src/misclass/starting.py
-        - src/misclass/storable.py
-        - src/misclass/studies/boosting
-        - src/misclass/studies/claims.py
-        - src/misclass/studies/evaluating.py
-        - src/misclass/studies/manifest.py
-        - src/misclass/studies/mlflow_runs.py
-        - src/misclass/studies/networks
-        - src/misclass/studies/ranking.py
-        - src/misclass/studies/registry/reports.py
-        - src/misclass/studies/report.py
-        - src/misclass/studies/settings.py
-        - src/misclass/threads.py
-        - src/misclass/tracking/__init__.py
-        - src/misclass/tracking/environment.py
-        - src/misclass/tracking/executions.py
-        - src/misclass/tracking/flow_run.py
-        - src/misclass/tracking/lineage.py
-        - src/misclass/tracking/links.py
-        - src/misclass/tracking/local_store.py
-        - src/misclass/tracking/logged_models.py
-        - src/misclass/tracking/passwords.py
-        - src/misclass/tracking/runs.py
-        - src/misclass/tracking/servers.py
-        - src/misclass/tracking/store.py
-        - src/misclass/writing.py
+        - flows
+        - src/misclass
       outs:
         - outputs/${item}/report
       metrics:
@@ -226,54 +71,8 @@ stages:
       - ${compare.costs}
       - outputs/raw/own/compare-methods.json
       - requirements.txt
-      - flows/__init__.py
-      - flows/artifacts.py
-      - flows/common.py
-      - flows/compare.py
-      - flows/stage.py
-      - flows/tasks.py
-      - flows/temporary_server.py
-      - src/misclass/__init__.py
-      - src/misclass/aliases.py
-      - src/misclass/arrays.py
-      - src/misclass/boosting
-      - src/misclass/comparison
-      - src/misclass/compiling.py
-      - src/misclass/costs
-      - src/misclass/deadlines.py
-      - src/misclass/errors.py
-      - src/misclass/features
-      - src/misclass/files.py
-      - src/misclass/learners
-      - src/misclass/methods
-      - src/misclass/metrics
-      - src/misclass/monitoring/champion.py
-      - src/misclass/monitoring/duel.py
-      - src/misclass/monitoring/new_rows.py
-      - src/misclass/monitoring/seen.py
-      - src/misclass/monitoring/settings.py
-      - src/misclass/names.py
-      - src/misclass/networks
-      - src/misclass/params.py
-      - src/misclass/reading
-      - src/misclass/reports
-      - src/misclass/runner
-      - src/misclass/sampling
-      - src/misclass/seeds.py
-      - src/misclass/settings.py
-      - src/misclass/simd.py
-      - src/misclass/size_limits.py
-      - src/misclass/stats/intervals.py
-      - src/misclass/stats/money.py
-      - src/misclass/stats/significance.py
-      - src/misclass/starting.py
-      - src/misclass/storable.py
-      - src/misclass/studies/boosting/settings.py
-      - src/misclass/studies/networks/settings.py
-      - src/misclass/studies/settings.py
-      - src/misclass/threads.py
-      - src/misclass/tracking
-      - src/misclass/writing.py
+      - flows
+      - src/misclass
     params: [seed, compare]
     outs:
       - outputs/compare:

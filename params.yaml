@@ -70,6 +70,7 @@ compare:
   decimal: null
   dates: null
   types: null
+  missing: null
   encoding: null
   no_header: false
   register_as: null

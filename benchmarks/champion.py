@@ -15,11 +15,11 @@ import pandas as pd
 from scipy.special import expit
 
 from benchmarks.docs import BENCHMARKS_PAGE, fill, markdown
-from misclass.arrays import Array
-from misclass.features.rows import Rows, Split
-from misclass.monitoring.duel import paired_test
+from misclass._utils.arrays import Array
+from misclass.data.rows import Rows, Split
+from misclass.decision.ledger import Ledger
 from misclass.stats.intervals import blocks_of
-from misclass.stats.money import Ledger
+from misclass.workflows.champion.duel import run_paired_test
 
 N_METHODS = 5
 N_FOLDS = 5
@@ -29,7 +29,7 @@ WORSE = 1.01  # the challenger's true cost over the champion's
 BETTER = 0.7
 
 
-class Case(NamedTuple):
+class Scenario(NamedTuple):
     """A kind of table. A false alarm costs 1, and a miss `miss` times the row's amount."""
 
     title: str
@@ -42,17 +42,17 @@ class Case(NamedTuple):
 
 
 CASES = [
-    Case("100 rows", 100),
-    Case("500 rows", 500),
-    Case("2,000 rows", 2000),
-    Case("2,000 rows, long-tailed amounts", 2000, spread_of_amounts=1.5),
-    Case("2,000 rows, about 40 dear positives", 2000, intercept=-5.8, miss=50),
-    Case("2,000 rows in 100 groups", 2000, rows_per_block=20),
-    Case("2,000 rows in 40 spells of time", 2000, rows_per_block=50, in_time_order=True),
+    Scenario("100 rows", 100),
+    Scenario("500 rows", 500),
+    Scenario("2,000 rows", 2000),
+    Scenario("2,000 rows, long-tailed amounts", 2000, spread_of_amounts=1.5),
+    Scenario("2,000 rows, about 40 dear positives", 2000, intercept=-5.8, miss=50),
+    Scenario("2,000 rows in 100 groups", 2000, rows_per_block=20),
+    Scenario("2,000 rows in 40 spells of time", 2000, rows_per_block=50, in_time_order=True),
 ]
 
 
-class Sample(NamedTuple):
+class DrawnRows(NamedTuple):
     """Rows with their true risks, and what each model sees of them."""
 
     risk: Array
@@ -80,7 +80,7 @@ class Sample(NamedTuple):
         return float(np.where(answers, 1 - self.risk, self.risk * self.miss).mean())
 
 
-def draw(case: Case, n_rows: int, rng: np.random.Generator, rows_per_block: int = 1) -> Sample:
+def draw(case: Scenario, n_rows: int, rng: np.random.Generator, rows_per_block: int = 1) -> DrawnRows:
     """Draw rows. However they are tied together in blocks, a single row has the same distribution."""
     blocks = np.arange(n_rows) // rows_per_block
 
@@ -92,10 +92,10 @@ def draw(case: Case, n_rows: int, rng: np.random.Generator, rows_per_block: int 
     views = np.stack([np.ones_like(scores), scores, normal(N_METHODS), normal(N_METHODS)], axis=-1)
     miss = case.miss * rng.lognormal(0, case.spread_of_amounts, n_rows)
     risk = expit(log_odds)
-    return Sample(risk, (rng.random(n_rows) < risk).astype(int), miss, blocks, log_odds, views, normal())
+    return DrawnRows(risk, (rng.random(n_rows) < risk).astype(int), miss, blocks, log_odds, views, normal())
 
 
-def fitted(sample: Sample, rows: Array) -> Array:
+def fit_methods(sample: DrawnRows, rows: Array) -> Array:
     """Give each method's coefficients, by Newton's method with a slight penalty."""
     x = sample.views[:, rows]
     coefficients = np.zeros((N_METHODS, x.shape[-1], 1))
@@ -106,14 +106,14 @@ def fitted(sample: Sample, rows: Array) -> Array:
     return coefficients
 
 
-def answers_on(sample: Sample, split: Split) -> Array:
+def answer_split(sample: DrawnRows, split: Split) -> Array:
     """Give each method's answers to a split's test rows."""
-    log_odds = sample.views[:, split.test] @ fitted(sample, split.train)
+    log_odds = sample.views[:, split.test] @ fit_methods(sample, split.train)
     return sample.answers(log_odds[..., 0], split.test)
 
 
-def choice_for(fold: Split, sample: Sample, splits: list[Split], answers: list[Array]) -> int | None:
-    """Pick the method that is cheapest on a fold's training rows alone, as `Evidence.choices` does."""
+def choose_method(fold: Split, sample: DrawnRows, splits: list[Split], answers: list[Array]) -> int | None:
+    """Pick the method that is cheapest on a fold's training rows alone, as `CrossValidation.choices` does."""
     is_known = np.isin(np.arange(len(sample.actual)), fold.train)
     totals = [
         sample.paid(of_split, split.test) @ is_known[split.test]
@@ -123,7 +123,7 @@ def choice_for(fold: Split, sample: Sample, splits: list[Split], answers: list[A
     return int(np.sum(totals, axis=0).argmin()) if totals else None
 
 
-def one_run(case: Case, population: Sample, champion_costs: Array, rng: np.random.Generator) -> list[bool]:
+def run_once(case: Scenario, population: DrawnRows, champion_costs: Array, rng: np.random.Generator) -> list[bool]:
     """Say who takes the alias: a worse challenger by a bare "less than" and by the test, and a better one by that."""
     sample = draw(case, case.n_rows, rng, case.rows_per_block)
     time = sample.blocks if case.in_time_order else None
@@ -131,14 +131,14 @@ def one_run(case: Case, population: Sample, champion_costs: Array, rng: np.rando
     rows = Rows.of_labels(sample.actual, groups, time)
     folds = rows.splits(N_FOLDS, rng)
     splits = folds + rows.nested_splits(folds, N_FOLDS, rng)
-    answers = [answers_on(sample, split) for split in splits]
+    answers = [answer_split(sample, split) for split in splits]
 
     totals = [sample.paid(answers[number], fold.test).sum(axis=1) for number, fold in enumerate(folds)]
     winner = np.sum(totals, axis=0).argmin()
-    coefficients = fitted(sample, np.arange(case.n_rows))[winner, :, 0]
+    coefficients = fit_methods(sample, np.arange(case.n_rows))[winner, :, 0]
     true_cost = population.true_cost(population.answers(population.views[winner] @ coefficients))
 
-    choices = {number: choice_for(fold, sample, splits, answers) for number, fold in enumerate(folds)}
+    choices = {number: choose_method(fold, sample, splits, answers) for number, fold in enumerate(folds)}
     choices = {number: method for number, method in choices.items() if method is not None}
     tested = np.concatenate([folds[number].test for number in choices])
     own = np.concatenate([answers[number][winner] for number in choices])
@@ -147,19 +147,19 @@ def one_run(case: Case, population: Sample, champion_costs: Array, rng: np.rando
     table = np.zeros((len(tested), 2, 2))
     table[:, 0, 1], table[:, 1, 0] = 1, sample.miss[tested]
     taken = rows.take(tested)
-    ledger = Ledger(table, taken.y, blocks=blocks_of(taken.groups, taken.time), cross_validated=True)
+    ledger = Ledger.of_outcomes(table, taken.y, blocks=blocks_of(taken.groups, taken.time)).cross_validated()
     errors = np.interp([true_cost / WORSE, true_cost / BETTER], champion_costs, CHAMPION_ERRORS)
     defences = [sample.champion_answers(error)[tested] for error in errors]
     is_less = sample.paid(own, tested).sum() < sample.paid(defences[0], tested).sum()
-    return [is_less, *(paired_test(ledger, defence, own, chosen).challenger_wins for defence in defences)]
+    return [is_less, *(run_paired_test(ledger, defence, own, chosen).challenger_wins for defence in defences)]
 
 
-def rates(case: Case, n_runs: int) -> Array:
-    """Give the share of runs with each outcome of `one_run`."""
+def measure_rates(case: Scenario, n_runs: int) -> Array:
+    """Give the share of runs with each outcome of `run_once`."""
     rng = np.random.default_rng(0)
     population = draw(case, N_POPULATION, rng)
     costs = [population.true_cost(population.champion_answers(error)) for error in CHAMPION_ERRORS]
-    return np.mean([one_run(case, population, np.maximum.accumulate(costs), rng) for _ in range(n_runs)], axis=0)
+    return np.mean([run_once(case, population, np.maximum.accumulate(costs), rng) for _ in range(n_runs)], axis=0)
 
 
 def main() -> None:
@@ -168,7 +168,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=300)
     n_runs = parser.parse_args().runs
     titles = ['1% dearer, by a bare "less than"', "1% dearer, by the test", "30% cheaper, by the test"]
-    table = pd.DataFrame([rates(case, n_runs) for case in CASES], columns=titles)
+    table = pd.DataFrame([measure_rates(case, n_runs) for case in CASES], columns=titles)
     table.insert(0, "new rows", [case.title for case in CASES])
     fill(BENCHMARKS_PAGE, "champion", markdown(table, ".1%"))
 

@@ -14,21 +14,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from joblib import Parallel, delayed
 
 from benchmarks.cost_peers import Peer, peers
-from benchmarks.cost_problems import PER_ROW_SETS, Problem, halves, problems
+from benchmarks.cost_problems import PER_ROW_SETS, CostProblem, halves, problems
 from benchmarks.cost_tables import publish
 from misclass import make_classifier
-from misclass.comparison.plan import BASELINES
-from misclass.costs.policy import Rule
-from misclass.files import write_bytes
-from misclass.methods.batches import fit_many
-from misclass.methods.registry import METHODS
-from misclass.methods.training_data import TrainingData
+from misclass._utils.files import write_bytes
+from misclass.decision.policy import Rule
+from misclass.estimators.registry import METHODS
 
 CACHE = Path(__file__).with_name(".cache") / "cost"
+_BASELINES = ("constant", "cost-blind")
 _SLOWEST_PEERS = re.compile("mlp|random-forest|extra-trees")
 
 
@@ -50,7 +47,7 @@ def our_contestants(dataset: str, n_classes: int) -> list[Contestant]:
 def _runs_on(method: str, dataset: str, n_classes: int) -> bool:
     if dataset in PER_ROW_SETS:
         # These sets are there for `auto` against empulse.
-        return method in BASELINES or METHODS[method].rule is Rule.MINIMUM_RISK
+        return method in _BASELINES or METHODS[method].rule is Rule.MINIMUM_RISK
     return n_classes == 2 or not METHODS[method].two_classes_only
 
 
@@ -61,17 +58,11 @@ def peer_contestants(dataset: str, n_classes: int) -> dict[str, Peer]:
     return peers(n_classes)
 
 
-def our_costs(contestants: list[Contestant], problem: Problem) -> dict[str, float]:
-    """Fit our methods on the raw table. One batch gives what single fits give, and shares work."""
-    models = {
-        contestant.label: make_classifier(contestant.method, problem.cost_mapping, random_state=0, **contestant.params)
-        for contestant in contestants
-    }
-    training = TrainingData.of(problem.X.iloc[problem.train], problem.y[problem.train])
-    fit_many([(model, training) for model in models.values()])
-
-    test_rows = problem.X.iloc[problem.test]
-    return {label: problem.mean_cost(model.predict(test_rows)) for label, model in models.items()}
+def our_cost(contestant: Contestant, problem: CostProblem) -> float:
+    """Fit one of our methods on the raw table, and price its answers."""
+    model = make_classifier(contestant.method, problem.cost_mapping, random_state=0, **contestant.params)
+    model.fit(problem.X.iloc[problem.train], problem.y[problem.train])
+    return problem.mean_cost(model.predict(problem.X.iloc[problem.test]))
 
 
 def run_set(dataset: str, only_labels: list[str] | None, again: bool) -> None:
@@ -84,11 +75,9 @@ def run_set(dataset: str, only_labels: list[str] | None, again: bool) -> None:
         is_asked_for = not only_labels or label in only_labels
         return is_asked_for and (again or not _cache_file(dataset, label).exists())
 
-    ours = [contestant for contestant in our_contestants(dataset, n_classes) if is_due(contestant.label)]
-    if ours:
-        costs = pd.DataFrame([our_costs(ours, problem) for problem in folds])
-        for label, fold_costs in costs.items():
-            _keep(dataset, label, fold_costs.tolist())
+    for contestant in our_contestants(dataset, n_classes):
+        if is_due(contestant.label):
+            _keep(dataset, contestant.label, [our_cost(contestant, problem) for problem in folds])
 
     for label, peer in peer_contestants(dataset, n_classes).items():
         if is_due(label):

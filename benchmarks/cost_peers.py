@@ -17,9 +17,9 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from benchmarks.cost_problems import EMPULSE_CELLS, Problem
+from benchmarks.cost_problems import EMPULSE_CELLS, CostProblem
 
-Peer = Callable[[Problem], np.ndarray]
+Peer = Callable[[CostProblem], np.ndarray]
 
 _LEARNERS: dict[str, Callable[[], BaseEstimator]] = {
     # Early stopping needs two rows of every class, which small classes cannot promise.
@@ -55,7 +55,7 @@ def peers(n_classes: int) -> dict[str, Peer]:
     return by_label
 
 
-def _minimum_risk(problem: Problem, learner: str, calibrated: bool) -> np.ndarray:
+def _minimum_risk(problem: CostProblem, learner: str, calibrated: bool) -> np.ndarray:
     """Follow a scikit-learn learner by the minimum-risk rule."""
     x_train, y_train, x_test = _encode(problem)
     model = _LEARNERS[learner]()
@@ -69,7 +69,7 @@ def _minimum_risk(problem: Problem, learner: str, calibrated: bool) -> np.ndarra
     return expected_costs.argmin(axis=1)
 
 
-def _tuned_threshold(problem: Problem, learner: str) -> np.ndarray:
+def _tuned_threshold(problem: CostProblem, learner: str) -> np.ndarray:
     """Use `TunedThresholdClassifierCV`, scored by the real costs (their class means, if they differ by row)."""
     x_train, y_train, x_test = _encode(problem)
     training_costs = problem.costs[problem.train]
@@ -80,7 +80,7 @@ def _tuned_threshold(problem: Problem, learner: str) -> np.ndarray:
     return model.fit(x_train, y_train).predict(x_test)
 
 
-def _empulse_boosting(problem: Problem) -> np.ndarray:
+def _empulse_boosting(problem: CostProblem) -> np.ndarray:
     """Use empulse's gradient boosting, which trains on the costs."""
     from empulse.models import CSBoostClassifier
 
@@ -89,7 +89,7 @@ def _empulse_boosting(problem: Problem) -> np.ndarray:
     return model.predict(x_test)
 
 
-def _empulse_threshold(problem: Problem, learner: str) -> np.ndarray:
+def _empulse_threshold(problem: CostProblem, learner: str) -> np.ndarray:
     """Use empulse's calibrated threshold model, which gets the real costs when it predicts."""
     from empulse.models import CSThresholdClassifier
 
@@ -99,7 +99,7 @@ def _empulse_threshold(problem: Problem, learner: str) -> np.ndarray:
     return model.predict(x_test, **_empulse_costs(problem, problem.test))
 
 
-def _encode(problem: Problem) -> _Encoded:
+def _encode(problem: CostProblem) -> _Encoded:
     """One-hot encode the categories, and impute and scale the numbers."""
     one_hot = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
     encoder = make_column_transformer(
@@ -111,9 +111,9 @@ def _encode(problem: Problem) -> _Encoded:
     return _Encoded(x_train, problem.y[problem.train], x_test)
 
 
-def _calibration_method(problem: Problem) -> str:
+def _calibration_method(problem: CostProblem) -> str:
     return "isotonic" if len(problem.train) >= _FEWEST_ROWS_FOR_ISOTONIC else "sigmoid"
 
 
-def _empulse_costs(problem: Problem, rows: np.ndarray) -> dict[str, np.ndarray]:
+def _empulse_costs(problem: CostProblem, rows: np.ndarray) -> dict[str, np.ndarray]:
     return {cell: problem.costs[rows, actual, answer] for cell, (actual, answer) in EMPULSE_CELLS.items()}

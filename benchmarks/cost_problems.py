@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from misclass import load_dataset
+from misclass._utils.seeds import generator
+from misclass.data.rows import Rows
 from misclass.datasets.catalogue import catalogue, entry
-from misclass.features.rows import Rows
-from misclass.seeds import generator
 
 FOLDS = 5
 _MOST_TRAINING_ROWS = 20_000
@@ -30,7 +30,7 @@ _COSTS_FROM_COLUMNS = {0: {0: "tn_cost", 1: "fp_cost"}, 1: {0: "fn_cost", 1: "tp
 
 
 @dataclass
-class Problem:
+class CostProblem:
     """One fold of one table, with its costs.
 
     Attributes
@@ -77,7 +77,7 @@ def halves() -> dict[str, list[str]]:
     return {"development": names[::2], "held-out": names[1::2]}
 
 
-def problems(dataset: str) -> Iterator[Problem]:
+def problems(dataset: str) -> Iterator[CostProblem]:
     """Make a set's folds. Unless the set has real costs, each fold gets a random matrix of its own."""
     table = empulse_table(dataset) if dataset in PER_ROW_SETS else _catalogue_table(dataset)
     n_rows = len(table.y)
@@ -94,7 +94,7 @@ def problems(dataset: str) -> Iterator[Problem]:
             else:
                 costs = table.row_costs
                 cost_mapping = _COSTS_FROM_COLUMNS
-            yield Problem(table.X, table.y, train, split.test, costs, cost_mapping)
+            yield CostProblem(table.X, table.y, train, split.test, costs, cost_mapping)
 
 
 def _cost_matrix(dataset: str, classes: list, rng: np.random.Generator) -> np.ndarray:

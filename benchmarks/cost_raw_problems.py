@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.cost_problems import PER_ROW_SETS, empulse_table, random_costs
-from misclass.features.rows import Rows
-from misclass.seeds import generator
+from misclass._utils.seeds import generator
+from misclass.data.rows import Rows
 
 SPLITS = 3  # each tests another third of the table
 MOST_TRAINING_ROWS = 8_000

@@ -13,8 +13,8 @@ from scipy.stats import gmean
 from benchmarks.cost_problems import FOLDS, PER_ROW_SETS, halves
 from benchmarks.docs import BENCHMARKS_PAGE, ROOT, fill, markdown
 from misclass.datasets.catalogue import entry
-from misclass.methods.registry import BOOSTING, METHODS, NETWORKS
-from misclass.reports.style import BLUE, GREY, panels, styled
+from misclass.estimators.registry import BOOSTING, METHODS, NETWORKS
+from misclass.reports.style import BLUE, GREY, apply_style, panels
 from misclass.stats.significance import verdict
 
 # For each data set, a row for each fold and a column for each contestant.
@@ -40,7 +40,7 @@ def publish(cache: Path) -> None:
     fill(BENCHMARKS_PAGE, "cost-sets", markdown(_on_each_set(fold_costs), ".4f"))
     fill(BENCHMARKS_PAGE, "cost-per-row", markdown(_with_per_row_costs(cache).reset_index(), ".3f"))
 
-    with styled():
+    with apply_style():
         picture = _draw_picture(summary, n_sets=len(fold_costs))
         picture.savefig(ROOT / "docs" / "cost.png", dpi=110, metadata={"Software": None})
 

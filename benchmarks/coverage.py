@@ -14,17 +14,14 @@ import pandas as pd
 
 from benchmarks.coverage_cases import CASES, FEATURES, Case
 from benchmarks.docs import BENCHMARKS_PAGE, fill, markdown
-from misclass.comparison.evidence import Evidence
-from misclass.comparison.intake import Intake, from_arrays
-from misclass.comparison.plan import plan_comparison
-from misclass.comparison.roles import Roles
-from misclass.comparison.savings import Savings
-from misclass.comparison.settings import ComparisonSettings
-from misclass.costs.limits import as_limits
-from misclass.reading.typing_frames import typed_frame
 from misclass.runner.fingerprints import code_hash
-from misclass.runner.worker import build, fit_alone, run_work
+from misclass.runner.worker import fit_task, run_work
 from misclass.stats.intervals import Estimate
+from misclass.workflows.compare.inputs import read_inputs
+from misclass.workflows.compare.plan import plan_comparison
+from misclass.workflows.compare.savings import Savings
+from misclass.workflows.compare.validation import CrossValidation
+from misclass.workflows.options import CompareOptions
 
 NEW_ROWS = 200_000
 
@@ -44,33 +41,40 @@ def _new_rows(name: str) -> pd.DataFrame:
     return CASES[name].draw(NEW_ROWS, np.random.default_rng(0))
 
 
-def _intake(case: Case, base_rate: float, rng: np.random.Generator) -> Intake:
+def _options(case: Case, base_rate: float, methods: list[str], seed: int) -> CompareOptions:
+    rng = np.random.default_rng([2, seed])
     rows = case.draw(round(case.n_rows / case.kept_share_of_good), rng)
     is_bad = rng.random(len(rows)) < rows.pop("risk")
     kept = is_bad | (rng.random(len(rows)) < case.kept_share_of_good)
-    labels = np.where(is_bad, "bad", "good")
-    base_rates = {"bad": base_rate} if case.kept_share_of_good < 1 else {}
-    roles = Roles(list(rows.columns.difference(FEATURES)), **case.roles)
-    table = typed_frame(rows[kept], None, roles.named)
-    limits = as_limits(case.limits)
-    return from_arrays(table.frame, labels[kept], case.costs, roles, limits, base_rates, "simulated", table.schema)
+    return CompareOptions.from_python(
+        table=rows[kept],
+        target=np.where(is_bad, "bad", "good")[kept],
+        costs=case.costs,
+        drop=list(rows.columns.difference(FEATURES)),
+        limits=case.limits,
+        base_rates={"bad": base_rate} if case.kept_share_of_good < 1 else None,
+        methods=methods,
+        repeats=1,
+        effort="low",
+        seed=seed,
+        **case.roles,
+    )
 
 
-def evidence_of(intake: Intake, methods: list[str], seed: int) -> Evidence:
-    """Go through the steps of `compare` up to its evidence, in this process and without the cost-blind baseline."""
-    plan = plan_comparison(intake, ComparisonSettings.checked(methods=methods, repeats=1, effort="low"), seed)
+def cross_validate(options: CompareOptions, inner: bool = True) -> CrossValidation:
+    """Go through the steps of `compare` up to its answers, in this process and without the cost-blind baseline."""
+    plan = plan_comparison(read_inputs(options), options)
     del plan.tasks["cost-blind"]
-    units = plan.units()
+    units = [unit for unit in plan.units() if inner or unit.purpose != "inner"]
     store = {}
     for unit in units:
         store |= zip(unit.keys, run_work(unit.work, unit.data, code_hash()), strict=True)
-    return Evidence(plan, units, store)
+    return CrossValidation(plan, units, store)
 
 
-def _true_cost(evidence: Evidence, method: str, case: Case, rows: pd.DataFrame) -> float:
+def _true_cost(validation: CrossValidation, method: str, case: Case, rows: pd.DataFrame) -> float:
     """Refit a method, and work out what it costs on new rows without the package's own arithmetic."""
-    intake = evidence.intake
-    model = fit_alone(build(evidence.plan.tasks[method], evidence.plan.seed, intake.drop), intake.data, slice(None))
+    model = fit_task(validation.plan.tasks[method], validation.plan.options.seed, validation.case.data)
     answers = model.predict(rows)
     paid = np.zeros(len(rows))
     for label, chance in [("bad", rows.risk), ("good", 1 - rows.risk)]:
@@ -82,11 +86,11 @@ def _true_cost(evidence: Evidence, method: str, case: Case, rows: pd.DataFrame) 
 def run(name: str, methods: list[str], seed: int) -> Run:
     """Compare methods on one table of a case."""
     case, new_rows = CASES[name], _new_rows(name)
-    evidence = evidence_of(_intake(case, new_rows.risk.mean(), np.random.default_rng([2, seed])), methods, seed)
-    savings = Savings.of(evidence)
-    true_costs = {method: _true_cost(evidence, method, case, new_rows) for method in {evidence.winner, "constant"}}
-    true_cost = true_costs[evidence.winner]
-    return Run(savings.cost, true_cost, savings.per_row, true_costs["constant"] - true_cost, savings.worth_using)
+    validation = cross_validate(_options(case, new_rows.risk.mean(), methods, seed))
+    savings = Savings.of(validation)
+    true_costs = {method: _true_cost(validation, method, case, new_rows) for method in {validation.winner, "constant"}}
+    true_cost = true_costs[validation.winner]
+    return Run(savings.cost, true_cost, savings.per_row, true_costs["constant"] - true_cost, savings.beats_all)
 
 
 def _held(estimates: list[Estimate], truths: list[float]) -> tuple[str, float]:

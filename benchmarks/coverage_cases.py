@@ -29,7 +29,7 @@ class Case:
     costs : dict
         Of the classes `good` and `bad`.
     roles : dict
-        The columns that are groups, time or weights, as fields of `Roles`.
+        The columns that are groups, time or weights, by the names of their options.
     limits : list of str
         On the actions.
     kept_share_of_good : float
@@ -65,13 +65,18 @@ def _customers(n_rows: int, rng: np.random.Generator) -> pd.DataFrame:
     return rows.assign(risk=expit(rows.a + 0.7 * rows.b + 2 * hidden - 1.5))
 
 
-def _days(n_rows: int, rng: np.random.Generator) -> pd.DataFrame:
-    """The risk has good and bad spells that no column shows: a day keeps 0.8 of the last one's shift."""
-    day = np.arange(n_rows) // ROWS_PER_DAY
-    warm_up = 50
-    shift = lfilter([0.6], [1, -0.8], rng.normal(size=warm_up + day.max() + 1))[warm_up:]
-    rows = _logistic(0, 0)(n_rows, rng).assign(day=day)
-    return rows.assign(risk=expit(rows.a + 0.7 * rows.b + shift[day] - 1.5))
+def _days(persistence: float) -> Draw:
+    """The risk has good and bad spells that no column shows: a day keeps so much of the last one's shift."""
+
+    def draw(n_rows: int, rng: np.random.Generator) -> pd.DataFrame:
+        day = np.arange(n_rows) // ROWS_PER_DAY
+        warm_up = 50
+        shocks = rng.normal(size=warm_up + day.max() + 1)
+        shift = lfilter([np.sqrt(1 - persistence**2)], [1, -persistence], shocks)[warm_up:]
+        rows = _logistic(0, 0)(n_rows, rng).assign(day=day)
+        return rows.assign(risk=expit(rows.a + 0.7 * rows.b + shift[day] - 1.5))
+
+    return draw
 
 
 def _weighted(n_rows: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -89,8 +94,9 @@ CASES = {
     "Lognormal amounts, σ = 2": Case(1000, _logistic(1, -1.5, 2), _costs("amount", "0.2 * amount")),
     "2% fraud, lognormal amounts": Case(3000, _logistic(1.5, -5.3, 1.5), _costs("20 * amount")),
     "About ten positives that cost 200": Case(3000, _logistic(1.5, -7.3), _costs(200)),
-    "40 groups": Case(1000, _customers, _costs(5), {"groups": "customer"}),
-    "Time order, with spells": Case(2000, _days, _costs(5), {"time": "day"}),
+    "40 groups": Case(1000, _customers, _costs(5), {"group": "customer"}),
+    "Time order, with spells": Case(2000, _days(0.8), _costs(5), {"time": "day"}),
+    "Time order, with long spells": Case(2000, _days(0.92), _costs(5), {"time": "day"}),
     "Lognormal weights": Case(1000, _weighted, _costs(5), {"weight": "weight"}),
     "A sampled table with its base rate": Case(1000, _logistic(1.5, -5), _costs(20), kept_share_of_good=0.1),
     "Reviews for 5% of the rows": Case(1000, _logistic(1, -1.5), _REVIEW_COSTS, limits=["review=5%"]),

@@ -10,8 +10,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.docs import BENCHMARKS_PAGE, fill, machine, markdown
 from benchmarks.timing import best_of_three
-from misclass.networks.engine import train
-from misclass.networks.model import TRAINRP, Examples, Job, Settings
+from misclass.engines.networks.engine import train
+from misclass.engines.networks.model import TRAINRP, Examples, Job, NetworkSettings
 
 # Networks, rows, inputs and classes. A repeat of the study trains about 40 networks for each cost matrix.
 SHAPES = [
@@ -23,7 +23,7 @@ SHAPES = [
     (1, 200_000, 120, 5),
     (4, 200_000, 120, 5),
 ]
-_ALL_EPOCHS = Settings(rprop=TRAINRP._replace(negligible_gradient=0.0))
+_ALL_EPOCHS = NetworkSettings(rprop=TRAINRP._replace(negligible_gradient=0.0))
 
 
 def measure(n_networks: int, n_rows: int, n_inputs: int, n_classes: int) -> dict[str, str | float]:

@@ -11,8 +11,8 @@ from scipy.optimize import linprog
 
 from benchmarks.docs import ROOT, fill
 from benchmarks.timing import timed
-from misclass.arrays import Array
-from misclass.costs.allocation import Constraint, allocate, find_prices
+from misclass._utils.arrays import Array
+from misclass.decision.allocation import Constraint, allocate, find_prices
 
 APPROVE, DECLINE, REVIEW = ORDER = np.arange(3)
 MANY_ROWS = 1_000_000

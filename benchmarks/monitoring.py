@@ -16,17 +16,16 @@ import pandas as pd
 from joblib import Parallel, delayed
 from scipy.special import expit
 
-from benchmarks.coverage import evidence_of
+from benchmarks.coverage import cross_validate
 from benchmarks.docs import BENCHMARKS_PAGE, fill, markdown
 from misclass import MisclassWarning, compare, evaluate
-from misclass.comparison.intake import from_arrays
-from misclass.comparison.promising import promise_of
-from misclass.comparison.roles import Roles
-from misclass.costs.describe import amount
-from misclass.methods.base import CostClassifier
-from misclass.reading.schema import Schema
-from misclass.runner.worker import build, fit_alone
-from misclass.seeds import generator
+from misclass._utils.seeds import generator
+from misclass.decision.costs.describe import amount
+from misclass.estimators.base import CostClassifier
+from misclass.runner.worker import fit_task
+from misclass.workflows.compare.evidence import promise_of
+from misclass.workflows.compare.savings import Savings
+from misclass.workflows.options import CompareOptions
 
 EVALUATED_ROWS = [300, 2000, 10_000]  # each model meets one unchanged table of each size
 CHANGED_ROWS = 2000
@@ -37,15 +36,15 @@ BANK_COSTS = {"no": {"yes": 1}, "yes": {"no": 10}}
 Draw = Callable[[np.random.Generator, int, float], pd.DataFrame]  # from the rows and an addition to the log odds
 
 
-def plain(
+def draw_plain(
     rng: np.random.Generator, n_rows: int, shift: float, intercept: float = -1.8, slope: float = 1.3
 ) -> pd.DataFrame:
     """Draw independent rows. Only `risk` says anything of the outcome."""
-    table = _columns(rng, n_rows)
-    return _with_outcome(rng, table, intercept + slope * table.risk + shift)
+    table = _draw_columns(rng, n_rows)
+    return _add_outcome(rng, table, intercept + slope * table.risk + shift)
 
 
-def _columns(rng: np.random.Generator, n_rows: int) -> pd.DataFrame:
+def _draw_columns(rng: np.random.Generator, n_rows: int) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "risk": rng.normal(size=n_rows),
@@ -57,47 +56,47 @@ def _columns(rng: np.random.Generator, n_rows: int) -> pd.DataFrame:
     )
 
 
-def _with_outcome(rng: np.random.Generator, table: pd.DataFrame, log_odds: pd.Series) -> pd.DataFrame:
+def _add_outcome(rng: np.random.Generator, table: pd.DataFrame, log_odds: pd.Series) -> pd.DataFrame:
     return table.assign(outcome=np.where(rng.random(len(table)) < expit(log_odds), "bad", "good"))
 
 
-def no_signal(rng: np.random.Generator, n_rows: int, shift: float) -> pd.DataFrame:
+def draw_no_signal(rng: np.random.Generator, n_rows: int, shift: float) -> pd.DataFrame:
     """Draw rows on which both answers cost the same."""
-    return plain(rng, n_rows, shift, intercept=np.log(1 / 5), slope=0)
+    return draw_plain(rng, n_rows, shift, intercept=np.log(1 / 5), slope=0)
 
 
-def rare(rng: np.random.Generator, n_rows: int, shift: float) -> pd.DataFrame:
+def draw_rare(rng: np.random.Generator, n_rows: int, shift: float) -> pd.DataFrame:
     """Draw about one bad row in 300."""
-    return plain(rng, n_rows, shift, intercept=-6.5)
+    return draw_plain(rng, n_rows, shift, intercept=-6.5)
 
 
-def customers(rng: np.random.Generator, n_rows: int, shift: float) -> pd.DataFrame:
+def draw_customers(rng: np.random.Generator, n_rows: int, shift: float) -> pd.DataFrame:
     """Draw ten rows for each customer, who share their columns, most of their risk, and a risk that nobody sees."""
     customer = np.arange(n_rows) // 10
-    table = _columns(rng, n_rows // 10).iloc[customer].reset_index(drop=True)
+    table = _draw_columns(rng, n_rows // 10).iloc[customer].reset_index(drop=True)
     table = table.assign(risk=table.risk + rng.normal(0, 0.3, n_rows), customer=customer)
-    return _with_outcome(rng, table, -2.2 + 1.3 * table.risk + rng.normal(0, 2, n_rows // 10)[customer] + shift)
+    return _add_outcome(rng, table, -2.2 + 1.3 * table.risk + rng.normal(0, 2, n_rows // 10)[customer] + shift)
 
 
-def days(rng: np.random.Generator, n_rows: int, shift: float) -> pd.DataFrame:
+def draw_days(rng: np.random.Generator, n_rows: int, shift: float) -> pd.DataFrame:
     """Draw a hundred days, of which some are bad for all their rows."""
-    table = _columns(rng, n_rows).assign(day=rng.integers(0, 100, n_rows))
-    return _with_outcome(rng, table, -2 + 1.3 * table.risk + rng.normal(0, 1, 100)[table.day] + shift)
+    table = _draw_columns(rng, n_rows).assign(day=rng.integers(0, 100, n_rows))
+    return _add_outcome(rng, table, -2 + 1.3 * table.risk + rng.normal(0, 1, 100)[table.day] + shift)
 
 
-def one_in_fifty(rng: np.random.Generator, n_rows: int, shift: float) -> pd.DataFrame:
+def draw_one_in_fifty(rng: np.random.Generator, n_rows: int, shift: float) -> pd.DataFrame:
     """Draw about 2% of bad rows."""
-    return plain(rng, n_rows, shift, intercept=-4.67)
+    return draw_plain(rng, n_rows, shift, intercept=-4.67)
 
 
-def sampled(rng: np.random.Generator, n_rows: int, shift: float) -> pd.DataFrame:
-    """Draw `one_in_fifty`, and keep every bad row and a tenth of the good."""
-    table = one_in_fifty(rng, 10 * n_rows, shift)
+def draw_sampled(rng: np.random.Generator, n_rows: int, shift: float) -> pd.DataFrame:
+    """Draw `draw_one_in_fifty`, and keep every bad row and a tenth of the good."""
+    table = draw_one_in_fifty(rng, 10 * n_rows, shift)
     return table[(table.outcome == "bad") | (rng.random(len(table)) < 0.1)].head(n_rows)
 
 
 @dataclass
-class Case:
+class TableKind:
     """A kind of table, with the options of both `compare` and `evaluate`. Only its training rows may be sampled."""
 
     draw: Draw
@@ -109,32 +108,36 @@ class Case:
 
 
 CASES = {
-    "300 rows": Case(plain, 300, FIVE_TO_ONE),
-    "no signal, at break-even": Case(no_signal, 1000, FIVE_TO_ONE),
-    "about 10 bad rows that cost 200": Case(rare, 3000, {"good": {"bad": 1}, "bad": {"good": 200}}),
-    "long-tailed amounts": Case(plain, 1000, {"good": {"bad": "0.2 * amount"}, "bad": {"good": "amount"}}),
-    "100 customers, `--group`": Case(customers, 1000, FIVE_TO_ONE, {"groups": "customer"}),
-    "good and bad days, `--time`": Case(days, 1000, FIVE_TO_ONE, {"time": "day"}),
-    "sampled for training, `--base-rate`": Case(
-        one_in_fifty,
+    "300 rows": TableKind(draw_plain, 300, FIVE_TO_ONE),
+    "no signal, at break-even": TableKind(draw_no_signal, 1000, FIVE_TO_ONE),
+    "about 10 bad rows that cost 200": TableKind(draw_rare, 3000, {"good": {"bad": 1}, "bad": {"good": 200}}),
+    "long-tailed amounts": TableKind(draw_plain, 1000, {"good": {"bad": "0.2 * amount"}, "bad": {"good": "amount"}}),
+    "100 customers, `--group`": TableKind(draw_customers, 1000, FIVE_TO_ONE, {"groups": "customer"}),
+    "good and bad days, `--time`": TableKind(draw_days, 1000, FIVE_TO_ONE, {"time": "day"}),
+    "sampled for training, `--base-rate`": TableKind(
+        draw_one_in_fifty,
         1000,
         {"good": {"bad": 1}, "bad": {"good": 30}},
-        draw_training=sampled,
+        draw_training=draw_sampled,
         base_rates={"bad": 0.02},
     ),
 }
 
 
-def _winner(case: Case, X: pd.DataFrame, y: pd.Series, seed: int) -> CostClassifier:
+def _fit_winner(case: TableKind, X: pd.DataFrame, y: pd.Series, seed: int) -> CostClassifier:
     """Give the model that `compare` would save, without the work that only its report needs."""
-    intake = from_arrays(X, y, case.costs, Roles([], **case.options), [], case.base_rates, "simulated", Schema())
-    evidence = evidence_of(intake, ["min-risk-logistic"], seed)
-    model = fit_alone(build(evidence.plan.tasks[evidence.winner], seed, intake.drop), intake.data, slice(None))
-    model.promise_ = promise_of(evidence)
+    roles = {"group": case.options.get("groups"), "time": case.options.get("time")}
+    quick = {"methods": "min-risk-logistic", "repeats": 1, "effort": "low", "seed": seed}
+    options = CompareOptions.from_python(
+        table=X, target=y, costs=case.costs, base_rates=case.base_rates, **roles, **quick
+    )
+    validation = cross_validate(options)
+    model = fit_task(validation.plan.tasks[validation.winner], seed, validation.case.data)
+    model.promise_ = promise_of(validation, Savings.of(validation))
     return model
 
 
-def trial(name: str, number: int) -> list[dict[str, Any]]:
+def run_trial(name: str, number: int) -> list[dict[str, Any]]:
     """Compare on one table, and evaluate the winner on unchanged tables and on a changed one."""
     case = CASES[name]
     rng = generator("monitoring", name, number)
@@ -144,43 +147,47 @@ def trial(name: str, number: int) -> list[dict[str, Any]]:
     tables.append((True, case.draw(rng, CHANGED_ROWS, np.log(CHANGED_ODDS))))
 
     with warnings.catch_warnings(action="ignore", category=MisclassWarning):
-        model = _winner(case, X, y, seed=number)
+        model = _fit_winner(case, X, y, seed=number)
         summaries = [evaluate(model, table, "outcome", **case.options).summary for _, table in tables]
     return [
         {
             "case": name,
             "changed": changed,
-            "retrain": summary["verdict"] == "retrain",
+            "is_small": summary["rows"] <= EVALUATED_ROWS[0],
+            "verdict": summary["verdict"],
             "drift": bool(summary["drifted"]),
         }
         for (changed, _), summary in zip(tables, summaries, strict=True)
     ]
 
 
-def alarm_table(n_models: int, jobs: int) -> pd.DataFrame:
+def count_alarms(n_models: int, jobs: int) -> pd.DataFrame:
     """Count the alarms of each case."""
-    trials = Parallel(jobs, verbose=5)(delayed(trial)(name, number) for number in range(n_models) for name in CASES)
+    trials = Parallel(jobs, verbose=5)(delayed(run_trial)(name, number) for number in range(n_models) for name in CASES)
     runs = pd.DataFrame(run for of_trial in trials for run in of_trial)
 
     rows = []
     for name, of_case in [*runs.groupby("case", sort=False), ("**all**", runs)]:
-        unchanged = of_case[~of_case.changed]
+        unchanged, changed = of_case[~of_case.changed], of_case[of_case.changed]
         rows.append(
             {
                 "training table": name,
-                "unchanged: `retrain`": _share(unchanged.retrain),
-                "unchanged: some column drifted": _share(unchanged.drift),
-                "changed: `retrain`": _share(of_case.retrain[of_case.changed]),
+                "unchanged, 300 rows: `keep`": _write_share(unchanged.verdict[unchanged.is_small] == "keep"),
+                "unchanged, more rows: `keep`": _write_share(unchanged.verdict[~unchanged.is_small] == "keep"),
+                "unchanged: `retrain`": _write_share(unchanged.verdict == "retrain"),
+                "unchanged: some column drifted": _write_share(unchanged.drift),
+                "changed: `retrain`": _write_share(changed.verdict == "retrain"),
+                "changed: `keep`": _write_share(changed.verdict == "keep"),
             }
         )
     return pd.DataFrame(rows)
 
 
-def _share(alarms: pd.Series) -> str:
-    return f"{alarms.mean():.1%} ({alarms.sum()} of {len(alarms)})"
+def _write_share(alarms: pd.Series) -> str:
+    return f"{alarms.mean():.0%} ({alarms.sum()} of {len(alarms)})"
 
 
-def bank_calls() -> pd.DataFrame:
+def read_bank_calls() -> pd.DataFrame:
     """Read the calls, which are in the order of time. A call's length is known only after it, and is left out."""
     empulse = find_spec("empulse")
     assert empulse, "Install benchmarks/requirements.txt first."
@@ -188,9 +195,9 @@ def bank_calls() -> pd.DataFrame:
     return table.drop(columns="duration")
 
 
-def bank_table() -> pd.DataFrame:
+def evaluate_bank_calls() -> pd.DataFrame:
     """Fit on four fifths of the early calls, and evaluate on the other fifth and on the late calls."""
-    calls = bank_calls()
+    calls = read_bank_calls()
     n_early = len(calls) * 7 // 10
     early, late = calls[:n_early], calls[n_early:]
     is_held_out = generator("monitoring", "bank").random(n_early) < 0.2
@@ -220,11 +227,11 @@ def bank_table() -> pd.DataFrame:
 def main() -> None:
     """Measure, and fill in the docs."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--models", type=int, default=40, help="for each kind of table")
+    parser.add_argument("--models", type=int, default=20, help="for each kind of table")
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
-    fill(BENCHMARKS_PAGE, "monitoring-alarms", markdown(alarm_table(arguments.models, arguments.jobs)))
-    fill(BENCHMARKS_PAGE, "monitoring-bank", markdown(bank_table()))
+    fill(BENCHMARKS_PAGE, "monitoring-alarms", markdown(count_alarms(arguments.models, arguments.jobs)))
+    fill(BENCHMARKS_PAGE, "monitoring-bank", markdown(evaluate_bank_calls()))
 
 
 if __name__ == "__main__":

@@ -11,16 +11,15 @@ from pathlib import Path
 import pandas as pd
 from scipy.stats import gmean
 
+import misclass
 from benchmarks.docs import ROOT, fill, markdown
 from misclass.errors import counted
-from misclass.params import Params
+from misclass.papers.manifest import Results
+from misclass.papers.registry.reports import REPORTS
+from misclass.papers.report import shown_claims
+from misclass.papers.yin.analysis import ADAC, DOMINANT_SET, TESTED_MEASURES
+from misclass.papers.zhou_liu.report import shown_diversity
 from misclass.runner.progress import show_messages
-from misclass.studies.boosting.analysis import ADAC, RULING_SET, TESTED_MEASURES
-from misclass.studies.manifest import Results
-from misclass.studies.networks.report import shown_diversity
-from misclass.studies.registry.reports import REPORTS
-from misclass.studies.report import shown_claims
-from misclass.studies.workflow import run_study
 
 PAGE = ROOT / "docs" / "findings.md"
 OUTPUTS = ROOT / "outputs"
@@ -34,10 +33,10 @@ _GREATEST_Q_DISTANCE = 0.08
 _GREATEST_ERROR_GAP = 0.15
 
 # From the name of a group in the report's files to its title.
-_SEVERE_GROUPS = {"severe": f"with {RULING_SET}", "severe_without_mfeat_zer": f"without {RULING_SET}"}
+_SEVERE_GROUPS = {"severe": f"with {DOMINANT_SET}", "severe_without_mfeat_zer": f"without {DOMINANT_SET}"}
 
 
-class Study:
+class FinishedStudy:
     """A finished study of the profile paper, with the tables that today's code makes of its results.
 
     Parameters
@@ -72,12 +71,12 @@ class Study:
         return claims.verdict + " (" + claims["checks passed"] + ")"
 
 
-def claims(study: Study) -> str:
+def claims(study: FinishedStudy) -> str:
     """Say what was run, and give the verdicts with their evidence."""
     return f"{study.scope}\n\n{markdown(shown_claims(study.tables['claims']))}"
 
 
-def bp_errors(networks: Study) -> str:
+def bp_errors(networks: FinishedStudy) -> str:
     """Set BP's errors beside the published ones."""
     errors = networks.tables["bp_errors"]
     mean_ratio = gmean(errors.ratio)
@@ -88,14 +87,14 @@ def bp_errors(networks: Study) -> str:
     )
 
 
-def bp_high_cost_errors(networks: Study) -> str:
+def bp_high_cost_errors(networks: FinishedStudy) -> str:
     """Set BP's high-cost errors beside the published ones."""
     errors = networks.tables["bp_high_cost_errors"]
     shown = errors.rename(columns={"setting": "cost type", "high_cost_errors": "high-cost errors"})
     return f"{markdown(shown)}\n\nThe geometric mean of the ratios is {gmean(errors.ratio):.2f}."
 
 
-def q_statistics(networks: Study) -> str:
+def q_statistics(networks: FinishedStudy) -> str:
     """Set the Q statistics beside the published ones."""
     table = networks.tables["q_statistic"].dropna(subset=["published", "published_deviation"], how="all")
 
@@ -110,13 +109,13 @@ def q_statistics(networks: Study) -> str:
     )
 
 
-def verdicts_by_trees(studies: dict[str, Study]) -> str:
+def verdicts_by_trees(studies: dict[str, FinishedStudy]) -> str:
     """Set the verdicts with each kind of tree side by side."""
     verdicts = pd.DataFrame({trees: study.verdicts for trees, study in studies.items()})
     return markdown(verdicts.rename_axis("claim").reset_index())
 
 
-def severe_group(studies: dict[str, Study]) -> str:
+def severe_group(studies: dict[str, FinishedStudy]) -> str:
     """Give each AdaC rule's model that is nearest the optimal point, with and without the set that can rule."""
     rows = []
     for trees, study in studies.items():
@@ -132,7 +131,7 @@ def _nearest_model(distance_of_cost: pd.Series) -> str:
     return f"{distance_of_cost.min():.3f} at {distance_of_cost.idxmin()}"
 
 
-def adacost_stops(studies: dict[str, Study]) -> str:
+def adacost_stops(studies: dict[str, FinishedStudy]) -> str:
     """Give the share of AdaCost's ensembles that are a single tree, by C_N."""
     rows = []
     for trees, study in studies.items():
@@ -145,23 +144,22 @@ def adacost_stops(studies: dict[str, Study]) -> str:
 
 def _train_with_c45_unless_done() -> None:
     if not (C45_OUT / "report.html").exists():
-        params = Params.checked(profile="paper", boosting=SUN_SET_UP, run={"track": False})
-        run_study(params.request("boosting"), C45_OUT)
+        misclass.study("boosting", profile="paper", out=C45_OUT, **SUN_SET_UP)
 
 
 def main() -> None:
     """Fill each block of the page."""
     show_messages()
 
-    networks = Study(OUTPUTS / "networks")
+    networks = FinishedStudy(OUTPUTS / "networks")
     fill(PAGE, "networks-claims", claims(networks))
     fill(PAGE, "bp-errors", bp_errors(networks))
     fill(PAGE, "bp-high-cost-errors", bp_high_cost_errors(networks))
     fill(PAGE, "q", q_statistics(networks))
 
-    entropy = Study(OUTPUTS / "boosting")
+    entropy = FinishedStudy(OUTPUTS / "boosting")
     _train_with_c45_unless_done()
-    c45 = Study(C45_OUT, **SUN_SET_UP)
+    c45 = FinishedStudy(C45_OUT, **SUN_SET_UP)
 
     studies = {
         f"entropy, {entropy.manifest.settings['rounds']} rounds": entropy,

@@ -28,7 +28,7 @@ _REQUESTS = 1200
 
 
 @contextmanager
-def served(model: Path, workers: int) -> Iterator[int]:
+def run_server(model: Path, workers: int) -> Iterator[int]:
     """Run `misclass serve`, and give its port."""
     port = free_port()
     command = [sys.executable, "-m", "misclass", "serve", str(model), "--port", str(port), "--workers", str(workers)]
@@ -43,7 +43,7 @@ def served(model: Path, workers: int) -> Iterator[int]:
             server.terminate()
 
 
-def latencies(port: int, bodies: list[bytes]) -> list[float]:
+def time_requests(port: int, bodies: list[bytes]) -> list[float]:
     """Send requests one after another on one connection, and give the seconds of each."""
     seconds = []
     with closing(HTTPConnection(HOST, port)) as connection:
@@ -56,11 +56,11 @@ def latencies(port: int, bodies: list[bytes]) -> list[float]:
     return seconds
 
 
-def under_load(port: int, bodies: list[bytes], clients: int) -> dict[str, float]:
+def measure_load(port: int, bodies: list[bytes], clients: int) -> dict[str, float]:
     """Share the requests out among clients that all send at once."""
     start = time.perf_counter()
     with ThreadPoolExecutor(clients) as pool:
-        seconds = np.concatenate(list(pool.map(lambda i: latencies(port, bodies[i::clients]), range(clients))))
+        seconds = np.concatenate(list(pool.map(lambda i: time_requests(port, bodies[i::clients]), range(clients))))
     return {
         "requests a second": round(len(bodies) / (time.perf_counter() - start)),
         "median, ms": 1000 * np.median(seconds),
@@ -80,9 +80,9 @@ def main() -> None:
         model = Path(folder, "model")
         save(AutoClassifier(costs=COSTS, random_state=0).fit(X, y), model)
         for workers in WORKERS:
-            with served(model, workers) as port:
-                under_load(port, bodies, max(CLIENTS))  # until every worker has loaded its kernels
-                rows += [{"workers": workers, "clients": n, **under_load(port, bodies, n)} for n in CLIENTS]
+            with run_server(model, workers) as port:
+                measure_load(port, bodies, max(CLIENTS))  # until every worker has loaded its kernels
+                rows += [{"workers": workers, "clients": n, **measure_load(port, bodies, n)} for n in CLIENTS]
     fill(BENCHMARKS_PAGE, "serving", f"{markdown(pd.DataFrame(rows), '.1f')}\n\n{provenance()}")
 
 

@@ -4,21 +4,19 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks import speed_peers
 from benchmarks.docs import speed_table
-from benchmarks.timing import timed
+from benchmarks.timing import Split, first_folds, timed
 from misclass import CostBoostClassifier, load_dataset
-from misclass.aliases import Classifier
-from misclass.features.rows import Rows, Split
 
 # From training features, training classes and test features to answers.
 FitAndPredict = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
-_FOLDS = 10
-# How many of each set's folds are run.
+# How many of each set's ten folds are run.
 FOLDS_OF_SET = {"diabetes": 10, "vehicle": 10, "mfeat-zer": 2, "spambase": 3, "pendigits": 2, "letter": 2}
 _NEGATIVE_COST = 0.7
 _DEEP_ROUNDS = 20
@@ -55,7 +53,7 @@ def _measure(dataset: str, ours: FitAndPredict, peer: FitAndPredict, remark: str
     X, labels = load_dataset(dataset)
     x = X.to_numpy(float)
     y = (labels == labels.value_counts().idxmin()).to_numpy(int)
-    splits = Rows.of_labels(y).splits(_FOLDS, np.random.default_rng(0))[: FOLDS_OF_SET[dataset]]
+    splits = first_folds(y, FOLDS_OF_SET[dataset])
 
     _percent_errors(ours, x, y, splits[:1])  # loads the compiled kernels
     our_run = timed(_percent_errors, ours, x, y, splits)
@@ -71,11 +69,11 @@ def _measure(dataset: str, ours: FitAndPredict, peer: FitAndPredict, remark: str
 
 def _percent_errors(fit_and_predict: FitAndPredict, x: np.ndarray, y: np.ndarray, splits: list[Split]) -> float:
     error_rates = []
-    for split in splits:
-        answers = fit_and_predict(x[split.train], y[split.train], x[split.test])
-        error_rates.append(np.mean(answers != y[split.test]))
+    for train, test in splits:
+        answers = fit_and_predict(x[train], y[train], x[test])
+        error_rates.append(np.mean(answers != y[test]))
     return 100 * float(np.mean(error_rates))
 
 
-def _fit_and_predict(model: Classifier, x_train: np.ndarray, y_train: np.ndarray, x_test: np.ndarray) -> np.ndarray:
+def _fit_and_predict(model: BaseEstimator, x_train: np.ndarray, y_train: np.ndarray, x_test: np.ndarray) -> np.ndarray:
     return model.fit(x_train, y_train).predict(x_test)

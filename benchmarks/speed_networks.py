@@ -1,53 +1,48 @@
 """The network engine against its peers: the same data, folds and settings, on one thread, in one process."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from benchmarks import speed_peers
 from benchmarks.docs import markdown, speed_table
-from benchmarks.timing import best_of_three, timed
-from misclass.methods.training_data import numbered
-from misclass.networks.engine import train
-from misclass.networks.model import TRAINRP, Examples, Job, Settings
-from misclass.params import Params
-from misclass.runner.fingerprints import code_hash
-from misclass.runner.units import Data, Unit, Work
-from misclass.runner.worker import run_work
-from misclass.studies.data import prepare
-from misclass.studies.registry.plans import planner_for
+from benchmarks.timing import Split, best_of_three, first_folds, timed
+from misclass import SMOTEClassifier, SoftEnsembleClassifier, load_dataset
+from misclass.engines.networks.engine import train
+from misclass.engines.networks.model import TRAINRP, Examples, Job, NetworkSettings
+
+# From training features, training classes, test features and the classes' costs to each method's answers.
+Methods = Callable[[pd.DataFrame, np.ndarray, pd.DataFrame, np.ndarray], list[np.ndarray]]
 
 # How many of each set's ten folds are run.
 FOLDS_OF_SET = {"hepatitis": 10, "glass": 10, "german": 3, "hypothyroid": 1, "satellite": 1}
 # Rows, inputs and classes.
 PEAK_SHAPES = [(900, 24, 2), (5800, 36, 6), (2900, 287, 3)]
 _PEAK_MATRIX_SIZE = 2000
+_COST_OF_RAREST_CLASS = 5
 
 
 def against_peers() -> str:
-    """Time the network study's folds, encoding and sampling included."""
+    """Time the soft ensemble and SMOTE, which together train four networks, encoding and sampling included."""
     _measure("glass", n_folds=1)  # loads the compiled kernels and the peers
     return speed_table([_measure(dataset, n_folds) for dataset, n_folds in FOLDS_OF_SET.items()])
 
 
 def _measure(dataset: str, n_folds: int) -> dict[str, str | float]:
-    unit = _study_unit(dataset)
-    work = replace(
-        unit.work,
-        splits=unit.work.splits[:n_folds],
-        seeds=unit.work.seeds[:n_folds],
-        # The peers store no models either.
-        tasks=[replace(task, kept_models=0) for task in unit.work.tasks],
-    )
-    torch_tasks = [replace(task, params=task.params | {"device": "torch"}) for task in work.tasks]
+    X, labels = load_dataset(dataset)
+    commonest_first = pd.Index(list(labels.value_counts().index))
+    y = commonest_first.get_indexer(labels)
+    class_costs = np.linspace(1, _COST_OF_RAREST_CLASS, len(commonest_first))
+    mean_cost = partial(_mean_cost, X, y, class_costs, first_folds(y, n_folds))
 
-    fused = timed(_our_mean_cost, work, unit.data)
-    mlp = timed(_peer_mean_cost, speed_peers.mlp_outputs, work, unit.data)
-    torch_loop = timed(_peer_mean_cost, speed_peers.torch_outputs, work, unit.data)
-    stacked = timed(_our_mean_cost, replace(work, tasks=torch_tasks), unit.data)
+    fused = timed(mean_cost, partial(_our_answers, "cpu"))
+    mlp = timed(mean_cost, partial(speed_peers.ensemble_and_smote, speed_peers.mlp_outputs))
+    torch_loop = timed(mean_cost, partial(speed_peers.ensemble_and_smote, speed_peers.torch_outputs))
+    stacked = timed(mean_cost, partial(_our_answers, "torch"))
     return {
-        "set": f"{dataset} ({len(unit.data.y):,} rows)",
+        "set": f"{dataset} ({len(y):,} rows)",
         "seconds a fold": fused.seconds / n_folds,
         "× MLPClassifier": mlp.seconds / fused.seconds,
         "× torch loop": torch_loop.seconds / fused.seconds,
@@ -58,32 +53,21 @@ def _measure(dataset: str, n_folds: int) -> dict[str, str | float]:
     }
 
 
-def _study_unit(dataset: str) -> Unit:
-    """Plan the seven methods on one repeat of a set, under one cost matrix."""
-    settings = {"datasets": [dataset], "repeats": 1, "cost_types": ["c"], "curve_points": 0}
-    request = Params.checked(networks=settings).request("networks")
-    [unit] = planner_for(request).plan(prepare(request).datasets)
-    return unit
+def _our_answers(
+    device: str, X_train: pd.DataFrame, y_train: np.ndarray, X_test: pd.DataFrame, class_costs: np.ndarray
+) -> list[np.ndarray]:
+    params = {"class_costs": dict(enumerate(class_costs.tolist())), "device": device, "random_state": 0}
+    models = [SoftEnsembleClassifier(**params), SMOTEClassifier(**params)]
+    return [model.fit(X_train, y_train).predict(X_test) for model in models]
 
 
-def _our_mean_cost(work: Work, data: Data) -> float:
+def _mean_cost(X: pd.DataFrame, y: np.ndarray, class_costs: np.ndarray, splits: list[Split], methods: Methods) -> float:
+    """Give the cost of a test fold's mistakes, averaged over the folds and the methods."""
     fold_costs = []
-    for result in run_work(work, data, code_hash()):
-        fold_costs += [scores["cost"] for scores in result.scores]
-    return float(np.mean(fold_costs))
-
-
-def _peer_mean_cost(network: speed_peers.Network, work: Work, data: Data) -> float:
-    y, classes = numbered(data.y)
-    [matrix] = work.tasks[0].costs.to_array(classes)
-    class_costs = matrix.sum(axis=1)
-
-    fold_costs = []
-    for split in work.splits:
-        X_train = data.X.iloc[split.train]
-        X_test = data.X.iloc[split.test]
-        for answers in speed_peers.seven_methods(network, X_train, y[split.train], X_test, class_costs):
-            fold_costs.append(matrix[y[split.test], answers].sum())
+    for train_rows, test_rows in splits:
+        actual = y[test_rows]
+        for answers in methods(X.iloc[train_rows], y[train_rows], X.iloc[test_rows], class_costs):
+            fold_costs.append(class_costs[actual[answers != actual]].sum())
     return float(np.mean(fold_costs))
 
 
@@ -114,7 +98,7 @@ def _training_rate(n_rows: int, n_inputs: int, n_classes: int, rng: np.random.Ge
     x = rng.random((n_rows, n_inputs), np.float32)
     targets = np.eye(n_classes)[rng.integers(n_classes, size=n_rows)]
     examples = Examples(x, targets, np.ones(n_rows))
-    settings = Settings(rprop=TRAINRP._replace(negligible_gradient=0.0))  # so that all the epochs are run
+    settings = NetworkSettings(rprop=TRAINRP._replace(negligible_gradient=0.0))  # so that all the epochs are run
     seconds = best_of_three(lambda: train([Job(lambda: examples, settings, 0)]))
 
     # Each weight takes a multiply and an add on the way forward, and again for its gradient.

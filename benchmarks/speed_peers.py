@@ -15,9 +15,9 @@ from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 from torch import nn
 
-from misclass.networks.first_weights import nguyen_widrow_layer
-from misclass.networks.model import RPROP_GROWTH, RPROP_LARGEST_STEP, RPROP_SHRINKAGE, TRAINRP
-from misclass.sampling.sample import target_sizes
+from misclass.engines.networks.initialisation import draw_nguyen_widrow_layer
+from misclass.engines.networks.model import RPROP_GROWTH, RPROP_LARGEST_STEP, RPROP_SHRINKAGE, TRAINRP
+from misclass.engines.sampling.sample import compute_target_sizes
 
 # From training features, training classes and test features to outputs that sum to 1.
 Network = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
@@ -53,8 +53,8 @@ def torch_outputs(x_train: np.ndarray, y_train: np.ndarray, x_test: np.ndarray) 
     targets = torch.eye(n_classes)[y_train]
 
     rng = np.random.default_rng(0)
-    hidden_layer = nguyen_widrow_layer(_HIDDEN_UNITS, x_train.min(axis=0), x_train.max(axis=0), rng)
-    output_layer = nguyen_widrow_layer(n_classes, np.zeros(_HIDDEN_UNITS), np.ones(_HIDDEN_UNITS), rng)
+    hidden_layer = draw_nguyen_widrow_layer(_HIDDEN_UNITS, x_train.min(axis=0), x_train.max(axis=0), rng)
+    output_layer = draw_nguyen_widrow_layer(n_classes, np.zeros(_HIDDEN_UNITS), np.ones(_HIDDEN_UNITS), rng)
     network = nn.Sequential(_linear(hidden_layer), nn.Sigmoid(), _linear(output_layer), nn.Sigmoid())
     _trainrp(network, inputs, targets)
 
@@ -90,10 +90,10 @@ def _trainrp(network: nn.Module, inputs: torch.Tensor, targets: torch.Tensor) ->
         last_signs = signs
 
 
-def seven_methods(
+def ensemble_and_smote(
     network: Network, X_train: pd.DataFrame, y_train: np.ndarray, X_test: pd.DataFrame, class_costs: np.ndarray
 ) -> list[np.ndarray]:
-    """Give the answers of the paper's seven methods on one fold, from four networks and imbalanced-learn."""
+    """Give the answers of the soft ensemble and of SMOTE on one fold, from four networks and imbalanced-learn."""
     encoder = _encoder()
     x_train = encoder.fit_transform(X_train)
     x_test = encoder.transform(X_test)
@@ -104,14 +104,8 @@ def seven_methods(
     smote = network(*_smote(x_train, y_train, class_costs), x_test)
     threshold_moving = bp * class_costs / (bp @ class_costs)[:, None]
 
-    components = [over_sampling, under_sampling, threshold_moving]
-    votes = sum(np.eye(len(class_costs))[outputs.argmax(axis=1)] for outputs in components)
-    # Less than half a vote, so that a tie goes to the costliest class.
-    hard_ensemble = votes + class_costs / class_costs.sum() / 2
-    soft_ensemble = sum(components)
-
-    methods = [bp, over_sampling, under_sampling, smote, threshold_moving, hard_ensemble, soft_ensemble]
-    return [outputs.argmax(axis=1) for outputs in methods]
+    soft_ensemble = over_sampling + under_sampling + threshold_moving
+    return [soft_ensemble.argmax(axis=1), smote.argmax(axis=1)]
 
 
 def _encoder() -> ColumnTransformer:
@@ -123,7 +117,7 @@ def _encoder() -> ColumnTransformer:
 
 
 def _class_sizes(y: np.ndarray, class_costs: np.ndarray, grow: bool) -> dict[int, int]:
-    return dict(enumerate(target_sizes(np.bincount(y), class_costs, grow).tolist()))
+    return dict(enumerate(compute_target_sizes(np.bincount(y), class_costs, grow).tolist()))
 
 
 def _over_sample(x: np.ndarray, y: np.ndarray, class_costs: np.ndarray) -> Sample:

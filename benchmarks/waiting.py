@@ -1,169 +1,154 @@
-"""What a user waits for, in CPU time, against version 0.1.0 and against pandas with a bare LightGBM model.
+"""What a user waits for, in CPU time on one thread, beside pandas with a default LightGBM model.
 
-    python -m benchmarks.waiting
-
-It needs a clone with its history, from which it takes the old version.
+python -m benchmarks.waiting
 """
 
+import gc
 import json
 import os
 import resource
 import subprocess
 import sys
 import tempfile
+import time
+import warnings
 from collections.abc import Callable
+from contextlib import chdir
+from functools import partial
 from pathlib import Path
 from statistics import median_low
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
+from lightgbm import LGBMClassifier
+from threadpoolctl import threadpool_limits
 
-from benchmarks.docs import BENCHMARKS_PAGE, ROOT, fill, markdown, provenance
-from benchmarks.loans import COST_FILE, TRAINING_ROWS, loans
-from misclass import load_dataset
+import misclass
+from benchmarks.docs import BENCHMARKS_PAGE, fill, markdown, provenance
+from benchmarks.loans import COST_FILE, COSTS, TRAINING_ROWS, loans
 
-_RELEASE = "a840569"
 _MANY_ROWS = 500_000
-_TURNS = 5
-_TURNS_OF_COMMANDS = 3
-_PROGRAMS = str(Path(__file__).with_name("waiting_programs.py"))
-
-COMPARE = "`compare` on german, 1,000 rows"
-PREDICT = f"`predict` with `auto`, {_MANY_ROWS:,} rows"
-ONE_ROW = "one row through `auto`, its date as text"
-WIDE = "reading and checking 500 rows × 2,000 columns"
+_SINGLE_ROWS = 200
+_TURNS = 3
+_EFFORTS = ("normal", "low")
+_COLUMNS = ["work", "default effort", "low effort", "pandas and LightGBM"]
 
 
-class Figure(NamedTuple):
+class Measurement(NamedTuple):
     """CPU seconds, and the cost per row of what was decided in them."""
 
     seconds: float
     cost: float | None = None
 
     def __str__(self) -> str:
-        time = f"{self.seconds:.3g} s" if self.seconds > 0.1 else f"{1000 * self.seconds:.3g} ms"
-        return time if self.cost is None else f"{time}, cost {self.cost:.4f}"
+        duration = f"{self.seconds:.3g} s" if self.seconds > 0.1 else f"{1000 * self.seconds:.3g} ms"
+        return duration if self.cost is None else f"{duration}, cost {self.cost:.4f}"
 
 
-class Version(NamedTuple):
-    """A source tree, run on one thread in a folder that has the tables."""
+class PlainLightGBM:
+    """The peer: LightGBM with its defaults, followed by the minimum-risk rule."""
 
-    name: str
-    source: Path
-    folder: Path
+    def __init__(self, X: pd.DataFrame, y: pd.Series) -> None:
+        self._categories = {name: pd.CategoricalDtype(X[name].unique()) for name in ("region", "channel")}
+        self._model = LGBMClassifier(verbosity=-1, n_jobs=1).fit(self._encode(X), y == "bad")
 
-    def model(self, effort: str) -> str:
-        """Name the folder of this version's saved model."""
-        return f"{self.name}-{effort}"
+    def predict(self, X: pd.DataFrame) -> pd.DataFrame:
+        """Give each row's answer and its probability of being bad."""
+        risk = self._model.predict_proba(self._encode(X))[:, 1]
+        is_called_bad = COSTS["bad"]["good"] * risk > COSTS["good"]["bad"] * (1 - risk)
+        return pd.DataFrame({"prediction": np.where(is_called_bad, "bad", "good"), "risk": risk})
 
-    def run(self, *arguments: str) -> tuple[float, str]:
-        """Run Python, and give its CPU time and its output."""
-        environment = os.environ | {"PYTHONPATH": str(self.source), "OMP_NUM_THREADS": "1"}
-        before = _cpu_time_of_children()
-        output = subprocess.check_output([sys.executable, *arguments], cwd=self.folder, env=environment, text=True)
-        return _cpu_time_of_children() - before, output
-
-    def program(self, *arguments: str) -> Figure:
-        """Run one of `waiting_programs`."""
-        _, output = self.run(_PROGRAMS, *arguments)
-        return Figure(json.loads(output)["seconds"])
+    def _encode(self, X: pd.DataFrame) -> pd.DataFrame:
+        days = pd.to_datetime(X.applied, format="ISO8601").astype("int64")
+        return X.drop(columns="class", errors="ignore").astype(self._categories).assign(applied=days)
 
 
-def _cpu_time_of_children() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def write_tables(folder: Path) -> None:
-    """Write the files that the programs read."""
-    (folder / "costs.csv").write_text(COST_FILE)
-    X, y = load_dataset("german", "symbolic")
-    X.assign(**{"class": y}).to_csv(folder / "german.csv", index=False)
-    loans(TRAINING_ROWS).to_csv(folder / "train.csv", index=False)
-    loans(_MANY_ROWS, seed=1).to_csv(folder / "many.csv", index=False)
-    loans(500, n_numbers=1997).to_csv(folder / "wide.csv", index=False)
-
-
-def measure_compare(version: Version, effort: str) -> Figure:
-    """Run `compare` once."""
-    compare = ["-m", "misclass", "compare", "german.csv", "--target", "class", "--costs", "costs.csv", "--no-track"]
-    compare += ["--jobs", "1", "--effort", effort, "--out"]
+def time_compare(effort: str) -> Measurement:
+    """Run `misclass compare` once, and read the cost that it states."""
+    options = ["--target", "class", "--costs", "costs.csv", "--no-track", "--jobs", "1", "--effort", effort]
     with tempfile.TemporaryDirectory() as out:
-        seconds, _ = version.run(*compare, out)
-        return Figure(seconds, json.loads(Path(out, "summary.json").read_text())["winner_cost"])
+        seconds = _time_command("compare", "german.csv", *options, "--out", out)
+        return Measurement(seconds, json.loads(Path(out, "summary.json").read_text())["winner_cost"])
 
 
-def measure_predict(version: Version, effort: str) -> Figure:
-    """Run `predict` once."""
-    seconds, _ = version.run("-m", "misclass", "predict", version.model(effort), "many.csv", "--out", "decisions.csv")
-    return Figure(seconds, _cost_paid(version.folder))
+def time_predict(model_folder: str) -> Measurement:
+    """Run `misclass predict` once."""
+    seconds = _time_command("predict", model_folder, "many.csv", "--out", "decisions.csv")
+    return Measurement(seconds, _cost_paid("decisions.csv"))
 
 
-def medians_in_turns(*measurements: Callable[[], Figure], n_turns: int = _TURNS) -> list[Figure]:
-    """Measure in turns, so that a slow minute of the machine falls on all."""
-    turns = [[measure() for measure in measurements] for _ in range(n_turns)]
-    return [median_low(figures) for figures in zip(*turns, strict=True)]
+def time_peer_on_file(peer: PlainLightGBM) -> Measurement:
+    """Read the same file, decide its rows and write them, with the peer."""
+    start = time.process_time()
+    peer.predict(pd.read_csv("many.csv")).to_csv("peer.csv", index=False)
+    return Measurement(time.process_time() - start, _cost_paid("peer.csv"))
 
 
-def _cost_paid(folder: Path) -> float:
-    is_bad = pd.read_csv(folder / "many.csv", usecols=["class"])["class"] == "bad"
-    is_called_bad = pd.read_csv(folder / "decisions.csv", usecols=["prediction"]).prediction == "bad"
-    return float((5 * (is_bad & ~is_called_bad) + (is_called_bad & ~is_bad)).mean())
+def time_single_rows(predict: Callable[[pd.DataFrame], object]) -> Measurement:
+    """Give the mean time to decide a table of one row."""
+    table = pd.read_csv("many.csv", nrows=_SINGLE_ROWS).drop(columns="class")
+    rows = [table.iloc[[number]] for number in range(len(table))]
+    predict(rows[0])
+    gc.collect()  # a full collection inside the loop would double its time
+    start = time.process_time()
+    for row in rows:
+        predict(row)
+    return Measurement((time.process_time() - start) / len(rows))
+
+
+def _time_command(*arguments: str) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    one_thread = os.environ | {"OMP_NUM_THREADS": "1"}
+    subprocess.run([sys.executable, "-m", "misclass", *arguments], env=one_thread, stdout=subprocess.PIPE, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def _cost_paid(decisions: str) -> float:
+    is_bad = pd.read_csv("many.csv", usecols=["class"])["class"] == "bad"
+    is_called_bad = pd.read_csv(decisions, usecols=["prediction"]).prediction == "bad"
+    costs = COSTS["bad"]["good"] * (is_bad & ~is_called_bad) + COSTS["good"]["bad"] * (is_called_bad & ~is_bad)
+    return float(costs.mean())
+
+
+def _medians(*timers: Callable[[], Measurement]) -> list[str]:
+    """Run the timers in turns, so that other load on the machine affects all alike."""
+    turns = [[timer() for timer in timers] for _ in range(_TURNS)]
+    return [str(median_low(measurements)) for measurements in zip(*turns, strict=True)]
+
+
+def measure() -> pd.DataFrame:
+    """Write the tables and the models into the working folder, and time each piece of work."""
+    Path("costs.csv").write_text(COST_FILE)
+    X, y = misclass.load_dataset("german", "symbolic")
+    X.assign(**{"class": y}).to_csv("german.csv", index=False)
+    loans(_MANY_ROWS, seed=1).to_csv("many.csv", index=False)
+
+    X = loans(TRAINING_ROWS).astype({"applied": "datetime64[s]"})
+    y = X.pop("class")
+    peer = PlainLightGBM(X, y)
+    for effort in _EFFORTS:
+        misclass.save(misclass.AutoClassifier(costs=COSTS, effort=effort, random_state=0).fit(X, y), effort)
+    models = [*map(misclass.load, _EFFORTS), peer]
+
+    comparing = _medians(*(partial(time_compare, effort) for effort in _EFFORTS))
+    many_rows = _medians(*(partial(time_predict, effort) for effort in _EFFORTS), partial(time_peer_on_file, peer))
+    one_row = _medians(*(partial(time_single_rows, model.predict) for model in models))
+    lines = [
+        ["`compare` on german, 1,000 rows", *comparing, None],
+        [f"`predict` with `auto`, {_MANY_ROWS:,} rows", *many_rows],
+        ["one row through `auto`, its date as text", *one_row],
+    ]
+    return pd.DataFrame(lines, columns=_COLUMNS)
 
 
 def main() -> None:
-    """Measure all, and write the table into the docs."""
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        archive = subprocess.check_output(["git", "archive", _RELEASE, "src"], cwd=ROOT)
-        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-        write_tables(folder)
-
-        today = Version("today", ROOT / "src", folder)
-        released = Version("released", folder / "src", folder)
-        for version in (released, today):
-            version.run("-m", "compileall", "-q", str(version.source))
-            version.run(_PROGRAMS, "compile_kernels")
-        old, new, low, bare = {}, {}, {}, {}
-        old[COMPARE], new[COMPARE], low[COMPARE] = medians_in_turns(
-            lambda: measure_compare(released, "normal"),
-            lambda: measure_compare(today, "normal"),
-            lambda: measure_compare(today, "low"),
-            n_turns=_TURNS_OF_COMMANDS,
-        )
-        for version, effort in [(released, "normal"), (today, "normal"), (today, "low")]:
-            version.program("fit", effort, version.model(effort))
-        old[PREDICT], new[PREDICT], low[PREDICT] = medians_in_turns(
-            lambda: measure_predict(released, "normal"),
-            lambda: measure_predict(today, "normal"),
-            lambda: measure_predict(today, "low"),
-            n_turns=_TURNS_OF_COMMANDS,
-        )
-        bare[PREDICT] = Figure(today.program("bare_lightgbm", "file").seconds, _cost_paid(folder))
-        old[ONE_ROW], new[ONE_ROW], low[ONE_ROW], bare[ONE_ROW] = medians_in_turns(
-            lambda: released.program("one_row", released.model("normal")),
-            lambda: today.program("one_row", today.model("normal")),
-            lambda: today.program("one_row", today.model("low")),
-            lambda: today.program("bare_lightgbm", "one row"),
-        )
-        old[WIDE], new[WIDE], bare[WIDE] = medians_in_turns(
-            lambda: released.program("intake"),
-            lambda: today.program("intake"),
-            lambda: today.program("bare_reading"),
-        )
-
-    rows = [
-        {
-            "work": work,
-            "now": str(new[work]),
-            "version 0.1.0": str(old[work]),
-            "× as fast": old[work].seconds / new[work].seconds,
-            "now, at low effort": str(low.get(work, "–")),
-            "pandas and LightGBM": str(bare.get(work, "–")),
-        }
-        for work in new
-    ]
-    fill(BENCHMARKS_PAGE, "waiting", f"{markdown(pd.DataFrame(rows), '.1f')}\n\n{provenance()}")
+    """Measure, and write the table into the docs."""
+    warnings.simplefilter("ignore")
+    with tempfile.TemporaryDirectory() as folder, chdir(folder), threadpool_limits(1):
+        table = measure()
+    fill(BENCHMARKS_PAGE, "waiting", f"{markdown(table)}\n\n{provenance()}")
 
 
 if __name__ == "__main__":

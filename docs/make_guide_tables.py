@@ -4,27 +4,36 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-KEPT_SHARE_OF_GOOD_LOANS = 0.1
+EXPORTED = pd.Timestamp("2025-12-31")
 
 
-def loans(rng: np.random.Generator, n_rows: int) -> pd.DataFrame:
-    """Draw loans of which about 2% go bad, with the decisions of a rule on late payments."""
+def applications(rng: np.random.Generator, n_rows: int) -> pd.DataFrame:
+    """Draw applications with the decisions of a rule on late payments, and what would come of each loan."""
     income = rng.lognormal(mean=10.6, sigma=0.45, size=n_rows).round(-2)
     amount = (income * rng.lognormal(mean=-2, sigma=0.6, size=n_rows)).round(-2).clip(min=500)
     late_payments = rng.poisson(0.5, n_rows)
     card_use = rng.beta(1, 2, n_rows).round(2)
-    risk = expit(-7.48 + 4 * amount / income + 1.2 * late_payments + 4 * card_use)
+    risk = expit(-6.2 + 4 * amount / income + 0.6 * late_payments + 2.5 * (late_payments >= 2) + 4 * card_use)
     return pd.DataFrame(
         {
-            "loan_id": [f"L{number}" for number in range(n_rows)],
+            "application": [f"A{number}" for number in range(n_rows)],
             "amount": amount,
             "income": income,
             "late_payments": late_payments,
             "card_use": card_use,
-            "decision": np.where(late_payments >= 3, "decline", "approve"),
-            "outcome": np.where(rng.random(n_rows) < risk, "bad", "good"),
+            "decision": np.where(late_payments >= 2, "decline", "approve"),
+            "status": np.where(rng.random(n_rows) < risk, "default", "repaid"),
         }
     )
+
+
+def as_exported(rng: np.random.Generator, table: pd.DataFrame) -> pd.DataFrame:
+    """Spread applications over five years, and keep only what the lender knows of them today."""
+    days_old = np.sort(rng.integers(5 * 365, size=len(table)))[::-1]
+    days_to_outcome = np.where(table.status == "default", rng.integers(90, 365, len(table)), 365)
+    status = table.status.where(days_old >= days_to_outcome, "current").where(table.decision == "approve")
+    table.insert(1, "applied", EXPORTED - pd.to_timedelta(days_old, "D"))
+    return table.assign(status=status, collection_fee=35 * ((status == "default") & (rng.random(len(table)) < 0.85)))
 
 
 def payments(rng: np.random.Generator, n_rows: int) -> pd.DataFrame:
@@ -60,13 +69,11 @@ def customers(rng: np.random.Generator, n_rows: int) -> pd.DataFrame:
 
 
 def main() -> None:
-    """Write a past and a new table for each case. The past loans are a sample that keeps every bad one."""
+    """Write a past and a new table for each case."""
     rng = np.random.default_rng(0)
-    past_loans = loans(rng, 20_000)
-    exported = (past_loans.outcome == "bad") | (rng.random(len(past_loans)) < KEPT_SHARE_OF_GOOD_LOANS)
     tables = {
-        "loans_past": past_loans[exported],
-        "loans_new": loans(rng, 20_000),
+        "applications": as_exported(rng, applications(rng, 12_000)),
+        "applications_new": applications(rng, 20_000),
         "payments_past": payments(rng, 5000),
         "payments_new": payments(rng, 5000),
         "customers_past": customers(rng, 3000),

@@ -6,7 +6,7 @@ Prefect reads its settings when it is imported. So they are made here, before an
 import os
 from pathlib import Path
 
-from misclass.starting import collect_garbage_less
+from misclass._utils.processes import collect_garbage_less
 from misclass.tracking.servers import HOST, is_healthy
 
 PARAMS = Path("params.yaml")

@@ -13,10 +13,10 @@ from prefect.artifacts import create_link_artifact, create_markdown_artifact
 from prefect.runtime import flow_run
 
 from flows import OUTPUTS
-from misclass.files import replacing
+from misclass._utils.files import replace_atomically
 from misclass.runner.progress import log
 from misclass.tracking import MLFLOW_PORT
-from misclass.tracking.links import escaped, plan_link, report_link, runs_link
+from misclass.tracking.links import escape_markdown, plan_link, report_link, runs_link
 from misclass.tracking.servers import HOST
 from misclass.tracking.store import URI_VARIABLE, server_at
 
@@ -53,25 +53,25 @@ def show(
     report : Path, optional
         The page that the flow wrote, and the next will replace. Its lasting copy is linked, or else made now.
     """
-    paragraphs = [f"# {escaped(title)}"]
+    paragraphs = [f"# {escape_markdown(title)}"]
     if report is not None:
         paragraphs.append(_kept_report(report, tracked))
-    paragraphs += [escaped(line) for line in lines if line]
+    paragraphs += [escape_markdown(line) for line in lines if line]
     if table is not None:
-        paragraphs += [escaped(caption), _markdown_table(table)]
+        paragraphs += [escape_markdown(caption), _markdown_table(table)]
     if tracked is not None:
         paragraphs += _links_to_runs(tracked)
-    create_markdown_artifact("\n\n".join(filter(None, paragraphs)), key="result", description=escaped(title))
+    create_markdown_artifact("\n\n".join(filter(None, paragraphs)), key="result", description=escape_markdown(title))
 
 
 def _kept_report(report: Path, tracked: "Tracked | None") -> str:
     """Say in the log and in an artifact where the report stays, and give that as Markdown."""
     if tracked is None or not (tracked.execution and tracked.execution_experiment):
         copy = _KEPT_REPORTS / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{flow_run.id}.html"
-        with replacing(copy) as draft:
+        with replace_atomically(copy) as draft:
             shutil.copyfile(report, draft)
         log.info("This run's report is kept as %s", copy)
-        return escaped(f"Report: {copy}")
+        return escape_markdown(f"Report: {copy}")
 
     link = report_link(_mlflow_ui_address(), tracked.execution_experiment, tracked.execution)
     create_link_artifact(link, "Open the report", key="report", description="This run's report")
@@ -81,7 +81,7 @@ def _kept_report(report: Path, tracked: "Tracked | None") -> str:
 
 def _markdown_table(table: pd.DataFrame) -> str:
     header = _markdown_row(table.columns)
-    rule = _markdown_row("---" for _ in table.columns)
+    rule = "|" + " --- |" * len(table.columns)
     body = [_markdown_row(row) for row in table.to_numpy()]
     return "\n".join([header, rule, *body])
 
@@ -93,7 +93,7 @@ def _markdown_row(cells: Iterable[object]) -> str:
 def _markdown_cell(value: object) -> str:
     if isinstance(value, float):
         return "" if pd.isna(value) else f"{value:.4g}"
-    return escaped(str(value))
+    return escape_markdown(str(value))
 
 
 def _links_to_runs(tracked: "Tracked") -> list[str]:
@@ -108,7 +108,7 @@ def _links_to_runs(tracked: "Tracked") -> list[str]:
     if tracked.plan:
         paragraphs.append(f"[The table of its runs]({plan_link(ui_address, tracked.experiment, tracked.plan)})")
     first_runs = [
-        f"- [{escaped(name)}]({runs_link(ui_address, tracked.experiment, run_id)})"
+        f"- [{escape_markdown(name)}]({runs_link(ui_address, tracked.experiment, run_id)})"
         for name, run_id in islice(tracked.run_ids.items(), _MOST_RUN_LINKS)
     ]
     return [*paragraphs, "\n".join(first_runs)]

@@ -12,10 +12,11 @@ from prefect.runtime import deployment, flow_run
 from prefect.utilities.urls import url_for
 
 from flows.stage import run_stage
-from flows.temporary_server import some_server
+from flows.temporary_server import ensure_server
+from misclass._utils.spelling import Interface, spelling_for
 from misclass.errors import MisclassError
 from misclass.runner.progress import show_messages
-from misclass.tracking.flow_run import FlowRun, inside
+from misclass.tracking.flow_run import FlowRun, enter_flow_run
 
 _ERRORS_WITHOUT_TRACEBACK = (MisclassError, KeyboardInterrupt, CancelledError, ShutdownExecutorError)
 
@@ -24,27 +25,28 @@ def run_flow(step: Callable[..., object]) -> None:
     """Run a step that calls a flow as a DVC stage."""
 
     def step_with_a_server(*arguments: object) -> None:
-        with some_server():
+        with ensure_server():
             step(*arguments)
 
     run_stage(step_with_a_server)
 
 
 @contextmanager
-def reporting() -> Iterator[None]:
-    """Around a flow's work: show its progress, and name the flow run in all that it logs to MLflow."""
+def report_progress() -> Iterator[None]:
+    """Decorate a flow: show its progress, and name the flow run in all that it logs to MLflow."""
     quieten()
-    if flow_run.id is None:  # the flow's function was called by itself
-        yield
-        return
+    with spelling_for(Interface.SETTINGS):
+        if flow_run.id is None:  # the flow's function was called by itself
+            yield
+            return
 
-    name = f"Prefect deployment {flow_run.flow_name}" if deployment.id else _command()
-    with inside(FlowRun(flow_run.id, flow_run.name, url_for("flow-run", obj_id=flow_run.id), name)):
-        yield
+        name = f"Prefect deployment {flow_run.flow_name}" if deployment.id else _command()
+        with enter_flow_run(FlowRun(flow_run.id, flow_run.name, url_for("flow-run", obj_id=flow_run.id), name)):
+            yield
 
 
 def _command() -> str:
-    """A stage's command. Of another program that calls a flow only the name, since it may be given secrets."""
+    """Give a stage's whole command. For any other program give only its name, since its arguments may be secret."""
     module = getattr(sys.modules["__main__"].__spec__, "name", "")
     return shlex.join(["python", "-m", module, *sys.argv[1:]]) if module.startswith("flows.") else sys.argv[0]
 

@@ -7,14 +7,14 @@ from prefect import flow
 
 from flows import OUTPUTS
 from flows.artifacts import show
-from flows.common import reporting, run_flow
+from flows.common import report_progress, run_flow
 from flows.tasks import as_tasks, threads
-from misclass.comparison.settings import TableComparison
-from misclass.comparison.workflow import compare_files
+from misclass._utils.files import write_bytes
+from misclass._utils.options import RunOptions
 from misclass.errors import MisclassError
-from misclass.files import write_bytes
 from misclass.params import Params
-from misclass.settings import Execution
+from misclass.workflows.compare.workflow import run_comparison
+from misclass.workflows.options import CompareOptions, CompareSection
 
 _CAPTION = (
     "Each method's cost per row in cross-validation, in the units of the cost file, with its 95% interval from ci_low "
@@ -23,8 +23,8 @@ _CAPTION = (
 
 
 @flow(task_runner=threads())
-@reporting()
-def compare(settings: TableComparison, run: Execution, seed: int = 0, out: str = "outputs/scheduled/compare") -> dict:
+@report_progress()
+def compare(settings: CompareSection, run: RunOptions, seed: int = 0, out: str = "outputs/scheduled/compare") -> dict:
     """Find the cheapest method for a table.
 
     Args:
@@ -33,7 +33,7 @@ def compare(settings: TableComparison, run: Execution, seed: int = 0, out: str =
         seed: The same seed gives the same results.
         out: The folder for the report and the model.
     """
-    result = compare_files(settings, run, seed, Path(out), as_tasks)
+    result = run_comparison(CompareOptions.checked(**dict(settings), **dict(run), seed=seed, out=out), as_tasks)
     report = Path(out, "report.html")
     lines = (*result.findings, result.verdict, result.summary.get("registry", ""))
     show(f"Comparison on {settings.table}", result.ranking, result.tracked, lines, _CAPTION, report)

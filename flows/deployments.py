@@ -16,9 +16,9 @@ from flows.edits import Parameters
 from flows.monitor import monitor
 from flows.study import boosting, networks
 from misclass.errors import MisclassError
-from misclass.methods.registry import METHODS
-from misclass.monitoring.settings import TableEvaluation
+from misclass.estimators.registry import METHODS
 from misclass.params import Params
+from misclass.workflows.options import EvaluateSection
 
 DEPLOYMENT_NAME = "misclass"  # users' scripts and stored schedules know each deployment as FLOW/misclass
 _DEFAULTS_FILE = API_URL_FILE.with_name("defaults.json")
@@ -37,13 +37,14 @@ def deployments(params: Params) -> list[RunnerDeployment]:
         stored = _read_deployment(flow)
         parameters = defaults[flow.name]
         if stored is not None and flow.name in earlier_defaults:
-            parameters = edits.with_edits(parameters, earlier_defaults[flow.name], stored.parameters)
+            parameters = edits.merge_edits(parameters, earlier_defaults[flow.name], stored.parameters)
         if edited := list(edits.differences(parameters, defaults[flow.name])):
             print(f"{flow.name} keeps what was edited in its form, in place of params.yaml: {', '.join(edited)}.")
         made.append(_deployment(flow, parameters, stored, cron_of_flow.get(flow.name)))
 
     for deployment in made:
-        deployment.apply()  # before the defaults are noted, or a crash in between would make the old ones look edited
+        deployment.apply()
+    # Only now: after a crash in between, the server's old defaults would otherwise look like edits.
     edits.write_defaults(_DEFAULTS_FILE, defaults)
     return made
 
@@ -60,7 +61,7 @@ def _defaults(params: Params) -> dict[str, Parameters]:
     if params.compare:
         defaults[compare.name]["settings"] = sections["compare"]
     if params.evaluate:
-        settings = {name: value for name, value in sections["evaluate"].items() if name in TableEvaluation.model_fields}
+        settings = {name: value for name, value in sections["evaluate"].items() if name in EvaluateSection.model_fields}
         defaults[monitor.name] |= {"settings": settings, "retrain": params.evaluate.retrain}
     return defaults
 
@@ -91,7 +92,7 @@ def _deployment(flow: Flow, parameters: Parameters, stored: DeploymentResponse |
 def _shape_form(fields: dict[str, dict[str, Any]]) -> None:
     if "methods" in fields:  # the settings cannot name them without importing them all
         fields["methods"]["anyOf"] = _method_choices()
-    # A new schedule's form would fill these in, and their section would then replace the deployment's whole.
+    # The form of a new schedule would fill in these nulls, and that section would then override the deployment's.
     for field in fields.values():
         if "default" in field and field["default"] is None:
             del field["default"]

@@ -1,6 +1,6 @@
-"""Keeping what was edited in a deployment's form across restarts, while `params.yaml` still counts.
+"""Merging the edits made in a deployment's form with `params.yaml`, at each start of `make up`.
 
-Of each parameter the later change wins. To know which that is, each start notes what `params.yaml` gave.
+For each parameter the later change wins. To tell which that is, each start stores the values of `params.yaml`.
 """
 
 import json
@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from misclass._utils.files import write_bytes
 from misclass.errors import MisclassError
-from misclass.files import write_bytes
 
 VERSION = 1
 Parameters = dict[str, Any]
@@ -30,7 +30,7 @@ def write_defaults(path: Path, defaults: dict[str, Parameters]) -> None:
     write_bytes(path, json.dumps({"version": VERSION, "defaults": defaults}, indent=1).encode())
 
 
-def with_edits(defaults: Parameters, earlier_defaults: Parameters, stored: Parameters) -> Parameters:
+def merge_edits(defaults: Parameters, earlier_defaults: Parameters, stored: Parameters) -> Parameters:
     """Take each stored parameter, unless `params.yaml` has changed it since the last start.
 
     Parameters
@@ -44,7 +44,7 @@ def with_edits(defaults: Parameters, earlier_defaults: Parameters, stored: Param
     for name in defaults | stored:
         default, earlier, edited = (values.get(name) for values in (defaults, earlier_defaults, stored))
         if all(isinstance(section, dict) for section in (default, earlier, edited)):
-            merged[name] = with_edits(defaults[name], earlier_defaults[name], stored[name])
+            merged[name] = merge_edits(defaults[name], earlier_defaults[name], stored[name])
             continue
         source = stored if default == earlier else defaults
         if name in source:

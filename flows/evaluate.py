@@ -4,19 +4,19 @@ from prefect import flow
 
 from flows import OUTPUTS
 from flows.artifacts import show
-from flows.common import reporting, run_flow
-from misclass.files import write_bytes
+from flows.common import report_progress, run_flow
+from misclass._utils.files import write_bytes
+from misclass.papers import evaluation
+from misclass.papers.mlflow_runs import log_later_report
 from misclass.params import Params
-from misclass.studies import evaluating
-from misclass.studies.mlflow_runs import log_later_report
 
 
 @flow(flow_run_name="evaluate {study}")
-@reporting()
+@report_progress()
 def evaluate(study: str, track: bool = True) -> None:
     """Read the results and write the report and DVC's metrics."""
     folder = OUTPUTS / study
-    summary = evaluating.evaluate(folder / "results", folder / "report")
+    summary = evaluation.evaluate(folder / "results", folder / "report")
 
     metrics = summary.table.to_json(orient="index", indent=1, double_precision=4)
     write_bytes(folder / "metrics.json", metrics.encode())

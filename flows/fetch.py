@@ -2,9 +2,9 @@
 
 from flows import OUTPUTS
 from flows.stage import run_stage
+from misclass.papers.own_inputs import write_hashes, write_method_hashes
+from misclass.papers.sources import fetch_stage
 from misclass.params import Params
-from misclass.studies.own_inputs import write_hashes, write_method_hashes
-from misclass.studies.sources import fetch_stage
 
 
 def fetch(params: Params, stage: str) -> None:

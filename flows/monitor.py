@@ -7,32 +7,36 @@ import pandas as pd
 from prefect import flow
 
 from flows.artifacts import show
-from flows.common import reporting, run_flow
+from flows.common import report_progress, run_flow
 from flows.compare import compare
-from misclass.comparison.settings import TableComparison
+from flows.tasks import as_tasks, threads
+from misclass._utils.options import RunOptions
 from misclass.errors import MisclassError
-from misclass.monitoring.history import log_evaluation
-from misclass.monitoring.intake import NoNewRowsError
-from misclass.monitoring.result import Evaluation
-from misclass.monitoring.settings import TableEvaluation
-from misclass.monitoring.workflow import evaluate_files
 from misclass.params import Params
-from misclass.settings import Execution
-from misclass.tracking.locating import registered
+from misclass.tracking.model_addresses import find_version
+from misclass.workflows.champion.folder import challenge_folder
+from misclass.workflows.compare.mlflow_runs import as_challenger
+from misclass.workflows.compare.workflow import run_comparison
+from misclass.workflows.evaluate.history import log_evaluation
+from misclass.workflows.evaluate.inputs import NoNewRowsError
+from misclass.workflows.evaluate.result import Evaluation
+from misclass.workflows.evaluate.workflow import run_evaluation
+from misclass.workflows.options import CompareOptions, CompareSection, EvaluateOptions, EvaluateSection
 
 _CAPTION = (
     "For each period: the cost per row that was paid on the rows whose outcome is known, and the cost per row that "
     "the model expected on all of them."
 )
+_NO_NEW_ROWS = "The model was trained on every row of this table, so there is nothing to judge yet."
 
 
 @flow
-@reporting()
+@report_progress()
 def monitor(
-    settings: TableEvaluation,
-    run: Execution,
+    settings: EvaluateSection,
+    run: RunOptions,
     retrain: bool = False,
-    comparison: TableComparison | None = None,
+    comparison: CompareSection | None = None,
     seed: int = 0,
     out: str = "outputs/scheduled/monitor",
 ) -> str:
@@ -41,7 +45,7 @@ def monitor(
     Args:
         settings: The model, such as models:/NAME@champion, and the rows that came after its training.
         run: Whether to log to MLflow, and where a comparison runs.
-        retrain: Start the comparison when the verdict is retrain. Its winner challenges the champion.
+        retrain: Start the comparison when the verdict is retrain. Its winner challenges the model in use.
         comparison: What to compare then. Its table should include the recent rows.
         seed: Of that comparison.
         out: The folder for the report.
@@ -50,29 +54,57 @@ def monitor(
         raise MisclassError("retrain needs a comparison to start. Add the section compare to params.yaml.")
 
     started = time.time()
-    version = registered(settings.model)  # once, since the alias may move meanwhile
+    version = find_version(settings.model)  # once, since the alias may move meanwhile
     title = f"{settings.model} on {settings.table}"
-    if version:
-        settings = settings.model_copy(update={"model": version.address})
+    section = {name: getattr(settings, name) for name in EvaluateSection.model_fields}
+    options = EvaluateOptions.checked(**section | {"model": version.address if version else settings.model}, out=out)
     try:
-        evaluation = evaluate_files(settings, Path(out))
-    except NoNewRowsError as error:  # as it is right after retraining
-        show(title, None, lines=(str(error),))
-        print(error)
+        evaluation = run_evaluation(options)
+    except NoNewRowsError:
+        evaluation = None
+    if evaluation is None or not evaluation.performance.has_new_rows:  # as it is right after retraining
+        show(title, None, lines=(_NO_NEW_ROWS,))
+        print(_NO_NEW_ROWS)
         return "unknown"
 
     name, number = version or (settings.model, None)
-    tracked = log_evaluation(evaluation, name, started, number, settings) if run.track else None
+    tracked = log_evaluation(evaluation, options, name, started, number) if run.track else None
     report = Path(out, "report.html")
     lines = (*str(evaluation).splitlines(), *evaluation.summary["warnings"])
     show(title, _periods(evaluation), tracked, lines, _CAPTION, report)
     print(f"{evaluation}\nReport: {report}")
 
     if retrain and comparison and evaluation.verdict == "retrain":
-        if version and not comparison.register_as:
-            comparison = comparison.model_copy(update={"register_as": version.name})
-        compare(comparison, run, seed)
+        if version:
+            compare(comparison.model_copy(update={"register_as": comparison.register_as or version.name}), run, seed)
+        elif Path(settings.model).is_dir():
+            retrain_folder(settings.model, comparison, run, seed, str(Path(out, "retrained")), list(settings.trust))
+        else:  # a run's model, which nothing can replace
+            compare(comparison, run, seed)
     return evaluation.verdict
+
+
+@flow(task_runner=threads())
+@report_progress()
+def retrain_folder(
+    watched: str, settings: CompareSection, run: RunOptions, seed: int, out: str, trust: list[str]
+) -> str:
+    """Compare methods, and put the winner in the place of a saved model if it is shown to be cheaper.
+
+    Args:
+        watched: The folder of the model in use.
+        settings: The table, its costs and the methods.
+        run: Where the work runs.
+        seed: Of the comparison.
+        out: The folder for the comparison's own report and model.
+        trust: The foreign types that the model in use may load.
+    """
+    result = run_comparison(CompareOptions.checked(**dict(settings), **dict(run), seed=seed, out=out), as_tasks)
+    outcome = challenge_folder(Path(watched), Path(out), as_challenger(result), trust)
+    report = Path(out, "report.html")
+    show(f"Retraining on {settings.table}", None, result.tracked, (*result.findings, outcome), report=report)
+    print(f"{result}\n{outcome}\nReport: {report}")
+    return outcome
 
 
 def _periods(evaluation: Evaluation) -> pd.DataFrame | None:

@@ -3,13 +3,13 @@
 from prefect import flow
 
 from flows import OUTPUTS
-from flows.common import reporting, run_flow
+from flows.common import report_progress, run_flow
+from misclass.papers import data
 from misclass.params import Params
-from misclass.studies import data
 
 
 @flow
-@reporting()
+@report_progress()
 def prepare(params: Params) -> None:
     """Apply the catalogue's recipes, and read the user's own files."""
     for request in params.requests():

@@ -1,5 +1,6 @@
 """Running a step as a DVC stage."""
 
+import io
 import os
 import signal
 import sys
@@ -29,6 +30,8 @@ def run_stage(step: Callable[..., object], grace: float = _GRACE_SECONDS) -> Non
         The seconds that the step has to clean up after Ctrl-C.
     """
     _leave_soon_after_interrupt(grace)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a label
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         step(Params.read(PARAMS), *sys.argv[1:])
     except MisclassError as error:

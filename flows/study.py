@@ -4,16 +4,16 @@ from prefect import flow
 
 from flows import OUTPUTS
 from flows.artifacts import show
-from flows.common import reporting
+from flows.common import report_progress
 from flows.tasks import as_tasks, threads
-from misclass.settings import Execution
-from misclass.studies.boosting.settings import BoostingStudy
-from misclass.studies.networks.settings import NetworkStudy
-from misclass.studies.settings import Profile, Request
-from misclass.studies.workflow import run_study
+from misclass._utils.options import RunOptions
+from misclass.papers.options import Profile, StudyRequest
+from misclass.papers.workflow import run_study
+from misclass.papers.yin.options import BoostingStudy
+from misclass.papers.zhou_liu.options import NetworkStudy
 
 
-def _run(request: Request) -> None:
+def _run(request: StudyRequest) -> None:
     out = OUTPUTS / "scheduled" / request.study
     outcome = run_study(request, out, as_tasks)
 
@@ -24,8 +24,8 @@ def _run(request: Request) -> None:
 
 
 @flow(task_runner=threads())
-@reporting()
-def networks(profile: Profile, settings: NetworkStudy, run: Execution, seed: int = 0) -> None:
+@report_progress()
+def networks(profile: Profile, settings: NetworkStudy, run: RunOptions, seed: int = 0) -> None:
     """Zhou & Liu's study of cost-sensitive neural networks.
 
     Args:
@@ -34,12 +34,12 @@ def networks(profile: Profile, settings: NetworkStudy, run: Execution, seed: int
         run: Where the work runs.
         seed: The same seed gives the same results.
     """
-    _run(Request(settings, profile, seed, run))
+    _run(StudyRequest(settings, profile, seed, run))
 
 
 @flow(task_runner=threads())
-@reporting()
-def boosting(profile: Profile, settings: BoostingStudy, run: Execution, seed: int = 0) -> None:
+@report_progress()
+def boosting(profile: Profile, settings: BoostingStudy, run: RunOptions, seed: int = 0) -> None:
     """Yin et al.'s study of cost-sensitive boosting.
 
     Args:
@@ -48,4 +48,4 @@ def boosting(profile: Profile, settings: BoostingStudy, run: Execution, seed: in
         run: Where the work runs.
         seed: The same seed gives the same results.
     """
-    _run(Request(settings, profile, seed, run))
+    _run(StudyRequest(settings, profile, seed, run))

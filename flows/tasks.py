@@ -8,7 +8,7 @@ from prefect import task
 from prefect.cache_policies import NO_CACHE
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
-from misclass.runner.running import on_threads
+from misclass.runner.scheduler import run_in_threads
 
 _MOST_THREADS = 512
 
@@ -44,4 +44,4 @@ def as_tasks(compute: Callable[[str], None], names: list[str], width: int) -> It
     def run_task(name: str) -> None:
         flow_context.copy().run(unit.submit, name).result()  # raises what the task raised
 
-    return on_threads(run_task, names, width)  # so the workers go on while the caller logs to MLflow
+    return run_in_threads(run_task, names, width)  # so the workers go on while the caller logs to MLflow

@@ -15,12 +15,13 @@ import psutil
 from prefect.settings import PREFECT_API_URL, PREFECT_UI_URL, get_current_settings, temporary_settings
 
 from flows import API_URL_FILE, PREFECT_PORT
-from misclass.files import write_bytes
+from misclass._utils.files import write_bytes
 from misclass.tracking.servers import HOST, free_port, is_healthy, start_server
 
 _SECONDS_BETWEEN_CHECKS = 0.5
 _SECONDS_TO_STOP = 5
-# The flows use no blocks, and registering them takes seconds. A memo would make the server of `make up` skip it too.
+# The flows use no blocks, and registering them takes seconds. Memoising is off, or the server of `make up`
+# would skip the registration too.
 _WITHOUT_BLOCKS = {
     "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
     "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
@@ -28,7 +29,7 @@ _WITHOUT_BLOCKS = {
 
 
 @contextmanager
-def some_server() -> Iterator[None]:
+def ensure_server() -> Iterator[None]:
     """Let the block's flows report to the temporary server, unless Prefect knows of another."""
     if get_current_settings().api.url:
         yield

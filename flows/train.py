@@ -4,15 +4,15 @@ from prefect import flow
 
 from flows import OUTPUTS
 from flows.artifacts import show
-from flows.common import reporting, run_flow
+from flows.common import report_progress, run_flow
 from flows.tasks import as_tasks, threads
+from misclass.papers import training
+from misclass.papers.data import Prepared
 from misclass.params import Params
-from misclass.studies import training
-from misclass.studies.data import Prepared
 
 
 @flow(flow_run_name="train {study}", task_runner=threads())
-@reporting()
+@report_progress()
 def train(params: Params, study: str) -> None:
     """Compute the missing results, and log them to MLflow."""
     request = params.request(study)

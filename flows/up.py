@@ -14,10 +14,10 @@ from flows import API_URL_FILE, PREFECT_PORT
 from flows.artifacts import UI_VARIABLE
 from flows.deployments import deployments
 from flows.stage import run_stage
-from misclass.files import locked
+from misclass._utils.files import lock_folder
 from misclass.params import Params
 from misclass.tracking import MLFLOW_PORT, servers
-from misclass.tracking.ui import running_ui
+from misclass.tracking.ui import run_ui
 
 _SECONDS_BETWEEN_POLLS = 3  # for runs that are due
 _GRACE_SECONDS = 45  # to stop the flow runs and both servers
@@ -34,9 +34,9 @@ def up(params: Params, prefect_port: str = str(PREFECT_PORT), mlflow_port: str =
         The ports of the two servers, as the command line gives them.
     """
     servers.require_free(int(prefect_port))
-    with locked(API_URL_FILE.parent), running_ui(int(mlflow_port)) as mlflow:
+    with lock_folder(API_URL_FILE.parent), run_ui(int(mlflow_port)) as mlflow:
         os.environ[UI_VARIABLE] = mlflow.address
-        with _prefect_server(int(prefect_port)) as prefect_address, _stopping_flow_runs():
+        with _run_prefect_server(int(prefect_port)) as prefect_address, _stop_flow_runs_on_exit():
             served = deployments(params)
             print(f"Prefect: {_new_ui(prefect_address)}/deployments")
             print(f"MLflow: {mlflow.start_page}\nCtrl-C stops both.", flush=True)
@@ -50,7 +50,7 @@ def up(params: Params, prefect_port: str = str(PREFECT_PORT), mlflow_port: str =
 
 
 @contextmanager
-def _prefect_server(port: int) -> Iterator[str]:
+def _run_prefect_server(port: int) -> Iterator[str]:
     """Run the server, point this process, its children and the pipeline's flows at it, and yield its address."""
     address = f"http://{servers.HOST}:{port}"
     api_url = f"{address}/api"
@@ -58,7 +58,7 @@ def _prefect_server(port: int) -> Iterator[str]:
     os.environ["PREFECT_SERVER_UI_API_URL"] = api_url
 
     with (
-        servers.running_server("prefect", ["server", "start"], port, health_path="/api/health"),
+        servers.run_server("prefect", ["server", "start"], port, health_path="/api/health"),
         temporary_settings({PREFECT_API_URL: api_url}),  # this process read its environment on importing Prefect
     ):
         try:
@@ -75,7 +75,7 @@ def _new_ui(address: str) -> str:
 
 
 @contextmanager
-def _stopping_flow_runs() -> Iterator[None]:
+def _stop_flow_runs_on_exit() -> Iterator[None]:
     """On leaving, stop the processes that were started inside the block."""
     earlier_children = psutil.Process().children()
     try:

@@ -63,10 +63,19 @@ def three_classes(rows=150, seed=0):
     return rng.normal(size=(rows, 3)) + 1.5 * np.eye(3)[codes], np.array(["a", "b", "c"])[codes]
 
 
-def rows_of(X, y, weight=None):
-    from misclass.methods.training_data import TrainingData
+def training_data(X, y, sample_weight=None, drop=None, groups=None, time=None):
+    """A typed table, encoded as `fit` would."""
+    from misclass.data.dataset import Dataset
+    from misclass.data.roles import Roles, as_names
+    from misclass.estimators.training_data import TrainingData
+    from misclass.io.frames import as_frame
 
-    return TrainingData.of(X, y, weight).rows
+    roles = Roles(y, group=groups, time=time, weight=sample_weight, drop=as_names(drop))
+    return TrainingData.encode(Dataset.of(as_frame(X), roles))
+
+
+def rows_of(X, y, weight=None):
+    return training_data(X, y, weight).rows
 
 
 def light(name, costs=None, **params):

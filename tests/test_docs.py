@@ -2,6 +2,7 @@ import inspect
 import re
 import shutil
 import sys
+from operator import attrgetter
 
 import pytest
 from numpydoc.docscrape import NumpyDocString
@@ -43,6 +44,8 @@ def public_methods():
 
 
 PUBLIC_METHODS = public_methods()
+ESTIMATORS = [name for name in misclass.__all__ if hasattr(getattr(misclass, name), "get_params")]
+FROM_PAPERS = [name for name in ESTIMATORS if ".literature." in getattr(misclass, name).__module__]
 
 
 def parsed_docstring(documented):
@@ -64,14 +67,26 @@ def parameter_names(documented):
     return names
 
 
-def assert_lists_its_parameters(docstring, documented):
-    listed_names = []
+def listed_parameters(docstring):
+    names = []
     for entry in docstring["Parameters"]:
         assert entry.type, f"{entry.name} has no type"
         assert entry.desc, f"{entry.name} has no description"
-        listed_names += entry.name.split(", ")
+        names += entry.name.split(", ")
+    return names
 
-    assert sorted(listed_names) == sorted(parameter_names(documented))
+
+def shared_parameters(docstring):
+    """Those that are described by the public classes under See Also."""
+    names = [name for references, _ in docstring["See Also"] for name, _ in references if name in misclass.__all__]
+    classes = filter(inspect.isclass, (getattr(misclass, name) for name in names))
+    return {name for shared in classes for name in listed_parameters(parsed_docstring(shared))}
+
+
+def assert_lists_its_parameters(docstring, documented):
+    listed, actual = set(listed_parameters(docstring)), set(parameter_names(documented))
+    assert listed - actual == set(), "it describes parameters that it lacks"
+    assert actual - listed - shared_parameters(docstring) == set(), "some parameters are described nowhere"
 
 
 @pytest.mark.parametrize("page_path", PAGES, ids=lambda path: path.name)
@@ -102,6 +117,20 @@ def test_every_public_name_is_documented(name):
 def test_every_public_method_is_documented(name):
     method = PUBLIC_METHODS[name]
     assert_lists_its_parameters(parsed_docstring(method), method)
+
+
+@pytest.mark.parametrize("name", FROM_PAPERS)
+def test_every_published_method_cites_its_paper_in_its_notes(name):
+    docstring = parsed_docstring(getattr(misclass, name))
+    assert "[1]_" in " ".join(docstring["Notes"])
+    assert docstring["References"][0].startswith(".. [1] ")
+
+
+@pytest.mark.parametrize("name", [*ESTIMATORS, "CostClassifier.fit", "make_classifier", "cost_scorer", "load"])
+def test_help_shows_a_signature_that_fits_the_screen(name):
+    signature = str(inspect.signature(attrgetter(name)(misclass)))
+    assert "misclass." not in signature, "an alias is expanded"
+    assert len(signature) < 10 * 80
 
 
 def test_importing_the_package_and_its_commands_loads_nothing_heavy():

@@ -10,14 +10,14 @@ import pytest
 from scipy.special import softmax
 
 from misclass import CostSMOTE, load, save
-from misclass.costs.policy import Rule
-from misclass.features.kinds import registry
-from misclass.features.kinds.base import Column, Feature
+from misclass._utils.storable import PARTS, storable
+from misclass.data.features.kinds import registry
+from misclass.data.features.kinds.base import Column, Feature
+from misclass.decision.policy import Rule
+from misclass.estimators.base import CostClassifier
+from misclass.estimators.registry import METHODS, RELATED, Method
 from misclass.learners.base import Learner
 from misclass.learners.registry import LEARNERS
-from misclass.methods.base import CostClassifier
-from misclass.methods.registry import METHODS, RELATED, Method
-from misclass.storable import PARTS, storable
 from tests.helpers import COSTS, light, payments, succeeds, write_problem
 
 

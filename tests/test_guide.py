@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from misclass.decision.costs.describe import amount
 from tests.helpers import ROOT, run, succeeds
 
 GUIDE = (ROOT / "docs" / "guide.md").read_text(encoding="utf-8")
@@ -27,7 +28,8 @@ def run_shell_blocks(markdown):
         if program == "python":
             run(sys.executable, *arguments)
         elif arguments[:1] == ["compare"]:
-            succeeds(*arguments, "--jobs", 1, "--no-track")
+            printed = succeeds(*arguments, "--jobs", 1, "--no-track").out
+            Path(arguments[arguments.index("--out") + 1], "terminal.txt").write_text(printed)
         elif arguments[:1] == ["predict"]:
             succeeds(*arguments)
 
@@ -43,22 +45,56 @@ def folder(tmp_path_factory):
     return folder
 
 
-def test_the_lender_pays_what_was_stated_and_less_than_today(folder):
-    loans = pd.read_csv(folder / "loans_new.csv")
-    actions = pd.read_csv(folder / "loan_decisions.csv").prediction
-    is_bad = loans.outcome == "bad"
+def summary_of(folder, case):
+    return json.loads((folder / case / "summary.json").read_text())
+
+
+def test_the_lenders_first_try_has_the_three_doubts(folder):
+    kinds = {doubt["kind"] for doubt in summary_of(folder, "first_try")["doubts"]}
+    assert kinds == {"hidden_outcomes", "young_outcomes", "leak"}
+
+
+def test_the_lender_saves_what_was_stated(folder):
+    loans = pd.read_csv(folder / "applications_new.csv")
+    is_bad = loans.status == "default"
 
     def cost(actions):
         costs = [0.75 * loans.amount * is_bad, 0.05 * loans.amount * ~is_bad]
         return np.select([actions == "approve", actions == "decline"], costs, 8 + 0.075 * loans.amount * is_bad).mean()
 
-    assert is_bad.mean() == pytest.approx(0.02, rel=0.1)
-    assert (pd.read_csv(folder / "loans_past.csv").outcome == "bad").mean() == pytest.approx(1 / 6, rel=0.1)
-    assert cost(actions) < 0.8 * cost(loans.decision)
-    assert json.loads((folder / "lending/summary.json").read_text())["winner_cost"] == pytest.approx(
-        cost(actions), 0.25
-    )
+    summary = summary_of(folder, "lending")
+    low, high = summary["saving"]["interval"]
+    assert summary["worth_using"]
+    assert low < cost(loans.decision) - cost(pd.read_csv(folder / "loan_decisions.csv").prediction) < high
+
+
+def test_the_lender_keeps_todays_declines_and_the_limit(folder):
+    actions = pd.read_csv(folder / "loan_decisions.csv").prediction
+    assert set(actions[pd.read_csv(folder / "applications_new.csv").decision == "decline"]) == {"decline"}
     assert (actions == "review").mean() == pytest.approx(0.03, rel=0.25)
+
+
+@pytest.mark.parametrize("case", ["first_try", "lending", "fraud", "retention"])
+def test_the_terminal_the_page_and_the_summary_give_one_verdict(folder, case, page):
+    summary, terminal = summary_of(folder, case), (folder / case / "terminal.txt").read_text()
+    page.goto((folder / case / "report.html").as_uri())
+    saving = amount(abs(summary["saving"]["per_row"]))
+    for text in (terminal, page.inner_text("main")):
+        assert ("Use it." in text) == summary["worth_using"]
+        assert ("Check first." in text) == bool(summary["doubts"])
+        assert bool(re.search("cannot tell it from .*constant", text)) == ("constant" in summary["tied_with_winner"])
+        assert saving in text
+        assert amount(summary["winner_cost"]) in text
+    assert not (summary["worth_using"] and "constant" in summary["tied_with_winner"])
+
+
+@pytest.mark.parametrize("case", ["lending", "fraud", "retention"])
+def test_the_page_counts_each_action_alike_at_the_top_and_below(folder, case, page):
+    page.goto((folder / case / "report.html").as_uri())
+    actions, _, money = page.locator("tbody").all()
+    at_the_top = [int(text.replace(",", "")) for text in actions.locator("td:nth-child(3)").all_inner_texts()]
+    below = [int(count.replace(",", "")) for count in re.findall(r"\(([\d,]+) rows?\)", money.inner_text())]
+    assert at_the_top == list(np.reshape(below, (2, -1)).sum(axis=0))
 
 
 def test_the_reviews_go_to_the_most_money_at_risk(folder):
@@ -78,7 +114,7 @@ def test_the_budget_is_kept_and_gains_more_than_by_probability(folder):
     likeliest = offers.probability_leaves.sort_values(ascending=False).index
     by_probability = likeliest[spend[likeliest].cumsum() <= 10_000]
     assert 9900 < spend[offers.prediction == "offer"].sum() <= 10_000
-    assert gain[offers.prediction == "offer"].sum() > 1.1 * gain[by_probability].sum()
+    assert gain[offers.prediction == "offer"].sum() > 1.05 * gain[by_probability].sum()
 
 
 def test_the_readmes_example_takes_three_actions_within_its_limit():

@@ -52,7 +52,7 @@ def test_a_bad_file_is_explained(text, message):
 
 def test_reading_the_settings_loads_nothing_heavy():
     modules = run(sys.executable, "-c", "import sys, misclass.params; print(*sys.modules)").split()
-    assert not {"pandas", "matplotlib", "misclass.methods"} & set(modules)
+    assert not {"pandas", "matplotlib", "misclass.estimators"} & set(modules)
 
 
 def test_aliases_are_read_until_they_multiply_past_the_limit():

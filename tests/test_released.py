@@ -1,19 +1,21 @@
-"""All that release a840569 offered is still offered. More may be added, as long as no old use has to change."""
+"""All that the docs of release b23bfb3 show still works. More may be added, as long as no old use has to change."""
 
-import inspect
 import json
 import os
+import shutil
 import sys
+from inspect import Parameter, signature
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
+import yaml
 
+import misclass
 from tests.helpers import ROOT, run
 from tests.samples.released import interface
 
-RELEASED = json.loads((ROOT / "tests/samples/released/a840569.json").read_text())
-
-Parameter = inspect.Parameter
+RELEASED = json.loads((ROOT / "tests/samples/released/b23bfb3.json").read_text())
 POSITIONAL_KINDS = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 VARIADIC_KINDS = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 
@@ -22,8 +24,8 @@ def lost(released_names, todays_names):
     return [name for name in released_names if name not in todays_names]
 
 
-def parameters_in(signature_text):
-    return inspect.signature(eval(f"lambda {signature_text}: None")).parameters
+def function_of(signature_text):
+    return eval(f"lambda {signature_text}: None")
 
 
 def positional_names(parameters):
@@ -34,10 +36,11 @@ def assert_starts_with(todays_items, released_items):
     assert todays_items[: len(released_items)] == released_items
 
 
-def assert_accepts_the_released_calls(todays_text, released_text):
-    today = parameters_in(todays_text)
-    released = parameters_in(released_text)
-    assert lost(released, today) == []
+def assert_accepts_the_released_calls(function, released_text):
+    today = signature(function).parameters
+    released = signature(function_of(released_text)).parameters
+    named = [name for name, parameter in released.items() if parameter.kind not in VARIADIC_KINDS]
+    assert lost(named, today) == []
     assert_starts_with(positional_names(today), positional_names(released))
 
     for name, parameter in today.items():
@@ -51,89 +54,71 @@ def assert_accepts_the_released_calls(todays_text, released_text):
             assert parameter.default == released[name].default, name
 
 
-def assert_keeps_the_released_defaults(today, released):
-    """Both map the names of flags or settings to their defaults."""
-    assert lost(released, today) == []
-
-    for name, default in today.items():
-        if name not in released:
-            assert default != interface.REQUIRED, f"{name} is new, so it needs a default"
-        elif released[name] != interface.REQUIRED:
-            assert default == released[name], name
-
-
-@pytest.fixture
-def flows_on_the_path(monkeypatch):
-    """Let other processes import `flows` and `tests`."""
-    monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
-
-
-@pytest.fixture(scope="module")
-def todays_signatures():
-    return interface.signatures()
-
-
-@pytest.fixture(scope="module")
-def todays_commands():
-    return interface.commands()
+def run_stage(params, *command):
+    """Run a stage's command of `dvc.yaml` on the example data."""
+    shutil.copytree(ROOT / "data", "data")
+    Path("params.yaml").write_text(yaml.safe_dump(params))
+    paths = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
+    run(sys.executable, "-m", *command, env=os.environ | {"PYTHONPATH": paths})
 
 
 def test_the_public_names_remain():
-    assert lost(RELEASED["public_names"], interface.public_names()) == []
+    assert lost(RELEASED["names"], misclass.__all__) == []
 
 
 @pytest.mark.parametrize("name", RELEASED["signatures"])
-def test_functions_classes_and_methods_take_the_released_arguments(name, todays_signatures):
-    assert_accepts_the_released_calls(todays_signatures[name], RELEASED["signatures"][name])
+def test_functions_classes_and_methods_take_the_released_arguments(name):
+    assert_accepts_the_released_calls(attrgetter(name)(misclass), RELEASED["signatures"][name])
 
 
-def test_the_public_attributes_remain():
-    today = interface.attributes()
-    for class_name, released_attributes in RELEASED["attributes"].items():
-        assert lost(released_attributes, today[class_name]) == [], class_name
+@pytest.mark.parametrize("study", ["networks", "boosting"])
+def test_a_studys_settings_are_keywords_in_python(study):
+    keywords = signature(misclass.study).bind(study, **RELEASED["params"][study]).arguments
+    assert keywords["folds"] == 10
+
+
+def test_the_documented_attributes_remain():
+    instances = interface.instances(RELEASED["attributes"])
+    released = [(owner, name) for owner, names in RELEASED["attributes"].items() for name in names]
+    assert [(owner, name) for owner, name in released if not hasattr(instances[owner], name)] == []
 
 
 def test_the_names_of_the_methods_remain():
     assert lost(RELEASED["methods"], interface.methods()) == []
 
 
-@pytest.mark.parametrize("name", RELEASED["commands"])
-def test_commands_take_the_released_arguments_and_flags(name, todays_commands):
-    today = todays_commands[name]
-    released = RELEASED["commands"][name]
+@pytest.mark.parametrize("command", RELEASED["commands"])
+def test_commands_take_the_released_arguments_and_flags(command):
+    today = interface.commands()[command]
+    released = RELEASED["commands"][command]
+    assert lost(released, today) == []
 
-    assert_keeps_the_released_defaults(dict(enumerate(today["arguments"])), dict(enumerate(released["arguments"])))
-    assert_keeps_the_released_defaults(today["flags"], released["flags"])
+    for name, default in today.items():
+        if name not in released:
+            assert default != interface.REQUIRED, f"{name} is new, so it needs a default"
+        elif released[name] not in (interface.REQUIRED, None):  # None: `--help` showed no default
+            assert default == released[name], name
 
 
 def test_outputs_start_with_the_released_columns_and_keep_their_keys():
     today = interface.outputs()
-    released = RELEASED["outputs"]
+    for file, columns in RELEASED["outputs"]["columns"].items():
+        assert_starts_with(today["columns"][file], columns)
+    for file, keys in RELEASED["outputs"]["keys"].items():
+        assert lost(keys, today["keys"][file]) == [], file
 
-    for output, released_columns in released["columns"].items():
-        assert_starts_with(today["columns"][output], released_columns)
-    assert lost(released["summary.json"], today["summary.json"]) == []
 
-
-@pytest.mark.usefixtures("flows_on_the_path")
-def test_the_flows_and_params_yaml_take_the_released_settings():
-    # Importing the flows sets up Prefect's logging and environment, which must not reach the other tests.
-    run(sys.executable, interface.__file__, "today.json", "flows", "params")
-    today = json.loads(Path("today.json").read_text())
-
-    # A new section may be left out as a whole, as the released sample of params.yaml shows in test_storage.py.
-    sections = {name.rpartition(".")[0] for name in RELEASED["params"]}
-    params = {name: default for name, default in today["params"].items() if name.rpartition(".")[0] in sections}
-    assert_keeps_the_released_defaults(params, RELEASED["params"])
-    assert lost(RELEASED["flows"], today["flows"]) == []
-    for name, released_text in RELEASED["flows"].items():
-        assert_accepts_the_released_calls(today["flows"][name], released_text)
+def test_the_pipeline_takes_the_released_params_yaml():
+    run_stage(RELEASED["params"], "flows.fetch", "own")  # an unknown setting would be an error
+    assert Path("outputs/raw/own/tables.json").exists()
 
 
 @pytest.mark.system
-@pytest.mark.usefixtures("flows_on_the_path")
 def test_the_compare_stage_keeps_its_metrics():
-    assert lost(RELEASED["compare_metrics"], interface.compare_metrics()) == []
+    quick = RELEASED["params"]["compare"] | {"methods": ["min-risk-logistic"], "folds": 2, "repeats": 1}
+    run_stage({"run": {"jobs": 1, "track": False}, "compare": quick}, "flows.compare")
+    metrics = json.loads(Path("outputs/compare.json").read_text())
+    assert lost(["winner", "winner_cost", "worth_using", "savings", "saving"], metrics) == []
 
 
 @pytest.mark.parametrize(
@@ -150,6 +135,6 @@ def test_the_compare_stage_keeps_its_metrics():
 )
 def test_a_change_that_breaks_callers_is_noticed(changed_text):
     released_text = "X, y, costs=None, *, seed=0"
-    assert_accepts_the_released_calls("X, y, costs=None, groups=None, *, seed=0, time=None", released_text)
+    assert_accepts_the_released_calls(function_of("X, y, costs=None, groups=None, *, seed=0, time=None"), released_text)
     with pytest.raises(AssertionError):
-        assert_accepts_the_released_calls(changed_text, released_text)
+        assert_accepts_the_released_calls(function_of(changed_text), released_text)

@@ -1,28 +1,33 @@
-from .comparison.api import compare
-from .comparison.result import Comparison
-from .costs.limits import Limit
-from .costs.matrix import CostMatrix
-from .datasets.loading import load_dataset
+from .datasets.recipes import load_dataset
+from .decision.costs.matrix import CostMatrix
+from .decision.limits import Limit
 from .errors import MisclassError, MisclassWarning
-from .methods.auto import AutoClassifier
-from .methods.baselines import ConstantClassifier, CostBlindClassifier
-from .methods.boosting import AdaMECClassifier, CostBoostClassifier
-from .methods.cost_loss import CostLossNetworkClassifier
-from .methods.gbse import GBSEClassifier
-from .methods.metacost import MetaCostClassifier
-from .methods.min_risk import MinimumRiskClassifier
-from .methods.networks.ensembles import BaggedEnsembleClassifier, HardEnsembleClassifier, SoftEnsembleClassifier
-from .methods.networks.plain import BPClassifier, ThresholdMovingClassifier
-from .methods.networks.resampled import OverSamplingClassifier, SMOTEClassifier, UnderSamplingClassifier
-from .methods.registry import make_classifier
-from .methods.rescale import RescaleClassifier
-from .methods.samplers import CostOverSampler, CostSMOTE, CostUnderSampler
-from .methods.scores import ScoresClassifier
-from .methods.scoring import cost_scorer
-from .methods.storage import load, load_folds, save
-from .monitoring.api import evaluate
-from .monitoring.result import Evaluation
-from .studies.api import Study, study
+from .estimators.auto import AutoClassifier
+from .estimators.base import CostClassifier
+from .estimators.baselines import ConstantClassifier, CostBlindClassifier
+from .estimators.literature.cost_loss import CostLossNetworkClassifier
+from .estimators.literature.gbse import GBSEClassifier
+from .estimators.literature.metacost import MetaCostClassifier
+from .estimators.literature.rescale import RescaleClassifier
+from .estimators.literature.yin import AdaMECClassifier, CostBoostClassifier
+from .estimators.literature.zhou_liu.ensembles import (
+    BaggedEnsembleClassifier,
+    HardEnsembleClassifier,
+    SoftEnsembleClassifier,
+)
+from .estimators.literature.zhou_liu.plain import BPClassifier, ThresholdMovingClassifier
+from .estimators.literature.zhou_liu.resampled import OverSamplingClassifier, SMOTEClassifier, UnderSamplingClassifier
+from .estimators.literature.zhou_liu.samplers import CostOverSampler, CostSMOTE, CostUnderSampler
+from .estimators.min_risk import MinimumRiskClassifier
+from .estimators.registry import make_classifier
+from .estimators.scorer import cost_scorer
+from .estimators.scores import ScoresClassifier
+from .papers.api import Study, study
+from .persistence.storage import load, load_folds, save
+from .workflows.compare.api import compare
+from .workflows.compare.result import Comparison
+from .workflows.evaluate.api import evaluate
+from .workflows.evaluate.result import Evaluation
 
 __version__: str
 
@@ -35,6 +40,7 @@ __all__ = [
     "ConstantClassifier",
     "CostBlindClassifier",
     "CostBoostClassifier",
+    "CostClassifier",
     "CostLossNetworkClassifier",
     "CostMatrix",
     "CostOverSampler",

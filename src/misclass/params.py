@@ -5,29 +5,28 @@ from typing import Literal, Self
 
 import yaml
 
-from misclass import size_limits
-from misclass.comparison.settings import TableComparison
+from misclass._utils import size_limits
+from misclass._utils.options import Options, RunOptions
 from misclass.errors import MisclassError, require_known
-from misclass.monitoring.settings import ScheduledEvaluation
-from misclass.settings import Execution, Settings
-from misclass.studies.boosting.settings import BoostingStudy
-from misclass.studies.networks.settings import NetworkStudy
-from misclass.studies.settings import Profile, Request
+from misclass.papers.options import Profile, StudyRequest
+from misclass.papers.yin.options import BoostingStudy
+from misclass.papers.zhou_liu.options import NetworkStudy
+from misclass.workflows.options import CompareSection, MonitorSection
 
 VERSION = 1
 
 
-class Params(Settings):
+class Params(Options):
     """The contents of `params.yaml`, with a default for all that it leaves out."""
 
     version: Literal[1] = 1
     profile: Profile = "quick"
     seed: int = 0
-    run: Execution = Execution.checked()
+    run: RunOptions = RunOptions.checked()
     networks: NetworkStudy = NetworkStudy.checked()
     boosting: BoostingStudy = BoostingStudy.checked()
-    compare: TableComparison | None = None
-    evaluate: ScheduledEvaluation | None = None
+    compare: CompareSection | None = None
+    evaluate: MonitorSection | None = None
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -47,11 +46,13 @@ class Params(Settings):
             raise MisclassError(f"{path} has version {version}, which is too new. Upgrade misclass.")
         return cls.checked(str(path), **{str(name): value for name, value in values.items()})
 
-    def requests(self) -> list[Request]:
+    def requests(self) -> list[StudyRequest]:
         """Say what is asked of each study."""
-        return [Request(settings, self.profile, self.seed, self.run) for settings in (self.networks, self.boosting)]
+        return [
+            StudyRequest(settings, self.profile, self.seed, self.run) for settings in (self.networks, self.boosting)
+        ]
 
-    def request(self, study: str) -> Request:
+    def request(self, study: str) -> StudyRequest:
         """Say what is asked of the study with this name."""
         requests = {request.study: request for request in self.requests()}
         require_known("study", [study], requests)

@@ -1,13 +1,13 @@
-"""Compile the usual kernels now, on two cores, so that no first fit waits for them and no two workers do the same.
+"""`python -m misclass.precompile`: compile the usual kernels ahead of time, on two cores.
 
-python -m misclass.precompile
+Otherwise the first fit waits for them, and each worker compiles its own copy.
 """
 
 from concurrent.futures import ProcessPoolExecutor
 
-from misclass.starting import collect_garbage_less
+from misclass._utils.processes import collect_garbage_less
 
-# Each list has kernels of its own, which take about as long as the other's.
+# One list for each core. They share no kernels, and take about equally long to compile.
 _METHODS = [["soft-ensemble", "smote", "min-risk-network", "min-risk-forest"], ["adac2", "min-risk-gbdt"]]
 _ROWS = 300
 
@@ -17,7 +17,7 @@ def _fit_and_predict(methods: list[str]) -> None:
     import numpy as np
     import pandas as pd
 
-    from misclass.methods.registry import make_classifier
+    from misclass.estimators.registry import make_classifier
 
     rng = np.random.default_rng(0)
     X = pd.DataFrame({"number": rng.normal(size=_ROWS), "category": rng.choice(["a", "b", "c"], _ROWS)})

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from misclass import MisclassError, load_dataset
-from misclass.datasets import fetching
+from misclass.datasets import downloads
 from misclass.datasets.catalogue import catalogue
 from tests.helpers import refusal, succeeds
 
@@ -51,7 +51,7 @@ def test_an_unknown_variant_gets_a_suggestion():
 @pytest.fixture
 def mirror(tmp_path, monkeypatch):
     """A mirror on loopback as the only source of glass. Its `send` and `statuses` decide what a download gets."""
-    content = fetching.fetch("glass")["glass.data"].read_bytes()
+    content = downloads.fetch("glass")["glass.data"].read_bytes()
 
     class Handler(http.server.BaseHTTPRequestHandler):
         send = content
@@ -67,8 +67,8 @@ def mirror(tmp_path, monkeypatch):
     threading.Thread(target=server.serve_forever, daemon=True).start()
     monkeypatch.setenv("MISCLASS_MIRROR", f"http://127.0.0.1:{server.server_port}")
     monkeypatch.setenv("MISCLASS_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(fetching, "find_spec", lambda _: None)
-    monkeypatch.setattr(fetching, "_PAUSES_SECONDS", [0, 0])
+    monkeypatch.setattr(downloads, "find_spec", lambda _: None)
+    monkeypatch.setattr(downloads, "_PAUSES_SECONDS", [0, 0])
     yield Handler
     server.shutdown()
 
@@ -90,16 +90,16 @@ def test_a_bad_download_leaves_no_file(mirror, spoil, message):
 @pytest.mark.parametrize(("statuses", "arrives"), [([503, 429], True), ([503] * 3, False), ([404], False)])
 def test_a_failure_that_may_pass_is_tried_twice_more(mirror, statuses, arrives):
     mirror.statuses = iter(statuses)
-    with nullcontext() if arrives else pytest.raises(fetching.UnavailableError, match=f"HTTP {statuses[0]}"):
-        fetching.fetch("glass")
+    with nullcontext() if arrives else pytest.raises(downloads.UnavailableError, match=f"HTTP {statuses[0]}"):
+        downloads.fetch("glass")
     assert Path("cache/glass/glass.data").exists() == arrives
 
 
 def test_after_a_wrong_answer_the_next_address_is_tried(mirror, monkeypatch):
     content, mirror.send = mirror.send, mirror.send[::-1]
     addresses = [f"{os.environ['MISCLASS_MIRROR']}/{path}" for path in ("login", "original")]
-    monkeypatch.setattr(fetching, "_urls", lambda *_: addresses)
-    assert fetching.fetch("glass")["glass.data"].read_bytes() == content
+    monkeypatch.setattr(downloads, "_urls", lambda *_: addresses)
+    assert downloads.fetch("glass")["glass.data"].read_bytes() == content
 
 
 def test_the_data_commands():
@@ -113,7 +113,7 @@ def test_the_data_commands():
 
 
 def test_a_file_that_was_changed_in_the_cache_is_refused(tmp_path):
-    path = fetching.fetch("glass", tmp_path)["glass.data"]
+    path = downloads.fetch("glass", tmp_path)["glass.data"]
     path.write_bytes(path.read_bytes()[:-1])
     with pytest.raises(MisclassError, match=r"glass\.data is damaged"):
-        fetching.fetch("glass", tmp_path)
+        downloads.fetch("glass", tmp_path)

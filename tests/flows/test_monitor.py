@@ -5,14 +5,13 @@ from unittest import mock
 
 import pytest
 
-from misclass import MisclassError, evaluate
-from misclass.comparison.settings import TableComparison
-from misclass.monitoring.settings import TableEvaluation
-from misclass.settings import Execution
+from misclass import MisclassError, evaluate, load, save
+from misclass._utils.options import RunOptions
 from misclass.tracking import registry
 from misclass.tracking.runs import Run, Tracker
 from misclass.tracking.store import TrackingStore
-from tests.helpers import COSTS, light, mlflow_runs, write_problem
+from misclass.workflows.options import CompareSection, EvaluateSection
+from tests.helpers import COSTS, light, mlflow_runs, payments, write_problem
 
 
 @pytest.fixture
@@ -29,14 +28,14 @@ def test_each_evaluation_is_a_step_in_mlflow_and_only_retrain_starts_a_compariso
     X.assign(label=y, risk=-X.risk).to_csv("broken.csv", index=False)
     store = TrackingStore()
     tracker = Tracker(store, "compare")
-    model = light("min-risk-logistic", COSTS, effort="low").fit(X, y)
+    model = light("min-risk-logistic", COSTS, effort="low").fit(*payments(400, seed=1))
     run_id = tracker.log("key", lambda: Run("winner", {}, {}, []))
-    registry.crown(store, "pay", registry.register(store, "pay", run_id, tracker.model_uri(run_id, model)))
-    comparison = TableComparison.checked(table="table.csv", target="label", costs="costs.csv")
+    registry.set_champion(store, "pay", registry.register(store, "pay", run_id, tracker.model_uri(run_id, model)))
+    comparison = CompareSection.checked(table="table.csv", target="label", costs="costs.csv")
 
     def monitor(table, address="models:/pay@champion"):
-        settings = TableEvaluation.checked(model=address, table=table, target="label")
-        return flow.monitor.fn(settings, Execution.checked(), retrain=True, comparison=comparison)
+        settings = EvaluateSection.checked(model=address, table=table, target="label")
+        return flow.monitor.fn(settings, RunOptions.checked(), retrain=True, comparison=comparison)
 
     assert monitor("table.csv") == "keep"
     flow.compare.assert_not_called()
@@ -60,3 +59,17 @@ def test_each_evaluation_is_a_step_in_mlflow_and_only_retrain_starts_a_compariso
     assert Path("outputs/scheduled/monitor/report.html").exists()
     with pytest.raises(MisclassError, match="No model is registered as models:/play@champion"):
         monitor("table.csv", "models:/play@champion")
+
+
+def test_retraining_replaces_a_watched_folder_whose_new_model_then_has_nothing_to_be_judged_on(flow):
+    X, y = write_problem(rows=400)
+    save(light("min-risk-logistic", COSTS, effort="low").fit(X.assign(risk=-X.risk), y), "watched")
+    quick = {"methods": ["min-risk-logistic"], "effort": "low", "folds": 2, "repeats": 1, "drop": ["day"]}
+    comparison = CompareSection.checked(table="table.csv", target="label", costs="costs.csv", **quick)
+    settings = EvaluateSection.checked(model="watched", table="table.csv", target="label")
+    run = RunOptions.checked(track=False, jobs=1)
+
+    with mock.patch.multiple(flow, retrain_folder=flow.retrain_folder.fn, as_tasks=None):
+        verdicts = [flow.monitor.fn(settings, run, retrain=True, comparison=comparison) for _ in range(2)]
+    assert verdicts == ["retrain", "unknown"]
+    assert load("watched").promise_ is not None

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 import yaml
 
+from misclass.papers.data import prepare
 from misclass.params import Params
-from misclass.studies.data import prepare
 from misclass.tracking.store import TrackingStore
 from tests.helpers import (
     ROOT,
@@ -24,7 +24,7 @@ from tests.helpers import (
     started,
     write_problem,
 )
-from tests.studies.helpers import CHEAPEST, stored_results
+from tests.papers.helpers import CHEAPEST, stored_results
 from tests.user_modules import write_module
 
 pytestmark = pytest.mark.system

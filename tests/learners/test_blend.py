@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from misclass.learners.blend import mixture_weights, weights_without_idlers
+from misclass.learners.blend import mixture_weights, prune_and_weigh
 from tests.helpers import rows_of
 
 
@@ -33,7 +33,7 @@ def test_a_slow_model_stays_only_if_it_helps_or_too_few_rows_can_tell(n_rows, kn
     y = (rng.random(n_rows) < expit(known + hidden)).astype(int)
     risks = expit([0.8 * known, known + hidden if knows_more else 0.8 * known])
     probabilities = np.stack([1 - risks, risks], axis=2)
-    weights = weights_without_idlers(probabilities, rows_of(known[:, None], y), is_slow=np.array([False, True]))
+    weights = prune_and_weigh(probabilities, rows_of(known[:, None], y), is_slow=np.array([False, True]))
     assert (weights[1] > 0) == is_kept
     assert weights.sum() == pytest.approx(1)
 
@@ -41,5 +41,5 @@ def test_a_slow_model_stays_only_if_it_helps_or_too_few_rows_can_tell(n_rows, kn
 def test_a_slow_model_stays_where_there_are_too_few_mistakes_to_judge_it():
     y = np.arange(5000) % 2
     nearly_sure = np.where(np.eye(2)[y] == 1, 0.999, 0.001)
-    weights = weights_without_idlers(np.array([nearly_sure] * 2), rows_of(y[:, None], y), np.array([False, True]))
+    weights = prune_and_weigh(np.array([nearly_sure] * 2), rows_of(y[:, None], y), np.array([False, True]))
     assert weights == pytest.approx([0.5, 0.5])

@@ -2,7 +2,7 @@ import lightgbm
 import numpy as np
 import pytest
 
-from misclass.features.rows import Rows
+from misclass.data.rows import Rows
 from misclass.learners.gbdt import Gbdt, fit_gbdt
 
 LEVELS = np.array([0, 0, 0, 0, 5, 90])
@@ -36,7 +36,7 @@ def test_the_answers_are_lightgbms(n_classes, settings):
     x[:100:2, [2, 3, 5]] = np.nan  # where training had no gaps
     x[100:150, [4, 5]] = [4, 500]  # categories that it never saw
     x[150:200, 4] = np.repeat([-1, 31, 32, 33, 65], 10)  # around the bits of one word
-    on_numbers = np.flatnonzero(model.trees.splits_on_numbers)[:200]
+    on_numbers = np.flatnonzero(np.diff(model.trees.first_words) == 0)[:200]  # splits without a set of categories
     at_thresholds = model.trees.thresholds[on_numbers].round(30)  # LightGBM splits at ±1e-35, and reads that as 0
     x[200 + np.arange(len(on_numbers)), model.trees.features[on_numbers]] = at_thresholds
 

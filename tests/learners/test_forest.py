@@ -5,9 +5,9 @@ import pytest
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.metrics import log_loss
 
-from misclass.features.design import Design
+from misclass.data.features.design import Design
 from misclass.learners.forest import Forest
-from misclass.learners.random_trees import COLUMN, LEFT, RIGHT, grow, smoothed
+from misclass.learners.random_trees import COLUMN, LEFT, RIGHT, grow, smooth
 from tests.helpers import rows_of
 
 
@@ -74,7 +74,7 @@ def test_a_forest_answers_by_the_formula_of_hierarchical_shrinkage(smoothing):
                 if trust >= 0.15:
                     expected[number] += trust * (tree.shares[child] - tree.shares[parent])
 
-    forest = forest_of([smoothed(tree, smoothing) for tree in trees], x, y)
+    forest = forest_of([smooth(tree, smoothing) for tree in trees], x, y)
     np.testing.assert_allclose(forest.probabilities(new.astype(float)), expected / len(trees), atol=1e-5)
 
 

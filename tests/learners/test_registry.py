@@ -31,10 +31,10 @@ def test_row_weights_reach_the_learner(name):
 
 
 @every_learner
-@pytest.mark.parametrize("kept_by_the_kernel", [4000, 300])
-def test_validation_is_never_helped_by_a_rows_group_or_its_future(name, kept_by_the_kernel, monkeypatch):
+@pytest.mark.parametrize("kernel_rows", [4000, 300])
+def test_validation_is_never_helped_by_a_rows_group_or_its_future(name, kernel_rows, monkeypatch):
     """A customer's five rows are equal and the labels are tosses of a coin, so an honest loss is about log 2."""
-    monkeypatch.setattr(kernel, "_ROWS_TO_KEEP", kept_by_the_kernel)
+    monkeypatch.setattr(kernel, "_ROWS_TO_FIT", kernel_rows)
     monkeypatch.setattr(kernel, "_ROWS_TO_CHOOSE_ON", 200)
     rng = np.random.default_rng(0)
     customer = np.repeat(np.arange(80), 5)

@@ -4,7 +4,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from misclass.reports.latex import escaped, latex_table
+from misclass.reports.latex import escape_latex, latex_table
 from tests.reports.helpers import AWKWARD_NAME, typeset
 
 
@@ -27,9 +27,10 @@ def printed(*cells, title="name"):
     ],
 )
 def test_text_is_escaped(text, latex):
-    assert escaped(text) == latex
+    assert escape_latex(text) == latex
 
 
+@pytest.mark.system
 def test_a_users_name_and_our_symbols_are_printed_as_they_are():
     text = printed(AWKWARD_NAME, "[first]", "*star", "Müller", "1 ± 2 ≤ 3 ▼▲", title=AWKWARD_NAME)
 
@@ -39,11 +40,13 @@ def test_a_users_name_and_our_symbols_are_printed_as_they_are():
     assert "[U+0414]" in text
 
 
+@pytest.mark.system
 def test_every_character_of_the_european_scripts_and_of_the_punctuation_compiles():
     code_points = [*range(0x530), *range(0x1E00, 0x2300), 0x1F600]
     rows = ["".join(map(chr, code_points[start : start + 16])) for start in range(0, len(code_points), 16)]
     assert "ABCDEFG" in printed(*rows)
 
 
+@pytest.mark.system
 def test_a_table_without_rows_compiles():
     assert "name" in printed()

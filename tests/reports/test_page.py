@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from misclass.reports.page import Page, p_text
+from misclass.reports.page import Page, is_our_page, p_text
 from misclass.reports.style import panels
 from tests.helpers import run
 from tests.reports.helpers import AWKWARD_NAME
@@ -95,3 +95,16 @@ def test_in_a_narrow_window_what_is_wide_scrolls_inside_its_frame(page):
 @pytest.mark.parametrize(("p", "text"), [(0.0009, "< 0.001"), (0.001, "0.001"), (0.04567, "0.046")])
 def test_a_p_value_has_three_decimals(p, text):
     assert p_text(p) == text
+
+
+def test_a_page_is_recognised_as_ours():
+    Page("Title").write(Path())
+    assert is_our_page(Path("report.html"))
+
+
+@pytest.mark.parametrize(
+    "content", ["", "<html><body>Our results. Made by misclass 0.2.0.</body></html>", Page("Title").html() + "<p>Notes"]
+)
+def test_another_page_is_not_taken_for_ours(content):
+    Path("report.html").write_text(content)
+    assert not is_our_page(Path("report.html"))

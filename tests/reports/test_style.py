@@ -2,18 +2,18 @@ import io
 
 import matplotlib
 
-from misclass.reports.style import label, look, panels, shared_legend, stack_panels, styled
+from misclass.reports.style import apply_style, label, panels, series_style, shared_legend, stack_panels
 
 
 def test_the_callers_settings_are_left_as_they_were():
     with matplotlib.rc_context({"font.size": 17}):
-        with styled():
+        with apply_style():
             assert matplotlib.rcParams["font.size"] != 17
         assert matplotlib.rcParams["font.size"] == 17
 
 
 def test_a_name_with_dollar_signs_is_not_read_as_maths():
-    with styled():
+    with apply_style():
         figure, [axes] = panels(1, columns=1, width=2, height=1)
         axes.set_title(r"$5 \or $10")
         figure.savefig(io.BytesIO())
@@ -26,7 +26,7 @@ def test_panels_fill_their_grid_row_by_row():
 
 
 def test_fifty_series_all_look_different():
-    assert len({tuple(look(number).values()) for number in range(50)}) == 50
+    assert len({tuple(series_style(number).values()) for number in range(50)}) == 50
 
 
 def test_stacked_panels_lie_under_each_other_and_keep_their_legend():

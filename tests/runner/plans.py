@@ -3,8 +3,9 @@
 import numpy as np
 
 from misclass import CostMatrix
-from misclass.features.rows import Split
-from misclass.runner.units import Data, Task, Unit, Work
+from misclass.data.dataset import Dataset
+from misclass.data.rows import Split
+from misclass.runner.units import Task, Unit, Work
 from tests.helpers import COSTS, payments
 
 
@@ -17,4 +18,4 @@ def small_unit(methods=("constant",), repeat=0, rows=60, kept_models=0, **work_o
 
     tasks = [Task(method, "usual", CostMatrix(COSTS), kept_models=kept_models) for method in methods]
     work = Work(splits, seeds=[0, 1], tasks=tasks, **work_options)
-    return Unit(f"{rows} rows, repeat {repeat}", Data("payments", X, y.to_numpy()), repeat, work)
+    return Unit(f"{rows} rows, repeat {repeat}", Dataset("payments", X, y.to_numpy()), repeat, work)

@@ -31,8 +31,19 @@ from tests.helpers import (
 )
 
 pytestmark = pytest.mark.system
-STUDY = ["study", "networks", "--datasets", "german,hypothyroid", "--methods", "bp,smote,under-sampling"]
-STUDY += ["--repeats", "8", "--folds", "4", "--curve-points", "0", "--out", "out"]
+OPTIONS = [
+    "--methods",
+    "bp,smote,under-sampling",
+    "--repeats",
+    "8",
+    "--folds",
+    "4",
+    "--curve-points",
+    "0",
+    "--out",
+    "out",
+]
+STUDY = ["study", "networks", "--datasets", "german,hypothyroid", *OPTIONS]
 
 
 @pytest.fixture(scope="module")
@@ -121,7 +132,7 @@ def test_a_disk_that_takes_no_more(undisturbed):
 
 
 def test_two_commands_on_one_new_store():
-    small = [*MISCLASS, *STUDY, "--datasets", "hepatitis", "--repeats", 1, "--jobs", 1]
+    small = [*MISCLASS, "study", "networks", "--datasets", "hepatitis", *OPTIONS, "--repeats", 1, "--jobs", 1]
     with started(*small, "--out", "a", log="a.log") as first, started(*small, "--out", "b", log="b.log") as second:
         assert first.wait(300) == 0, printed("a.log")
         assert second.wait(300) == 0, printed("b.log")

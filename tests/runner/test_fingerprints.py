@@ -10,8 +10,9 @@ import grimp
 import numpy as np
 import pytest
 
+from misclass._utils.hashes import digest
 from misclass.runner import fingerprints
-from misclass.runner.fingerprints import COMPUTING_LIBRARIES, code_hash, device_fingerprint, digest, training_modules
+from misclass.runner.fingerprints import COMPUTING_LIBRARIES, code_hash, device_fingerprint, training_modules
 from tests.helpers import ROOT, activated, run
 
 # They read files, lock or start things, or load modules. torch is in `device_fingerprint`.
@@ -77,24 +78,26 @@ def test_a_copy_without_comments_docstrings_or_our_layout_has_the_same_hash_in_a
     assert printed.strip() == f"{copy.absolute() / 'runner/fingerprints.py'} {code_hash()}"
 
 
-@pytest.mark.parametrize("file", ["runner/worker.py", "threads.py", "networks/fused.py", "features/__init__.py"])
+@pytest.mark.parametrize(
+    "file", ["runner/worker.py", "_utils/threads.py", "engines/simd.py", "data/features/__init__.py"]
+)
 def test_the_hash_changes_with_code_that_training_runs(copy, file):
     append(copy / file, "\nCHANGED = True\n")
     assert fresh_hash() != code_hash()
 
 
 def test_the_hash_ignores_code_that_training_does_not_run(copy):
-    for file in ("cli/options.py", "reports/page.py", "runner/progress.py", "tracking/runs.py"):
+    for file in ("cli/__init__.py", "reports/page.py", "runner/progress.py", "tracking/runs.py"):
         append(copy / file, "\nCHANGED = True\n")
     assert fresh_hash() == code_hash()
 
 
 def test_a_new_file_in_a_new_sub_package_counts_once_it_is_imported(copy):
-    package = copy / "features/novelties"
+    package = copy / "data/features/novelties"
     package.mkdir()
-    (package / "__init__.py").write_text("from misclass.features.novelties.colour import HUES\n")
+    (package / "__init__.py").write_text("from misclass.data.features.novelties.colour import HUES\n")
     (package / "colour.py").write_text("HUES = 6\n")
-    append(copy / "features/encoder.py", "\ndef _later():\n    from misclass.features import novelties\n")
+    append(copy / "data/features/encoder.py", "\ndef _later():\n    from misclass.data.features import novelties\n")
     before = fresh_hash()
 
     (package / "colour.py").write_text("HUES = 7\n")

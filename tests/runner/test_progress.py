@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from misclass.runner import progress
-from misclass.runner.progress import Load, in_starting_order, progress_bar
+from misclass.runner.progress import Load, order_units, progress_bar
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def test_without_a_terminal_a_line_now_and_then_gives_the_time_left_by_the_units
 
 def test_after_one_unit_of_each_kind_comes_the_smaller_half_and_in_each_part_the_largest_first():
     loads = {f"size {size}": Load(size, "one kind") for size in range(1, 7)}
-    assert [loads[name].size for name in in_starting_order(loads)] == [6, 3, 2, 1, 5, 4]
+    assert [loads[name].size for name in order_units(loads)] == [6, 3, 2, 1, 5, 4]
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -46,7 +46,7 @@ def test_the_time_left_is_right_after_one_unit_of_each_kind_although_the_sizes_m
     sizes = {"wide": 50, "small": 1, "long": 10}
     seconds = {"wide": 40, "small": 100, "long": 60}
     loads = {f"{kind} {repeat}": Load(size, kind) for kind, size in sizes.items() for repeat in range(5)}
-    order = in_starting_order(loads)
+    order = order_units(loads)
     assert order[:3] == ["wide 0", "long 0", "small 0"]
 
     truly_left = []

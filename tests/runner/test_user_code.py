@@ -1,4 +1,5 @@
 import sys
+from importlib import metadata
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +12,9 @@ from sklearn.preprocessing import FunctionTransformer
 from xgboost import XGBClassifier
 
 from misclass import CostMatrix, MinimumRiskClassifier
-from misclass.runner.importing import named_estimator
 from misclass.runner.units import Task
 from misclass.runner.user_code import estimator_hash
+from misclass.runner.user_estimators import import_estimator
 from tests.helpers import COSTS, activated, run, three_classes
 from tests.runner.test_fingerprints import append, install_version
 from tests.user_modules import MYLAB, forget_user_modules, write_module
@@ -21,7 +22,7 @@ from tests.user_modules import MYLAB, forget_user_modules, write_module
 
 def hash_in_a_new_run(reference):
     forget_user_modules()
-    _, estimator = named_estimator(reference)
+    _, estimator = import_estimator(reference)
     return estimator_hash(estimator)
 
 
@@ -67,21 +68,22 @@ def test_the_hash_follows_the_users_modules_that_are_imported(file, addition, co
 
 def test_an_installed_library_counts_by_its_version(monkeypatch):
     before = estimator_hash(XGBClassifier())
-    install_version("xgboost-cpu", "99.0", monkeypatch)
+    [distribution] = set(metadata.packages_distributions()["xgboost"])  # its name differs on macOS
+    install_version(distribution, "99.0", monkeypatch)
     assert estimator_hash(XGBClassifier()) not in (before, None)
 
 
 def test_another_process_gets_the_same_hash(mylab):
     append(mylab, "\ntuned = MyModel(threshold={'a', 'b', 'c', 'd'})\n")
     program = (
-        "from misclass.runner import importing, user_code;"
-        "print(user_code.estimator_hash(importing.named_estimator('mylab:tuned')[1]))"
+        "from misclass.runner import user_code, user_estimators;"
+        "print(user_code.estimator_hash(user_estimators.import_estimator('mylab:tuned')[1]))"
     )
     assert run(sys.executable, "-P", "-c", program, env=activated()).strip() == hash_in_a_new_run("mylab:tuned")
 
 
 def test_a_file_that_is_newer_than_the_running_code_is_not_taken_for_it(mylab):
-    _, estimator = named_estimator("mylab:MyModel")
+    _, estimator = import_estimator("mylab:MyModel")
     assert estimator_hash(estimator)
     mylab.write_text(MYLAB.replace("0.5", "0.6"))
     assert estimator_hash(estimator) is None

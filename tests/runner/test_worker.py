@@ -7,13 +7,13 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 
 from misclass import CostMatrix, make_classifier
-from misclass.runner.cluster import _with_its_code
-from misclass.runner.importing import named_estimator
+from misclass._utils.options import RunOptions
+from misclass.runner.cluster import _pickle_with_user_code
 from misclass.runner.results import Store
-from misclass.runner.running import run
+from misclass.runner.scheduler import run
 from misclass.runner.units import Task
+from misclass.runner.user_estimators import import_estimator
 from misclass.runner.worker import build
-from misclass.settings import Execution
 from tests.helpers import COSTS, payments
 from tests.runner.plans import small_unit
 from tests.user_modules import forget_user_modules
@@ -33,7 +33,7 @@ def unit_with(estimator):
     [(None, True, CostMatrix(COSTS)), (OTHER_COSTS, True, OTHER_COSTS), (OTHER_COSTS, False, CostMatrix(COSTS))],
 )
 def test_an_estimator_that_takes_costs_gets_the_tasks(own_costs, keeps_own_costs, expected):
-    _, mine = named_estimator("mylab:MyModel")
+    _, mine = import_estimator("mylab:MyModel")
     pipeline = make_pipeline(mine.set_params(costs=own_costs))
     task = Task("mine", "usual", CostMatrix(COSTS), estimator=pipeline, keeps_own_costs=keeps_own_costs)
     assert build(task, 0, []).estimator[-1].costs == expected
@@ -53,10 +53,10 @@ def test_a_rerun_finds_the_results_of_an_equal_estimator_only():
 
 @pytest.mark.usefixtures("mylab")
 def test_a_class_of_the_working_folder_runs_in_a_worker_process(tmp_path):
-    _, mine = named_estimator("mylab:MyModel")
+    _, mine = import_estimator("mylab:MyModel")
     unit = unit_with(mine)
     store = Store(tmp_path / "results")
-    run([unit], store, Execution(jobs=2))
+    run([unit], store, RunOptions(jobs=2))
 
     tested = np.concatenate([split.test for split in unit.work.splits])
     [key] = unit.keys
@@ -66,8 +66,8 @@ def test_a_class_of_the_working_folder_runs_in_a_worker_process(tmp_path):
 def test_work_for_a_cluster_carries_the_users_code(mylab):
     import pickle
 
-    _, mine = named_estimator("mylab:MyModel")
-    sent = _with_its_code(unit_with(mine).work)
+    _, mine = import_estimator("mylab:MyModel")
+    sent = _pickle_with_user_code(unit_with(mine).work)
     forget_user_modules()
     mylab.unlink()
 

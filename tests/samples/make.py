@@ -11,11 +11,12 @@ from sklearn.dummy import DummyClassifier
 from sklearn.naive_bayes import GaussianNB
 
 from misclass import ScoresClassifier, save
-from misclass.methods.foreign import ForeignClassifier
-from misclass.methods.migrations import VERSION
-from misclass.methods.promise import Promise
-from misclass.methods.registry import METHODS
-from misclass.methods.storage import pack_folds
+from misclass.decision.todays_rule import TodaysRule
+from misclass.estimators.external.classifier import ForeignClassifier
+from misclass.estimators.promise import Promise
+from misclass.estimators.registry import METHODS
+from misclass.persistence.migrations import VERSION
+from misclass.persistence.storage import pack_folds
 from tests.helpers import ROOT, complaints, light, payments
 
 PER_ROW_COSTS = {"legit": {"fraud": 100}, "fraud": {"legit": "0.75 * amount", "fraud": 10}}
@@ -52,6 +53,8 @@ def fitted_models():
     known, labels = payments(8, seed=1)  # the rows that the sample is asked about
     known = pd.concat([known, X] * 3, ignore_index=True)
     models.append(light("auto", learners="logistic").fit(known, np.tile([*labels, *y], 3)))
+    models.append(light("min-risk-logistic").fit(*payments(300)))  # enough rows for fingerprints
+    models[-1].todays_rule_ = TodaysRule(("legit",), {"fraud": 0.2}, imitation=models[1])
     models[0].promise_ = Promise(0.3, 0.2, 0.45, expected_cost=0.28, actions={"fraud": 0.4, "legit": 0.6})
     return models
 

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import os
 from decimal import Decimal
 from pathlib import Path
@@ -8,9 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from misclass import MisclassWarning, save, size_limits
-from misclass.costs import matrix
-from misclass.reading import chunks
+from misclass import MisclassWarning, load, save
+from misclass._utils import size_limits
+from misclass.decision.costs import matrix
+from misclass.io.formats import chunks
 from misclass.serving import batch
 from tests.helpers import COSTS, light, payments, refusal, succeeds
 
@@ -97,14 +99,14 @@ def test_a_header_alone_and_a_row_of_gaps(model):
 
 def test_a_failure_late_in_the_file_leaves_the_old_output(model, monkeypatch):
     monkeypatch.setattr(chunks, "CHUNK_CELLS", 100)
+    succeeds("predict", "model", "new.csv", "--out", "answers.csv")
+    old = Path("answers.csv").read_text()
     NEW.assign(amount=NEW.amount.mask(NEW.index == 80)).to_csv("new.csv", index=False)
-    Path("answers.csv").write_text("old")
     assert "first in row 81" in refusal("predict", "model", "new.csv", "--out", "answers.csv")
-    assert Path("answers.csv").read_text() == "old"
+    assert Path("answers.csv").read_text() == old
 
 
-def test_missing_columns_are_named_and_the_input_is_never_overwritten(model):
-    assert "overwrite the input" in refusal("predict", "model", "new.csv", "--out", "new.csv")
+def test_missing_columns_are_named(model):
     NEW.drop(columns=["age", "amount"]).to_csv("new.csv", index=False)
     assert "no column 'age', 'amount'" in refusal("predict", "model", "new.csv")
     assert "no saved model" in refusal("predict", "nowhere", "new.csv")
@@ -152,7 +154,7 @@ def test_kept_text_is_copied_exactly_even_if_the_model_reads_it(model):
     ids = ["007", "NA", "1.0", "1e3", " padded ", ' "a", b', "two\nlines", "", "+49 170", "01/02/24", "9" * 20]
     NEW.head(len(ids)).assign(id=ids, risk="1.50").to_csv("new.csv", index=False)
     assert kept_cells("new.csv", "id", "risk") == [[text, "1.50"] for text in ids]
-    assert "apostrophe in front: 1. Give --raw" in succeeds("predict", "model", "new.csv", "--keep", "id").err
+    assert "apostrophe in front, in 'id': \"'+49 170\"" in succeeds("predict", "model", "new.csv", "--keep", "id").err
 
 
 def test_kept_values_of_stored_types_are_copied_exactly_whatever_the_chunks(model, monkeypatch):
@@ -215,3 +217,55 @@ def test_a_kept_whole_number_of_a_format_that_has_only_floats_gains_no_point():
     save(light("constant", COSTS).fit(NEW[["risk"]], payments(90)[1]), "model")
     Path("new.arff").write_text("@relation r\n@attribute id numeric\n@attribute risk numeric\n@data\n7,1\n2.5,1\n")
     assert kept_cells("new.arff", "id") == [["7"], ["2.5"]]
+
+
+@pytest.mark.parametrize("chunk_cells", [1, 1000])
+def test_a_row_of_totals_keeps_its_place_but_gets_no_action_and_uses_no_limit(model, monkeypatch, chunk_cells):
+    monkeypatch.setattr(chunks, "CHUNK_CELLS", chunk_cells)
+    rows = NEW.head(20).assign(id=[f"K{row}" for row in range(20)])
+    rows.to_csv("new.csv", index=False)
+    expected = predicted("--keep", "id", "--limit", "fraud=2")
+    total = pd.DataFrame({"id": ["Subtotal"], "amount": [rows.amount[:10].sum()]})
+    pd.concat([rows[:10], total, rows[10:]]).to_csv("new.csv", index=False)
+
+    table = predicted("--keep", "id", "--limit", "fraud=2")
+
+    assert table.loc[10].dropna().to_dict() == {"id": "Subtotal"}
+    pd.testing.assert_frame_equal(table.drop(10).reset_index(drop=True), expected)
+
+
+@pytest.fixture
+def guarded_output():
+    """Write what `predict` makes of the labels +ve and -ve, and of a column that is named like a formula."""
+    X, y = payments()
+    table = X[["risk"]].rename(columns={"risk": "-risk"}).assign(y=y.map({"fraud": "+ve", "legit": "-ve"}))
+    save(light("min-risk-logistic", effort="low").fit(table[["-risk"]], table.y), "model")
+    table.to_csv("new.csv", index=False)
+    Path("costs.csv").write_text("actual,+ve,-ve\n+ve,0,1\n-ve,1,0\n")
+    return succeeds("predict", "model", "new.csv", "--keep=-risk,y", "--out", "p.csv").err
+
+
+def test_the_guard_says_which_columns_it_changed(guarded_output):
+    assert Path("p.csv").read_text().startswith("'-risk,y,prediction")
+    assert "apostrophe in front, in '-risk', 'y', 'prediction'" in guarded_output
+    assert "--raw" in guarded_output
+
+
+@pytest.mark.usefixtures("guarded_output")
+def test_evaluate_reads_guarded_labels_actions_and_names_back():
+    roles = ["--target", "y", "--baseline", "prediction"]
+    succeeds("predict", "model", "new.csv", "--keep=-risk,y", "--out", "raw.csv", "--raw")
+    summaries = []
+    for name in ("p", "raw"):
+        succeeds("evaluate", "model", f"{name}.csv", *roles, "--out", name)
+        summaries.append(json.loads(Path(name, "summary.json").read_text()) | {"notes": None})
+    assert summaries[0] == summaries[1]
+
+
+@pytest.mark.usefixtures("guarded_output")
+def test_compare_learns_guarded_labels_without_their_apostrophes():
+    pd.read_csv("p.csv").iloc[:, :3].to_csv("p.csv", index=False)
+    roles = ["--target", "y", "--baseline", "prediction", "--costs", "costs.csv", "--out", "out"]
+    quickly = ["--methods", "constant", "--effort", "low", "--folds", 2, "--repeats", 1, "--jobs", 1, "--no-track"]
+    succeeds("compare", "p.csv", *roles, *quickly)
+    assert list(load("out").classes_) == ["+ve", "-ve"]

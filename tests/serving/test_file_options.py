@@ -11,6 +11,7 @@ from tests.helpers import COSTS, light, payments, refusal, succeeds
 
 QUICK = ["--methods", "min-risk-logistic", "--effort", "low", "--folds", 2, "--repeats", 1, "--jobs", 1, "--no-track"]
 AS_SAVED = ["--no-header", "--encoding", "windows-1250"]
+DOUBTFUL_COST = "is read as a plain fraction"  # 2% among sums of money
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +21,7 @@ def folder(tmp_path_factory):
     X, y = payments()
     table = X[["risk", "amount"]].assign(label=pd.Series(y).map({"fraud": "zły", "legit": "dobry"}))
     table.to_csv(folder / "table.zip", header=False, index=False, encoding="cp1250")
-    (folder / "costs.csv").write_text("actual,dobry,zły,note\ndobry,0,1,a lost sale\nzły,9,1-2,\n", encoding="utf-8")
+    (folder / "costs.csv").write_text("actual,dobry,zły,note\ndobry,0,2%,a lost sale\nzły,900,0,\n", encoding="utf-8")
 
     files = [folder / "table.zip", "--target", 3, "--costs", folder / "costs.csv", "--out", folder]
     succeeds("compare", *files, *AS_SAVED, "--volume", "50,000", *QUICK)
@@ -32,14 +33,14 @@ def test_compare_takes_every_row_and_says_how_it_read_the_costs(folder):
     assert summary["rows"] == len(payments()[1])
     assert summary["saving"]["per_year"] == pytest.approx(50_000 * summary["saving"]["per_row"])
     assert "In costs.csv: Remarks are skipped: 'note'." in summary["notes"]
-    assert sum("looks like a range" in warning for warning in summary["warnings"]) == 1
+    assert sum(DOUBTFUL_COST in warning for warning in summary["warnings"]) == 1
 
 
 def test_predict_takes_the_same_options_and_warns_of_other_costs(folder):
     printed = succeeds("predict", folder / "model", folder / "table.zip", *AS_SAVED, "--costs", folder / "costs.csv")
     predictions = pd.read_csv(io.StringIO(printed.out)).prediction
     assert len(predictions) == len(payments()[1])
-    assert "looks like a range" in printed.err
+    assert DOUBTFUL_COST in printed.err
 
 
 def test_predict_names_a_forgotten_option(folder):
@@ -57,4 +58,4 @@ def test_a_misspelt_column_in_a_spend_gets_a_suggestion():
 
 def test_evaluate_warns_of_other_costs(folder):
     files = [folder / "model", folder / "table.zip", "--target", 3, "--costs", folder / "costs.csv", "--out", "judged"]
-    assert "looks like a range" in succeeds("evaluate", *files, *AS_SAVED).err
+    assert DOUBTFUL_COST in succeeds("evaluate", *files, *AS_SAVED).err

@@ -1,6 +1,7 @@
 """One row gets one answer: alone or in a batch, from Python, the command, MLflow or a request, and in any format."""
 
 import contextlib
+import contextvars
 import io
 import json
 import warnings
@@ -12,6 +13,7 @@ import pyarrow as pa
 import pytest
 
 from misclass import MisclassWarning, compare, load, save
+from misclass.serving.answers import answer_request
 from misclass.tracking.loader import _load_pyfunc
 from tests.helpers import COST_FILE, COSTS, light, refusal, succeeds
 
@@ -64,10 +66,8 @@ def by_command(folder, write, name="new"):
 
 
 def by_request(folder, rows):
-    from misclass.tracking.loader import read_csv_request
-
-    model = load(folder)
-    return model.decide(read_csv_request(model, io.StringIO(rows.to_csv(index=False))))
+    answer = contextvars.copy_context().run(answer_request, load(folder), "text/csv", rows.to_csv(index=False).encode())
+    return pd.DataFrame(json.loads(answer)["predictions"])
 
 
 WAYS = {

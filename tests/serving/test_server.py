@@ -1,6 +1,11 @@
 """One real server, whose model depends on every column that it is sent."""
 
 import json
+import select
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,14 +13,17 @@ import pytest
 import requests
 from scipy.special import expit
 
-from misclass import make_classifier, save
-from misclass.serving.server import exposure_warning
+from misclass import MinimumRiskClassifier, MisclassError, make_classifier, save
+from misclass.serving.options import ServeOptions
+from misclass.serving.server import check_access
 from misclass.tracking.servers import is_healthy
-from tests.helpers import MISCLASS, eventually, free_port, refusal, started
+from tests.helpers import MISCLASS, activated, all_gone, descendants, eventually, free_port, refusal, started
 
 pytestmark = pytest.mark.system
 
 REVIEW_COSTS = {"legit": {"fraud": 10}, "fraud": {"legit": "amount", "fraud": 10}}
+TOKEN = "sesame-1"
+AUTHORISED = {"Authorization": f"Bearer {TOKEN}"}
 TOLERANCE = 1e-9
 # Each row of NEW is about one in ten to be a fraud. The code is a category, although it is sent as a number.
 NEW = pd.DataFrame(
@@ -76,20 +84,30 @@ def model():
     )
 
 
+@contextmanager
+def serving(model, folder, workers, *options):
+    """Run `misclass serve`, and give its process and its port."""
+    save(model, folder / "my model")
+    port = free_port()
+    command = [*MISCLASS, "serve", "my model", "--port", port, "--workers", workers, *options]
+    with started(*command, cwd=folder, log=folder / "server.log", env=activated(MISCLASS_TOKEN=TOKEN)) as process:
+        eventually(lambda: is_healthy(f"http://127.0.0.1:{port}/ping") or process.poll())
+        yield process, port
+
+
 @pytest.fixture(scope="module")
 def port(model, tmp_path_factory):
-    """The port on which `misclass serve` has the model."""
-    folder = tmp_path_factory.mktemp("served")
-    save(model, folder / "my model")
-    server_port = free_port()
-    command = [*MISCLASS, "serve", "my model", "--port", server_port, "--host", "127.0.0.1", "--workers", 2]
-    with started(*command, cwd=folder, log=folder / "server.log"):
-        eventually(lambda: is_healthy(f"http://127.0.0.1:{server_port}/ping"))
+    with serving(model, tmp_path_factory.mktemp("served"), workers=1) as (_, server_port):
         yield server_port
 
 
-def post(port, **request):
-    return requests.post(f"http://127.0.0.1:{port}/invocations", timeout=30, **request)
+def post(port, headers=None, **request):
+    url = f"http://127.0.0.1:{port}/invocations"
+    return requests.post(url, headers=AUTHORISED | (headers or {}), timeout=60, **request)
+
+
+def get(port, path, headers=None):
+    return requests.get(f"http://127.0.0.1:{port}{path}", headers=headers, timeout=30)
 
 
 def served_answers(port, rows, form="dataframe_records"):
@@ -182,7 +200,118 @@ def test_a_request_past_the_limit_is_refused_and_the_server_goes_on(port, send_a
     assert len(answered.json()["predictions"]) == len(NEW)
 
 
-def test_only_an_address_that_others_can_reach_is_warned_of():
-    assert [exposure_warning(host) for host in ("127.0.0.1", "::1", "localhost")] == [None] * 3
-    assert all("no authentication" in exposure_warning(host) for host in ("0.0.0.0", "::"))
+def test_a_request_without_a_content_type_gets_an_error_with_mlflows_keys(port):
+    reply = post(port, data=b"{}")
+    assert reply.status_code == 400
+    assert list(reply.json()) == ["error_code", "message"]
+
+
+def test_warnings_come_with_the_answer(port):
+    rows = pd.concat([NEW.head(1)] * 30, ignore_index=True).astype({"day": str}).assign(age=[*[30] * 29, "old"])
+    reply = post(port, json={"dataframe_records": rows.to_dict("records")})
+    assert "'old'" in reply.json()["warnings"][0]
+
+
+@pytest.mark.parametrize("authorization", [None, "Bearer", f"Bearer {TOKEN}1", f"Basic {TOKEN}", TOKEN, "Bearer é"])
+def test_a_missing_or_wrong_token_is_refused_and_not_repeated(port, authorization):
+    reply = post(port, json={}, headers={"Authorization": authorization})
+    assert (reply.status_code, reply.headers["WWW-Authenticate"]) == (401, "Bearer")
+    assert TOKEN not in reply.text
+
+
+def test_only_the_health_checks_need_no_token(port):
+    assert [get(port, path).status_code for path in ("/ping", "/health", "/version")] == [200, 200, 401]
+
+
+def test_the_version_is_mlflows(port):
+    import mlflow
+
+    assert get(port, "/version", AUTHORISED).text == mlflow.__version__
+
+
+@pytest.mark.parametrize(
+    ("host", "status"),
+    [
+        *((host, 200) for host in ["localhost", "LOCALHOST:80", "127.0.0.1:5001", "[::1]:5001"]),
+        *((host, 400) for host in ["other.invalid", "localhost.other.invalid", "127.0.0.1.other.invalid:80", "[::1"]),
+    ],
+)
+def test_on_loopback_a_foreign_host_header_is_refused(port, host, status):
+    assert get(port, "/ping", {"Host": host}).status_code == status
+
+
+def test_clients_that_stall_or_trickle_are_dropped(port):
+    head = f"POST /invocations HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {TOKEN}\r\n".encode()
+    starts = [b"", head + b"X-Slow: ", head + b"Content-Length: 100000\r\n\r\n"]
+    with ExitStack() as stack:
+        clients = [stack.enter_context(socket.create_connection(("127.0.0.1", port))) for _ in starts]
+        for client, start in zip(clients, starts, strict=True):
+            client.sendall(start)
+
+        def are_all_dropped():
+            for client in clients[1:]:
+                with suppress(ConnectionError):
+                    client.send(b"x")
+            readable, _, _ = select.select(clients, [], [], 0)
+            return len(readable) == len(clients)
+
+        assert not are_all_dropped()
+        eventually(are_all_dropped, seconds=60)
+
+
+ENDLESS = """
+import pathlib
+import time
+
+from sklearn.dummy import DummyClassifier
+
+
+class Endless(DummyClassifier):
+    def predict_proba(self, X):
+        if (X["x"] > 100).any():
+            pathlib.Path("busy").touch()
+            time.sleep(3600)
+        return super().predict_proba(X)
+"""
+
+
+@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.slow)])
+def test_an_endless_request_blocks_neither_the_health_check_nor_sigterm(workers, mylab, tmp_path, monkeypatch):
+    mylab.write_text(ENDLESS)
+    monkeypatch.syspath_prepend(tmp_path)
+    from mylab import Endless
+
+    model = MinimumRiskClassifier(Endless(), calibration=None).fit(pd.DataFrame({"x": range(40)}), ["a", "b"] * 20)
+
+    with ThreadPoolExecutor() as pool, serving(model, tmp_path, workers, "--trust", "mylab.Endless") as (process, port):
+        reply = pool.submit(post, port, json={"inputs": {"x": [101]}})
+        eventually(lambda: Path("busy").exists() or reply.done())
+        assert get(port, "/ping").ok
+
+        processes = descendants(process)
+        process.terminate()
+        assert process.wait(timeout=60) == 0
+        all_gone(processes)
+        assert reply.result().status_code == 503
+    assert "Traceback" not in Path("server.log").read_text()
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "::1", "localhost"])
+def test_loopback_needs_no_token(host, monkeypatch):
+    monkeypatch.delenv("MISCLASS_TOKEN", raising=False)
+    assert check_access(ServeOptions(model="model", host=host)) == []
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "::"])
+def test_other_addresses_need_a_token_or_the_users_word(host, monkeypatch):
+    monkeypatch.setenv("MISCLASS_TOKEN", " ")
+    with pytest.raises(MisclassError, match="Set MISCLASS_TOKEN"):
+        check_access(ServeOptions(model="model", host=host))
+    assert "no authentication" in check_access(ServeOptions(model="model", host=host, no_auth=True))[0]
+
+    monkeypatch.setenv("MISCLASS_TOKEN", TOKEN)
+    assert "no encryption" in check_access(ServeOptions(model="model", host=host))[0]
+
+
+def test_a_host_with_a_port_is_refused():
     assert "no IP address" in refusal("serve", "model", "--host", "127.0.0.1:80")

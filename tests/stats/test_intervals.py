@@ -2,11 +2,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from misclass.stats.intervals import Unit, blocks_of, estimate_mean
+from misclass.stats.intervals import Observation, blocks_of, estimate_mean
 
 
 def of_values(values, surprises=()):
-    return estimate_mean(np.asarray(values, float), np.ones(len(values)), [Unit(value, 1) for value in surprises])
+    return estimate_mean(
+        np.asarray(values, float), np.ones(len(values)), [Observation(value, 1) for value in surprises]
+    )
 
 
 @pytest.mark.parametrize("ones", [0, 1, 10, 500])

@@ -5,17 +5,18 @@ import pandas as pd
 import pytest
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 
+from misclass._utils.options import RunOptions
 from misclass.runner.results import Store
-from misclass.runner.running import run
+from misclass.runner.scheduler import run
 from misclass.runner.units import cells
-from misclass.settings import Execution
 from misclass.tracking.cells import CellLog, cell_run
 from misclass.tracking.store import TrackingError
 from tests.helpers import COSTS
 from tests.runner.plans import small_unit
 
-IN_THIS_PROCESS = Execution.checked(jobs=1)
+IN_THIS_PROCESS = RunOptions.checked(jobs=1)
 
 
 class RecordingTracker:
@@ -39,7 +40,7 @@ def test_a_cells_run_has_every_fold_and_the_first_folds_model_and_answers(result
     units = [small_unit(["min-risk-logistic"], repeat, kept_models=1) for repeat in (0, 1)]
     run(units, results, IN_THIS_PROCESS)
     [entries] = cells(units).values()
-    logged = cell_run(entries, results, seed=7)
+    logged = cell_run(entries, results, seed=7, is_public=True)
 
     assert {"dataset": "payments", "seed": 7, "repeats": 2, "folds": 2}.items() <= logged.params.items()
     scores = pd.read_csv(io.BytesIO(logged.files["scores.csv"]))
@@ -61,9 +62,8 @@ def test_a_run_lasts_as_long_as_its_work_did_and_the_stored_results_do_not_say_s
     assert cell_run(entries, Store(results.folder), seed=0).seconds == 0
 
 
-def test_a_users_parameters_and_columns_are_not_lost_to_ours_of_the_same_names(results):
+def test_a_users_parameters_are_not_lost_to_ours_of_the_same_names(results):
     unit = small_unit(kept_models=1)
-    unit.data.X["actual"] = 7
     [task] = unit.work.tasks
     task.estimator = CalibratedClassifierCV(GaussianNB(), method="isotonic", cv=2)
     run([unit], results, IN_THIS_PROCESS)
@@ -71,9 +71,20 @@ def test_a_users_parameters_and_columns_are_not_lost_to_ours_of_the_same_names(r
     logged = cell_run(entries, results, seed=0)
 
     assert {"method": task.method, "estimator.method": "isotonic", "cv": 2}.items() <= logged.params.items()
-    header, first_row, *_ = logged.files["predictions.csv"].decode().splitlines()
-    assert header.endswith(",actual,actual,prediction")
-    assert first_row.split(",")[-3] == "7"
+
+
+@pytest.mark.parametrize(
+    ("estimator", "model_files"), [(None, {"folds/repeat-0.zip"}), (KNeighborsClassifier(), set())], ids=["ours", "own"]
+)
+def test_a_run_holds_no_row_of_a_users_table(results, estimator, model_files):
+    unit = small_unit(kept_models=1)
+    unit.work.tasks[0].estimator = estimator
+    run([unit], results, IN_THIS_PROCESS)
+    [entries] = cells([unit]).values()
+    logged = cell_run(entries, results, seed=0)
+
+    assert set(logged.files) == {"scores.csv", "costs.json", *model_files}
+    assert (logged.model is not None) == bool(model_files)
 
 
 def test_a_cell_is_logged_once_when_its_last_repeat_is_in(results):

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from misclass import MisclassError
-from misclass.tracking.executions import executing
+from misclass.tracking.executions import track_execution
 from misclass.tracking.runs import Run
 from tests.helpers import mlflow_runs
 
@@ -16,7 +16,7 @@ from tests.helpers import mlflow_runs
     ],
 )
 def test_an_executions_run_ends_as_its_work_does(store, error, status, message):
-    with pytest.raises(type(error)), executing("trials"):
+    with pytest.raises(type(error)), track_execution("trials"):
         raise error
     [run] = mlflow_runs("executions")
     assert (run.info.status, run.data.tags.get("misclass.error")) == (status, message)
@@ -25,14 +25,14 @@ def test_an_executions_run_ends_as_its_work_does(store, error, status, message):
 def test_a_later_report_joins_the_training_once_and_the_wait_is_no_part_of_the_duration(store, monkeypatch):
     clock = SimpleNamespace(now=1000, time=lambda: clock.now, strftime=lambda _: "today")
     monkeypatch.setattr("misclass.tracking.executions.time", clock)
-    with executing("trials", started=clock.now) as training:
+    with track_execution("trials", started=clock.now) as training:
         training.plan("abc", 1)
         clock.now += 60
     training.awaits_report()
     clock.now += 500
 
     def reporting(plan):
-        with executing("trials", trained_plan=plan) as execution:
+        with track_execution("trials", trained_plan=plan) as execution:
             clock.now += 5
             return execution.run_id
 
@@ -44,7 +44,7 @@ def test_a_reused_run_keeps_its_users_description_and_links_to_its_first_and_lat
     monkeypatch.setattr("misclass.tracking.executions._MOST_REPORT_LINES", 3)
     executions = []
     for number in range(4):
-        with executing("trials") as execution:
+        with track_execution("trials") as execution:
             execution.plan("abc", 1)
             run_id = execution.log("key", lambda: Run("cell", {}, {}, []), {"ratio": 0.5})
         executions.append(execution.run_id)

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from misclass import CostMatrix
-from misclass.runner.units import Data
-from misclass.tracking.flow_run import FlowRun, inside
+from misclass.data.dataset import Dataset
+from misclass.tracking.flow_run import FlowRun, enter_flow_run
 from misclass.tracking.lineage import cost_parameters, dataset_input, origin_tags
 from tests.helpers import COSTS, payments, run
 
@@ -47,7 +47,7 @@ def test_a_command_is_logged_without_its_secrets(monkeypatch, arguments, logged)
 
 
 def test_a_flow_run_is_named_only_inside_it():
-    with inside(FlowRun("7", "wise-auk", None, "python -m flows.compare")):
+    with enter_flow_run(FlowRun("7", "wise-auk", None, "python -m flows.compare")):
         tags = origin_tags()
     assert (tags["prefect.flow_run_id"], tags["mlflow.source.name"]) == ("7", "python -m flows.compare")
     assert "prefect.flow_run_id" not in origin_tags()
@@ -67,7 +67,7 @@ def test_mlflow_reads_a_tables_source_and_columns():
     import mlflow.data
 
     X, y = payments()
-    dataset = dataset_input(Data("payments", X, y.to_numpy()), "table.csv").dataset
+    dataset = dataset_input(Dataset("payments", X, y.to_numpy()), "table.csv").dataset
     assert mlflow.data.get_source(dataset).uri == str(Path("table.csv").absolute())
     schema = mlflow.types.Schema.from_json(json.dumps(json.loads(dataset.schema)["mlflow_colspec"]))
     assert schema.input_names() == list(X)

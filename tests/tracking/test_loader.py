@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from mlflow.exceptions import MlflowException
 
 from misclass import save
 from misclass.tracking.loader import _load_pyfunc
@@ -30,6 +31,8 @@ def as_mlflow_parses(**request):
         {"inputs": COLUMNS},
         {"inputs": [{"risk": 0.5, "channel": None}, {"risk": None, "channel": "web"}]},
         {"instances": [{"risk": 0.5, "channel": None}, {"risk": None, "channel": "web"}]},
+        {"inputs": [{"RISK": 0.5, "channel": None}, {"risk": None, "Channel": "web"}]},
+        {"dataframe_records": [{"RISK": 0.5, "channel": None}, {"risk": None, "Channel": "web"}]},
     ],
 )
 def test_columns_and_records_with_gaps_are_read_as_a_table(model, body):
@@ -37,9 +40,13 @@ def test_columns_and_records_with_gaps_are_read_as_a_table(model, body):
     np.testing.assert_allclose(answers.probability_fraud, model.predict_proba(pd.DataFrame(COLUMNS))[:, 0])
 
 
-def test_columns_of_unequal_length_are_the_clients_mistake(model):
-    from mlflow.exceptions import MlflowException
+def test_instances_that_mlflow_has_merged_into_one_row_are_refused(model):
+    rows = [{"risk": 0.5, "channel": "web"}, {"RISK": 2, "CHANNEL": "shop"}]
+    with pytest.raises(MlflowException, match="'risk' twice"):
+        _load_pyfunc("model").predict(as_mlflow_parses(instances=rows))
 
+
+def test_columns_of_unequal_length_are_the_clients_mistake(model):
     with pytest.raises(MlflowException, match="not a table") as caught:
         _load_pyfunc("model").predict({"risk": [1, 2], "channel": ["web"]})
     assert caught.value.get_http_status_code() == 400

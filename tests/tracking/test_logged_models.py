@@ -12,7 +12,7 @@ import pytest
 from sklearn.frozen import FrozenEstimator
 
 from misclass import MinimumRiskClassifier, load, save
-from misclass.tracking.environment import SERVING_LIBRARIES, declare, wheel
+from misclass.tracking.environment import SERVING_LIBRARIES, declare_environment, wheel
 from misclass.tracking.runs import Run, Tracker
 from tests.helpers import COSTS, ROOT, light, payments, run
 
@@ -60,7 +60,7 @@ def test_the_library_of_a_users_estimator_is_declared():
     X, y = payments()
     estimator = BalancedBaggingClassifier(n_estimators=1, random_state=0).fit(X[["risk"]], y)
     save(MinimumRiskClassifier(FrozenEstimator(estimator), costs=COSTS).fit(X[["risk"]], y), "model")
-    declare(Path("model"), "https://example.invalid/misclass.whl")
+    declare_environment(Path("model"), "https://example.invalid/misclass.whl")
 
     requirements = Path("model/requirements.txt").read_text().splitlines()
     assert f"imbalanced-learn=={metadata.version('imbalanced-learn')}" in requirements

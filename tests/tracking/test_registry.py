@@ -1,3 +1,4 @@
+import html
 import json
 from pathlib import Path
 from typing import NamedTuple
@@ -5,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pytest
+from markdown_it import MarkdownIt
 
 from misclass import MisclassError, compare
 from misclass.tracking import registry
-from misclass.tracking.links import escaped
+from misclass.tracking.links import escape_markdown
 from misclass.tracking.runs import Run, Tracker
 from misclass.tracking.store import TrackingError
 from tests.helpers import COSTS, light, mlflow_runs, payments, succeeds
@@ -25,6 +27,25 @@ def test_a_name_that_would_break_an_address_or_a_search_is_refused(name):
         registry.require_name(name)
 
 
+@pytest.mark.parametrize(
+    "twin", ["loans\n", "loans\r", " loans", "loans ", "my  loans", "lo\u200bans", "my\xa0loans", "pre\u0302ts"]
+)
+def test_a_name_that_only_looks_like_another_is_refused(twin):
+    with pytest.raises(MisclassError, match="cannot name a registered model"):
+        registry.require_name(twin)
+
+
+@pytest.mark.parametrize(
+    "text", ["![x](http://127.0.0.1/x.png) <b>*a*</b> &amp; `b`", "1. a", "- a", "---", "# a", "> a", "a\\_b"]
+)
+def test_a_users_text_stays_text_in_a_versions_description(store, text):
+    store.client.create_registered_model("prêts")
+    store.client.create_model_version("prêts", "elsewhere")
+    registry.record(store, "prêts", "1", "duel.", {}, text)
+    description = store.client.get_model_version("prêts", "1").description
+    assert MarkdownIt().render(description) == f"<p>{html.escape(text)}</p>\n"
+
+
 def test_a_run_is_registered_once_and_the_alias_moves_only_when_asked(store):
     tracker = Tracker(store, "trials")
     model = light("constant", COSTS).fit(*payments())
@@ -34,9 +55,9 @@ def test_a_run_is_registered_once_and_the_alias_moves_only_when_asked(store):
         return registry.register(store, "my model", run_id, tracker.model_uri(run_id, model))
 
     assert [register("first"), register("second"), register("first")] == ["1", "2", "1"]
-    assert registry.champion(store, "my model") is None
-    registry.crown(store, "my model", "1")
-    assert str(registry.champion(store, "my model").version) == "1"
+    assert registry.find_champion(store, "my model") is None
+    registry.set_champion(store, "my model", "1")
+    assert str(registry.find_champion(store, "my model").version) == "1"
 
 
 def test_a_record_replaces_its_own_tags_and_adds_to_the_description(store):
@@ -70,9 +91,9 @@ def test_the_files_and_the_version_say_what_happened_to_the_champion_also_when_m
     figures = result.summary["challenge"]
     assert figures.items() >= {"outcome": "won", "opponent": "1", "champion": "2", "new_rows": 120}.items()
     assert 0 < figures["saving_low"] < figures["saving"] < figures["saving_high"]
-    version = registry.champion(store, "fraud")
+    version = registry.find_champion(store, "fraud")
     assert version.description.startswith("min-risk-logistic, trained on 200 rows")
-    assert version.description.endswith(result.summary["registry"])
+    assert version.description.endswith(escape_markdown(result.summary["registry"]))
     assert version.tags["misclass.challenge.told_by"] == "id"
     assert float(version.tags["misclass.challenge.saving"]) == figures["saving"]
 
@@ -88,7 +109,7 @@ def test_the_files_and_the_version_say_what_happened_to_the_champion_also_when_m
         assert run.data.metrics.items() >= honest.items()
         descriptions.append(run.data.tags["mlflow.note.content"])
     advice, saving, cost = result.findings[:3]
-    assert all(escaped(f"{advice} {saving} {cost}") in description for description in descriptions)
+    assert all(escape_markdown(f"{advice} {saving} {cost}") in description for description in descriptions)
     first_summary = store.download(f"runs:/{first.info.run_id}/summary.json", Path("first"))
     assert json.loads(first_summary.read_text())["rows"] == 80
 
@@ -104,7 +125,8 @@ def test_the_champion_moves_only_for_a_challenger_that_is_cheaper_on_new_rows(st
         """Compare on the tables together, with the rows in reverse, since their order must not matter."""
         X = pd.concat([X for X, _ in tables], ignore_index=True).iloc[::-1]
         y = pd.concat([y for _, y in tables], ignore_index=True).iloc[::-1]
-        result = compare(X, y, COSTS, methods=method, repeats=1, jobs=1, register_as="fraud model")
+        # The signal in these tables is strong enough to be doubted.
+        result = compare(X, y, COSTS, methods=method, repeats=1, jobs=1, register_as="fraud model", accept="leak:risk")
         aliases = store.client.get_registered_model("fraud model").aliases
         return Challenge(result.summary["registry"], str(aliases["champion"]))
 

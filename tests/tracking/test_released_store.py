@@ -38,7 +38,7 @@ def challenge(table):
 
 
 def champion_version():
-    return str(registry.champion(TrackingStore(), "loans").version)
+    return str(registry.find_champion(TrackingStore(), "loans").version)
 
 
 @pytest.mark.parametrize("model", [CHAMPION, "models:/loans/1", "out", "out/model"])

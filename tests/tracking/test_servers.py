@@ -4,7 +4,7 @@ import psutil
 import pytest
 
 from misclass import MisclassError
-from misclass.tracking.servers import is_healthy, require_free, running_server
+from misclass.tracking.servers import is_healthy, require_free, run_server
 from tests.helpers import all_gone, free_port
 
 # It takes `--host HOST --port PORT`, and starts a helper process as real servers do.
@@ -21,7 +21,7 @@ def test_a_server_answers_inside_the_block_and_is_gone_with_its_helpers_after_it
     Path("tiny_server.py").write_text(SERVER)
     port = free_port()
 
-    with running_server("tiny_server", [], port, health_path="/"):
+    with run_server("tiny_server", [], port, health_path="/"):
         helper = psutil.Process(int(Path("helper.pid").read_text()))
         assert is_healthy(f"http://127.0.0.1:{port}/")
         assert not is_healthy(f"http://127.0.0.1:{port}/no-such-page")
@@ -34,6 +34,6 @@ def test_a_server_answers_inside_the_block_and_is_gone_with_its_helpers_after_it
 
 def test_a_server_that_fails_to_start_is_quoted():
     Path("broken_server.py").write_text("raise SystemExit('The disk is full.')")
-    server = running_server("broken_server", [], free_port(), health_path="/")
+    server = run_server("broken_server", [], free_port(), health_path="/")
     with pytest.raises(MisclassError, match=r"broken_server did not start:\nThe disk is full"), server:
         pass

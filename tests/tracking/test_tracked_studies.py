@@ -21,14 +21,19 @@ from tests.helpers import (
     eventually,
     free_port,
     mlflow_runs,
+    payments,
     refusal,
     started,
     succeeds,
 )
 
 pytestmark = pytest.mark.system
-STUDY = ["study", "networks", "--datasets", "hepatitis", "--methods", "bp,soft-ensemble", "--repeats", 2]
-STUDY += ["--curve-points", 0, "--jobs", 1, "--out", "out"]
+
+
+def study(methods="bp,soft-ensemble", datasets="hepatitis", out="out"):
+    """The arguments of a small study."""
+    small = ["--repeats", 2, "--curve-points", 0, "--jobs", 1]
+    return ["study", "networks", "--datasets", datasets, "--methods", methods, "--out", out, *small]
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +41,7 @@ def finished(tmp_path_factory):
     folder = tmp_path_factory.mktemp("finished")
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
-        succeeds(*STUDY)
+        succeeds(*study())
     return folder
 
 
@@ -50,35 +55,53 @@ def runs_by_method():
     return {run.data.params["method"]: run for run in mlflow_runs("networks")}
 
 
-def test_a_run_has_its_parameters_scores_costs_and_networks(moved, finished, request):
-    import mlflow
-
+@pytest.fixture
+def original_gone(finished, moved):
     hidden = finished.rename(f"{finished}-gone")
-    request.addfinalizer(lambda: hidden.rename(finished))
+    yield
+    hidden.rename(finished)
 
-    store = TrackingStore()
+
+def test_a_run_has_its_parameters_and_its_origin(moved):
     run = runs_by_method()["soft-ensemble"]
-    scores = pd.read_csv("out/scores.csv").query("method == 'soft-ensemble'")
-    assert {"dataset": "hepatitis", "setting": "c", "epochs": "200", "repeats": "2"}.items() <= run.data.params.items()
-    assert len(run.data.params["data_hash"]) == 24
-    assert run.data.metrics["cost"] == pytest.approx(scores.cost.mean())
     [dataset] = run.inputs.dataset_inputs
+    assert {"dataset": "hepatitis", "setting": "c", "epochs": "200", "repeats": "2"}.items() <= run.data.params.items()
     assert (dataset.dataset.name, dataset.dataset.digest) == ("hepatitis", run.data.params["data_hash"])
     assert run.data.tags["mlflow.source.name"].startswith("misclass study networks --datasets hepatitis")
+
+
+def test_a_runs_costs_are_those_of_the_scores(moved):
+    run = runs_by_method()["soft-ensemble"]
+    costs = pd.read_csv("out/scores.csv").query("method == 'soft-ensemble'").cost
+    history = TrackingStore().client.get_metric_history(run.info.run_id, "fold_cost")
+    assert run.data.metrics["cost"] == pytest.approx(costs.mean())
+    assert [metric.value for metric in sorted(history, key=lambda metric: metric.step)] == list(costs)
+
+
+def test_a_run_and_its_execution_have_the_cost_ratio(moved):
     repeat_costs = pd.read_csv("out/scores.csv").pivot_table("cost", "repeat", "method")
     ratio = (repeat_costs["soft-ensemble"] / repeat_costs["bp"]).mean()
     [execution] = mlflow_runs("executions")
-    assert run.data.metrics["cost_ratio_to_bp"] == pytest.approx(ratio)
+    assert runs_by_method()["soft-ensemble"].data.metrics["cost_ratio_to_bp"] == pytest.approx(ratio)
     assert execution.data.metrics["soft-ensemble.two_class_c"] == pytest.approx(ratio)
-    history = sorted(store.client.get_metric_history(run.info.run_id, "fold_cost"), key=lambda metric: metric.step)
-    assert [metric.value for metric in history] == list(scores.cost)
 
+
+def test_a_run_has_every_folds_network(moved, original_gone):
+    store = TrackingStore()
+    run = runs_by_method()["soft-ensemble"]
     files = Path(store.client.download_artifacts(run.info.run_id, ""))
     networks = load_folds(files / "folds/repeat-1.zip")
     assert len(networks) == 10
     costs_of_repeat = json.loads((files / "costs.json").read_text())
     assert networks[0].costs_ == CostMatrix(costs_of_repeat["1"]["costs"])
 
+
+def test_a_runs_model_gives_its_logged_answers_and_names_the_moved_wheel(moved, original_gone):
+    import mlflow
+
+    store = TrackingStore()
+    run = runs_by_method()["soft-ensemble"]
+    files = Path(store.client.download_artifacts(run.info.run_id, ""))
     logged = pd.read_csv(files / "predictions.csv")
     with store.as_default():
         for address in (run.data.tags["misclass.model_uri"], f"runs:/{run.info.run_id}/model"):
@@ -89,17 +112,29 @@ def test_a_run_has_its_parameters_scores_costs_and_networks(moved, finished, req
         *_, wheel_url = (folder / "requirements.txt").read_text().splitlines()
         assert wheel_url == next(Path("mlruns").absolute().rglob("*.whl")).as_uri()
 
-    succeeds(*STUDY, "--methods", "smote")
-    assert not finished.exists(), "a new run was written to where the store used to be"
+
+def test_a_new_run_is_not_written_to_where_the_store_used_to_be(moved, finished, original_gone):
+    succeeds(*study("smote"))
+    assert not finished.exists()
+
+
+def test_no_artifact_holds_a_row_of_a_users_table(moved):
+    X, y = payments(60)
+    X.assign(label=y).to_csv("mine.csv", index=False)
+    succeeds(*study("bp", "mine.csv:label", "mine"))
+
+    [run] = [run for run in mlflow_runs("networks") if run.data.params["dataset"] == "mine"]
+    files = {file.path for file in TrackingStore().client.list_artifacts(run.info.run_id)}
+    assert files == {"scores.csv", "costs.json", "folds", "model"}
 
 
 def test_a_cell_is_logged_once_even_after_a_crash_in_the_middle_of_its_run(moved, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Tracker, "_log_model", lambda *_, **__: os.stat("a crash"))
-        assert "Finished work is kept" in refusal(*STUDY, "--methods", "bp,smote")
+        assert "Finished work is kept" in refusal(*study("bp,smote"))
     assert runs_by_method()["smote"].info.status == "RUNNING"
-    succeeds(*STUDY, "--methods", "bp,smote")
-    succeeds(*STUDY, "--out", "another")
+    succeeds(*study("bp,smote"))
+    succeeds(*study(out="another"))
     assert [run.info.status for run in mlflow_runs("networks")] == ["FINISHED"] * 3
 
     store = TrackingStore()

@@ -1,5 +1,6 @@
 """The commands. They hold no logic, and import the rest only when they run, so `--help` is instant."""
 
+import io
 import os
 import signal
 import sys
@@ -8,20 +9,22 @@ from typing import Annotated, NoReturn
 import typer
 
 from misclass import __version__
-from misclass.cli import comparing, data, evaluating, studying, using
+from misclass._utils.processes import collect_garbage_less
+from misclass._utils.spelling import Interface, spelling_for
+from misclass.cli import browse, compare, costs, data, evaluate, predict, study
 from misclass.errors import MisclassError
-from misclass.starting import collect_garbage_less
 
 _EXIT_USER_ERROR = 2
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(comparing.compare)
-app.command()(using.predict)
-app.command()(using.serve)
-app.command()(evaluating.evaluate)
-app.command()(studying.study)
-app.command()(using.methods)
-app.command()(using.ui)
+app.command()(costs.costs)
+app.command()(compare.compare)
+app.command()(predict.predict)
+app.command()(predict.serve)
+app.command()(evaluate.evaluate)
+app.command()(study.study)
+app.command()(browse.methods)
+app.command()(browse.ui)
 app.add_typer(data.app, name="data")
 
 
@@ -41,8 +44,11 @@ def main() -> None:
     """Run a command. A user's mistake is printed without a traceback, and exits with 2."""
     collect_garbage_less()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # `kill` then cleans up as Ctrl-C does
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a label
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="misclass")
+        with spelling_for(Interface.COMMAND):
+            app(prog_name="misclass")
     except MisclassError as error:
         _fail(str(error))
     except MemoryError:

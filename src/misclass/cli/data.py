@@ -25,12 +25,12 @@ def list_sets() -> None:
 @app.command()
 def fetch(names: Annotated[list[str], Argument(metavar="NAME...")]) -> None:
     """Put data sets in the cache, and check their hashes."""
-    from misclass.datasets import catalogue, fetching
+    from misclass.datasets import catalogue, downloads
     from misclass.errors import require_known
 
     require_known("data set", names, catalogue.catalogue())
     for name in names:
-        paths = [str(path) for path in fetching.fetch(name).values()]
+        paths = [str(path) for path in downloads.fetch(name).values()]
         print(f"{name}: {', '.join(paths) or 'generated when it is needed'}")
 
 
@@ -41,7 +41,7 @@ def export(
     variant: Annotated[str | None, Option(help="See `misclass data list`.")] = None,
 ) -> None:
     """Write a data set as one table, with its labels in the column `class`."""
-    from misclass.studies.export import export_dataset
+    from misclass.papers.export import export_dataset
 
     n_rows = export_dataset(name, variant, file)
     print(f"Wrote {n_rows:,} rows to {file}; the target is `class`.")

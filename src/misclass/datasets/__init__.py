@@ -1,1 +1,1 @@
-"""The public data sets: `catalogue` describes each, `fetching` finds its files, and `loading` makes a table of them."""
+"""The public data sets: `catalogue` describes each, `downloads` gets its files, and `recipes` makes its table."""

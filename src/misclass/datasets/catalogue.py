@@ -96,7 +96,7 @@ class Expected(_StrictModel):
     classes: dict[str, int] = {}
 
 
-class Entry(_StrictModel):
+class CatalogueEntry(_StrictModel):
     """One data set.
 
     Attributes
@@ -151,13 +151,13 @@ class Entry(_StrictModel):
 
 
 @cache
-def catalogue() -> dict[str, Entry]:
+def catalogue() -> dict[str, CatalogueEntry]:
     """Give every entry, by name."""
     text = Path(__file__).with_name("catalogue.yaml").read_text(encoding="utf-8")
-    return {name: Entry(**fields) for name, fields in yaml.safe_load(text).items()}
+    return {name: CatalogueEntry(**fields) for name, fields in yaml.safe_load(text).items()}
 
 
-def entry(name: str) -> Entry:
+def entry(name: str) -> CatalogueEntry:
     """Give one entry, or raise an error that suggests the closest name."""
     require_known("data set", [name], catalogue())
     return catalogue()[name]

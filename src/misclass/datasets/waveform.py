@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from misclass.arrays import Array
+from misclass._utils.arrays import Array
 
 _POINTS = range(1, 22)  # where the waves are measured; each point is a column
 _WAVE_HEIGHT = 6

@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 
-from misclass.features.design import Design
-from misclass.features.rows import Rows
+from misclass.data.features.design import Design
+from misclass.data.rows import Rows
 from misclass.learners.validation import Candidate, Validation
 
 _MOST_DESIGN_CELLS = 2_500_000_000  # 10 GB, of which each fold needs a copy

@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misclass.arrays import Array
-from misclass.deadlines import NEVER, Deadline, OutOfTime
+from misclass._utils.arrays import Array
+from misclass._utils.deadlines import NEVER, Deadline, OutOfTime
+from misclass._utils.storable import storable
+from misclass.data.rows import Rows
 from misclass.errors import MisclassError
-from misclass.features.rows import Rows
 from misclass.learners.calibration import Sigmoid
 from misclass.learners.models import Model
 from misclass.learners.registry import LEARNERS, fit_candidate
 from misclass.learners.validation import Candidate, Validation, is_as_good, is_enough_to_judge, log_loss
-from misclass.storable import storable
 
-_PRIOR_ROWS = 0.5  # credited to each learner, which evens the weights while the evidence is thin
+_PRIOR_ROWS = 0.5  # a Dirichlet prior: pseudo-rows for each learner, which even the weights on small tables
 _LEAST_WEIGHT = 0.01  # below it a learner is not worth its time and space
 _ITERATIONS = 500
 
@@ -38,7 +38,7 @@ class Blend:
         return self.final(np.average(calibrated, axis=0, weights=self.weights))
 
 
-class Blending(NamedTuple):
+class BlendResult(NamedTuple):
     """A blend, and how it came about."""
 
     candidate: Candidate
@@ -46,7 +46,7 @@ class Blending(NamedTuple):
     skipped: dict[str, str]  # why
 
 
-def blend(names: list[str], validation: Validation, deadline: Deadline = NEVER) -> Blending:
+def blend(names: list[str], validation: Validation, deadline: Deadline = NEVER) -> BlendResult:
     """Fit and blend the named learners. One that does not apply, fails or is late is skipped.
 
     Until one has been fitted, the deadline does not count.
@@ -70,7 +70,7 @@ def blend(names: list[str], validation: Validation, deadline: Deadline = NEVER) 
         calibrated.append(calibrator(candidate.validated))
 
     is_slow = np.array([LEARNERS[name].is_slow_to_answer for name in candidates])
-    weights = weights_without_idlers(np.array(calibrated), validation.held, is_slow)
+    weights = prune_and_weigh(np.array(calibrated), validation.held, is_slow)
     weights[weights < _LEAST_WEIGHT] = 0
     weights /= weights.sum()
     mixed = np.tensordot(weights, np.array(calibrated), axes=1)
@@ -79,11 +79,11 @@ def blend(names: list[str], validation: Validation, deadline: Deadline = NEVER) 
     kept = np.flatnonzero(weights)
     model = Blend([models[index] for index in kept], [calibrators[index] for index in kept], weights[kept], final)
     weight_by_name = dict.fromkeys(names, 0.0) | dict(zip(candidates, weights.tolist(), strict=True))
-    return Blending(Candidate(model, final(mixed)), weight_by_name, skipped)
+    return BlendResult(Candidate(model, final(mixed)), weight_by_name, skipped)
 
 
-def weights_without_idlers(probabilities: Array, rows: Rows, is_slow: Array) -> Array:
-    """Give the `mixture_weights`, with 0 for slow models that hardly help. Few mistakes cannot show that."""
+def prune_and_weigh(probabilities: Array, rows: Rows, is_slow: Array) -> Array:
+    """Give the `mixture_weights`, with 0 for slow models that hardly help, if there are enough rows to tell."""
 
     def weights_of(is_kept: Array) -> Array:
         weights = np.zeros(len(is_kept))

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from misclass.arrays import Array, in_blocks
-from misclass.compiling import kernel
+from misclass._utils.arrays import Array, in_blocks
+from misclass._utils.jit import kernel
 
 MOST_LEAVES = 64  # of a tree, since each is one bit
 _ROWS_AT_ONCE = 256
@@ -64,11 +64,6 @@ class Trees(NamedTuple):
         """The fields that the kernel takes, in its order. numba is slow to unpack a named tuple."""
         _, _, *arrays = self
         return tuple(arrays)
-
-    @property
-    def splits_on_numbers(self) -> Array:
-        """Which splits have a threshold, rather than a set of categories."""
-        return np.diff(self.first_words) == 0
 
 
 def read_trees(text: str) -> Trees:

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from scipy.optimize import minimize
 
-from misclass.arrays import Array, normalised, softmax
-from misclass.features.rows import Rows
-from misclass.storable import storable
+from misclass._utils.arrays import Array, normalise, softmax
+from misclass._utils.storable import storable
+from misclass.data.rows import Rows
 
 
 def fit_scores(scores: Array, rows: Rows, pull: float, bias_pull: float) -> tuple[float, Array]:
@@ -21,8 +21,8 @@ def fit_scores(scores: Array, rows: Rows, pull: float, bias_pull: float) -> tupl
     rows : Rows
         Their classes and weights.
     pull, bias_pull : float
-        How strongly the slope is pulled towards 1, and the biases towards 0. The pulls are fixed, so the rows
-        outweigh them as they grow in number.
+        The L2 penalties that pull the slope towards 1 and the biases towards 0. They are fixed, so they matter less
+        the more rows there are.
 
     Returns
     -------
@@ -94,7 +94,7 @@ class Isotonic:
     def __call__(self, probabilities: Array) -> Array:
         """Calibrate probabilities."""
         pairs = zip(probabilities.T, self.corners, strict=True)
-        return normalised(np.column_stack([np.interp(stated, *corners) for stated, corners in pairs]))
+        return normalise(np.column_stack([np.interp(stated, *corners) for stated, corners in pairs]))
 
 
 Calibrator = Sigmoid | Isotonic

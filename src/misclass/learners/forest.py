@@ -7,17 +7,17 @@ from typing import Self
 
 import numpy as np
 
-from misclass.arrays import Array, in_blocks, normalised
-from misclass.compiling import kernel
-from misclass.deadlines import checkpoint
-from misclass.features.design import Design, design_matrix
-from misclass.features.rows import Rows
+from misclass._utils.arrays import Array, in_blocks, normalise
+from misclass._utils.deadlines import checkpoint
+from misclass._utils.jit import kernel
+from misclass._utils.seeds import generator
+from misclass._utils.storable import storable
+from misclass._utils.threads import map_in_threads
+from misclass.data.features.design import Design, design_matrix
+from misclass.data.rows import Rows
 from misclass.learners.base import DesignLearner
-from misclass.learners.random_trees import COLUMN, LEFT, RIGHT, Tree, grow, smallest_to_split, smoothed
+from misclass.learners.random_trees import COLUMN, LEFT, RIGHT, Tree, grow, smallest_to_split, smooth
 from misclass.learners.validation import Candidate, Fold, Validation
-from misclass.seeds import generator
-from misclass.storable import storable
-from misclass.threads import threaded
 
 _LARGE = 20_000  # rows
 _MANY_CLASSES = 10
@@ -71,7 +71,7 @@ class Forest:
         def sum_leaves(block: Array) -> Array:
             return _sum_leaves(self.design.matrix(block), self.roots, self.nodes, self.thresholds, self.shares)
 
-        return normalised(in_blocks(sum_leaves, x))
+        return normalise(in_blocks(sum_leaves, x))
 
 
 def _with_pure_leaves_shared(leaves: Array) -> tuple[Array, Array]:
@@ -84,7 +84,7 @@ def _with_pure_leaves_shared(leaves: Array) -> tuple[Array, Array]:
 
 @kernel(boundscheck=True)
 def _sum_leaves(x: Array, roots: Array, nodes: Array, thresholds: Array, shares: Array) -> Array:
-    """All rows that are not yet in a leaf take a step at once, so that none waits for its last one."""
+    """Sum the leaves. All rows go down one level at a time, so that the processor can overlap their steps."""
     sums = np.zeros((len(x), shares.shape[1]))
     node_of_row = np.empty(len(x), np.uint32)
     walking = np.empty(len(x), np.uint32)
@@ -124,8 +124,8 @@ class ForestLearner(DesignLearner):
                 usual_count = 40 if fold.test is not None else 60 if is_large else 100
                 n_trees = int(usual_count * validation.effort**0.7)
                 seed = validation.seed_for("forest", fold)
-                grown[fold.number] = _grown(fold.train, n_trees, smoothing, validation.effort, seed)
-            trees = [smoothed(tree, smoothing) for tree in grown[fold.number]]
+                grown[fold.number] = _grow_trees(fold.train, n_trees, smoothing, validation.effort, seed)
+            trees = [smooth(tree, smoothing) for tree in grown[fold.number]]
             return Forest.of(Design.of(fold.train, robust=True), trees)
 
         # Slight smoothing cuts little off, and leaves no leaf pure, which makes a large model.
@@ -133,7 +133,7 @@ class ForestLearner(DesignLearner):
         return validation.search(fit_fold, [0.0, *slight, 30.0, 100.0, 300.0], refit=True)
 
 
-def _grown(rows: Rows, n_trees: int, least_smoothing: float, effort: float, seed: int) -> list[Tree]:
+def _grow_trees(rows: Rows, n_trees: int, least_smoothing: float, effort: float, seed: int) -> list[Tree]:
     columns = np.ascontiguousarray(design_matrix(rows, robust=True).T)
     y = rows.y.astype(np.uint32)
     weight = rows.relative_weight().astype(np.float32)
@@ -147,4 +147,4 @@ def _grown(rows: Rows, n_trees: int, least_smoothing: float, effort: float, seed
         sample = rng.choice(len(rows), n_rows, replace=False).astype(np.uint32)
         return grow(columns, y, weight, rows.n_classes, sample, n_tries, smallest, rng)
 
-    return threaded(grow_one, range(n_trees))
+    return map_in_threads(grow_one, range(n_trees))

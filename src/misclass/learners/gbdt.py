@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from misclass.arrays import Array, softmax
-from misclass.deadlines import checkpoint
-from misclass.features.rows import Rows
+from misclass._utils.arrays import Array, softmax
+from misclass._utils.deadlines import checkpoint
+from misclass._utils.storable import storable
+from misclass._utils.threads import openmp_cores
+from misclass.data.rows import Rows
 from misclass.learners.base import Learner
 from misclass.learners.boosted_trees import MOST_LEAVES, Trees, read_trees, scores
 from misclass.learners.validation import Candidate, Fold, Validation
-from misclass.storable import storable
-from misclass.threads import openmp_cores
 
 _PATIENCE = 25  # rounds without a gain
 _COLUMN_SHARE = 0.4
@@ -122,7 +122,7 @@ class GbdtLearner(Learner):
     def fit(self, validation: Validation) -> Candidate:
         """Stop each fold's model early, and give the final one a few more rounds than their mean.
 
-        Scores are tried both ways: where each value has plenty of rows, trees can do better on the plain codes.
+        It is tried with and without the target encodings: with many rows for each value, the plain codes can win.
         """
         most_rounds = int(np.clip(2000 / validation.rows.n_classes, 100, 600) * validation.effort**0.5)
         rounds_by_width: dict[int, list[int]] = defaultdict(list)
@@ -130,20 +130,20 @@ class GbdtLearner(Learner):
         def fit_fold(fold: Fold, width: int) -> Gbdt:
             seed = validation.seed_for("gbdt", fold)
             settings = _settings_by_size(len(validation.rows), width, validation.rows.n_classes, validation.effort)
-            train = _narrowed(fold.train, width)
+            train = _narrow(fold.train, width)
             if fold.test is None:
                 return fit_gbdt(train, seed, int(np.mean(rounds_by_width[width]) * _EXTRA_ROUNDS), **settings).model
-            boosted = fit_gbdt(train, seed, most_rounds, _narrowed(fold.test, width), **settings)
+            boosted = fit_gbdt(train, seed, most_rounds, _narrow(fold.test, width), **settings)
             rounds_by_width[width].append(boosted.rounds)
             return boosted.model
 
         widths = [len(validation.rows.levels)]
-        if validation.n_scores:
-            widths.append(widths[0] - validation.n_scores)
+        if validation.n_target_encoded:
+            widths.append(widths[0] - validation.n_target_encoded)
         return validation.search(fit_fold, widths, refit=len(validation.held) < len(validation.rows))
 
 
-def _narrowed(rows: Rows, width: int) -> Rows:
+def _narrow(rows: Rows, width: int) -> Rows:
     return replace(rows, x=rows.x[:, :width], levels=rows.levels[:width])
 
 

@@ -1,17 +1,16 @@
 """Solving one kernel ridge regression, with its leave-one-out scores."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cholesky, lapack, solve_triangular
+from scipy.linalg import cholesky, solve_triangular
 
-from misclass.arrays import Array, squared_lengths
-from misclass.deadlines import checkpoint
-from misclass.features.rows import Rows
+from misclass._utils.arrays import Array, squared_lengths
+from misclass._utils.deadlines import checkpoint
+from misclass.data.rows import Rows
 
-FAR = 40  # further out, 32-bit products turn denormal and slow
-_FAR_TO_FACTORISE = 20.7  # a similarity of 1e-9; smaller ones turn denormal in the factorisation
+FAR = 40  # the largest exponent of a similarity; products of far smaller ones turn denormal and slow
 _JITTER = 1e-10  # of the mean diagonal, for centres that are equal
 
 
@@ -36,68 +35,35 @@ class Landmarks:
         extended = np.column_stack([points, squared_lengths(points), np.ones(len(points), points.dtype)])
         return extended @ self._factors
 
-    def similarities(self, points: Array, power: float, farthest: float = FAR) -> Array:
-        """Give exp(-distance ** power), where the exponent goes no lower than minus `farthest`."""
+    def similarities(self, points: Array, power: float) -> Array:
+        """Give exp(-distance ** power), where the exponent goes no lower than minus `FAR`."""
         exponents = self.minus_squared_distances(points)
-        exponents.clip(-(farthest ** (2 / power)), 0, out=exponents)
+        exponents.clip(-(FAR ** (2 / power)), 0, out=exponents)
         if power == 1:
             np.negative(np.sqrt(np.negative(exponents, out=exponents), out=exponents), out=exponents)
         return np.exp(exponents, out=exponents)
 
 
 class Regression(NamedTuple):
-    """The solution of (similarities + ridge / weight) @ coefficients = targets."""
-
-    shape: Shape
-    targets: Array
-    coefficients: Array
-    inverse_root: Array  # of the matrix on the left: the inverse of its Cholesky factor
-
-    def leave_one_out(self) -> Array:
-        """Give each row's scores by the regression on all the others."""
-        inverse_diagonal = np.einsum("ij,ij->j", self.inverse_root, self.inverse_root)
-        return (self.targets - self.coefficients / inverse_diagonal[:, None]).astype(np.float64)
-
-
-def regress(points: Array, rows: Rows, shape: Shape) -> Regression:
-    """Regress the one-hot classes, less their shares. A heavier row has less ridge, as if it were repeated."""
-    checkpoint()
-    weight = rows.relative_weight()
-    gram = Landmarks(points).similarities(points, shape.power, _FAR_TO_FACTORISE)
-    np.fill_diagonal(gram, 1 + shape.ridge / weight)
-    factor, failed = lapack.spotrf(gram.T, lower=True, overwrite_a=True)
-    if failed:  # rounding made the matrix indefinite
-        return regress(points, rows, replace(shape, ridge=shape.ridge * 10))
-
-    inverse_root, _ = lapack.strtri(factor, lower=True, overwrite_c=True)
-    targets = _targets(rows).astype(np.float32)
-    return Regression(shape, targets, inverse_root.T @ (inverse_root @ targets), inverse_root)
-
-
-class Thinned(NamedTuple):
-    """A regression on few centres: what each adds, and each row's scores by the regression on all other rows."""
+    """What each centre adds to the scores, and each row's scores by the regression on all other rows."""
 
     coefficients: Array
     leave_one_out: Array
 
 
-def regress_on_few(points: Array, centres: Array, rows: Rows, shape: Shape) -> Thinned:
-    """Fit all the rows as `regress` does, but with coefficients for these centres only (Nyström's method)."""
+def regress(points: Array, centres: Array, rows: Rows, shape: Shape) -> Regression:
+    """Regress the one-hot classes, less their shares, on the similarities to the centres (Nyström's method)."""
     checkpoint()
     weight = rows.relative_weight()[:, None]
-    landmarks = Landmarks(centres.astype(np.float64))
-    features = landmarks.similarities(points.astype(np.float64), shape.power)
-    penalty = shape.ridge * landmarks.similarities(centres.astype(np.float64), shape.power)
-    normal = features.T @ (features * weight) + penalty
+    landmarks = Landmarks(centres)
+    features = landmarks.similarities(points, shape.power)
+    weighted = features * np.sqrt(weight)
+    normal = weighted.T @ weighted + shape.ridge * landmarks.similarities(centres, shape.power)
     factor = cholesky(normal + _JITTER * normal.diagonal().mean() * np.eye(len(centres)), lower=True)
 
-    whitened = solve_triangular(factor, features.T, lower=True).T
-    targets = _targets(rows)
+    whitened = solve_triangular(factor, features.T, lower=True, overwrite_b=True, check_finite=False).T
+    targets = np.eye(rows.n_classes)[rows.y] - rows.priors()
     projected = whitened.T @ (targets * weight)
-    leverage = weight * np.square(whitened).sum(axis=1, keepdims=True)
-    left_out = (whitened @ projected - leverage * targets) / (1 - leverage)
-    return Thinned(solve_triangular(factor.T, projected), left_out)
-
-
-def _targets(rows: Rows) -> Array:
-    return np.eye(rows.n_classes)[rows.y] - rows.priors()
+    leverage = weight * squared_lengths(whitened)[:, None]
+    left_out = (whitened @ projected - leverage * targets) / np.maximum(1 - leverage, _JITTER)
+    return Regression(solve_triangular(factor.T, projected), left_out)

@@ -6,8 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
-from misclass.arrays import Array
-from misclass.storable import storable
+from misclass._utils.arrays import Array
+from misclass._utils.storable import storable
 
 
 class Model(Protocol):

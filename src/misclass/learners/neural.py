@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import entr
 
-from misclass.arrays import Array, in_blocks
-from misclass.features.design import Design, design_matrix
-from misclass.features.ramps import Ramps, ramp_matrix
-from misclass.features.rows import Rows
+from misclass._utils.arrays import Array, in_blocks
+from misclass._utils.storable import storable
+from misclass.data.features.design import Design, design_matrix
+from misclass.data.features.splines import LinearSplines, spline_matrix
+from misclass.data.rows import Rows
+from misclass.engines.networks.engine import train
+from misclass.engines.networks.model import RESTING_RPROP, Examples, Job, Network, NetworkSettings
 from misclass.learners.base import DesignLearner
 from misclass.learners.validation import Candidate, Fold, Validation
-from misclass.networks.engine import train
-from misclass.networks.model import RESTING_RPROP, Examples, Job, Network, Settings
-from misclass.storable import storable
 
 _ROWS_AT_ONCE = 1024
 _NEGLIGIBLE_LOSS = 1e-3  # of the loss of the classes' shares alone
@@ -25,7 +25,7 @@ _NEGLIGIBLE_LOSS = 1e-3  # of the loss of the classes' shares alone
 class Neural:
     """A network behind its design matrix."""
 
-    design: Design | Ramps
+    design: Design | LinearSplines
     network: Network
 
     def probabilities(self, x: Array) -> Array:
@@ -35,12 +35,12 @@ class Neural:
 
 def fit_network(
     rows: Rows,
-    settings: Settings,
+    settings: NetworkSettings,
     seed: int,
     device: str = "cpu",
     targets: Array | None = None,
     start: Neural | None = None,
-    on_ramps: bool = False,
+    on_splines: bool = False,
 ) -> Neural:
     """Train one network on the robust design.
 
@@ -48,7 +48,7 @@ def fit_network(
     ----------
     rows : Rows
         The training rows.
-    settings : Settings
+    settings : NetworkSettings
         The network and its training.
     seed : int
         Of the first weights and the order of the batches.
@@ -58,8 +58,8 @@ def fit_network(
         By default the classes, one-hot.
     start : Neural, optional
         A network to carry on from.
-    on_ramps : bool
-        Whether it also reads each number as ramps.
+    on_splines : bool
+        Whether it also reads each number as linear splines.
 
     Returns
     -------
@@ -68,20 +68,20 @@ def fit_network(
     """
     if targets is None:
         targets = np.eye(rows.n_classes, dtype=np.float32)[rows.y]
-    examples = Examples(ramp_matrix(rows) if on_ramps else design_matrix(rows, robust=True), targets, rows.weight)
+    examples = Examples(spline_matrix(rows) if on_splines else design_matrix(rows, robust=True), targets, rows.weight)
     job = Job(lambda: examples, settings, seed, start.network if start else None)
     train([job], device)
-    return Neural(Ramps.of(rows) if on_ramps else Design.of(rows, robust=True), job.network)
+    return Neural(LinearSplines.of(rows) if on_splines else Design.of(rows, robust=True), job.network)
 
 
 class LogisticLearner(DesignLearner):
     """Multinomial logistic regression, with its penalty chosen on the validation rows."""
 
-    _on_ramps = False
+    _on_splines = False
 
     def may_pay(self, validation: Validation) -> bool:
         """Stay out where the splines, which have the same columns and more, are in."""
-        return not Ramps.suit(validation.rows)
+        return not LinearSplines.suit(validation.rows)
 
     def fit(self, validation: Validation) -> Candidate:
         """Try weaker and weaker penalties, each from the weights of the one before."""
@@ -91,7 +91,7 @@ class LogisticLearner(DesignLearner):
             settings = _logistic_settings(fold.train, penalty)
             start = latest.get(fold.number)
             latest[fold.number] = fit_network(
-                fold.train, settings, validation.seed, start=start, on_ramps=self._on_ramps
+                fold.train, settings, validation.seed, start=start, on_splines=self._on_splines
             )
             return latest[fold.number]
 
@@ -99,24 +99,26 @@ class LogisticLearner(DesignLearner):
         return validation.search(fit_fold, penalties, refit=True)
 
 
-def _logistic_settings(rows: Rows, penalty: float) -> Settings:
+def _logistic_settings(rows: Rows, penalty: float) -> NetworkSettings:
     """Stop when little is left to gain: at most the squared gradient over twice the least curvature."""
     weight_decay = penalty / len(rows)
     priors = rows.priors()[rows.counts() > 0]
     curvature = min(weight_decay, priors.min())  # of a weight, and of the rarest class's bias
     longest_gradient = math.sqrt(2 * curvature * _NEGLIGIBLE_LOSS * entr(priors).sum())
     rule = RESTING_RPROP._replace(negligible_gradient=2 * longest_gradient / rows.n_classes)
-    return Settings(hidden=(), loss="cross-entropy", epochs=150, step=0.02, weight_decay=weight_decay, rprop=rule)
+    return NetworkSettings(
+        hidden=(), loss="cross-entropy", epochs=150, step=0.02, weight_decay=weight_decay, rprop=rule
+    )
 
 
 class SplinesLearner(LogisticLearner):
     """Logistic regression in which each number has a piecewise linear curve of its own."""
 
-    _on_ramps = True
+    _on_splines = True
 
     def may_pay(self, validation: Validation) -> bool:
         """Stay out where there are no numbers, or very many."""
-        return Ramps.suit(validation.rows)
+        return LinearSplines.suit(validation.rows)
 
 
 class NetworkLearner(DesignLearner):
@@ -132,11 +134,11 @@ class NetworkLearner(DesignLearner):
         return validation.search(fit_fold, [30, 10, 3, 1, 0.25])
 
 
-def network_settings(n_rows: int, effort: float, penalty: float) -> Settings:
+def network_settings(n_rows: int, effort: float, penalty: float) -> NetworkSettings:
     """Describe a ReLU network whose size and length of training suit the number of rows."""
     batch = _batch_size(n_rows)
     steps = np.clip(n_rows * 0.4, 400, 6000) * effort**0.7
-    return Settings(
+    return NetworkSettings(
         hidden=_hidden_units(n_rows),
         activation="relu",
         loss="cross-entropy",

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32, uint64
 
-from misclass.arrays import Array
-from misclass.compiling import kernel
+from misclass._utils.arrays import Array
+from misclass._utils.jit import kernel
 
 COLUMN, LEFT, RIGHT = range(3)  # the fields of a node
 _MOST_JUDGING_ROWS = 400  # of a node; so many of them choose among its random splits
@@ -110,8 +110,8 @@ def grow(
 
 
 @kernel
-def smoothed(tree: Tree, smoothing: float) -> Tree:
-    """Shrink what each split found by rows / (rows + smoothing), as in Agarwal et al. 2022, and cut off the idle."""
+def smooth(tree: Tree, smoothing: float) -> Tree:
+    """Shrink what each split found by rows / (rows + smoothing), as in Agarwal et al. 2022, and prune weak splits."""
     nodes = np.full_like(tree.nodes, -1)
     shares = np.empty_like(tree.shares)
     originals = np.zeros(len(nodes), np.int32)

@@ -8,7 +8,7 @@ from misclass.learners.kernel import KernelLearner
 from misclass.learners.neural import LogisticLearner, NetworkLearner, SplinesLearner
 from misclass.learners.validation import Candidate, Validation
 
-# In the order in which `auto` fits them, which under a time limit is that of their use.
+# In the order in which `auto` fits them: the most useful first, since a time limit cuts off the last.
 LEARNERS: dict[str, Learner] = {
     "gbdt": GbdtLearner(),
     "splines": SplinesLearner(),

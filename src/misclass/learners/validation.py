@@ -7,13 +7,13 @@ from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from misclass.arrays import Array
-from misclass.deadlines import checkpoint
-from misclass.features.derived.derivation import DerivedRows
-from misclass.features.rows import Rows
+from misclass._utils.arrays import Array
+from misclass._utils.deadlines import checkpoint
+from misclass._utils.seeds import derive, generator
+from misclass._utils.threads import map_in_threads
+from misclass.data.features.derived.derivation import DerivedRows
+from misclass.data.rows import Rows, Split
 from misclass.learners.models import Average, Model
-from misclass.seeds import derive, generator
-from misclass.threads import threaded
 
 Option = TypeVar("Option")
 
@@ -22,14 +22,15 @@ EFFORTS = {"low": 0.35, "normal": 1.0, "high": 3.0}  # relative work
 _LARGEST_FOLD = 40_000
 _ENOUGH_TO_VALIDATE = 5_000
 _ENOUGH_TO_CHOOSE = 1_000
+_ROWS_PER_RARE_ROW = 50  # in time order, the most that a fold counts for each row outside the commonest class
 
 _FEWEST_TO_AVERAGE = 3  # folds
-_FOLDS_OF_A_HEAT = 2
+_SCREENING_FOLDS = 2
 _CLEARLY_BEHIND = 1.0  # standard errors
 
 _NEGLIGIBLE_LOSS = 0.003  # as a share
 _ROWS_TO_JUDGE = 2000
-_LOSS_TO_JUDGE = 300  # summed over the rows; that share of less would turn on a single row
+_LOSS_TO_JUDGE = 300  # summed over the rows; below it, a single row could make the negligible share
 
 
 class Fold(NamedTuple):
@@ -67,7 +68,7 @@ def is_as_good(loss: float, full_loss: float, rows: Rows) -> bool:
 
 
 def is_enough_to_judge(full_loss: float, rows: Rows) -> bool:
-    """Say whether any model could be shown to be as good."""
+    """Say whether there are enough rows and mistakes to tell two similar models apart."""
     return len(rows) >= _ROWS_TO_JUDGE and len(rows) * full_loss >= _LOSS_TO_JUDGE
 
 
@@ -98,9 +99,9 @@ class Validation:
         Those rows.
     sides : list of pairs of Rows
         For each fold, the rows that it trains on and those that it tests.
-    n_scores : int
-        How many of the last features were learned from other rows' classes. Each of `sides` has learned them anew
-        without its test rows, and no other split of `rows` is fair.
+    n_target_encoded : int
+        How many of the last features are target encodings. Each of `sides` has learned them anew without its test
+        rows. Any other split of `rows` would leak the classes.
     """
 
     def __init__(self, rows: Rows | DerivedRows, effort: float, seed: int, device: str = "cpu") -> None:
@@ -112,15 +113,15 @@ class Validation:
         usual_count = 3 if effort < 1 else 5
         count = max(usual_count, int(len(self.rows) / (_LARGEST_FOLD * effort)))
         splits = self.rows.validation_splits(count, generator(seed, "validation"))
-        self.splits = splits[: _folds_for(_ENOUGH_TO_VALIDATE * effort, [len(split.test) for split in splits])]
+        self.splits = splits[: folds_for(_ENOUGH_TO_VALIDATE * effort, splits, self.rows)]
         self.index = np.concatenate([split.test for split in self.splits])
         self.held = self.rows.take(self.index)
 
         if isinstance(rows, DerivedRows):
-            self.n_scores = rows.n_scores
+            self.n_target_encoded = rows.n_target_encoded
             self.sides = [rows.sides(split) for split in self.splits]
         else:
-            self.n_scores = 0
+            self.n_target_encoded = 0
             self.sides = [(self.rows.take(split.train), self.rows.take(split.test)) for split in self.splits]
 
     @classmethod
@@ -154,15 +155,15 @@ class Validation:
             With the chosen option.
         """
         numbers = range(len(self.splits))
-        n_judging = _folds_for(_ENOUGH_TO_CHOOSE * self.effort, [len(split.test) for split in self.splits])
+        n_judging = folds_for(_ENOUGH_TO_CHOOSE * self.effort, self.splits, self.rows)
 
         chosen = options[0]
         trials = self._try(fit, chosen, numbers[:n_judging])
         for option in options[1:]:
-            attempts = self._try(fit, option, numbers[:n_judging][:_FOLDS_OF_A_HEAT])
-            if _is_behind(attempts, trials[:_FOLDS_OF_A_HEAT]):
+            attempts = self._try(fit, option, numbers[:n_judging][:_SCREENING_FOLDS])
+            if _is_behind(attempts, trials[:_SCREENING_FOLDS]):
                 break
-            attempts += self._try(fit, option, numbers[_FOLDS_OF_A_HEAT:n_judging])
+            attempts += self._try(fit, option, numbers[_SCREENING_FOLDS:n_judging])
             if _losses(attempts).sum() >= _losses(trials).sum():
                 break
             chosen, trials = option, attempts
@@ -173,18 +174,18 @@ class Validation:
             return Candidate(fit(Fold(len(self.splits), self.rows, None), chosen), validated)
         return Candidate(Average([trial.model for trial in trials]), validated)
 
-    def _try(self, fit: Callable[[Fold, Option], Model], option: Option, numbers: range) -> list["_Trial"]:
-        def try_fold(number: int) -> _Trial:
+    def _try(self, fit: Callable[[Fold, Option], Model], option: Option, numbers: range) -> list["_FoldResult"]:
+        def try_fold(number: int) -> _FoldResult:
             checkpoint()
             train, test = self.sides[number]
             model = fit(Fold(number, train, test), option)
             probabilities = model.probabilities(test.x)
-            return _Trial(model, probabilities, _log_losses(probabilities, test) * test.weight)
+            return _FoldResult(model, probabilities, _log_losses(probabilities, test) * test.weight)
 
-        return threaded(try_fold, numbers)
+        return map_in_threads(try_fold, numbers)
 
 
-class _Trial(NamedTuple):
+class _FoldResult(NamedTuple):
     """One option on one fold."""
 
     model: Model
@@ -192,16 +193,24 @@ class _Trial(NamedTuple):
     losses: Array  # of each test row, times its weight
 
 
-def _losses(trials: list[_Trial]) -> Array:
+def _losses(trials: list[_FoldResult]) -> Array:
     return np.concatenate([trial.losses for trial in trials])
 
 
-def _is_behind(attempts: list[_Trial], trials: list[_Trial]) -> bool:
+def _is_behind(attempts: list[_FoldResult], trials: list[_FoldResult]) -> bool:
     excess = _losses(attempts) - _losses(trials)
     return bool(excess.sum() > _CLEARLY_BEHIND * np.linalg.norm(excess))
 
 
-def _folds_for(wanted_rows: float, fold_sizes: list[int]) -> int:
-    """Count the first folds that together have the wanted number of rows; all, if there are too few."""
-    enough = int(np.searchsorted(np.cumsum(fold_sizes), math.ceil(wanted_rows))) + 1
-    return min(enough, len(fold_sizes))
+def folds_for(wanted_rows: float, splits: list[Split], rows: Rows) -> int:
+    """Count the first folds that together test the wanted number of rows; all, if there are too few.
+
+    Periods of time are not stratified. One with hardly any rows of the rare classes counts for little, since a model
+    that is stopped early or calibrated on it alone would never predict them.
+    """
+    sizes = np.array([len(split.test) for split in splits])
+    if rows.time is not None:
+        is_rare = rows.y != rows.counts().argmax()
+        sizes = np.minimum(sizes, [_ROWS_PER_RARE_ROW * is_rare[split.test].sum() for split in splits])
+    enough = int(np.searchsorted(np.cumsum(sizes), math.ceil(wanted_rows))) + 1
+    return min(enough, len(splits))

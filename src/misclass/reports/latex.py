@@ -59,11 +59,11 @@ def latex_table(texts: pd.DataFrame, is_prose: Sequence[bool], caption: str = ""
     str
         The LaTeX.
     """
-    cells = texts.map(escaped).rename(columns=escaped)
+    cells = texts.map(escape_latex).rename(columns=escape_latex)
     styler = cells.style.hide(axis="index").set_table_styles(_RULES)
     tabular = styler.to_latex(column_format=_column_format(is_prose))
 
-    comment = f"% {escaped(caption)}\n" if caption else ""
+    comment = f"% {escape_latex(caption)}\n" if caption else ""
     definitions = [definition for command, definition in _DEFINITIONS.items() if command in tabular]
     return comment + "".join(definitions) + tabular
 
@@ -78,16 +78,16 @@ def _column_format(is_prose: Sequence[bool]) -> str:
     return "".join(alignments)
 
 
-def escaped(text: object) -> str:
+def escape_latex(text: object) -> str:
     r"""Write any text so that LaTeX prints it, on one line.
 
     Examples
     --------
-    >>> print(escaped("café_1 ≤ 50%"))
+    >>> print(escape_latex("café_1 ≤ 50%"))
     caf\'{e}\_1 $\leq$ 50\%
     """
     one_line = " ".join(unicodedata.normalize("NFC", str(text)).split())
-    latex = "".join(map(_escaped_character, one_line))
+    latex = "".join(map(_escape_character, one_line))
 
     # Hyphens in a row would merge into a dash.
     while "--" in latex:
@@ -95,7 +95,7 @@ def escaped(text: object) -> str:
     return latex
 
 
-def _escaped_character(character: str) -> str:
+def _escape_character(character: str) -> str:
     if character in _COMMANDS:
         return _COMMANDS[character]
     if not character.isprintable():

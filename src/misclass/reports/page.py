@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,10 +12,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from misclass import __version__
+from misclass.io.writing import csv_text
 from misclass.reports.latex import latex_table
-from misclass.reports.style import stack_panels, styled
+from misclass.reports.style import apply_style, stack_panels
 from misclass.reports.wording import MISSING
-from misclass.writing import csv_text
 
 # A column with a longer cell is prose: it is aligned to the left, and wraps.
 _LONGEST_SHORT_CELL = 40
@@ -23,6 +24,9 @@ _SHOWN_PIXELS_PER_INCH = 100
 # A figure shrinks with the window, but no further than this, so that its text stays legible. Then it scrolls.
 _LEAST_SHOWN_PIXELS_PER_INCH = 85
 _LEAST_SHOWN_P = 0.001
+# How `page.html` ends. It is how our pages are told from other people's, so it must not change.
+_FOOTER = re.compile(rb"<footer>Made by misclass [^<]*</footer>\s*</body>\s*</html>\s*\Z")
+_FOOTER_BYTES = 200
 
 
 class _Cell(NamedTuple):
@@ -181,21 +185,57 @@ class Page:
         (folder / "report.html").write_bytes(self.html().encode())
 
 
-@styled()
+def is_our_page(path: Path) -> bool:
+    """Say whether a file is a report that misclass wrote, and may therefore replace."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - _FOOTER_BYTES))
+        return _FOOTER.search(file.read()) is not None
+
+
+def find_foreign_files(folder: Path) -> list[Path]:
+    """List what a new page would replace in a folder, although `Page.write` did not put it there."""
+    report = folder / "report.html"
+    page = report.read_bytes() if is_our_page(report) else b""
+    foreign = [report] if report.exists() and not page else []
+
+    for subfolder in (folder / "tables", folder / "figures"):
+        entries = sorted(subfolder.iterdir()) if subfolder.is_dir() else filter(Path.exists, [subfolder])
+        for path in entries:
+            is_ours = page and (_is_our_table(path) if subfolder.name == "tables" else _is_figure_of(page, path))
+            if not is_ours and path.name != ".DS_Store":
+                foreign.append(path)
+    return foreign
+
+
+def _is_our_table(path: Path) -> bool:
+    """Our tables come as pairs of CSV and LaTeX, or else all as CSV alone."""
+    suffixes = [".csv", ".tex"] if any(path.parent.glob("*.tex")) else [".csv"]
+    return path.suffix in suffixes and all(path.with_suffix(suffix).is_file() for suffix in suffixes)
+
+
+def _is_figure_of(page: bytes, path: Path) -> bool:
+    """The page embeds each of its figures' PNG files."""
+    png = path.with_suffix(".png")
+    return path.suffix in (".png", ".svg") and png.is_file() and base64.b64encode(png.read_bytes()) + b'"' in page
+
+
+@apply_style()
 def _png(figure: Figure) -> bytes:
     figure.set_dpi(_DRAWN_DOTS_PER_INCH)
     if layout := figure.get_layout_engine():
         layout.execute(figure)
     # Without matplotlib's version in it, the same figure gives the same bytes.
-    return _as_laid_out(figure, "png", metadata={"Software": None})
+    return _save_figure(figure, "png", metadata={"Software": None})
 
 
 def _svg(figure: Figure) -> bytes:
-    return _as_laid_out(figure, "svg", metadata={"Creator": None, "Date": None})
+    return _save_figure(figure, "svg", metadata={"Creator": None, "Date": None})
 
 
-@styled()
-def _as_laid_out(figure: Figure, file_format: str, metadata: dict[str, None]) -> bytes:
+@apply_style()
+def _save_figure(figure: Figure, file_format: str, metadata: dict[str, None]) -> bytes:
     """Save a figure in the layout that it has. To find one, matplotlib would first draw it all an extra time."""
     layout = figure.get_layout_engine()
     figure.set_layout_engine(None)

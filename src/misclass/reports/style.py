@@ -34,7 +34,7 @@ _LETTERS_PER_LABEL_LINE = 22
 
 
 @contextmanager
-def styled() -> Iterator[None]:
+def apply_style() -> Iterator[None]:
     """Draw under our settings, without touching those of the program that called us. It is a decorator too."""
     with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rc("font", size=9)
@@ -49,7 +49,7 @@ def styled() -> Iterator[None]:
         yield
 
 
-def look(series_number: int) -> dict[str, Any]:
+def series_style(series_number: int) -> dict[str, Any]:
     """Give the `color` and `marker` of a series, as keywords for `Axes.plot`."""
     return {
         "color": _COLOURS[series_number % len(_COLOURS)],
@@ -106,7 +106,7 @@ def shared_legend(figure: Figure, axes: Axes, above: bool = False) -> None:
     )
 
 
-@styled()
+@apply_style()
 def stack_panels(figure: Figure) -> None:
     """Lay a figure from `panels` out again for a phone: the shared legend, and then one panel under the other."""
     grid = figure.axes

@@ -13,12 +13,14 @@ from typing import TYPE_CHECKING
 
 from threadpoolctl import threadpool_limits
 
+from misclass._utils.spelling import option
+from misclass.data.dataset import Dataset
+from misclass.engines.networks.engine import require_device
 from misclass.errors import MisclassError, listing
-from misclass.networks.engine import require_device
 from misclass.runner.fingerprints import code_hash
 from misclass.runner.pools import WorkerDiedError
 from misclass.runner.results import Result
-from misclass.runner.units import Data, Work
+from misclass.runner.units import Work
 from misclass.runner.user_code import user_modules
 from misclass.runner.worker import run_work
 
@@ -55,7 +57,7 @@ class ClusterPool:
         self._sent_tables: dict[str, Future] = {}
         self.width = _UNITS_PER_THREAD * sum(self._client.nthreads().values())
 
-    def run(self, work: Work, data: Data) -> list[Result]:
+    def run(self, work: Work, data: Dataset) -> list[Result]:
         """Wait for a unit's results."""
         from distributed import KilledWorker
 
@@ -75,7 +77,7 @@ class ClusterPool:
         """Give up our units; the cluster itself stays."""
         self._client.close(timeout=_CLOSE_SECONDS)
 
-    def _submit(self, work: Work, data: Data) -> "Future":
+    def _submit(self, work: Work, data: Dataset) -> "Future":
         with self._lock, warnings.catch_warnings(action="ignore"):  # Dask warns of large messages
             if data.key not in self._sent_tables:
                 # As a task, since Dask can repeat a task but loses scattered data with the worker that held it.
@@ -83,11 +85,11 @@ class ClusterPool:
                 self._sent_tables[data.key] = table
             table = self._sent_tables[data.key]
             return self._client.submit(
-                _run_on_one_thread, _with_its_code(work), table, code_hash(), key=_unique_key("unit")
+                _run_on_one_thread, _pickle_with_user_code(work), table, code_hash(), key=_unique_key("unit")
             )
 
 
-def _with_its_code(work: Work) -> bytes:
+def _pickle_with_user_code(work: Work) -> bytes:
     """Pickle work together with the code of the user's own modules, which the cluster's workers may lack."""
     import cloudpickle
 
@@ -110,7 +112,9 @@ def _connect(address: str) -> "Client":
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
-        raise MisclassError(f"No Dask scheduler answers at {address}. Start one, or leave out the cluster.") from error
+        raise MisclassError(
+            f"No Dask scheduler answers at {address}. Start one, or leave out {option('cluster')}."
+        ) from error
 
     try:
         client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
@@ -136,7 +140,7 @@ def _unique_key(prefix: str) -> str:
     return f"{prefix}-{uuid.uuid4().hex}"
 
 
-def _run_on_one_thread(pickled_work: bytes, data: Data, expected_code_hash: str) -> list[Result]:
+def _run_on_one_thread(pickled_work: bytes, data: Dataset, expected_code_hash: str) -> list[Result]:
     try:
         with threadpool_limits(1):
             return run_work(pickle.loads(pickled_work), data, expected_code_hash)

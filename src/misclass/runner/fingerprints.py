@@ -1,34 +1,23 @@
 """Hashes of what a result depends on."""
 
-import hashlib
-import json
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-import numpy as np
-
-from misclass.runner.source_code import module_hashes
+from misclass._utils.hashes import digest
+from misclass._utils.imports import package_files
+from misclass.runner.source_code import source_hash
 
 # The libraries whose upgrade can change a result. A test holds this list to what training imports.
 COMPUTING_LIBRARIES = ("lightgbm", "llvmlite", "numba", "numpy", "pandas", "pyarrow", "scikit-learn", "scipy")
 _WORKER_MODULE = "misclass.runner.worker"
 _SOURCE_FOLDER = Path(__file__).parents[2]
-_DIGEST_LENGTH = 24  # hexadecimal digits
-
-
-def digest(*parts: object) -> str:
-    """A short hash of arrays and of anything that JSON can hold."""
-    hasher = hashlib.sha256()
-    for value in parts:
-        content = value.tobytes() if isinstance(value, np.ndarray) else json.dumps(value, sort_keys=True).encode()
-        hasher.update(hashlib.sha256(content).digest())
-    return hasher.hexdigest()[:_DIGEST_LENGTH]
 
 
 def training_modules() -> dict[str, str]:
     """The hash of each of our modules that a worker can import, by its dotted name."""
-    return module_hashes(_WORKER_MODULE, _SOURCE_FOLDER)
+    files = package_files(_WORKER_MODULE, _SOURCE_FOLDER)
+    return {name: source_hash(file.read_bytes()) for name, file in files.items()}
 
 
 @cache

@@ -11,12 +11,14 @@ from typing import Protocol
 import loky
 from loky.process_executor import BrokenProcessPool
 
+from misclass._utils.processes import defer_interrupts, start_worker
+from misclass._utils.spelling import option
+from misclass.data.dataset import Dataset
 from misclass.errors import MisclassError
 from misclass.runner.fingerprints import code_hash
 from misclass.runner.results import Result
-from misclass.runner.units import Data, Work
+from misclass.runner.units import Work
 from misclass.runner.worker import run_work
-from misclass.starting import holding_back_interrupts, start_worker
 
 _ATTEMPTS = 3  # workers that may die on one unit
 _MOST_GROWTH = 1e9  # bytes; loky renews a worker that grows by more, which takes seconds
@@ -28,8 +30,8 @@ class WorkerDiedError(MisclassError):
 
     def __init__(self) -> None:
         super().__init__(
-            "The worker died each time it was given this work, perhaps for lack of memory. Try fewer --jobs; "
-            "the same command keeps what is finished."
+            "The worker died each time it was given this work, perhaps for lack of memory. "
+            f"Ask for fewer workers with {option('jobs')}. The same command keeps what is finished."
         )
 
 
@@ -38,7 +40,7 @@ class Pool(Protocol):
 
     width: int
 
-    def run(self, work: Work, data: Data) -> list[Result]:
+    def run(self, work: Work, data: Dataset) -> list[Result]:
         """Wait for a unit's results."""
 
     def close(self) -> None:
@@ -50,7 +52,7 @@ class InlinePool:
 
     width = 1
 
-    def run(self, work: Work, data: Data) -> list[Result]:
+    def run(self, work: Work, data: Dataset) -> list[Result]:
         """Compute a unit's results."""
         return run_work(work, data, code_hash())
 
@@ -91,7 +93,7 @@ class ProcessPool:
         for slot in range(self.width):
             self._submit(slot, code_hash)
 
-    def run(self, work: Work, data: Data) -> list[Result]:
+    def run(self, work: Work, data: Dataset) -> list[Result]:
         """Wait for a unit's results, on a new worker if one dies."""
         slot = self._free_slots.get()
         try:
@@ -121,5 +123,5 @@ class ProcessPool:
                 self._executor_of_slot[slot] = loky.ProcessPoolExecutor(
                     max_workers=1, initializer=start_worker, initargs=(os.getpid(),), env=self._environment
                 )
-            with holding_back_interrupts():
+            with defer_interrupts():
                 return self._executor_of_slot[slot].submit(function, *arguments)

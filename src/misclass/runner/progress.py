@@ -29,7 +29,7 @@ _STANDARD_ERROR = _StandardErrorHandler()
 
 
 def show_messages(keep_handlers: bool = False) -> None:
-    """Send the package's messages, which are silent in a program, to standard error, alone or as well."""
+    """Print the package's messages on standard error. `keep_handlers` also leaves the logger's other handlers."""
     if not keep_handlers:
         log.handlers = []
     log.addHandler(_STANDARD_ERROR)
@@ -44,11 +44,14 @@ class Load(NamedTuple):
     kind: Hashable
 
 
-def in_starting_order(loads: Mapping[str, Load]) -> list[str]:
-    """Name the units: one of each kind first, so that the time left is known early, and then the others.
+def order_units(loads: Mapping[str, Load]) -> list[str]:
+    """Put the units' names in the order in which to start them.
 
-    Of those the smaller half is first, so that logging their results is not left to the end. Within each part the
-    largest come first, so that no worker is left alone with a long unit.
+    1. One unit of each kind, so that the time left can be estimated early.
+    2. The smaller half of the units, so that their results are logged while others still run.
+    3. The larger half.
+
+    Within each part the largest come first, so that the run does not end with one worker on a long unit.
     """
     largest_first = sorted(loads, key=lambda name: loads[name].size, reverse=True)
     first_of_kind: dict[Hashable, str] = {}
@@ -104,7 +107,7 @@ class _Tally:
         self._size_done = 0.0
         self._rates_of_kind: dict[Hashable, list[float]] = defaultdict(list)  # seconds for each unit of size
         self._start = time.monotonic()
-        self._last_line_at = 0.0  # a line at once would take the workers' start for the pace of the work
+        self._last_line_at = 0.0  # no line at first: the workers' start-up would distort the estimate
         self._bar_task = bar.add_task(self._count(), total=1)
 
     def advance(self, seconds_of_unit: Mapping[str, float]) -> None:

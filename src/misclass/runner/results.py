@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from misclass.arrays import Array
+from misclass._utils.arrays import Array
+from misclass._utils.files import write_bytes
 from misclass.errors import MisclassError
-from misclass.files import write_bytes
 
 VERSION = 1
 

@@ -1,85 +1,23 @@
 """A plan is a list of independent units; a unit is some methods on some splits of one table."""
 
+import json
 import uuid
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import pandas as pd
-
-from misclass.aliases import Classifier
-from misclass.arrays import Array
-from misclass.costs.matrix import CostMatrix
-from misclass.features.rows import Split
-from misclass.reading.schema import Schema
-from misclass.runner.fingerprints import code_hash, device_fingerprint, digest
+from misclass._utils.aliases import Classifier
+from misclass._utils.hashes import digest
+from misclass.data.dataset import Dataset
+from misclass.data.rows import Split
+from misclass.decision.costs.matrix import CostMatrix
+from misclass.runner.fingerprints import code_hash, device_fingerprint
 from misclass.runner.user_code import estimator_hash
 
 # What a fit costs even without rows or columns, in rows and in columns.
 _OVERHEAD_ROWS = 2000
 _OVERHEAD_COLUMNS = 40
-
-
-@dataclass(eq=False)
-class Data:
-    """A table with its labels, and what else is known of each row.
-
-    Attributes
-    ----------
-    name : str
-        The table's, in reports and runs.
-    X : DataFrame
-        The rows.
-    y : ndarray of shape (n_rows,)
-        Their labels.
-    groups, time, weight : ndarray of shape (n_rows,), optional
-        What `fit` is given.
-    test_weight : ndarray of shape (n_rows,), optional
-        How much each row counts when it is tested; 1 on average.
-    schema : Schema, optional
-        Of a user's table: the types that hold in every fold, and how the table was written.
-    """
-
-    name: str
-    X: pd.DataFrame
-    y: Array
-    groups: Array | None = None
-    time: Array | None = None
-    weight: Array | None = None
-    test_weight: Array | None = None
-    schema: Schema | None = None
-
-    @cached_property
-    def key(self) -> str:
-        """A hash of the content."""
-        columns = [(str(name), values.dtype.kind) for name, values in self.X.items()]
-        row_hashes = _row_hashes(self.X)
-        label_hashes = pd.util.hash_pandas_object(pd.Series(self.y), index=False).to_numpy()
-        per_row = self.per_row(slice(None))
-        if self.test_weight is not None:
-            per_row["test_weight"] = self.test_weight
-        if self.schema is not None:
-            columns.append(("schema", repr(self.schema)))
-        return digest(columns, row_hashes, label_hashes, *per_row, *per_row.values())
-
-    def take(self, index: Array) -> "Data":
-        """Select some of the rows."""
-        arrays = {name: getattr(self, name) for name in ("y", "groups", "time", "weight", "test_weight")}
-        taken: dict[str, Any] = {name: None if values is None else values[index] for name, values in arrays.items()}
-        return replace(self, X=self.X.iloc[index], **taken)
-
-    def per_row(self, index: Array | slice) -> dict[str, Array]:
-        """Give what is known of some rows beside their labels, under the names that `fit` has for it."""
-        known = {"groups": self.groups, "time": self.time, "sample_weight": self.weight}
-        return {name: values[index] for name, values in known.items() if values is not None}
-
-
-def _row_hashes(table: pd.DataFrame) -> Array:
-    try:
-        return pd.util.hash_pandas_object(table, index=False).to_numpy()
-    except (TypeError, NotImplementedError):  # a column that is not learned from may hold lists
-        return pd.util.hash_pandas_object(table.astype(object).map(str), index=False).to_numpy()
 
 
 @dataclass(eq=False)
@@ -131,23 +69,23 @@ class Work:
         One for each split.
     tasks : list of Task
         They share whatever they compute alike.
-    drop : list of str
-        Columns not to learn from.
     positive : str, optional
         Asks for the two-class scores, with this class as the positive one.
     keep_probabilities : bool
         Keep them in the results, beside the answers.
     tolerate_failures : bool
         A task that fails gets a result that says why, and the others go on.
+    as_published : bool
+        Each method treats gaps by its own rule alone, as in the papers.
     """
 
     splits: list[Split]
     seeds: list[int]
     tasks: list[Task]
-    drop: list[str] = field(default_factory=list)
     positive: str | None = None
     keep_probabilities: bool = False
     tolerate_failures: bool = False
+    as_published: bool = False
 
 
 @dataclass(eq=False)
@@ -155,7 +93,7 @@ class Unit:
     """What one worker does at a time. Units whose `purpose` is not `scores` only feed an analysis."""
 
     name: str
-    data: Data
+    data: Dataset
     repeat: int
     work: Work
     purpose: str = "scores"
@@ -165,9 +103,8 @@ class Unit:
         """For each task, a hash of all that its result depends on."""
         work = self.work
         splits = digest(*(rows for split in work.splits for rows in split))
-        shared = digest(
-            code_hash(), self.data.key, splits, work.seeds, work.drop, work.positive, work.keep_probabilities
-        )
+        options = (work.positive, work.keep_probabilities, work.as_published)
+        shared = digest(code_hash(), self.data.key, splits, work.seeds, *options)
         return [_key(task, shared) for task in work.tasks]
 
     @property
@@ -182,7 +119,11 @@ def _key(task: Task, shared: str) -> str:
     if task.estimator is not None:
         shared = digest(shared, task.estimator_key)
     engine = device_fingerprint(task.params.get("device", "cpu"))
-    return digest(shared, engine, task.method, task.costs.to_dict(), task.params, task.kept_models)
+    return digest(shared, engine, task.method, task.costs.to_dict(), _as_json(task.params), task.kept_models)
+
+
+def _as_json(params: dict[str, Any]) -> str:
+    return json.dumps(params, sort_keys=True, default=repr)  # a `Limit`'s repr has all its fields
 
 
 class Cell(NamedTuple):

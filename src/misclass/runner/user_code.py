@@ -1,13 +1,12 @@
 """The code behind a user's estimator, and a hash that changes when the estimator or that code does."""
 
-import hashlib
 import io
 import pickle
 import site
 import sys
 from functools import cache, reduce
 from importlib import metadata
-from importlib.machinery import ModuleSpec, all_suffixes
+from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from pathlib import Path
 from types import FunctionType
@@ -16,11 +15,13 @@ from typing import Any
 import joblib
 from sklearn.base import clone
 
-from misclass.aliases import Classifier
-from misclass.runner.fingerprints import digest
-from misclass.runner.source_code import Outline
+from misclass._utils.aliases import Classifier
+from misclass._utils.files import sha256
+from misclass._utils.hashes import digest
+from misclass._utils.imports import follow_imports, module_file
+from misclass.runner.source_code import source_hash
 
-# Each imported module of the user's, with the hash that its file had when we first met it. A reload makes a new spec.
+# By the name of a user's module: its spec, and its file's hash when we first saw that spec. A reload makes a new spec.
 _FIRST_SEEN: dict[str, tuple[ModuleSpec, str]] = {}
 
 
@@ -48,17 +49,17 @@ def estimator_hash(estimator: Classifier) -> str | None:
     try:
         unfitted = clone(estimator)
         return digest(joblib.hash(unfitted), _code_versions(_defining_modules(unfitted)))
-    except Exception:  # pickling runs the user's code, and running the work again is always right
+    except Exception:  # pickling runs the user's code. Without a hash the work is repeated, which is safe
         return None
 
 
 def user_modules(estimator: Classifier) -> list[str]:
     """List the modules behind an estimator that are not installed. It is empty if they cannot be known."""
     try:
-        versions = _code_versions(_defining_modules(estimator), must_be_known=False)
+        files = follow_imports(_defining_modules(estimator), _source_file)
     except Exception:  # what pickle cannot walk, cloudpickle may still send
         return []
-    return [name for name in versions if name in sys.modules and _source_file(name)]
+    return [name for name, file in files.items() if file and name in sys.modules]
 
 
 def _defining_modules(estimator: Classifier) -> set[str]:
@@ -80,7 +81,7 @@ class _ModuleFinder(pickle.Pickler):
         ancestors = value.__mro__ if isinstance(value, type) else [value]
         self.modules.update(ancestor.__module__ for ancestor in ancestors)
         if value.__module__ != "builtins" and not _is_found_by_its_name(value):
-            self.modules.add("__main__")  # as unknown as a notebook's code
+            self.modules.add("__main__")  # a lambda or a local class, which like a notebook's code has no file to hash
         return value.__qualname__
 
 
@@ -90,50 +91,25 @@ def _is_found_by_its_name(definition: type | FunctionType) -> bool:
     return reduce(lambda owner, name: getattr(owner, name, None), path, module) is definition
 
 
-def _code_versions(modules: set[str], must_be_known: bool = True) -> dict[str, str]:
-    """Follow the imports of the user's modules. Gives the hash of each, and the version of each library."""
-    if must_be_known and "__main__" in modules:
-        raise _UnknownCodeError
+def _code_versions(modules: set[str]) -> dict[str, str]:
+    """Follow the imports of some modules. Gives the hash of each of the user's, and the version of each library."""
     versions = {}
-    visited = {"__main__"}
-    pending = list(modules)
-    while pending:
-        name = pending.pop()
-        top_level_name, _, _ = name.partition(".")
-        if name in visited or top_level_name == "misclass":  # `code_hash` has ours
+    for name, file in follow_imports(modules, _source_file).items():
+        package = name.partition(".")[0]
+        if package == "misclass":  # `code_hash` covers ours
             continue
-        visited.add(name)
-
-        if _is_installed(top_level_name):
-            versions[top_level_name] = _library_version(top_level_name)
-        elif path := _source_file(name):
-            versions[name], imported_names = _read_module(name, path)
-            pending.extend(imported_names)
-            if must_be_known:
-                _require_unedited(name, versions[name])
-        elif must_be_known and name in modules:
+        if file:
+            versions[name] = source_hash(file.read_bytes()) if file.suffix == ".py" else sha256(file)
+            _require_unedited(name, versions[name])
+        elif package != "__main__" and _is_installed(package):
+            versions[package] = _library_version(package)
+        elif name in modules:
             raise _UnknownCodeError
     return versions
 
 
-def _read_module(name: str, path: Path) -> tuple[str, list[str]]:
-    """Give a module's hash, and the names that importing it imports."""
-    parent, _, _ = name.rpartition(".")
-    packages = [parent] if parent else []
-    if path.suffix != ".py":  # compiled
-        return hashlib.sha256(path.read_bytes()).hexdigest(), packages
-    file_hash, imported_names = _outlined(path.read_bytes(), package=name if path.stem == "__init__" else parent)
-    return file_hash, [*imported_names, *packages]
-
-
-@cache  # every estimator of a comparison asks for the same modules
-def _outlined(source: bytes, package: str) -> tuple[str, list[str]]:
-    outline = Outline(source, package)
-    return outline.hash(), outline.imported_names
-
-
 def _require_unedited(name: str, file_hash: str) -> None:
-    """Keep the results of old code, which this process still runs, from being stored as those of the new."""
+    """Refuse a file that was edited after its import: this process still runs the old code."""
     spec = getattr(sys.modules.get(name), "__spec__", None)
     if spec is None:
         return
@@ -164,20 +140,16 @@ def _is_installed(top_level_name: str) -> bool:
 
 
 def _source_file(name: str) -> Path | None:
-    """Find the file of a user's module without importing it. A name that is imported from a module has none."""
-    top_level_name, *inner_names = name.split(".")
-    spec = _spec(top_level_name)
-    if spec is None or _is_installed(top_level_name):
+    """Find the file of one of the user's own modules without importing it. Any other name gives None."""
+    package, _, inner_name = name.partition(".")
+    spec = None if package in ("__main__", "misclass") else _spec(package)
+    if spec is None or _is_installed(package):
         return None
-    if not inner_names:
+    if not inner_name:
         return Path(spec.origin) if spec.origin and spec.has_location else None
 
-    for folder in spec.submodule_search_locations or []:
-        stem = Path(folder, *inner_names)
-        for path in [stem / "__init__.py", *(stem.with_suffix(suffix) for suffix in all_suffixes())]:
-            if path.is_file():
-                return path
-    return None
+    files = (module_file(inner_name, Path(folder)) for folder in spec.submodule_search_locations or [])
+    return next(filter(None, files), None)
 
 
 def _library_version(top_level_name: str) -> str:

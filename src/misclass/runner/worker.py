@@ -3,46 +3,46 @@
 import gc
 import time
 import warnings
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 
-from misclass.arrays import Array
-from misclass.costs.arithmetic import of_rows, realised
-from misclass.costs.matrix import action_labels
+from misclass._utils.arrays import Array
+from misclass._utils.names import positions
+from misclass.data.dataset import Dataset
+from misclass.data.roles import as_names
+from misclass.data.rows import Split
+from misclass.decision.arithmetic import of_rows, realised
+from misclass.decision.costs.matrix import action_labels
+from misclass.decision.metrics import score_costs, score_two_classes
 from misclass.errors import MisclassError
-from misclass.features.rows import Split
-from misclass.learners.foreign import fit_arguments, seeded
-from misclass.methods.asking import Choices, Query, choose, query_for
-from misclass.methods.base import CostClassifier
-from misclass.methods.batches import fit_many
-from misclass.methods.foreign import ForeignClassifier
-from misclass.methods.packing import UnsavableError
-from misclass.methods.registry import make_classifier
-from misclass.methods.storage import pack_folds
-from misclass.methods.training_data import TrainingData, as_names, numbered
-from misclass.metrics.scores import cost_scores, two_class_scores
-from misclass.names import positions
-from misclass.reading.schema import CATEGORICAL, TEXT, as_types
-from misclass.reading.type_inference import holds_text
+from misclass.estimators.base import CostClassifier, fit_on_dataset, keep_own_gap_rule
+from misclass.estimators.batches import fit_many
+from misclass.estimators.external.classifier import ForeignClassifier
+from misclass.estimators.query import Choices, Query, choose, query_for
+from misclass.estimators.registry import make_classifier
+from misclass.estimators.training_data import TrainingData
+from misclass.learners.user_estimators import set_seeds
+from misclass.persistence.packing import UnsavableError
+from misclass.persistence.storage import pack_folds
 from misclass.runner.fingerprints import code_hash
 from misclass.runner.results import Result
-from misclass.runner.units import Data, Task, Work
+from misclass.runner.units import Task, Work
 
 
-def run_work(work: Work, data: Data, code: str) -> list[Result]:
+def run_work(work: Work, data: Dataset, code: str) -> list[Result]:
     """Fit and score each task on each split.
 
     Parameters
     ----------
     work : Work
         The tasks and the splits.
-    data : Data
+    data : Dataset
         The table.
     code : str
         The `code_hash` of the process that asks.
@@ -62,7 +62,7 @@ def run_work(work: Work, data: Data, code: str) -> list[Result]:
     return results
 
 
-def _results(work: Work, data: Data) -> list[Result]:
+def _results(work: Work, data: Dataset) -> list[Result]:
     bench = _Bench(work, data)
     if work.tolerate_failures:
         return [_attempt(bench, task) for task in work.tasks]
@@ -90,19 +90,19 @@ def _attempt(bench: "_Bench", task: Task) -> Result:
         return Result(failure=f"It failed with {type(error).__name__}: {error}")
 
 
-def build(task: Task, seed: int, drop: list[str]) -> CostClassifier:
+def build(task: Task, seed: int, drop: Sequence[str]) -> CostClassifier:
     """Make the task's unfitted model. A user's estimator is wrapped, unless it is one of ours."""
     if task.estimator is None:
-        return make_classifier(task.method, task.costs, seed, drop=drop or None, **task.params)
+        return make_classifier(task.method, task.costs, seed, drop=list(drop) or None, **task.params)
 
-    estimator = seeded(_with_costs(clone(task.estimator), task), seed)
+    estimator = set_seeds(_with_costs(clone(task.estimator), task), seed)
     ours = _ours_to_be_fitted(estimator)
     for part in ours:
         part.set_params(**{name: value for name, value in task.params.items() if getattr(part, name) is None})
-    if getattr(type(estimator), "predict", None) is CostClassifier.predict:
+    if all(getattr(type(estimator), name, None) is getattr(CostClassifier, name) for name in ("fit", "predict")):
         return estimator.set_params(drop=[*as_names(estimator.drop), *drop] or None)
     params = {} if ours else task.params
-    return ForeignClassifier(estimator, costs=task.costs, random_state=seed, drop=drop or None, **params)
+    return ForeignClassifier(estimator, costs=task.costs, random_state=seed, drop=list(drop) or None, **params)
 
 
 def _ours_to_be_fitted(estimator: Any) -> list[CostClassifier]:
@@ -122,37 +122,23 @@ def _with_costs(estimator: Any, task: Task) -> Any:
     return estimator
 
 
-def fit_alone(model: CostClassifier, data: Data, index: Array | slice) -> CostClassifier:
-    """Fit a model on some rows, with their groups or times, and with the types that the whole table has."""
-    if data.schema is not None:
-        types = {name: kind for name, kind in data.schema.types.items() if _could_be_retyped(data.X, name, kind)}
-        model.set_params(types=types | as_types(model.types) or None)
-    model.fit(data.X.iloc[index], data.y[index], **fit_arguments(model, **data.per_row(index)))
-    if data.schema is not None and model.schema_ is not None:
-        model.schema_ = model.schema_.as_written_in(data.schema)
-    return model
-
-
-def _could_be_retyped(table: pd.DataFrame, name: str, kind: str) -> bool:
-    return kind in (CATEGORICAL, TEXT) and name in table and (kind == TEXT or holds_text(table[name]))
+def fit_task(task: Task, seed: int, data: Dataset) -> CostClassifier:
+    """Fit a task's model on a dataset, in this process."""
+    return fit_on_dataset(build(task, seed, data.not_learned), data)
 
 
 class _Fold:
     """One split, encoded once for all the registry's methods."""
 
-    def __init__(self, split: Split, seed: int, data: Data, drop: list[str]) -> None:
+    def __init__(self, split: Split, seed: int, data: Dataset) -> None:
         self.split = split
         self.seed = seed
         self.test_frame = data.X.iloc[split.test]
         self._data = data
-        self._drop = drop
 
     @cached_property
     def training(self) -> TrainingData:
-        data, train = self._data, self.split.train
-        return TrainingData.of(
-            data.X.iloc[train], data.y[train], drop=self._drop, source=data.schema, **data.per_row(train)
-        )
+        return TrainingData.encode(self._data.take(self.split.train))
 
     @cached_property
     def query(self) -> Query:
@@ -162,24 +148,26 @@ class _Fold:
 class _Bench:
     """A unit's folds, on which its tasks are fitted and scored."""
 
-    def __init__(self, work: Work, data: Data) -> None:
+    def __init__(self, work: Work, data: Dataset) -> None:
         self.work = work
         self.data = data
-        self.actual, self.classes = numbered(data.y)
-        self.folds = [_Fold(split, seed, data, work.drop) for split, seed in zip(work.splits, work.seeds, strict=True)]
+        self.actual, self.classes = data.actual, data.classes
+        self.folds = [_Fold(split, seed, data) for split, seed in zip(work.splits, work.seeds, strict=True)]
 
     def fit(self, tasks: list[Task]) -> list[list[Any]]:
         """Give for each task its model of each fold."""
         models_by_task = []
         batch = []
         for task in tasks:
-            models = [build(task, fold.seed, self.work.drop) for fold in self.folds]
+            models = [build(task, fold.seed, self.data.not_learned) for fold in self.folds]
             models_by_task.append(models)
             for model, fold in zip(models, self.folds, strict=True):
+                if self.work.as_published:
+                    keep_own_gap_rule(model)
                 if task.estimator is None:
                     batch.append((model, fold.training))
                 else:
-                    fit_alone(model, self.data, fold.split.train)
+                    fit_on_dataset(model, self.data.take(fold.split.train))
         fit_many(batch)
         return models_by_task
 
@@ -215,11 +203,11 @@ class _Bench:
             weight = 1 if self.data.test_weight is None else self.data.test_weight[test]
             return {"cost": float(np.sum(paid * weight)), "rows": len(test)}
 
-        scores: dict[str, Any] = cost_scores(of_rows(table, test), actual, choices.actions)
+        scores: dict[str, Any] = score_costs(of_rows(table, test), actual, choices.actions)
         if self.work.positive is not None:
             [positive] = positions([self.work.positive], self.classes)
             flagged = choices.actions == positive
-            scores |= two_class_scores(actual == positive, flagged, choices.probabilities[:, positive])
+            scores |= score_two_classes(actual == positive, flagged, choices.probabilities[:, positive])
         if hasattr(model, "stop_reason_"):
             scores |= {"rounds": len(model.estimator_weights_), "stop": model.stop_reason_}
         return scores

@@ -1,101 +1,91 @@
-"""Serving a saved model over HTTP, with MLflow's scoring server."""
+"""Starting the server of a saved model, and its worker processes."""
 
 import ipaddress
+import multiprocessing
 import os
 import sys
-from functools import partial
-from pathlib import Path
+from contextlib import ExitStack
 
-from misclass import size_limits
+import uvicorn
+from starlette.applications import Starlette
+
+from misclass._utils.processes import start_worker
+from misclass._utils.spelling import Interface, option, spelling_for
 from misclass.errors import MisclassError
-from misclass.methods.asking import calibration_caveat
-from misclass.methods.foreign_storage import TRUST_VARIABLE
-from misclass.methods.storage import load, mlflow_signature
-from misclass.serving.request_size import SizeLimited
-from misclass.starting import collect_garbage_less
-from misclass.tracking.loader import read_csv_request
-from misclass.tracking.locating import located
+from misclass.estimators.query import calibration_caveat
+from misclass.persistence.storage import load
+from misclass.serving.answers import redirect_warnings
+from misclass.serving.app import is_loopback, make_app
+from misclass.serving.connections import ImpatientProtocol
+from misclass.serving.options import TOKEN_VARIABLE, ServeOptions
+from misclass.tracking.model_addresses import locate_model
 from misclass.tracking.servers import HOST, require_free
-from misclass.tracking.store import configure
 
-# Each worker process makes its own application, and learns from these what to serve.
-_FOLDER_VARIABLE = "MISCLASS_SERVED_FOLDER"
-_MEGABYTES_VARIABLE = "MISCLASS_SERVED_MEGABYTES"
+_OPTIONS_VARIABLE = "MISCLASS_SERVE_OPTIONS"  # tells each worker process what to serve
 _SECONDS_FOR_A_WORKER_TO_ANSWER = 120  # or it is replaced; importing and loading take a while on a busy machine
+_SECONDS_TO_FINISH = 2  # for the requests under way, once the server is told to stop
+
+_for_the_life_of_the_worker = ExitStack()
 
 
-def serve(
-    source: str,
-    port: int,
-    trust: str | None = None,
-    max_request_mb: int = size_limits.REQUEST_MEGABYTES,
-    host: str = HOST,
-    workers: int = 1,
-) -> None:
-    """Answer `POST /invocations` until interrupted.
+def serve(options: ServeOptions) -> None:
+    """Answer `POST /invocations` until interrupted."""
+    warnings = check_access(options)
+    with locate_model(options.model) as folder:
+        model = load(folder, options.trust)  # a damaged model fails here, in our words
+        require_free(options.port, options.host)
+        os.environ[_OPTIONS_VARIABLE] = options.model_copy(update={"model": str(folder.absolute())}).model_dump_json()
 
-    Parameters
-    ----------
-    source : str
-        A saved model's folder, or its address in MLflow.
-    port : int
-        The port to listen on.
-    trust : str, optional
-        The foreign types that may be loaded, between commas.
-    max_request_mb : int, default=16
-        A larger request is refused with status 413.
-    host : str, default="127.0.0.1"
-        The address to listen on.
-    workers : int, default=1
-        The number of processes, each with its own copy of the model.
-    """
-    import uvicorn
-
-    exposure = exposure_warning(host)
-    with located(source) as folder:
-        model = load(folder, trust)  # a damaged model fails here, in our words
-        require_free(port, host)
-        os.environ[TRUST_VARIABLE] = trust or ""  # MLflow loads it again
-        os.environ[_FOLDER_VARIABLE] = str(folder.absolute())
-        os.environ[_MEGABYTES_VARIABLE] = str(max_request_mb)
-
-        for warning in filter(None, [calibration_caveat(model), exposure]):
+        for warning in filter(None, [calibration_caveat(model), *warnings]):
             print(f"Warning: {warning}", file=sys.stderr)
-        address = f"[{host}]" if ":" in host else host
-        print(f"POST rows to http://{address}:{port}/invocations once /ping answers. Ctrl-C stops.", flush=True)
+        del model  # each worker loads its own
+        address = f"[{options.host}]" if ":" in options.host else options.host
+        print(f"POST rows to http://{address}:{options.port}/invocations once /ping answers. Ctrl-C stops.", flush=True)
         uvicorn.run(
-            f"{__name__}:{application.__name__}",
+            f"{__name__}:{start_app.__name__}",
             factory=True,
-            host=host,
-            port=port,
-            workers=workers,
+            host=options.host,
+            port=options.port,
+            workers=options.workers,
+            http=ImpatientProtocol,
+            ws="none",
+            lifespan="on",  # its end gives cancelled requests the turn in which they are answered
+            timeout_graceful_shutdown=_SECONDS_TO_FINISH,
             timeout_worker_healthcheck=_SECONDS_FOR_A_WORKER_TO_ANSWER,
             log_level="warning",
         )
 
 
-def exposure_warning(host: str) -> str | None:
-    """Say that anyone may use a server on this address, unless only this machine can reach it."""
+def check_access(options: ServeOptions) -> list[str]:
+    """Refuse to open a model to other machines without a token, unless the user says so. Give the warnings."""
+    host = options.host
+    if is_loopback(host):
+        return []
     try:
-        is_loopback = host == "localhost" or ipaddress.ip_address(host).is_loopback
+        ipaddress.ip_address(host)
     except ValueError:
         raise MisclassError(f"The host {host!r} is no IP address. Give one such as {HOST} or 0.0.0.0.") from None
-    if is_loopback:
-        return None
-    return (
-        f"This server has no authentication and no encryption. Whoever can reach {host} can use the model. "
-        "Keep it on a network that you trust, or behind a proxy that checks who asks."
-    )
+
+    if _read_token():
+        return ["This server has no encryption. Keep it on a network that you trust, or behind a proxy with TLS."]
+    if not options.no_auth:
+        raise MisclassError(
+            f"Whoever can reach {host} could use the model. Set {TOKEN_VARIABLE} to a secret that clients must send "
+            f"as a bearer token, or give {option('no_auth', True)} if something else checks who asks."
+        )
+    return [f"This server has no authentication and no encryption. Whoever can reach {host} can use the model."]
 
 
-def application() -> SizeLimited:
-    """Make a worker's ASGI application."""
-    collect_garbage_less()
-    configure()
-    from mlflow.models import ModelSignature
-    from mlflow.pyfunc import load_model, scoring_server
+def start_app() -> Starlette:
+    """Prepare the process that uvicorn calls this in, and make its application."""
+    if parent := multiprocessing.parent_process():
+        start_worker(parent.pid or 0)
+        _for_the_life_of_the_worker.enter_context(spelling_for(Interface.COMMAND))
+    options = ServeOptions.model_validate_json(os.environ[_OPTIONS_VARIABLE])
+    model = load(options.model, options.trust)
+    redirect_warnings()
+    return make_app(model, options.max_request_mb, _read_token(), is_loopback(options.host))
 
-    model = load_model(Path(os.environ[_FOLDER_VARIABLE]).as_uri(), suppress_warnings=True)
-    model.metadata.signature = ModelSignature.from_dict(mlflow_signature())  # folders of format 1 have none
-    scoring_server.parse_csv_input = partial(read_csv_request, model.get_raw_model())
-    return SizeLimited(scoring_server.init(model), int(os.environ[_MEGABYTES_VARIABLE]))
+
+def _read_token() -> str | None:
+    return os.environ.get(TOKEN_VARIABLE, "").strip() or None  # a secret from a file may end with a line break

@@ -1,1 +1,1 @@
-"""Tests, ranks and scaling: pure functions of arrays and frames."""
+"""Curves, intervals, tests and ranks: pure functions of arrays and frames."""

@@ -1,18 +1,19 @@
 """A 95% interval for a mean that a few rare, large values may rule.
 
 The usual interval trusts the sample's variance, and so is narrowest just when the sample has missed the large values.
-This one is Rubin's Bayesian bootstrap with one imagined value more for each end: a high one for the upper end and a
-low one for the lower. For values of 0 and 1 that is Clopper and Pearson's exact interval.
+This one is Rubin's Bayesian bootstrap, in which each bound adds one pseudo-observation: a high one for the upper bound
+and a low one for the lower. For values of 0 and 1 that is Clopper and Pearson's exact interval.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr as normal_share
 from scipy.special import ndtri as normal_quantile
 from scipy.special import stdtrit as student_quantile
 
-from misclass.arrays import Array
-from misclass.seeds import generator
+from misclass._utils.arrays import Array
+from misclass._utils.seeds import generator
 from misclass.stats.significance import LEVEL
 
 _DRAWS = 10_000
@@ -33,17 +34,25 @@ class Estimate(NamedTuple):
         """The two ends, as JSON has them."""
         return [self.low, self.high]
 
-    def widened(self, factor: float) -> "Estimate":
+    @property
+    def p_value(self) -> float:
+        """The two-sided p-value against 0, read off the interval. It is below 0.05 just where that excludes 0."""
+        margin = self.value - self.low if self.value > 0 else self.high - self.value
+        if not margin:
+            return float(self.value == 0)
+        return float(2 * normal_share(abs(self.value) / margin * normal_quantile(LEVEL / 2)))
+
+    def widen(self, factor: float) -> "Estimate":
         """Move both ends away from the value."""
         value, low, high = self
         return Estimate(value, value - factor * (value - low), value + factor * (high - value))
 
     def times(self, factor: float) -> "Estimate":
-        """Give the same in another unit, such as a year's rows in place of one."""
-        return Estimate(self.value * factor, self.low * factor, self.high * factor)
+        """Give the same in another unit, such as a year's rows in place of one, or as a loss with -1."""
+        return Estimate(self.value * factor, *sorted([self.low * factor, self.high * factor]))
 
 
-class Unit(NamedTuple):
+class Observation(NamedTuple):
     """What is resampled as a whole: a row, a group or a period. `total` is its mean value times its `weight`."""
 
     total: float
@@ -73,16 +82,15 @@ def blocks_of(groups: Array | None, time: Array | None) -> Array | None:
     return blocks if len(distinct) > 1 else None
 
 
-def estimate_mean(totals: Array, weights: Array, surprises: list[Unit]) -> Estimate:
+def estimate_mean(totals: Array, weights: Array, pseudo_observations: list[Observation]) -> Estimate:
     """Estimate a weighted mean from independent units.
 
     Parameters
     ----------
     totals, weights : ndarray of shape (n_units,)
-        The fields of each `Unit` that was seen.
-    surprises : list of Unit
-        What might have been seen too. Each end of the interval imagines one unit more: the farthest out on its
-        side, among these and the seen ones.
+        The fields of each `Observation` that was seen.
+    pseudo_observations : list of Observation
+        What might have been seen too. Each bound adds the farthest out on its side, of these and the seen ones.
 
     Returns
     -------
@@ -91,20 +99,23 @@ def estimate_mean(totals: Array, weights: Array, surprises: list[Unit]) -> Estim
     """
     mean = float(totals.sum() / weights.sum())
     deviations = totals - mean * weights
-    candidates = [*surprises, *(Unit(totals[at], weights[at]) for at in (deviations.argmin(), deviations.argmax()))]
+    candidates = [
+        *pseudo_observations,
+        *(Observation(totals[at], weights[at]) for at in (deviations.argmin(), deviations.argmax())),
+    ]
     candidates.sort(key=lambda unit: unit.total - mean * unit.weight)
 
     rng = generator("Bayesian bootstrap")
-    imagined_share = rng.standard_exponential(_DRAWS)
-    drawn_totals, drawn_weights = _resampled(totals, weights, _pools(deviations), rng)
+    added_share = rng.standard_exponential(_DRAWS)
+    drawn_totals, drawn_weights = _resample(totals, weights, _pools(deviations), rng)
 
-    def end(imagined: Unit, quantile: float) -> float:
-        means = (drawn_totals + imagined_share * imagined.total) / (drawn_weights + imagined_share * imagined.weight)
+    def end(added: Observation, quantile: float) -> float:
+        means = (drawn_totals + added_share * added.total) / (drawn_weights + added_share * added.weight)
         return float(np.quantile(means, quantile))
 
     low = min(mean, end(candidates[0], LEVEL / 2))
     high = max(mean, end(candidates[-1], 1 - LEVEL / 2))
-    return Estimate(mean, low, high).widened(_small_sample_stretch(weights))
+    return Estimate(mean, low, high).widen(_small_sample_stretch(weights))
 
 
 def _pools(deviations: Array) -> Array:
@@ -114,7 +125,7 @@ def _pools(deviations: Array) -> Array:
     return np.unique(np.sign(deviations) * steps, return_inverse=True)[1]
 
 
-def _resampled(totals: Array, weights: Array, pools: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+def _resample(totals: Array, weights: Array, pools: Array, rng: np.random.Generator) -> tuple[Array, Array]:
     """Sum the units, each times an exponential draw. One gamma draw stands for those of a whole pool."""
     sizes = np.bincount(pools)
     shares = rng.standard_gamma(sizes, (_DRAWS, len(sizes))) / sizes

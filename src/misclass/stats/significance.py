@@ -8,7 +8,7 @@ plain test, the only one that scipy has.
 import numpy as np
 from scipy.special import stdtr as student_cdf
 
-from misclass.arrays import Array
+from misclass._utils.arrays import Array
 
 LEVEL = 0.05  # of significance
 

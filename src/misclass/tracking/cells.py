@@ -2,17 +2,18 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 from itertools import count
 from typing import Any
 
 import pandas as pd
 
-from misclass.methods.foreign import ForeignClassifier
-from misclass.methods.storage import first_fold_to_save
-from misclass.methods.training_data import numbered
-from misclass.runner.fingerprints import code_hash, digest
+from misclass._utils.hashes import digest
+from misclass.estimators.external.classifier import ForeignClassifier
+from misclass.io.writing import csv_text
+from misclass.persistence.storage import first_fold_to_save
+from misclass.runner.fingerprints import code_hash
 from misclass.runner.results import Result, Store
 from misclass.runner.units import Cell, Entry, Unit, cells
 from misclass.runner.worker import build
@@ -20,7 +21,6 @@ from misclass.tracking.executions import ExecutionRun
 from misclass.tracking.lineage import cost_parameters, dataset_input
 from misclass.tracking.runs import Run
 from misclass.tracking.store import TrackingError
-from misclass.writing import csv_text
 
 _BASELINE = "bp"
 _PREDICTION_ROWS = 100  # of the first test fold, logged with the model's answers
@@ -33,7 +33,7 @@ def cell_key(entries: list[Entry]) -> str:
     return digest(entries[0].task.setting, [entry.key for entry in entries])
 
 
-def cell_run(entries: list[Entry], store: Store, seed: int, file: str | None = None) -> Run:
+def cell_run(entries: list[Entry], store: Store, seed: int, file: str | None = None, is_public: bool = False) -> Run:
     """Gather what is logged of a cell.
 
     Parameters
@@ -46,12 +46,14 @@ def cell_run(entries: list[Entry], store: Store, seed: int, file: str | None = N
         The plan's seed.
     file : str, optional
         Where the table was read from.
+    is_public : bool, default=False
+        Whether the table is a public data set. No row of any other is logged.
 
     Returns
     -------
     Run
-        The parameters, scores and costs. If the task keeps models, it also has those, and the first fold's
-        answers to some of its test rows.
+        The parameters, scores and costs, and the models if the task keeps any. Of a public table, it also has the first
+        fold's answers to some of its test rows.
     """
     first_entry = entries[0]
     results = [store[entry.key] for entry in entries]
@@ -73,15 +75,18 @@ def cell_run(entries: list[Entry], store: Store, seed: int, file: str | None = N
         datasets=[dataset_input(data, file) for data in dict.fromkeys(entry.unit.data for entry in entries)],
         seconds=sum(store.seconds.get(entry.key, 0) for entry in entries),
     )
+    # A user's estimator may hold its training rows, as nearest neighbours and support vector machines do.
+    if first_entry.task.estimator is not None and not is_public:
+        return run
+
     for entry, result in zip(entries, results, strict=True):
         if "models" in result.arrays:
             run.files[f"folds/repeat-{entry.unit.repeat}.zip"] = result.arrays["models"].tobytes()
 
-    if first_entry.task.kept_models:
-        first_result = results[0]
-        if "models" in first_result.arrays:  # a user's estimator may not be storable
-            run.model = first_fold_to_save(first_result.arrays["models"].tobytes())
-        run.files["predictions.csv"] = csv_text(_first_predictions(first_entry.unit, first_result)).encode()
+    if "models" in results[0].arrays:
+        run.model = first_fold_to_save(results[0].arrays["models"].tobytes())
+    if first_entry.task.kept_models and is_public:
+        run.files["predictions.csv"] = csv_text(_first_predictions(first_entry.unit, results[0])).encode()
     return run
 
 
@@ -96,7 +101,7 @@ def _fold_scores(entries: list[Entry], scores_by_entry: list[list[dict[str, Any]
 
 
 def _method_parameters(entry: Entry) -> dict[str, Any]:
-    estimator: Any = build(entry.task, 0, entry.unit.work.drop)
+    estimator: Any = build(entry.task, 0, entry.unit.data.not_learned)
     if isinstance(estimator, ForeignClassifier):
         estimator = estimator.estimator
     parameters = estimator.get_params(deep=False)
@@ -136,11 +141,10 @@ def _costs_json(entries: list[Entry]) -> str:
 def _first_predictions(unit: Unit, result: Result) -> pd.DataFrame:
     """The first test rows of the unit's first split, with their classes and the model's answers."""
     rows = unit.work.splits[0].test[:_PREDICTION_ROWS]
-    _, classes = numbered(unit.data.y)
+    classes = unit.data.classes
     answers = result.arrays["answers"][: len(rows)]
     features = unit.data.X.iloc[rows]
     labels = pd.DataFrame({"actual": unit.data.y[rows], "prediction": classes[answers]}, index=features.index)
-    # A user's table may have columns of these two names, which must not be lost.
     return pd.concat([features, labels], axis="columns")
 
 
@@ -157,6 +161,8 @@ class CellLog:
         Where the plan's results arrive.
     seed : int
         The plan's seed.
+    public_datasets : collection of str, optional
+        The names of the tables whose rows may be logged.
     setting_metric : str, optional
         If the cost settings are numbers: the metric that they are also logged as, to chart others against.
 
@@ -167,9 +173,16 @@ class CellLog:
     """
 
     def __init__(
-        self, execution: ExecutionRun, units: list[Unit], store: Store, seed: int, setting_metric: str | None = None
+        self,
+        execution: ExecutionRun,
+        units: list[Unit],
+        store: Store,
+        seed: int,
+        public_datasets: Collection[str] = (),
+        setting_metric: str | None = None,
     ) -> None:
         self._execution = execution
+        self._public_datasets = public_datasets
         self._setting_metric = setting_metric
         self._store = store
         self._seed = seed
@@ -206,7 +219,9 @@ class CellLog:
         if cell in self.run_ids:
             return
         entries = self._entries_of_cell[cell]
-        describe_run = partial(cell_run, entries, self._store, self._seed)
+        describe_run = partial(
+            cell_run, entries, self._store, self._seed, is_public=cell.dataset in self._public_datasets
+        )
         self.run_ids[cell] = self._execution.log(cell_key(entries), describe_run, self._plan_metrics(cell))
 
     def _baseline_entries(self, cell: Cell) -> list[Entry]:

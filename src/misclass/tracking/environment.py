@@ -85,7 +85,7 @@ def _record_hash(content: bytes) -> str:
     return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()
 
 
-def declare(folder: Path, wheel_url: str | None = None) -> None:
+def declare_environment(folder: Path, wheel_url: str | None = None) -> None:
     """Add an environment to a saved model's folder.
 
     Parameters
@@ -99,7 +99,7 @@ def declare(folder: Path, wheel_url: str | None = None) -> None:
         wheel().write(folder)
 
     libraries = sorted({*SERVING_LIBRARIES, *_foreign_libraries(folder)})
-    requirements = [*map(_pinned, libraries), wheel_url or wheel().path]
+    requirements = [*map(_pin, libraries), wheel_url or wheel().path]
     (folder / "requirements.txt").write_text("".join(f"{line}\n" for line in requirements))
 
     for name, text in _yaml_files((folder / "MLmodel").read_text(), tuple(requirements)).items():
@@ -135,6 +135,6 @@ _libraries_of_package = cache(metadata.packages_distributions)
 
 
 @cache
-def _pinned(library: str) -> str:
+def _pin(library: str) -> str:
     public_version, _, _ = metadata.version(library).partition("+")  # an index has no build such as +cpu
     return f"{library}=={public_version}"

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from misclass.tracking.flow_run import current_flow_run
 from misclass.tracking.lineage import COMMAND_TAG, LONGEST_TAG
-from misclass.tracking.links import PLANS_TAG, SAME_UI, escaped, plan_link, report_link, runs_link
+from misclass.tracking.links import PLANS_TAG, SAME_UI, escape_markdown, plan_link, report_link, runs_link
 from misclass.tracking.passwords import without_passwords
 from misclass.tracking.runs import Run, Tracked, Tracker, milliseconds
 from misclass.tracking.store import EXECUTIONS, TrackingError, TrackingStore
@@ -30,7 +30,7 @@ _MOST_REPORT_LINES = 10
 
 
 class ExecutionRun:
-    """The run of one execution. `executing` starts and ends it.
+    """The run of one execution. `track_execution` starts and ends it.
 
     Parameters
     ----------
@@ -58,14 +58,14 @@ class ExecutionRun:
         self.cells = Tracker(self.store, kind)
         self._own = Tracker(self.store, EXECUTIONS, self.cells.origin)
         self._kind = kind
-        self._paused_ms = 0  # between its training and its report, which is no part of its duration
+        self._paused_ms = 0  # the wait between training and report, which does not count as duration
         self.name = " ".join(filter(None, [kind, subject, time.strftime("%Y-%m-%d %H:%M:%S")]))
         self.tracked = Tracked(self.cells.experiment, execution_experiment=self._own.experiment)
 
     @property
     def report_link(self) -> str:
         """A link to its report, as Markdown for MLflow's UI."""
-        return f"[Report of {escaped(self.name)}]({report_link(SAME_UI, self._own.experiment, self.run_id)})"
+        return f"[Report of {escape_markdown(self.name)}]({report_link(SAME_UI, self._own.experiment, self.run_id)})"
 
     def start(self, started: float | None = None) -> None:
         """Create the run. `started` is the `time.time()` at which the work began, if that was earlier."""
@@ -98,7 +98,7 @@ class ExecutionRun:
         self._own.log_values(self.run_id, Run(self.name, stated, {}, [], datasets=list(datasets)))
 
     def plan(self, plan: str, n_cells: int) -> None:
-        """Name by a hash the cells that it needs, and link to them."""
+        """Record the hash of the execution's plan, and link to the table of the plan's cells."""
         self.tracked.plan = plan
         self._own.update(self.run_id, tags={PLAN_TAG: plan})
         self._add_link(f"Its runs: {n_cells:,}", plan_link(SAME_UI, self.cells.experiment, plan))
@@ -108,13 +108,13 @@ class ExecutionRun:
     ) -> str:
         """Log a cell of the `plan` as `Tracker.log` does, and `include` its run, whether new or reused."""
 
-        def build_included() -> Run:  # which spares a new run the calls of `include`
+        def build_as_member() -> Run:  # a new run gets its tags at once, which saves the calls of `include`
             run = build()
             run.metrics |= metrics or {}
-            run.tags |= self._including_tags({}, remark)
+            run.tags |= self._membership_tags({}, remark)
             return run
 
-        return self.cells.log(key, build_included, reuse=partial(self.include, metrics=metrics, remark=remark))
+        return self.cells.log(key, build_as_member, reuse=partial(self.include, metrics=metrics, remark=remark))
 
     def include(self, run_id: str, metrics: Mapping[str, float] | None = None, remark: str = "") -> None:
         """Let the plan's search find a cell's run, and that run link to the report.
@@ -124,11 +124,11 @@ class ExecutionRun:
         """
         with self.store.session():
             earlier_tags = self.store.client.get_run(run_id).data.tags
-            self.cells.update(run_id, metrics, self._including_tags(earlier_tags, remark))
+            self.cells.update(run_id, metrics, self._membership_tags(earlier_tags, remark))
 
-    def _including_tags(self, earlier_tags: Mapping[str, str], remark: str) -> dict[str, str]:
-        report_line = f"- {self.report_link} {escaped(remark)}".rstrip()
-        tags = {NOTE_TAG: _with_report_line(earlier_tags.get(NOTE_TAG, ""), report_line)}
+    def _membership_tags(self, earlier_tags: Mapping[str, str], remark: str) -> dict[str, str]:
+        report_line = f"- {self.report_link} {escape_markdown(remark)}".rstrip()
+        tags = {NOTE_TAG: _add_report_line(earlier_tags.get(NOTE_TAG, ""), report_line)}
         if EXECUTION_TAG not in earlier_tags:
             tags[EXECUTION_TAG] = self.run_id
         plans = earlier_tags.get(PLANS_TAG, "")
@@ -151,13 +151,13 @@ class ExecutionRun:
     def note(self, text: str) -> None:
         """Add a paragraph of plain text to the run's description."""
         with self.store.session():
-            self._set_note(f"{self._note()}\n\n{escaped(text)}")
+            self._set_note(f"{self._note()}\n\n{escape_markdown(text)}")
 
     def _add_link(self, title: str, url: str) -> None:
         """The links share the description's first line, since the UI folds all but the first few away."""
         with self.store.session():
             links, newline, text = self._note().partition("\n")
-            links = " · ".join(filter(None, [links, f"[{escaped(title)}]({url})"]))
+            links = " · ".join(filter(None, [links, f"[{escape_markdown(title)}]({url})"]))
             self._set_note(links + newline + text)
 
     def _note(self) -> str:
@@ -185,7 +185,7 @@ class ExecutionRun:
 
 
 @contextmanager
-def executing(
+def track_execution(
     kind: str, subject: str = "", *, started: float | None = None, trained_plan: str | None = None
 ) -> Iterator[ExecutionRun]:
     """Give the block a run, which lasts as long and ends as it does.
@@ -215,8 +215,8 @@ def _as_text(value: object) -> str:
     return without_passwords(", ".join(map(str, value)) if isinstance(value, list) else str(value))
 
 
-def _with_report_line(note: str, new_line: str) -> str:
-    """Add a line to a description: on top, since the metrics are the latest's. The oldest and other text stay."""
+def _add_report_line(note: str, new_line: str) -> str:
+    """Put a report's line first among a description's. If there are too many, the oldest stays and the next go."""
     own_text = [line for line in note.splitlines() if not line.startswith(_REPORT_LINE)]
     reports = [new_line, *(line for line in note.splitlines() if line.startswith(_REPORT_LINE))]
     while len(reports) > 2 and (len(reports) > _MOST_REPORT_LINES or len("\n".join(own_text + reports)) > LONGEST_TAG):

@@ -1,4 +1,4 @@
-"""The flow run that is logging, which the flows name since the package never imports Prefect."""
+"""The current Prefect flow run. The flows set it here, because the package never imports Prefect."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,7 +19,7 @@ _flow_run: ContextVar[FlowRun | None] = ContextVar("flow_run", default=None)
 
 
 @contextmanager
-def inside(flow_run: FlowRun) -> Iterator[None]:
+def enter_flow_run(flow_run: FlowRun) -> Iterator[None]:
     """Credit the runs that the block logs to this flow run."""
     token = _flow_run.set(flow_run)
     try:
@@ -29,5 +29,5 @@ def inside(flow_run: FlowRun) -> Iterator[None]:
 
 
 def current_flow_run() -> FlowRun | None:
-    """The flow run that this code is `inside`, if any."""
+    """Give the flow run that the caller is part of, if any."""
     return _flow_run.get()

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from misclass import __version__
-from misclass.costs.matrix import CostMatrix
-from misclass.runner.fingerprints import digest
-from misclass.runner.units import Data
+from misclass._utils.hashes import digest
+from misclass.data.dataset import Dataset
+from misclass.decision.costs.matrix import CostMatrix
 from misclass.tracking.flow_run import current_flow_run
 from misclass.tracking.passwords import without_passwords
 
@@ -87,25 +87,25 @@ def _git(*arguments: str) -> str | None:
     return None
 
 
-def dataset_input(data: Data, file: str | None = None, context: str = "training") -> "DatasetInput":
+def dataset_input(data: Dataset, file: str | None = None, context: str = "training") -> "DatasetInput":
     """Describe a table by its name, digest, columns and size, and by no row of it.
 
     Parameters
     ----------
-    data : Data
+    data : Dataset
         The table. Its digest is that of its content, whatever file that came in.
     file : str, optional
         Where it was read from.
     context : str, default="training"
         What it was used for.
     """
-    from mlflow.entities import Dataset, DatasetInput, InputTag
+    from mlflow import entities
 
     columns = [
         {"name": str(name), "type": _COLUMN_TYPES.get(dtype.kind, "string"), "required": False}
         for name, dtype in data.X.dtypes.items()
     ]
-    dataset = Dataset(
+    dataset = entities.Dataset(
         name=data.name[:_LONGEST_DATASET_NAME],
         digest=data.key,
         source_type="local" if file else "code",
@@ -113,11 +113,14 @@ def dataset_input(data: Data, file: str | None = None, context: str = "training"
         schema=json.dumps({"mlflow_colspec": columns}) if len(columns) <= _MOST_COLUMNS_IN_A_SCHEMA else None,
         profile=json.dumps({"num_rows": len(data.X), "num_elements": int(data.X.size)}),
     )
-    return DatasetInput(dataset, [InputTag("mlflow.data.context", context)])
+    return entities.DatasetInput(dataset, [entities.InputTag("mlflow.data.context", context)])
 
 
 def cost_parameters(matrices: Sequence[CostMatrix]) -> dict[str, str]:
-    """Give `costs` to read and `costs_hash` to filter on. A study may have another matrix in each repeat."""
+    """Give the parameters `costs`, for people, and `costs_hash`, for searches.
+
+    A study may have another matrix in each repeat.
+    """
     distinct = list(dict.fromkeys(matrices))
     return {
         "costs": " | ".join(map(_on_one_line, distinct)),

@@ -32,7 +32,11 @@ def report_link(ui_address: str, experiment_id: str, run_id: str) -> str:
     return runs_link(ui_address, experiment_id, f"{run_id}/artifacts/report.html")
 
 
-def escaped(text: str) -> str:
-    """Markdown that shows the text as it is, on one line. MLflow takes a backslash only before some characters."""
+def escape_markdown(text: str) -> str:
+    """Write Markdown that shows the text as it is, on one line.
+
+    MLflow takes a backslash only before some characters, so the others become HTML entities.
+    """
     one_line = html.escape(" ".join(text.split()), quote=False)
-    return re.sub(r"([\\`*_\[\]()#+|~])", r"\\\1", one_line)
+    escaped = re.sub(r"([\\`*_\[\]()#+|~])", r"\\\1", one_line)
+    return re.sub(r"^(\d+(?=\. )|(?=-[ -]))", r"\1\\", escaped)  # `1. `, `- ` and `--` would start a list or a rule

@@ -1,20 +1,21 @@
 """How MLflow opens a saved model. Stored models name this module, so it must never move."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TextIO
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from misclass.aliases import TableLike
+from misclass._utils.aliases import TableLike
 from misclass.errors import MisclassError
-from misclass.methods.asking import input_schema
-from misclass.methods.base import CostClassifier
-from misclass.methods.foreign_storage import TRUST_VARIABLE
-from misclass.methods.storage import load
-from misclass.reading.typing_frames import read_frame
+from misclass.estimators.base import CostClassifier
+from misclass.estimators.query import input_schema
+from misclass.io.keyed_rows import gather_columns, match_keys
+from misclass.persistence.skops_archives import TRUST_VARIABLE
+from misclass.persistence.storage import load
 
 
 def _load_pyfunc(path: str) -> "_PyfuncModel":
@@ -22,19 +23,9 @@ def _load_pyfunc(path: str) -> "_PyfuncModel":
     return _PyfuncModel(load(path, trust=os.environ.get(TRUST_VARIABLE)))
 
 
-def read_csv_request(model: CostClassifier, csv_input: TextIO, schema: object = None) -> pd.DataFrame:
-    """Stand in for MLflow's `parse_csv_input`, which lets pandas guess anew what 7.002, 007 or NA means."""
-    with _as_the_clients_mistake():
-        try:
-            cells = pd.read_csv(csv_input, dtype=str, keep_default_na=False)
-        except ValueError as error:
-            raise MisclassError(f"The input is not CSV: {error}") from error
-        return read_frame(model.encoder_.aligned(cells), input_schema(model), delimiter=",")
-
-
 @contextmanager
-def _as_the_clients_mistake() -> Iterator[None]:
-    """Have the server answer our errors with status 400 and the message, rather than with a traceback."""
+def _blame_the_client() -> Iterator[None]:
+    """Have MLflow's server answer our errors with status 400 and the message, rather than with a traceback."""
     from mlflow.exceptions import MlflowException
 
     try:
@@ -56,12 +47,30 @@ class _PyfuncModel:
         return self._model
 
     def predict(self, data: Any, params: Mapping[str, Any] | None = None) -> pd.DataFrame:
-        with _as_the_clients_mistake():
-            return self._model.decide(_as_table(data), reasons=(params or {}).get("reasons", 0))
+        with _blame_the_client():
+            table = _as_table(data)
+            if isinstance(table, pd.DataFrame):
+                table = _merge_spellings(table, self._model)
+            return self._model.decide(table, reasons=(params or {}).get("reasons", 0))
+
+
+def _merge_spellings(frame: pd.DataFrame, model: CostClassifier) -> pd.DataFrame:
+    """Make one column of `age` and `AGE`. MLflow makes two of them if the rows of a request spell the key so."""
+    frame = model.encoder_.align(frame)
+    needed = list(input_schema(model, model.policy_).columns)
+    in_training = [column.name for column in model.encoder_.columns]
+    name_of = match_keys(frame.columns, needed, in_training)
+
+    for name in [name for name, count in Counter(name_of.values()).items() if count > 1]:
+        keys = [key for key in name_of if name_of[key] == name]
+        rows = [{key: cell for key, cell in row.items() if pd.notna(cell)} for row in frame[keys].to_dict("records")]
+        columns, _ = gather_columns([row or {name: None} for row in rows], [name], in_training)
+        frame = frame.drop(columns=keys).assign(**columns)
+    return frame
 
 
 def _as_table(data: Any) -> TableLike:
-    """The server's `inputs` and `instances` arrive as columns or records of arrays, rather than as a frame."""
+    """Make a frame of `inputs` and `instances`, which MLflow hands over as columns or records of arrays."""
     try:
         if isinstance(data, dict):
             return pd.DataFrame({name: _plain_column(values) for name, values in data.items()})
@@ -85,5 +94,5 @@ def _plain_record(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def _plain_value(value: Any) -> Any:
-    """Python's own number, string or None, in place of an array that holds one."""
+    """Give Python's own number, string or None in place of an array that holds one."""
     return np.asarray(value).tolist()

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from misclass.files import replacing, write_bytes
+from misclass._utils.files import replace_atomically, write_bytes
 
 # Where MLflow's private schema keeps absolute paths. A test moves a store and loads a model from it.
 _PATH_COLUMN_OF_TABLE = {
@@ -53,7 +53,7 @@ def prepare_database(database: Path) -> None:
 def _create(database: Path) -> None:
     from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
-    with replacing(database) as draft:  # a store killed while it is being created would never open again
+    with replace_atomically(database) as draft:  # a store killed while it is being created would never open again
         store = SqlAlchemyStore(address_of(draft), artifacts_folder(database).as_uri())
         store.engine.dispose()
 

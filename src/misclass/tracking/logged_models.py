@@ -1,4 +1,4 @@
-"""Logging models, each with its environment, without a copy of the wheel in each of a study's thousands."""
+"""Logging models with their environments. A study's thousands of models share one wheel of misclass."""
 
 import os
 import re
@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from misclass.methods.base import CostClassifier
-from misclass.methods.storage import save
-from misclass.tracking.environment import declare, wheel
+from misclass.estimators.base import CostClassifier
+from misclass.persistence.storage import save
+from misclass.tracking.environment import declare_environment, wheel
 from misclass.tracking.store import TrackingStore
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class ModelLog:
         with tempfile.TemporaryDirectory() as temporary_folder:
             folder = Path(temporary_folder, "model")
             save(model, folder)
-            declare(folder, None if own_wheel else self._shared_wheel)
+            declare_environment(folder, None if own_wheel else self._shared_wheel)
             self._store.upload(folder, logged.artifact_location)
             self._store.upload(folder, run.artifact_uri, _IN_THE_RUN)
         _link_files(logged.artifact_location, f"{run.artifact_uri}/{_IN_THE_RUN}")

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from misclass.methods.base import CostClassifier
+from misclass.estimators.base import CostClassifier
 from misclass.tracking.lineage import origin_tags
 from misclass.tracking.logged_models import ModelLog
 from misclass.tracking.store import TrackingStore
@@ -204,7 +204,7 @@ class Tracker:
         self._client.delete_run(run_id)
 
     def _create(self, key: str, run: Run) -> str:
-        # Work in parallel can add up to more than the command took. Its runs must still sort after an earlier one's.
+        # Parallel work can add up to more than the command took. The run must not seem to start before the command.
         started = max(time.time() - run.seconds, self._created)
         info = self.start(run.name, run.tags | {KEY_TAG: key}, started)
         run_id = info.run_id

@@ -51,7 +51,7 @@ def is_healthy(url: str) -> bool:
 
 
 @contextmanager
-def running_server(module: str, arguments: list[str], port: int, health_path: str) -> Iterator[None]:
+def run_server(module: str, arguments: list[str], port: int, health_path: str) -> Iterator[None]:
     """Do as `start_server`. On leaving, stop the server and all that it started."""
     process = start_server(module, arguments, port, health_path)
     try:

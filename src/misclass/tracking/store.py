@@ -11,8 +11,9 @@ from pathlib import Path
 
 import filelock
 
+from misclass._utils.files import cache_folder
+from misclass._utils.spelling import option
 from misclass.errors import MisclassError
-from misclass.files import cache_folder
 from misclass.tracking.local_store import address_of, artifacts_folder, database_at, prepare_database
 from misclass.tracking.passwords import without_passwords
 
@@ -29,7 +30,7 @@ _MLFLOW_SETTINGS = {
     "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
-    # MLflow's own patience with a server that is gone is several minutes.
+    # By default MLflow retries an absent server for several minutes.
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
     "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "30",
@@ -118,7 +119,7 @@ class TrackingStore:
         cause = without_passwords(str(error))[:_QUOTED_CHARACTERS]
         return TrackingError(
             f"MLflow at {without_passwords(self.uri)} failed: {cause}\n"
-            "Finished work is kept. Run the same command when MLflow works again, or add --no-track."
+            f"Finished work is kept. Run the same command when MLflow works again, or use {option('track', False)}."
         )
 
     @contextmanager
@@ -139,7 +140,7 @@ class TrackingStore:
 
         `MLFLOW_EXPERIMENT_NAME` goes before the name, so that teams can share a server.
         """
-        name = _prefixed(name)
+        name = _add_team_prefix(name)
         experiment = self.client.get_experiment_by_name(name)
         if experiment is None:
             folder_name = re.sub(r"[^\w-]+", "-", name).strip("-")
@@ -172,6 +173,6 @@ class TrackingStore:
         return cache_folder() / f"mlflow-{uri_hash[:16]}.lock"
 
 
-def _prefixed(name: str) -> str:
+def _add_team_prefix(name: str) -> str:
     prefix = os.environ.get(EXPERIMENT_VARIABLE, "").strip()
     return f"{prefix}-{name}" if prefix[-1:].isalnum() else f"{prefix}{name}"

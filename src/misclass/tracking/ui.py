@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from misclass.tracking.links import runs_link
-from misclass.tracking.servers import HOST, running_server
+from misclass.tracking.servers import HOST, run_server
 from misclass.tracking.store import EXECUTIONS, TrackingStore
 
 
@@ -28,7 +28,7 @@ class RunningUI(NamedTuple):
 
 
 @contextmanager
-def running_ui(port: int) -> Iterator[RunningUI]:
+def run_ui(port: int) -> Iterator[RunningUI]:
     """Run MLflow's UI on the store, on this port. A store that is a tracking server has its own UI."""
     store = TrackingStore()
     with store.session():
@@ -51,5 +51,5 @@ def _ui_address(store: TrackingStore, port: int) -> Iterator[str]:
         return
 
     arguments = ["server", "--backend-store-uri", store.uri, "--workers", "1", "--no-serve-artifacts"]
-    with running_server("mlflow", arguments, port, health_path="/health"):
+    with run_server("mlflow", arguments, port, health_path="/health"):
         yield f"http://{HOST}:{port}"

@@ -1,0 +1,33 @@
+"""`misclass costs`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from misclass._utils.options import Names, ReadingOptions, Table, Usage
+from misclass.cli.commands import command
+
+
+class _CostsOptions(ReadingOptions):
+    table: Table
+    target: Annotated[str, Usage("COLUMN")] = Field(description="The column of the classes.")
+    out: Annotated[str, Usage("FILE")] = Field(description="The .csv, .yaml or .json file to write. It must be new.")
+    actions: Names = Field([], description="The answers, such as approve,decline,review. By default the classes.")
+    unknown: Names = Field([], description="Labels that mean not known yet, and so get no row: Current,Open.")
+
+
+@command(_CostsOptions, arguments=["table"])
+def costs(options: _CostsOptions) -> None:
+    """Write a cost file to fill in, with a row for each class of a table."""
+    from misclass.data.labels import has_outcome
+    from misclass.decision.costs.template import make_template, read_labels, write_template
+    from misclass.io.formats.source import Layout
+
+    labels = read_labels(Path(options.table), options.target, Layout(options.encoding, options.no_header))
+    is_known = has_outcome(labels.to_numpy(object), (), options.unknown)
+    write_template(make_template(labels[is_known], options.actions), Path(options.out))
+    print(
+        f"Wrote {options.out}. Fill each empty cell with what that answer costs when the truth is that row's class: "
+        "a number, or a formula such as 0.7 * amount."
+    )

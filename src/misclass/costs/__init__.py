@@ -1,1 +1,0 @@
-"""What each action costs, and the policy that chooses among them."""

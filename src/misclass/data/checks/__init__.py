@@ -1,0 +1,1 @@
+"""Signs in a table that its figures may mislead."""

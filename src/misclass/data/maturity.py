@@ -1,0 +1,78 @@
+"""Leaving out the rows that are too young for their outcome to be known."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from misclass._utils.arrays import Array
+from misclass._utils.spelling import option, option_name
+from misclass.data.calendar_numbers import CalendarForm, calendar_form
+from misclass.data.dataset import Dataset
+from misclass.data.roles import as_times
+from misclass.errors import MisclassError
+from misclass.io.frames import as_numbers, kind_of
+from misclass.io.parsing.notation import Notation
+
+_DURATION = re.compile(r"(?P<number>\d{1,9}(?:\.\d+)?)\s*(?P<unit>[a-z]*)")
+_DAYS_IN = {"d": 1, "w": 7, "mo": 365.25 / 12, "y": 365.25}
+_UNITS = {"day": "d", "week": "w", "wk": "w", "month": "mo", "year": "y", "yr": "y"}
+
+
+def leave_out_young_rows(data: Dataset, matures: str | None, as_of: str | None, notation: Notation) -> Dataset:
+    """Keep the rows whose time lies at least `matures` before `as_of`, which is by default the latest time."""
+    if matures is None:
+        if as_of is not None:
+            raise MisclassError(f"{option_name('as_of')} needs {option('matures')}, the time that an outcome takes.")
+        return data
+    if data.time is None:
+        raise MisclassError(f"{option_name('matures')} needs {option('time')}, to tell which rows are too young.")
+
+    is_young, wait = mark_younger_rows(data, matures, as_of, notation)
+    if not (data.has_outcome & ~is_young).any() and data.has_outcome.any():
+        raise MisclassError(
+            f"No row with an outcome is {matures} old. Check {option_name('matures')}, bring older rows, or give the "
+            f"day of the export with {option('as_of')}."
+        )
+    return replace(data.without(is_young, f"they are younger than {matures}"), maturity=wait)
+
+
+def mark_younger_rows(data: Dataset, matures: str, as_of: str | None, notation: Notation) -> tuple[Array, float]:
+    """Mark the rows that are younger than `matures`, and give that duration in the unit of the times."""
+    assert data.time is not None
+    form = None if data.time_is_date else calendar_form(data.time)
+    wait, is_in_days = _parse_wait(matures, data.time_is_date, form)
+    time, wait_in_unit = data.time, wait
+    if is_in_days and form:
+        time = form.as_days(data.time)
+        wait_in_unit *= (np.nanmax(data.time) - np.nanmin(data.time)) / max(np.nanmax(time) - np.nanmin(time), 1)
+
+    now = np.nanmax(time) if as_of is None else _parse_moment(as_of, is_in_days, form, notation)
+    return time > now - wait, wait_in_unit
+
+
+def _parse_wait(text: str, are_dates: bool, form: CalendarForm | None) -> tuple[float, bool]:
+    """Give a duration, and whether it is in days. If not, it is in the unit of the times."""
+    parts = _DURATION.fullmatch(text.strip().lower())
+    written_unit = parts["unit"].removesuffix("s") if parts else ""
+    unit = _UNITS.get(written_unit, written_unit)
+    if parts and unit in _DAYS_IN and (are_dates or form):
+        return float(parts["number"]) * _DAYS_IN[unit], True
+    if are_dates or (form and not form.is_evenly_spaced):
+        raise MisclassError(f"Cannot read {option('matures', text)}. Write a number and d, w, mo or y, as in 12mo.")
+    if parts and not parts["unit"]:
+        return float(parts["number"]), False
+    raise MisclassError(
+        f"The times are plain numbers, so {option_name('matures')} is a number in their unit, not {text!r}."
+    )
+
+
+def _parse_moment(text: str, are_dates: bool, form: CalendarForm | None, notation: Notation) -> float:
+    moment = as_times(pd.Series([text], dtype="str", name=option_name("as_of")), notation)
+    if are_dates and form and kind_of(moment) != "date" and calendar_form(as_numbers(moment)) == form:
+        return float(form.as_days(as_numbers(moment))[0])
+    if (kind_of(moment) == "date") != are_dates:
+        expected = "a date such as 2026-01-31" if are_dates else "a number"
+        raise MisclassError(f"{option_name('as_of')} must be {expected}, as the times are, not {text!r}.")
+    return float(as_numbers(moment, kind_of(moment))[0])

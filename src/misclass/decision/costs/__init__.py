@@ -1,0 +1,1 @@
+"""What each action costs: the cost matrix, its files and its formulas."""

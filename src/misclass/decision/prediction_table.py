@@ -1,0 +1,63 @@
+"""The table that `decide` gives, `misclass predict` writes and the server returns."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from misclass._utils.arrays import Array
+from misclass._utils.names import text_of
+from misclass.decision import arithmetic
+from misclass.decision.costs.reversals import Reversals
+from misclass.decision.policy import Policy, Stakes
+from misclass.decision.todays_rule import OPEN
+
+
+class Assessment(NamedTuple):
+    """Some rows, weighed up but not yet decided: a limit may first have to see the rest of their batch."""
+
+    frame: pd.DataFrame
+    probabilities: Array
+    expected_costs: Array
+    stakes: Stakes
+
+    @classmethod
+    def of(
+        cls,
+        frame: pd.DataFrame,
+        probabilities: Array,
+        scores: Array,
+        policy: Policy,
+        reversals: Reversals | None = None,
+    ) -> "Assessment":
+        """Weigh up rows, given a model's outputs for them. `reversals` gets to see their costs."""
+        corrected = policy.corrected(probabilities)
+        expected_costs = []
+        stakes = []
+        slices = policy.costs.slices(len(frame))
+        for rows in slices:
+            some_rows = frame.iloc[rows] if len(slices) > 1 else frame
+            table = policy.table(some_rows)
+            expected_costs.append(arithmetic.expected(corrected[rows], table))
+            stakes.append(policy.stakes(scores[rows], some_rows, table))
+            if reversals:
+                reversals.add_priced(some_rows, table)
+        return cls(frame, corrected, np.concatenate(expected_costs), Stakes.concatenate(stakes))
+
+
+def prediction_table(assessment: Assessment, actions: Array, policy: Policy) -> pd.DataFrame:
+    """Give each row's action with its expected cost, the probabilities, every action's cost, and the gain."""
+    chosen = (np.arange(len(actions)), actions)
+    expected_cost = assessment.expected_costs[chosen]
+    of_others = assessment.expected_costs.copy()
+    of_others[chosen] = np.inf
+
+    columns = {"prediction": policy.actions[actions], "expected_cost": expected_cost}
+    for label, probability in zip(policy.classes, assessment.probabilities.T, strict=True):
+        columns[f"probability_{text_of(label)}"] = probability
+    for label, cost in zip(policy.actions, assessment.expected_costs.T, strict=True):
+        columns[f"cost_{text_of(label)}"] = cost
+    columns["gain"] = of_others.min(axis=1) - expected_cost
+    if (is_kept := assessment.stakes.kept != OPEN).any():  # the model knows nothing of such rows
+        columns |= {name: np.where(is_kept, np.nan, figures) for name, figures in list(columns.items())[1:]}
+    return pd.DataFrame(columns, index=assessment.frame.index)

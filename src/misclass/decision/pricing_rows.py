@@ -1,0 +1,60 @@
+"""The rows on which the prices of limits are found."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from misclass._utils.arrays import Array
+from misclass._utils.names import NOT_FOUND, positions
+from misclass._utils.spelling import option
+from misclass._utils.storable import storable
+from misclass.decision.base_rates import reweighted
+from misclass.decision.costs.formula import formula_columns
+from misclass.errors import MisclassError, listing
+
+
+@storable("pricing rows")
+@dataclass
+class PricingRows:
+    """What a model says about rows that it was not trained on.
+
+    A model keeps them to price its limits for new costs. Each of those that it keeps is the mean of several.
+
+    Attributes
+    ----------
+    scores : ndarray of shape (n_rows, n_classes)
+        Its out-of-fold probabilities or outputs.
+    actual : ndarray of shape (n_rows,)
+        The rows' classes.
+    weight : ndarray of shape (n_rows,)
+        Their weights.
+    columns : dict of str to ndarray
+        Their values in the columns that the formulas use, and in no others.
+    """
+
+    scores: Array
+    actual: Array
+    weight: Array
+    columns: dict[str, Array]
+
+    @classmethod
+    def of(cls, scores: Array, actual: Array, weight: Array, frame: pd.DataFrame, columns: list[str]) -> Self:
+        """Keep the named columns of the rows."""
+        return cls(scores, actual, weight, formula_columns(columns, frame, "by the costs and the limits"))
+
+    def true_weight(self, base_rates: Array | None) -> Array:
+        """Give weights under which each class has its true share."""
+        return reweighted(self.weight, self.actual, base_rates)
+
+    def frame(self, needed: list[str]) -> pd.DataFrame:
+        """Give the kept columns as a table, which must have the `needed` ones."""
+        indices = positions(needed, self.columns)
+        absent = [name for name, index in zip(needed, indices, strict=True) if index == NOT_FOUND]
+        if absent:
+            raise MisclassError(
+                f"The model's limits were priced without {listing(absent)}, which these costs use. Give the limits "
+                f"again with the costs ({option('limits')}), or fit the model again."
+            )
+        return pd.DataFrame(self.columns, index=np.arange(len(self.actual)))

@@ -1,0 +1,85 @@
+"""Working on top of today's rule, where that rule has hidden some outcomes.
+
+A declined applicant never shows whether the loan would have been repaid. A model of the other rows knows nothing of
+such applicants, so it leaves them today's action and decides only the rest.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from misclass._utils.arrays import Array
+from misclass._utils.names import NOT_FOUND, find_columns, positions, text_of
+from misclass._utils.storable import storable
+from misclass.decision.limits import Limit
+from misclass.errors import MisclassError, listing, row_count, suggestion
+
+OPEN = NOT_FOUND  # in place of a kept action, for a row that the model decides
+
+
+@storable("today's rule")
+@dataclass(frozen=True, eq=False)
+class TodaysRule:
+    """Which rows keep today's action.
+
+    Attributes
+    ----------
+    open_actions : tuple of str
+        Today's actions under which outcomes were seen. The model decides these rows, and all others keep their action.
+    kept_shares : dict of str to float
+        By action, the share of the training table that kept it.
+    column : str, optional
+        Holds today's action for each row.
+    imitation : classifier, optional
+        Predicts today's action instead. With neither, all rows are open, as those of a comparison's folds are.
+    """
+
+    open_actions: tuple[str, ...]
+    kept_shares: dict[str, float]
+    column: str | None = None
+    imitation: Any = None
+
+    @property
+    def open_share(self) -> float:
+        """The share of the training table that the model decides."""
+        return 1 - sum(self.kept_shares.values())
+
+    def kept_actions(self, frame: pd.DataFrame, actions: Array) -> Array:
+        """Give the number of the action that each row keeps, or `OPEN`."""
+        if self.imitation is not None:
+            todays = pd.Series(self.imitation.predict(frame))
+        elif self.column is not None:
+            [column_index] = find_columns([self.column], frame.columns, "for today's action, which some rows keep")
+            todays = frame.iloc[:, column_index]
+        else:
+            return np.full(len(frame), OPEN)
+
+        codes, distinct = pd.factorize(todays)
+        numbers = np.array(positions(distinct, actions), int)
+        is_open = np.array(positions(distinct, self.open_actions), int) != NOT_FOUND
+        if (codes < 0).any():
+            raise MisclassError(
+                f"{self.column!r} is missing in {row_count((codes < 0).sum())}. The model works on top of today's "
+                "rule, so fill in today's action for each row."
+            )
+        if len(strangers := distinct[(numbers == NOT_FOUND) & ~is_open]):
+            shown = ", ".join(f"{text_of(value)!r}{suggestion(value, actions)}" for value in strangers[:12])
+            raise MisclassError(f"Today's action is {shown} in some rows. Use those of the costs: {listing(actions)}.")
+        return np.where(is_open, OPEN, numbers)[codes]
+
+
+def kept_shares(kept: Array, actions: Array, weight: Array | None) -> dict[str, float]:
+    """Give the share of the rows that keep each action, given each row's kept action or `OPEN`."""
+    numbers = np.unique(kept[kept != OPEN])
+    return {text_of(actions[number]): float(np.average(kept == number, weights=weight)) for number in numbers}
+
+
+def room_per_open_row(rule: TodaysRule | None, limit: Limit, mean_use: float) -> float:
+    """Give a limit's room for each row that the model decides. The kept rows bring room, and may use some."""
+    if rule is None:
+        return limit.rate or 0
+    [index] = positions([limit.action], rule.kept_shares)
+    kept_share = 0 if index == NOT_FOUND else list(rule.kept_shares.values())[index]
+    return max(0.0, (limit.rate or 0) - kept_share * mean_use) / rule.open_share

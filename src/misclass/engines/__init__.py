@@ -1,0 +1,1 @@
+"""The compiled kernels that train networks, grow boosted trees and resample rows."""

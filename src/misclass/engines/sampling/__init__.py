@@ -1,0 +1,1 @@
+"""Zhou & Liu's three samplers, on encoded rows."""

@@ -1,0 +1,1 @@
+"""Users' own scikit-learn estimators as our models."""

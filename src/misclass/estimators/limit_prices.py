@@ -1,0 +1,94 @@
+"""The rows on which the prices of a model's limits are found."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.stats import rankdata
+
+from misclass._utils.arrays import Array
+from misclass._utils.seeds import generator
+from misclass.data.features.microaggregation import group_similar
+from misclass.data.features.privacy import FEWEST_AVERAGED, fewest_to_name
+from misclass.data.rows import Rows
+from misclass.decision.pricing_rows import PricingRows
+from misclass.estimators.out_of_fold import OutOfFold
+from misclass.estimators.query import FittedModel, Query, scores_of
+from misclass.estimators.training_data import Problem
+
+MOST_PRICING_ROWS = 50_000
+_LATEST_SHARE = 0.15  # of the rows
+_FEWEST_LATEST = 1000
+_MOST_GROUPS = 2000  # of one class; more would only take time
+_HEAVIEST = 3  # times the median weight in a group; the mean would be all but a copy of a heavier row
+_COARSE = 0.2  # scores are coarse up to this many distinct ones for each row
+_NOT_OVERFITTED = 0.75  # the least ratio of the error on the training rows to the error out of fold
+
+
+def pricing_rows(model: FittedModel, validated: OutOfFold, problem: Problem, columns: list[str]) -> PricingRows:
+    """Keep what prices need of the validated rows, or of a sample of them, as means of several rows each.
+
+    The model's own prices are found on the means too, so that the same costs in cents give the same decisions.
+
+    A model with few distinct scores moves whole blocks of rows across a price, and each fold's model has other values
+    for those blocks. Its prices are found on its own scores, unless it is overfitted.
+
+    So are those of a model in time order, and on the latest rows alone: the folds' models and their periods are older.
+    """
+    chosen = generator(problem.seed, "pricing rows").permutation(len(validated.rows))
+    if (time := problem.rows.time) is not None:
+        latest_first = np.argsort(-time[validated.rows[chosen]], kind="stable")
+        chosen = chosen[latest_first[: max(_FEWEST_LATEST, int(_LATEST_SHARE * len(time)))]]
+    chosen = chosen[:MOST_PRICING_ROWS]
+    index = validated.rows[chosen]
+    rows = problem.rows.take(index)
+    frame = problem.training.frame.iloc[index]
+    scores = validated.scores[chosen]
+
+    own_scores = scores_of(model, Query(frame, rows.x))
+    is_coarse = len(np.unique(own_scores, axis=0)) <= _COARSE * len(rows)
+    is_overfitted = _squared_error(own_scores, rows) < _NOT_OVERFITTED * _squared_error(scores, rows)
+    if (is_coarse or time is not None) and not is_overfitted:
+        scores = own_scores
+    return average_similar(PricingRows.of(scores, rows.y, rows.weight, frame, columns))
+
+
+def average_similar(rows: PricingRows) -> PricingRows:
+    """Replace each few similar rows of one class by their weighted mean, which gets the weight of them all."""
+    table = np.column_stack([rows.scores, *rows.columns.values()])
+    n_scores = rows.scores.shape[1]
+    ranks = rankdata(table, axis=0)  # since a price may cut anywhere
+    ranks[:, :n_scores] /= np.sqrt(n_scores)  # together they count as much as one column
+
+    means, actual, weight = [], [], []
+    for label in np.unique(rows.actual):
+        members = np.flatnonzero(rows.actual == label)
+        for mean, total in _average_class(table, ranks, rows.weight, members):
+            means.append(mean)
+            actual.append(label)
+            weight.append(total)
+    scores, columns = np.hsplit(np.array(means), [n_scores])
+    return PricingRows(scores, np.array(actual), np.array(weight), dict(zip(rows.columns, columns.T, strict=True)))
+
+
+def _average_class(table: Array, ranks: Array, weight: Array, members: Array) -> Iterator[tuple[Array, float]]:
+    """Yield means and their weights. Equal rows count as one, and stay as they are if they are common."""
+    _, firsts, inverse, counts = np.unique(
+        table[members], axis=0, return_index=True, return_inverse=True, return_counts=True
+    )
+    distinct = members[firsts]
+    totals = np.bincount(inverse, weight[members])
+    is_common = counts >= fewest_to_name(len(table))
+    yield from zip(table[distinct[is_common]], totals[is_common], strict=True)
+
+    rare, totals = distinct[~is_common], totals[~is_common]
+    if len(rare) >= FEWEST_AVERAGED:
+        for group in group_similar(ranks[rare], max(FEWEST_AVERAGED, len(rare) // _MOST_GROUPS)):
+            capped = np.minimum(totals[group], _HEAVIEST * np.median(totals[group]))
+            yield np.average(table[rare[group]], axis=0, weights=capped), totals[group].sum()
+    elif len(rare):
+        yield table.mean(axis=0), totals.sum()
+
+
+def _squared_error(scores: Array, rows: Rows) -> float:
+    errors = np.square(scores - np.eye(rows.n_classes)[rows.y]).sum(axis=1)
+    return float(np.average(errors, weights=rows.weight))

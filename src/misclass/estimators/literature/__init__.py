@@ -1,0 +1,1 @@
+"""The published methods: those of the two papers, and related ones."""

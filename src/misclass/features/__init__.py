@@ -1,1 +1,0 @@
-"""From typed columns to the rows of numbers that models learn from, and their folds."""

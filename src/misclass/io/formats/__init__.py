@@ -1,0 +1,1 @@
+"""Opening each file format as chunks of untyped rows."""

@@ -1,0 +1,1 @@
+"""Reading numbers, dates and missing values from text."""

@@ -1,1 +1,0 @@
-"""The estimators, their registry, and saving and loading."""

@@ -1,1 +1,0 @@
-"""Scores, cost curves and the Q statistic: pure functions of arrays."""

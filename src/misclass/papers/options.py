@@ -1,0 +1,78 @@
+"""What a user asks of a study."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, ClassVar, Generic, Literal, TypeVar
+
+from pydantic import Field
+
+from misclass._utils.options import Count, Folds, ReadingOptions, RunOptions, SomeNames, Types
+
+if TYPE_CHECKING:  # reading the settings must not load pandas
+    from misclass._utils.aliases import Classifier, ColumnLike, TableLike
+
+Profile = Literal["quick", "paper"]
+
+
+class StudySection(ReadingOptions):
+    """The options that both studies have. Each study's subclass is its section of `params.yaml`."""
+
+    # The study's name in commands, folders, the catalogue and MLflow.
+    study: ClassVar[str]
+    # The variant that the study takes of those data sets that have it.
+    dataset_variant: ClassVar[str | None] = None
+
+    datasets: SomeNames = Field(
+        None, description="Names from `misclass data list`, or FILE:TARGET for your own. By default the profile's."
+    )
+    methods: SomeNames = Field(
+        None, description="Names from `misclass methods`, or module:Name for your own. By default the paper's."
+    )
+    repeats: Count | None = Field(None, description="Repeats of the cross-validation; by default the profile's.")
+    folds: Folds = Field(10, description="Folds of the cross-validation.")
+
+    # These are about the user's own tables alone, as are the options for reading.
+    drop: SomeNames = Field(None, description="Columns of your own tables not to learn from.")
+    positive: SomeNames = Field(
+        None, description="The positive class of each of your own two-class tables; by default the smaller."
+    )
+    types: Types = Field([])
+
+    def extra_datasets(self) -> list[str]:
+        """Name the data sets that other settings add to `datasets`."""
+        return []
+
+
+SettingsT = TypeVar("SettingsT", bound=StudySection)
+
+
+@dataclass(frozen=True)
+class StudyRequest(Generic[SettingsT]):
+    """One run of one study.
+
+    Attributes
+    ----------
+    settings : StudySection
+        The study's own settings. Their class says which study it is.
+    profile : {"quick", "paper"}
+        Chooses the data sets and the number of repeats, where the settings leave them open.
+    seed : int
+        The root of all folds, costs and first weights.
+    run : RunOptions
+        Where the work runs.
+    tables : dict
+        `(X, y)` for those names in `settings.datasets` that stand for a table in memory.
+    estimators : dict
+        The estimator for those names in `settings.methods` that stand for one in memory.
+    """
+
+    settings: SettingsT
+    profile: Profile
+    seed: int
+    run: RunOptions
+    tables: "dict[str, tuple[TableLike, ColumnLike]]" = field(default_factory=dict)
+    estimators: "dict[str, Classifier]" = field(default_factory=dict)
+
+    @property
+    def study(self) -> str:
+        """The study's name."""
+        return self.settings.study

@@ -1,0 +1,63 @@
+"""A whole study in one call: preparing, training and evaluating."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from misclass.papers.data import log_warning, prepare
+from misclass.papers.evaluation import evaluate, require_replaceable
+from misclass.papers.manifest import Manifest
+from misclass.papers.mlflow_runs import log_report
+from misclass.papers.options import StudyRequest
+from misclass.papers.registry.plans import planner_for
+from misclass.papers.report import Summary
+from misclass.papers.training import train_and_track
+from misclass.runner.scheduler import Spread
+from misclass.tracking.runs import Tracked
+
+RESULTS_FOLDER = "results"
+
+
+class StudyRun(NamedTuple):
+    """The main figures of a study, and where its runs are in MLflow."""
+
+    summary: Summary
+    tracked: Tracked
+
+
+def run_study(
+    request: StudyRequest, out: Path, spread: Spread | None = None, warn: Callable[[str], None] = log_warning
+) -> StudyRun:
+    """Prepare, train and evaluate a study.
+
+    Parameters
+    ----------
+    request : StudyRequest
+        What is asked of the study.
+    out : Path
+        Gets the report, and the results in `results/`. The same call resumes in it.
+    spread : callable, optional
+        Hands the units to the workers. The flows have one that makes each unit a Prefect task.
+    warn : callable, optional
+        Is told, before any training, of each thing that may be wrong with the user's own tables.
+
+    Returns
+    -------
+    StudyRun
+        The summary and the MLflow runs.
+    """
+    # A wrong folder or method is refused before any data is fetched.
+    results_folder = out / RESULTS_FOLDER
+    require_replaceable(out)
+    Manifest.require_replaceable(results_folder)
+    planner_for(request).methods()
+
+    prepared = prepare(request)
+    for warning in prepared.warnings:
+        warn(warning)
+
+    with train_and_track(request, prepared, results_folder, spread) as execution:
+        summary = evaluate(results_folder, out)
+        if execution is not None:
+            log_report(execution, out, summary.table)
+    return StudyRun(summary, execution.tracked if execution else Tracked())

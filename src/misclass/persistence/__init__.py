@@ -1,0 +1,1 @@
+"""Saving and loading models. Only this package knows of older formats."""

@@ -1,1 +1,0 @@
-"""The first paper's three samplers, on encoded rows."""

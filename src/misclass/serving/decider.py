@@ -1,0 +1,72 @@
+"""The steps that `predict` and the server share, from typed rows to their decisions and warnings."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pandas as pd
+
+from misclass._utils.arrays import Array
+from misclass.data.checks.unfamiliar import Unfamiliarity
+from misclass.decision.costs.reversals import Reversals
+from misclass.decision.limit_use import LimitUse
+from misclass.decision.policy import Policy
+from misclass.decision.prediction_table import Assessment
+from misclass.estimators.base import CostClassifier
+from misclass.estimators.query import assess_query, calibration_caveat, decision_table, query_for
+from misclass.io.tables import Chunk
+
+
+class AssessedChunk(NamedTuple):
+    """A chunk that waits for its actions."""
+
+    assessment: Assessment
+    kept: pd.DataFrame
+
+
+@dataclass
+class Decider:
+    """Takes one table through a model, a chunk at a time, and gathers the warnings about all its rows."""
+
+    model: CostClassifier
+    policy: Policy
+    n_reasons: int
+
+    def __post_init__(self) -> None:
+        self.limit_use = LimitUse(self.policy)
+        self._reversals = Reversals(self.policy.costs, self.policy.classes)
+        self._unfamiliarity = Unfamiliarity(self.model.encoder_, self.model.unfamiliar_shares_)
+
+    def assess(self, chunk: Chunk) -> AssessedChunk:
+        """Work out the rows' probabilities and expected costs."""
+        query = query_for(self.model, chunk.typed, self.policy)
+        self._unfamiliarity.add(query.x)
+        return AssessedChunk(assess_query(self.model, query, self.policy, self._reversals), chunk.kept)
+
+    def tabulate(self, chunk: AssessedChunk, actions: Array) -> pd.DataFrame:
+        """Give the kept columns, and beside them the table of `decide`. A row of totals gets no decision."""
+        assessment, kept = chunk
+        self.limit_use.add(actions, assessment.frame)
+        decisions = decision_table(self.model, assessment, actions, self.policy, self.n_reasons)
+        if len(decisions) < len(kept):  # as objects, the answer 1 does not become 1.0 beside a gap
+            decisions = decisions.astype({"prediction": object}).reindex(kept.index)
+        if kept.columns.empty:
+            return decisions
+        new_names = {name: f"{name} (input)" for name in decisions.columns}
+        return pd.concat([kept.rename(columns=new_names), decisions], axis=1)
+
+    def warnings(self) -> list[str]:
+        """Say what may be wrong with the decisions so far."""
+        about_rows = [*self._unfamiliarity.warnings(), *self._reversals.warnings(), *self.limit_use.warnings()]
+        return [*about_rows, *filter(None, [calibration_caveat(self.model)])]
+
+
+def split_chunks(chunks: Iterable[Chunk], max_rows: int) -> Iterator[Chunk]:
+    """Cut chunks into smaller ones."""
+    for chunk in chunks:
+        if len(chunk.kept) <= max_rows:
+            yield chunk
+            continue
+        for start in range(0, len(chunk.kept), max_rows):
+            kept = chunk.kept.iloc[start : start + max_rows]
+            yield Chunk(chunk.typed.loc[kept.index[0] : kept.index[-1]], kept)  # the totals among them are not typed

@@ -1,0 +1,59 @@
+"""The options of `predict` and `serve`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from misclass._utils import size_limits
+from misclass._utils.options import (
+    BaseRates,
+    CostFile,
+    Count,
+    Limits,
+    Names,
+    Options,
+    ReadingOptions,
+    SavedModel,
+    Table,
+    Trust,
+    Usage,
+)
+
+TOKEN_VARIABLE = "MISCLASS_TOKEN"  # not an option, so that it is never on a command line
+
+Port = Annotated[int, Field(description="The port to listen on.")]
+
+
+class PredictOptions(ReadingOptions):
+    """Deciding on the rows of a file."""
+
+    model: SavedModel
+    table: Table
+    out: Annotated[str | None, Usage("FILE")] = Field(
+        None, description="The file to write: .csv, .tsv or .parquet. By default CSV goes to standard output."
+    )
+    keep: Names = Field([], description="Columns to copy to the output as they are written, such as an id.")
+    reasons: int = Field(0, description="Name the N columns that do most for each row's action.")
+    raw: bool = Field(False, description="Do not guard text like =1+1 against spreadsheets.")
+    costs: CostFile = Field(None, description="Decide by these costs in place of the model's own.")
+    limits: Limits = Field(
+        [],
+        description="The room for an action, which is never exceeded in this file: review=3%, review=200, or a budget, "
+        "'offer=10000:25 + 0.1 * value'. none lifts the model's own limits.",
+    )
+    base_rates: BaseRates = Field([], description="The classes' true shares, in place of the model's: bad=0.9%.")
+    trust: Trust = Field([])
+
+
+class ServeOptions(Options):
+    """Serving a model over HTTP."""
+
+    model: SavedModel
+    port: Port = 5001
+    host: Annotated[str, Usage("IP")] = Field(
+        "127.0.0.1", description=f"Where to listen. Other than on loopback, set {TOKEN_VARIABLE} to a bearer token."
+    )
+    no_auth: bool = Field(False, description=f"Start without {TOKEN_VARIABLE}, although other machines can connect.")
+    workers: Count = Field(1, description="Processes that answer.")
+    max_request_mb: Count = Field(size_limits.REQUEST_MEGABYTES, description="Refuse a larger request.")
+    trust: Trust = Field([])

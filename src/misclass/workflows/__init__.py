@@ -1,0 +1,1 @@
+"""What the commands `compare` and `evaluate` do, and the challenge for the champion."""

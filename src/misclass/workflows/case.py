@@ -1,0 +1,128 @@
+"""A dataset under its costs, which is what `compare`, `evaluate` and the champion price actions on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from misclass._utils.arrays import Array
+from misclass._utils.names import positions, text_of
+from misclass.data.dataset import Dataset
+from misclass.data.roles import number_actions
+from misclass.decision.arithmetic import class_means
+from misclass.decision.costs.matrix import CostMatrix, action_labels
+from misclass.decision.ledger import Ledger
+from misclass.decision.limits import Limit
+from misclass.decision.todays_rule import room_per_open_row
+from misclass.stats.intervals import Estimate
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """Rows, and what each action costs on them.
+
+    Attributes
+    ----------
+    data : Dataset
+        The rows.
+    costs : CostMatrix
+        The costs by name.
+    classes : ndarray of shape (n_classes,)
+        The labels.
+    actual : ndarray of shape (n_rows,)
+        Each row's class as an index into `classes`, or -1 if it has no outcome.
+    blocks : ndarray of shape (n_rows,) or None
+        Rows with the same number are one piece of evidence.
+    limits : tuple of Limit
+        On the actions.
+    base_rates : dict of str to float, optional
+        The true shares that the user gave. The dataset's `test_weight` has them already.
+    """
+
+    data: Dataset
+    costs: CostMatrix
+    classes: Array
+    actual: Array
+    blocks: Array | None
+    limits: tuple[Limit, ...] = ()
+    base_rates: dict[str, float] | None = None
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        """Each row's cost under each action. Only rows with an outcome may be priced on it."""
+        return Ledger.of_outcomes(self.table, self.actual, self.weight, self.blocks)
+
+    @cached_property
+    def table(self) -> Array:
+        """The rows' costs as `[row, class, action]`."""
+        return self.costs.to_array(self.classes, self.data.X)
+
+    @cached_property
+    def actions(self) -> Array:
+        """The labels of the actions."""
+        return action_labels(self.costs, self.classes)
+
+    @cached_property
+    def current(self) -> Array | None:
+        """Today's action for each row as a number, if it is known."""
+        return None if self.data.baseline is None else number_actions(self.data.baseline, self.actions)
+
+    @property
+    def weight(self) -> Array:
+        """How much each row counts in the evidence."""
+        return np.ones(len(self.data)) if self.data.test_weight is None else self.data.test_weight
+
+    @property
+    def is_labelled(self) -> Array:
+        """Which rows have an outcome."""
+        return self.actual >= 0
+
+    @property
+    def class_shares(self) -> Array:
+        """Each class's share of the rows that have an outcome."""
+        class_weights = np.bincount(self.actual[self.is_labelled], self.weight[self.is_labelled], len(self.classes))
+        return class_weights / (class_weights.sum() or 1)
+
+    @cached_property
+    def mean_costs(self) -> Array:
+        """The costs' class means."""
+        return class_means(self.table, self.actual, self.weight)
+
+    @property
+    def open_share(self) -> float:
+        """The share of the table as it was given that the model decides. The other rows keep today's action."""
+        return 1.0 if self.data.todays_rule is None else self.data.todays_rule.open_share
+
+    def shares_of_whole_table(self, shares: Array) -> Array:
+        """Add the rows that keep today's action to the actions' shares of these rows."""
+        kept = {} if self.data.todays_rule is None else self.data.todays_rule.kept_shares
+        numbers = np.array(positions(kept, self.actions), int)
+        return self.open_share * shares + np.bincount(numbers, list(kept.values()), len(shares))
+
+    def use_per_row(self, limit: Limit, ledger: Ledger, answers: Array) -> Estimate:
+        """Estimate how much of a limit the whole table uses per row, given the answers to a ledger's rows."""
+        use = self.use_of(limit)
+        by_kept_rows = self.shares_of_whole_table(np.zeros(len(self.actions))) @ np.average(use, 0, self.weight)
+        estimate = ledger.with_figures(use[ledger.rows]).cost(answers).times(self.open_share)
+        return Estimate(*(float(end + by_kept_rows) for end in estimate))
+
+    def by_class(self, values: Array) -> dict[str, float]:
+        """Name a figure for each class."""
+        return dict(zip(map(text_of, self.classes), values.tolist(), strict=True))
+
+    def by_action(self, values: Array) -> dict[str, float]:
+        """Name a figure for each action."""
+        return dict(zip(map(text_of, self.actions), values.tolist(), strict=True))
+
+    def use_of(self, limit: Limit) -> Array:
+        """Give what each row would use of a limit under each action."""
+        [action] = positions([limit.action], self.actions)
+        return np.outer(limit.use(self.data.X), np.arange(len(self.actions)) == action)
+
+    def open_actions(self, limits: tuple[Limit, ...]) -> Array:
+        """List the actions that these limits would allow for every row."""
+        is_open = np.ones(len(self.actions), bool)
+        for limit in limits:
+            mean_use = np.average(self.use_of(limit), axis=0, weights=self.weight)
+            is_open &= mean_use <= room_per_open_row(self.data.todays_rule, limit, mean_use.max()) * (1 + 1e-12)
+        return np.flatnonzero(is_open)

@@ -1,0 +1,1 @@
+"""Deciding whether a new winner replaces the model in use."""

@@ -1,0 +1,150 @@
+"""All the numbers of a comparison. The terminal, the page, `summary.json` and MLflow only put these into words."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from misclass._utils.quoted_cells import without_cells
+from misclass.data.checks.doubts import Doubt
+from misclass.decision.arithmetic import expected
+from misclass.decision.ledger import Confusion
+from misclass.decision.limits import Limit
+from misclass.decision.policy import Policy
+from misclass.estimators.promise import Promise
+from misclass.stats.curves import calibration_curve
+from misclass.workflows.case import Case
+from misclass.workflows.compare.importance import Importance
+from misclass.workflows.compare.leaderboard import rank_methods, tied_with_winner
+from misclass.workflows.compare.plan import CURRENT, ComparisonPlan
+from misclass.workflows.compare.savings import Savings
+from misclass.workflows.compare.sensitivity import sweep_costs
+from misclass.workflows.compare.validation import CrossValidation
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What a comparison found.
+
+    Attributes
+    ----------
+    validation : CrossValidation
+        The out-of-fold answers.
+    savings : Savings
+        What the winner costs and saves.
+    policy : Policy
+        Of the refitted winner.
+    importance : Importance
+        What each column is worth to it.
+    all_doubts : list of Doubt
+        Those that the user has accepted too.
+    """
+
+    validation: CrossValidation
+    savings: Savings
+    policy: Policy
+    importance: Importance
+    all_doubts: list[Doubt]
+
+    @property
+    def plan(self) -> ComparisonPlan:
+        """What was run."""
+        return self.validation.plan
+
+    @property
+    def case(self) -> Case:
+        """The table and its costs."""
+        return self.validation.case
+
+    @property
+    def winner(self) -> str:
+        """The cheapest method."""
+        return self.validation.winner
+
+    @property
+    def warnings(self) -> list[str]:
+        """What may be wrong with the table, and what came up during the work."""
+        return without_cells([*self.case.data.warnings, *self.plan.warnings])
+
+    @property
+    def worth_using(self) -> bool:
+        """Whether every rival is significantly dearer, and no doubt is open."""
+        return self.savings.beats_all and not self.doubts
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        """The doubts that are open."""
+        return [doubt for doubt in self.all_doubts if doubt not in self.accepted_doubts]
+
+    @property
+    def accepted_doubts(self) -> list[Doubt]:
+        """The doubts that the user has settled on their own word."""
+        return [doubt for doubt in self.all_doubts if self.plan.inputs.accepted.settle(doubt.kind, doubt.column)]
+
+    @property
+    def todays_rule_is_best(self) -> bool:
+        """Whether the winner saves nothing against today's rule."""
+        return self.savings.rival == CURRENT and self.savings.per_row.value <= 0
+
+    @property
+    def limits_broken_today(self) -> list[Limit]:
+        """The limits that today's rule clearly exceeds. The methods keep to them, and so are at a disadvantage."""
+        if self.savings.rival != CURRENT:
+            return []
+        ledger, answers = self.validation.judged, self.validation.judged_answers(CURRENT)
+        return [
+            limit for limit in self.case.limits if self.case.use_per_row(limit, ledger, answers).low > (limit.rate or 0)
+        ]
+
+    @cached_property
+    def leaderboard(self) -> pd.DataFrame:
+        """A row for each method and for today's rule, cheapest first."""
+        return rank_methods(self.validation, self.savings)
+
+    @property
+    def tied(self) -> list[str]:
+        """The methods that are not significantly dearer than the winner."""
+        return tied_with_winner(self.leaderboard, self.validation)
+
+    @cached_property
+    def sweep(self) -> pd.DataFrame:
+        """Each entry's cost per row when mistakes on the costly class cost more or less."""
+        return sweep_costs(self.validation)
+
+    @property
+    def method_sweep(self) -> pd.DataFrame:
+        """The `sweep` of those that could be the winner."""
+        return self.sweep[list(self.validation.results)]
+
+    def action_shares(self, rival: str | None = None) -> dict[str, float]:
+        """Give the share of the rows that get each action, from the answers that `savings` prices."""
+        shares = self.validation.judged.action_shares(self.validation.judged_answers(rival))
+        return self.case.by_action(self.case.shares_of_whole_table(shares))
+
+    def limit_use(self, limit: Limit, rival: str | None = None) -> float:
+        """Give how much of a limit those answers use, per row."""
+        return self.case.use_per_row(limit, self.validation.judged, self.validation.judged_answers(rival)).value
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        """The rows and the money of those answers, by class and action."""
+        return self.validation.judged.confusion(self.validation.judged_answers())
+
+    def calibration(self) -> pd.DataFrame:
+        """Set the winner's probabilities of the costly class against what happened."""
+        validation, costly = self.validation, self.validation.costly_class
+        stated = validation.probabilities(self.winner)[:, costly]
+        return calibration_curve(stated, validation.tested.actual == costly, weight=validation.tested.weight)
+
+
+def promise_of(validation: CrossValidation, savings: Savings) -> Promise:
+    """Sum up what the winner should cost and do in use, for `evaluate` to check."""
+    tested, answers = validation.tested, validation.answers(validation.winner)
+    expected_costs = expected(validation.probabilities(validation.winner).astype(np.float64), tested.table)
+    return Promise(
+        *savings.cost,
+        expected_cost=tested.with_figures(expected_costs).mean(answers),
+        actions=validation.case.by_action(tested.action_shares(answers)),
+        currency=validation.plan.options.currency,
+    )

@@ -1,0 +1,1 @@
+"""A comparison in words and on its page. All figures come from the modules above."""

@@ -1,0 +1,132 @@
+"""What the person who decides is told. The page, the terminal, the flow and MLflow all show these same sentences."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from misclass.decision.costs.describe import amount, shares_in_words, use_in_words
+from misclass.stats.intervals import Estimate
+from misclass.workflows.compare.evidence import Evidence
+from misclass.workflows.compare.plan import CURRENT
+from misclass.workflows.compare.report.risks import risks
+from misclass.workflows.compare.report.rule import rule_in_words
+from misclass.workflows.compare.report.wording import (
+    money,
+    rival_in_words,
+)
+
+
+class Advice(NamedTuple):
+    """What to do, in a few words, and why."""
+
+    headline: str
+    reason: str
+    is_good: bool = False
+
+
+class KeyFigure(NamedTuple):
+    """An amount of money and what it is, which read as one sentence."""
+
+    money: str
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """The outcome of a comparison in plain words.
+
+    Attributes
+    ----------
+    advice : Advice
+        Whether to use the winner.
+    figures : list of KeyFigure
+        The saving, and then the cost.
+    actions : dict of str to float
+        The share of the unseen rows that got each action.
+    rule : list of str
+        How it decides.
+    risks : list of str
+        What could make the figures wrong.
+    """
+
+    advice: Advice
+    figures: list[KeyFigure]
+    actions: dict[str, float]
+    rule: list[str]
+    risks: list[str]
+
+    @classmethod
+    def of(cls, evidence: Evidence) -> Self:
+        """Word a comparison."""
+        return cls(
+            _advice(evidence), _figures(evidence), evidence.action_shares(), rule_in_words(evidence), risks(evidence)
+        )
+
+    def headlines(self) -> list[str]:
+        """Give the advice and the figures as lines of text."""
+        figures = [f"{figure.money} {figure.meaning}." for figure in self.figures]
+        return [f"{self.advice.headline} {self.advice.reason}", *figures]
+
+    def sentences(self) -> list[str]:
+        """Give all of it as lines of text."""
+        return [*self.headlines(), f"Actions: {shares_in_words(self.actions)}.", *self.rule, *self.risks]
+
+
+def _advice(evidence: Evidence) -> Advice:
+    winner, savings = evidence.winner, evidence.savings
+    rivals = {rival: rival_in_words(evidence, rival) for rival in savings.against}
+    if evidence.doubts:
+        paragraphs = [*(doubt.text for doubt in evidence.doubts), "Until then, do not rely on the figures below."]
+        return Advice("Check first.", "\n\n".join(paragraphs))
+    if evidence.worth_using:
+        reason = f"{winner} costs significantly less than {' and than '.join(rivals.values())}."
+        if evidence.warnings:
+            reason += " Check the warnings first."
+        return Advice("Use it.", reason, is_good=True)
+
+    if evidence.todays_rule_is_best:
+        reason = "No method is shown to cost less than today's rule."
+        for limit in evidence.limits_broken_today:
+            use = use_in_words(limit, evidence.limit_use(limit, CURRENT))
+            reason += f" But it breaks the limit {limit}, which the methods keep to: it uses {use}."
+        if evidence.limits_broken_today:
+            return Advice(
+                "Check the limits.", f"{reason} If there is room for that, raise the limit and compare again."
+            )
+        return Advice("Keep today's rule.", reason)
+    if winner == "constant" or savings.against["constant"].value <= 0:
+        reason = f"Nothing beats the constant answer: no method costs less on new rows than {rivals['constant']}."
+        if CURRENT in savings.beaten:
+            reason += " But today's rule costs significantly more than that."
+        return Advice("Do not use a model.", reason)
+
+    unbeaten = " and than ".join(words for rival, words in rivals.items() if rival not in savings.beaten)
+    reason = f"{winner} looks cheaper than {unbeaten}, but that may be luck. More rows would settle it."
+    return Advice("Do not rely on it yet.", reason)
+
+
+def _figures(evidence: Evidence) -> list[KeyFigure]:
+    savings = evidence.savings
+    which_rows = " on the rows that the model decides" if evidence.plan.inputs.past.rule else ""
+    meaning = f"is the cost per row to expect{which_rows} ({_interval(savings.cost)})"
+    cost = KeyFigure(money(evidence, savings.cost.value), meaning)
+    if savings.rival == evidence.winner:
+        return [cost]
+
+    rival = rival_in_words(evidence, savings.rival)
+    verb, sign = ("is saved", 1) if savings.per_row.value >= 0 else ("would be lost", -1)
+    per_row = savings.per_row.times(sign)
+    are_costs = savings.rival_cost > 0 and savings.cost.value >= 0  # a share of a gain would mean nothing
+    share = f", or {per_row.value / savings.rival_cost:.0%}," if are_costs else ""
+    figures = [
+        KeyFigure(money(evidence, per_row.value), f"{verb} per row{share} against {rival} ({_interval(per_row)})"),
+        cost,
+    ]
+    if savings.per_year:
+        per_year = savings.per_year.times(sign)
+        meaning = f"{verb} a year against {rival}, at {savings.volume:,.0f} rows ({_interval(per_year)})"
+        figures.insert(0, KeyFigure(money(evidence, per_year.value), meaning))
+    return figures
+
+
+def _interval(estimate: Estimate) -> str:
+    return f"95% interval {amount(estimate.low)} to {amount(estimate.high)}"

@@ -1,0 +1,76 @@
+"""The figures of a comparison's report."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from misclass.reports.style import BLUE, GREY, apply_style, panels, series_style
+from misclass.workflows.compare.plan import BASELINES, CURRENT
+from misclass.workflows.compare.sensitivity import FACTORS, Range
+
+_CURVES = 4  # of the leaders
+
+
+@apply_style()
+def intervals(leaderboard: pd.DataFrame, leaders: list[str]) -> Figure:
+    """Draw each method's cost with its interval, and the leaders in blue."""
+    figure, [axes] = panels(1, 1, 8, 0.27 * len(leaderboard) + 0.4)
+    for height, row in enumerate(leaderboard.itertuples()):
+        colour = BLUE if row.method in leaders else GREY
+        whiskers = [[row.cost - row.ci_low], [row.ci_high - row.cost]]
+        axes.errorbar(row.cost, height, xerr=whiskers, fmt="o", color=colour, capsize=3)
+    axes.set_yticks(range(len(leaderboard)), leaderboard.method)
+    axes.set(xlabel="cost per row", ylim=(len(leaderboard) - 0.5, -0.5))
+    axes.grid(axis="x", alpha=0.3)
+    return figure
+
+
+@apply_style()
+def worths(importance: pd.DataFrame) -> Figure:
+    """Draw each column's worth with its interval, in blue where that is above 0."""
+    figure, [axes] = panels(1, 1, 8, 0.27 * len(importance) + 0.6)
+    heights = range(len(importance))
+    colours = np.where(importance.worth > importance.margin, BLUE, GREY).tolist()
+    whiskers = [np.minimum(importance.margin, importance.worth), importance.margin]
+    axes.barh(heights, importance.worth, xerr=whiskers, color=colours, error_kw={"linewidth": 1})
+    axes.set_yticks(heights, importance.column)
+    axes.set(xlabel="money lost per row without it", ylim=(len(importance) - 0.5, -0.5))
+    axes.grid(axis="x", alpha=0.3)
+    return figure
+
+
+@apply_style()
+def cost_curve(sweep: pd.DataFrame, winner: str, costly_class: str, winning: Range) -> Figure:
+    """Draw the leaders' and the baselines' costs as the stated costs change, and shade where the winner wins."""
+    figure, [axes] = panels(1, 1, 8, 3.2)
+    names = list(dict.fromkeys([winner, *sweep.columns[:_CURVES], *sweep.columns.intersection([CURRENT]), *BASELINES]))
+    shown = sweep[names]
+    for rank, name in enumerate(names):
+        axes.plot(shown[name], label=name, linewidth=2.5 if rank == 0 else 1, markersize=3, **series_style(rank))
+    axes.axvspan(winning.low / 1.03, winning.high * 1.03, color=BLUE, alpha=0.1, linewidth=0)
+
+    ticks = FACTORS[::2]
+    axes.set_xscale("log")
+    axes.set_xticks(ticks, [f"{factor:g}×" if factor >= 1 else f"1/{1 / factor:g}" for factor in ticks])
+    axes.minorticks_off()
+    axes.set(xlabel=f"cost of mistakes on {costly_class!r},\nagainst the stated one", ylabel="cost per row")
+
+    # A method that keeps its answers soon leaves the picture.
+    bottom = min(shown.min(axis=None), 0)
+    top = max(shown["constant"].max(), shown.loc[1.0].max())
+    axes.set_ylim(bottom, top + 0.3 * (top - bottom or 1))
+    figure.legend(loc="outside right center")
+    return figure
+
+
+@apply_style()
+def calibration(curve: pd.DataFrame) -> Figure:
+    """Draw observed shares against stated probabilities."""
+    figure, [axes] = panels(1, 1, 6, 3.2)
+    largest = curve[["stated", "observed"]].max(axis=None)
+    top = min(1.0, 1.1 * largest) or 1.0
+    axes.plot([0, top], [0, top], "--", color=GREY)
+    margin = 1.96 * np.sqrt(curve.observed * (1 - curve.observed) / curve.rows)
+    axes.errorbar(curve.stated, curve.observed, margin, fmt="o-", color=BLUE, linewidth=1, capsize=2)
+    axes.set(xlabel="stated probability", ylabel="observed share")
+    return figure

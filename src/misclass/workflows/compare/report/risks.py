@@ -1,0 +1,96 @@
+"""What could make a comparison's figures wrong, as far as its own rows can tell."""
+
+import numpy as np
+
+from misclass._utils.spelling import option, option_name
+from misclass.decision.costs.describe import amount, percent, shares_in_words
+from misclass.errors import listing, row_count
+from misclass.workflows.compare.evidence import Evidence
+from misclass.workflows.compare.inputs import COUNTS_ERRORS
+from misclass.workflows.compare.report.wording import (
+    costly_class,
+)
+from misclass.workflows.compare.sensitivity import FACTORS, break_even
+
+_FEW_MISTAKES = 10
+
+
+def risks(evidence: Evidence) -> list[str]:
+    """Say what the figures assume, a sentence or two for each assumption."""
+    counts_errors = COUNTS_ERRORS if evidence.plan.options.costs is None else None
+    found = [counts_errors, _assumed_shares(evidence), _misjudged_costs(evidence), _few_mistakes(evidence)]
+    return [*_on_the_users_word(evidence), *_past_decisions(evidence), *filter(None, found), _change(evidence)]
+
+
+def _on_the_users_word(evidence: Evidence) -> list[str]:
+    lines = [f"A doubt was accepted: {doubt.cause}" for doubt in evidence.accepted_doubts]
+    if evidence.plan.inputs.past.is_lifted:
+        lines.append(
+            "A doubt was accepted: the table may lack the outcomes of one of today's actions. The model decides all "
+            "rows, also those unlike any that it has seen."
+        )
+    return lines
+
+
+def _past_decisions(evidence: Evidence) -> list[str]:
+    past, lines = evidence.plan.inputs.past, []
+    if past.rule and past.rule.kept_shares:
+        lines.append(
+            f"{percent(1 - past.rule.open_share)} of the rows keep today's action and save nothing. The saving is per "
+            "row of the whole table, and the cost covers only the rows with outcomes."
+        )
+    elif past.rule and past.rule.imitation is None:
+        lines.append(
+            f"The table has only rows on which today's action is {listing(past.rule.open_actions)}. The saving is per "
+            f"row of that kind, so {option_name('volume')} must count only those."
+        )
+    if past.is_weighted or (past.rule and past.rule.imitation is not None):
+        lines.append(
+            "Which rows got which action was estimated from the columns. The figures are right only if everything that "
+            "drove the old decisions is in the table."
+        )
+    return lines
+
+
+def _assumed_shares(evidence: Evidence) -> str:
+    """Say which class shares all figures assume, so that a sampled table is noticed."""
+    case = evidence.case
+    assumed = f"All figures assume the class shares {shares_in_words(case.by_class(case.class_shares))}"
+    if case.base_rates:
+        return f"{assumed}, which follow the base rates that were given."
+    source = "the table" if case.data.weight is None else "the weighted table"
+    return f"{assumed}, as in {source}. If it was sampled, give the true shares with {option('base_rates')}."
+
+
+def _misjudged_costs(evidence: Evidence) -> str | None:
+    """Say how wrong the stated costs may be before the saving is gone, if the decisions stay as they are."""
+    if evidence.savings.per_row.value <= 0:
+        return None
+    factor = break_even(evidence.validation, evidence.savings.rival)
+    if factor is None or not FACTORS[0] < factor < FACTORS[-1]:
+        return None
+    costly = costly_class(evidence)
+    return (
+        f"These decisions stop saving if a mistake on {costly!r} really costs {factor:.0%} of what was stated, "
+        "counted beyond the cost of the right action."
+    )
+
+
+def _few_mistakes(evidence: Evidence) -> str | None:
+    """Say so if a handful of rows make up half of what the mistakes cost."""
+    ledger = evidence.validation.judged
+    regrets = ledger.paid(evidence.validation.judged_answers()) - ledger.costs.min(axis=1)
+    dearest_first = np.sort(regrets * ledger.weight)[::-1]
+    if not dearest_first.any():
+        return f"No mistake was made on {amount(len(ledger.rows))} unseen rows. New rows may well bring some."
+    n_rows = int(np.searchsorted(np.cumsum(dearest_first), dearest_first.sum() / 2)) + 1
+    if n_rows > _FEW_MISTAKES:
+        return None
+    return f"Half of what the mistakes cost comes from {row_count(n_rows)}, so luck plays a large part."
+
+
+def _change(evidence: Evidence) -> str:
+    watch = "Once the model is in use, check it with misclass evaluate."
+    if evidence.case.data.time is not None:
+        return f"The model was tested on later rows than it learned from, but things may change further. {watch}"
+    return f"New rows are taken to be like these. If things change over time, compare with {option('time')}. {watch}"

@@ -1,0 +1,190 @@
+"""The statistics behind a comparison's advice, which follow the first screen of its page."""
+
+import pandas as pd
+
+from misclass._utils.names import text_of
+from misclass._utils.quoted_cells import without_cells
+from misclass.decision.costs.describe import amount, in_words
+from misclass.decision.policy import Rule
+from misclass.errors import row_count
+from misclass.estimators.registry import METHODS
+from misclass.reports.page import Page, p_text
+from misclass.workflows.compare.evidence import Evidence
+from misclass.workflows.compare.plan import CONSTANT, SCORES
+from misclass.workflows.compare.report import figures
+from misclass.workflows.compare.report.wording import (
+    costly_class,
+    money,
+    title_of_winner,
+)
+from misclass.workflows.compare.sensitivity import FACTORS, steady_range
+
+_NEARLY = 0.05
+_LONGEST_NAME = 40
+_COLUMNS_SHOWN = 15
+
+
+def verdict(evidence: Evidence) -> str:
+    """Say who won, and how surely."""
+    winner = evidence.winner
+    if evidence.todays_rule_is_best:
+        return f"No method is shown to cost less than today's rule. Of the methods, {winner} costs least."
+    if evidence.tied:
+        return f"No clear winner: {winner} costs least, but these data cannot tell it from {', '.join(evidence.tied)}."
+    if evidence.validation.skipped:
+        beaten = ", ".join(
+            name for name in evidence.plan.tasks if name != winner and name in evidence.validation.results
+        )
+        return f"{winner} is the clear winner among those on the board: it costs significantly less than {beaten}."
+    return f"{winner} is the clear winner: it costs significantly less than every other method."
+
+
+def remarks(evidence: Evidence) -> dict[str, str]:
+    """Give what must be said beside a method's cost, by method."""
+    return {name: remark for name, remark in evidence.plan.remarks.items() if name in evidence.validation.results}
+
+
+def not_on_the_board(skipped: dict[str, str]) -> list[str]:
+    """Say which methods were left out, with one sentence for those that share a reason."""
+    sentences = []
+    for reason in dict.fromkeys(skipped.values()):
+        names = [name for name in skipped if skipped[name] == reason]
+        verb = "is not on the board" if len(names) == 1 else "are not on the board, each for the same reason"
+        sentences.append(f"{', '.join(names)} {verb}. {reason}")
+    return sentences
+
+
+def statistics(evidence: Evidence) -> Page:
+    """Write the part of the page that shows the evidence."""
+    case = evidence.case
+    page = Page("The evidence", has_files=False)
+    page.contents()
+    page.heading("The costs")
+    page.items(in_words(case.costs, case.classes, case.mean_costs))
+    _add_leaderboard(page, evidence)
+    _add_confusion(page, evidence)
+    _add_importance(page, evidence)
+    _add_sensitivity(page, evidence)
+    _add_calibration(page, evidence)
+    page.heading("The data")
+    page.items(without_cells(case.data.notes))
+    return page
+
+
+def _add_leaderboard(page: Page, evidence: Evidence) -> None:
+    board = evidence.leaderboard
+    page.heading("The leaderboard")
+    page.text(verdict(evidence))
+    title = title_of_winner(evidence)
+    caption = f"Cost per row with its 95% interval. Blue: {title} and the methods that cannot be told from it."
+    page.figure("leaderboard", figures.intervals(board, [evidence.winner, *evidence.tied]), caption, stacks=True)
+
+    shown = {
+        "method": board.method,
+        "cost per row": board.cost.map(amount),
+        "95% interval": board.ci_low.map(amount) + " to " + board.ci_high.map(amount),
+        "p": board.p_value.map(p_text),
+        "what it is": [_what_it_is(evidence, name) for name in board.method],
+    }
+    caption = (
+        f"All methods were tested on the same {evidence.plan.splits.description} A p below 0.05 means a sure "
+        f"difference from {title}, row by row. For the constant and today's rule that is the test behind the advice; "
+        f"for the others it has Holm's adjustment. The figure of {title} flatters it a little, because it was picked "
+        "for being lowest. The cost at the top of this page is free of that, and is the one to quote."
+    )
+    page.table("leaderboard", board, caption, pd.DataFrame(shown))
+    page.items(not_on_the_board(evidence.validation.skipped))
+
+
+def _what_it_is(evidence: Evidence, name: str) -> str:
+    task = evidence.plan.tasks.get(name)
+    if task is None:
+        return "today's decisions, which no limit binds"
+    if task.estimator is None:
+        summary = METHODS[name].summary
+    elif name == SCORES and evidence.plan.inputs.scores:
+        summary = f"minimum risk on the calibrated scores in {evidence.plan.inputs.scores.column!r}"
+    else:
+        summary = "your own"
+    remark = remarks(evidence).get(name)
+    return f"{summary}; {remark}" if remark else summary
+
+
+def _add_confusion(page: Page, evidence: Evidence) -> None:
+    rows, totals = evidence.confusion
+    shown = pd.DataFrame({"actual": [_shorten(label) for label in evidence.case.classes]})
+    for action, name in enumerate(map(_shorten, evidence.case.actions)):
+        pairs = zip(totals[:, action], rows[:, action], strict=True)
+        cells = [f"{amount(paid)} ({row_count(count)})" for paid, count in pairs]
+        shown.insert(shown.shape[1], f"answered {name}", cells, allow_duplicates=True)
+
+    page.heading("Where the money goes")
+    caption = (
+        f"The answers to {rows.sum():,} unseen rows cost {money(evidence, totals.sum())} in all, or "
+        f"{money(evidence, evidence.savings.cost.value)} per row."
+    )
+    if evidence.winner != CONSTANT:
+        caption += " Each fold was answered by the method that was cheapest without it."
+    if evidence.case.data.test_weight is not None:
+        caption += " The rows are weighted as in the leaderboard."
+    page.table("confusion", pd.DataFrame(totals), caption, shown)
+
+
+def _add_importance(page: Page, evidence: Evidence) -> None:
+    importance = evidence.importance
+    if not importance.table.worth.any():
+        return
+    shown = importance.table.head(_COLUMNS_SHOWN)
+    page.heading("What each column is worth")
+    caption = (
+        f"What {evidence.winner} would lose per row if it had to decide without one column, with a 95% interval, "
+        f"measured on {importance.n_rows:,} unseen rows. A grey bar cannot be told from 0. Columns that say the same "
+        "share their worth."
+    )
+    if len(shown) < len(importance.table):
+        caption += f" These are the first {len(shown)} of {len(importance.table):,}; summary.json has all."
+    figure = figures.worths(shown.assign(column=shown.column.map(_shorten)))
+    page.figure("importance", figure, caption, stacks=True)
+
+
+def _add_sensitivity(page: Page, evidence: Evidence) -> None:
+    costly = _shorten(costly_class(evidence))
+    winning = steady_range(evidence.method_sweep, evidence.winner)
+    near = steady_range(evidence.method_sweep, evidence.winner, _NEARLY)
+    if winning.low == winning.high:
+        where = "only at the stated costs"
+    else:
+        where = f"from {winning.low:.3g} to {winning.high:.3g} times the stated costs"
+
+    page.heading("If the costs are different")
+    page.text(
+        f"Suppose mistakes on {costly!r} cost more or less, from {FACTORS[0]:.3g} to {FACTORS[-1]:.3g} "
+        f"times as much. {evidence.winner} stays {title_of_winner(evidence)} {where}, and within {_NEARLY:.0%} of "
+        f"the cheapest from {near.low:.3g} to {near.high:.3g} times."
+    )
+    caption = (
+        f"The cost curve of the leaders and the baselines. No method beats {evidence.winner} in the shaded range. "
+        "Methods that take new costs decide afresh at each point. The others keep their answers, and a refit "
+        "might do better."
+    )
+    figure = figures.cost_curve(evidence.sweep, evidence.winner, costly, winning)
+    page.figure("cost_curve", figure, caption, stacks=True)
+
+
+def _add_calibration(page: Page, evidence: Evidence) -> None:
+    costly = _shorten(costly_class(evidence))
+    page.heading("Can the probabilities be trusted?")
+    caption = (
+        f"The probability of {costly!r} that {evidence.winner} stated, against how often it was so. On the diagonal "
+        "they can be trusted."
+    )
+    page.figure("calibration", figures.calibration(evidence.calibration()), caption, stacks=True)
+    if evidence.validation.rule(evidence.winner) is Rule.TRAINED:
+        page.text(
+            f"{evidence.winner} builds the costs into its training, so its outputs are scores more than probabilities."
+        )
+
+
+def _shorten(label: object) -> str:
+    text = text_of(label)
+    return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"

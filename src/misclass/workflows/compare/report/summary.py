@@ -1,0 +1,45 @@
+"""A comparison's `summary.json`."""
+
+from typing import Any
+
+from misclass._utils.quoted_cells import without_cells
+from misclass.workflows.compare.evidence import Evidence
+from misclass.workflows.compare.plan import CURRENT
+from misclass.workflows.compare.report.briefing import Briefing
+from misclass.workflows.compare.report.statistics import remarks
+from misclass.workflows.compare.sensitivity import steady_range
+
+SUMMARY_VERSION = 1
+
+
+def summarise(evidence: Evidence, briefing: Briefing) -> dict[str, Any]:
+    """Give the figures and the sentences by their keys."""
+    case, plan = evidence.case, evidence.plan
+    return {
+        "version": SUMMARY_VERSION,
+        "rows": len(case.data),
+        "classes": case.data.class_sizes,
+        "columns": plan.inputs.kinds,
+        "winner": evidence.winner,
+        "tied_with_winner": evidence.tied,
+        **evidence.savings.summary(),
+        "worth_using": evidence.worth_using,
+        "doubts": [doubt.summary() for doubt in evidence.doubts],
+        "accepted": [doubt.summary() for doubt in evidence.accepted_doubts],
+        "kept_actions": plan.inputs.past.rule and plan.inputs.past.rule.kept_shares,
+        "actions": briefing.actions,
+        "rule": briefing.rule,
+        "risks": briefing.risks,
+        "current_actions": None if case.current is None else evidence.action_shares(CURRENT),
+        "class_shares": case.by_class(case.class_shares),
+        "limits": [str(limit) for limit in case.limits],
+        "currency": plan.options.currency,
+        "winner_range": tuple(steady_range(evidence.method_sweep, evidence.winner)),
+        "validation": plan.splits.description,
+        "costs": case.costs.to_dict(),
+        "remarks": remarks(evidence),
+        "skipped": evidence.validation.skipped,
+        "notes": without_cells(case.data.notes),
+        "warnings": evidence.warnings,
+        "importance": evidence.importance.by_column(),
+    }

@@ -1,0 +1,106 @@
+"""Keeping a comparison to a time limit: fewer training rows if need be, and the methods in the order of their use."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+import numpy as np
+
+from misclass._utils.deadlines import Deadline, affordable_rows
+from misclass._utils.messages import warn
+from misclass._utils.spelling import option
+from misclass._utils.threads import cores
+from misclass.runner.pools import Pool
+from misclass.runner.results import Store
+from misclass.runner.scheduler import Spread, run
+from misclass.runner.units import Unit
+from misclass.runner.worker import fit_task
+from misclass.workflows.compare.plan import BASELINES, ComparisonPlan, is_a_repeat
+
+_ESSENTIAL_SHARE = 0.6  # of the time, at most
+_OTHER_FITS = 3  # beside those of the splits: the timed ones, and the winner's
+_REFIT = 1.5  # the winner's fit on all rows, over the longest on a split
+# What follows the refit, in seconds.
+_REPORT = 2.5
+_REPORT_PER_ANSWER = 3e-6
+_LOGGING = 3.0
+
+
+def run_in_time(
+    plan: ComparisonPlan, store: Store, spread: Spread | None, started_pool: Pool | None
+) -> tuple[ComparisonPlan, list[Unit]]:
+    """Run as much of a plan as leaves time to conclude it, and give the plan and the units of what was finished.
+
+    The baselines and the first other method always finish their first repeat, since there is no result without.
+    """
+    if not plan.deadline.exists:
+        units = plan.units()
+        run(units, store, plan.options, spread, started_pool=started_pool)
+        return plan, units
+
+    essential = [*BASELINES, *[name for name in plan.in_order_of_use() if name not in BASELINES][:1]]
+    plan = _on_affordable_rows(plan, essential)
+    units = plan.units()
+    once = [unit for unit in units if not is_a_repeat(unit)]
+    needed = [unit for unit in once if any(task.method in essential for task in unit.work.tasks)]
+    keys = [key for unit in needed for key in unit.keys]
+
+    def time_is_up() -> bool:
+        longest = max(sum(store.seconds.get(key, 0) for key in unit.keys) for unit in units)
+        reserve = _REFIT * longest + seconds_to_conclude(plan)
+        return plan.deadline.seconds_left < reserve and all(key in store for key in keys)
+
+    run(units, store, plan.options, spread, time_is_up=time_is_up, started_pool=started_pool)
+    plan = _without_unfinished(plan, once, store)
+    if not all(key in store for unit in plan.units() for key in unit.keys):
+        plan.warn("To keep to the time limit, the cross-validation was not repeated.")
+        plan = plan.without_repeats()
+    return plan, plan.units()
+
+
+@contextmanager
+def warn_of_overrun(deadline: Deadline) -> Iterator[None]:
+    """Warn if the block ends late."""
+    yield
+    if (overrun := -deadline.seconds_left) >= 1:
+        overran = (
+            f"The time limit was overrun by {overrun:.0f} s. Reading the table, testing the first methods and writing "
+            f"the report are never left out. They are quicker with fewer folds, or with {option('effort', 'low')}."
+        )
+        warn([overran])
+
+
+def seconds_to_conclude(plan: ComparisonPlan) -> float:
+    """Estimate the time for the statistics, the report and MLflow."""
+    n_answers = len(plan.tasks) * sum(len(split.test) for split in plan.splits.outer)
+    return _REPORT + _REPORT_PER_ANSWER * n_answers + _LOGGING * plan.options.track
+
+
+def _on_affordable_rows(plan: ComparisonPlan, essential: list[str]) -> ComparisonPlan:
+    """Train on only as many rows as let the essential methods finish in good time."""
+    all_rows = np.arange(len(plan.case.data))
+    n_splits = plan.splits.n_folds + len(plan.splits.inner)
+    n_fits = n_splits / min(plan.options.jobs or cores(), n_splits) + _OTHER_FITS
+    seconds = _ESSENTIAL_SHARE * (plan.deadline.seconds_left - seconds_to_conclude(plan))
+
+    def fit_on(size: int) -> None:
+        for name in essential:
+            sample = plan.case.data.take(replace(plan, most_rows=size).sample(all_rows))
+            with warnings.catch_warnings(action="ignore"), suppress(Exception):  # its units will say both
+                fit_task(plan.on_cpu().tasks[name], plan.options.seed, sample)
+
+    n_rows = affordable_rows(len(all_rows), seconds / n_fits, fit_on)
+    if n_rows == len(all_rows):
+        return plan
+
+    plan.warn(f"To keep to the time limit, each model learned from at most {n_rows:,} of the {len(all_rows):,} rows.")
+    return replace(plan, most_rows=n_rows)
+
+
+def _without_unfinished(plan: ComparisonPlan, units: list[Unit], store: Store) -> ComparisonPlan:
+    entries = [pair for unit in units for pair in zip(unit.work.tasks, unit.keys, strict=True)]
+    unfinished = dict.fromkeys(task.method for task, key in entries if key not in store)
+    reason = "The time limit came before it had finished. Give it more time."
+    tasks = {name: task for name, task in plan.tasks.items() if name not in unfinished}
+    return replace(plan, tasks=tasks, skipped=plan.skipped | dict.fromkeys(unfinished, reason))

@@ -1,0 +1,333 @@
+"""What a model's answers to new rows show, and the verdict that follows."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.special import ndtri as normal_quantile
+
+from misclass._utils.arrays import Array
+from misclass.decision.limits import Limit
+from misclass.errors import MisclassError
+from misclass.estimators.base import CostClassifier
+from misclass.estimators.query import Query
+from misclass.stats.intervals import Estimate, blocks_of
+from misclass.stats.significance import LEVEL
+from misclass.workflows.case import Case
+from misclass.workflows.evaluate.answers import Answers
+from misclass.workflows.evaluate.drift import Drift, measure_drift
+from misclass.workflows.evaluate.labels import LabelGap, find_label_gap
+from misclass.workflows.evaluate.periods import Times
+
+Verdict = Literal["keep", "retrain", "unknown"]
+TOLERANCE = 0.1  # of the promise; an excess within it is not worth a new model
+LEAST_LABELS = 30  # for the verdict keep
+_FAR_ABOVE = 0.5  # of the promise, for the cost paid; twice as much for the top of its interval
+_SHARE_OF_SAVING = 0.25  # that stands in for a promise near 0, beside which any mistake is far above
+_MARGIN_IF_CHEAPER = 1 / 3  # rare, dear mistakes leave so much room even among a thousand rows
+_SHIFT_STRETCH = 1.5  # on a 95% margin, which gives about three standard errors
+
+
+class Rival(NamedTuple):
+    """What the model must not cost more than: today's decisions, or one `action` for all rows."""
+
+    action: int | None
+    cost: float
+    saving: Estimate  # of the model against it
+    wins: bool  # it is significantly cheaper
+
+    @property
+    def is_close(self) -> bool:
+        """Whether the model fails a test of non-inferiority, whose margin is wider if it is cheaper on these rows."""
+        margin = TOLERANCE if self.saving.value < 0 else _MARGIN_IF_CHEAPER
+        return self.saving.low < -margin * max(abs(self.cost), abs(self.cost - self.saving.value))
+
+
+class OutcomeShift(NamedTuple):
+    """A class whose share differs from the one that the model assumes."""
+
+    label: int
+    share: float
+    assumed: float
+
+
+class Period(NamedTuple):
+    """The rows of one period. `cost` is of those that have a label, and `expected_cost` of all."""
+
+    name: str
+    rows: int
+    labelled_rows: int
+    cost: Estimate | None
+    expected_cost: float
+
+
+def is_loss(saving: Estimate, n_rivals: int) -> bool:
+    """Say whether a saving is significantly below 0, with a margin that allows, by Bonferroni, for so many rivals."""
+    stretch = normal_quantile(LEVEL / 2 / n_rivals) / normal_quantile(LEVEL / 2)
+    return bool(saving.value + stretch * (saving.high - saving.value) < 0)
+
+
+def exceeds(cost: Estimate, promised: Estimate) -> bool:
+    """Say whether a cost is significantly and more than a tenth above a promise, which is an estimate too.
+
+    The two come from different rows, so the margins on their facing sides add in squares.
+    """
+    margin = np.hypot(cost.value - cost.low, promised.high - promised.value)
+    return bool(cost.value - promised.value > max(margin, TOLERANCE * abs(promised.value)))
+
+
+class Performance:
+    """A model on rows that are new to it.
+
+    Attributes
+    ----------
+    model : classifier
+        Fitted.
+    case : Case
+        The rows, under the costs of the evaluation.
+    answers : Answers
+        The model's, under the costs of the evaluation.
+    has_own_costs : bool
+        Whether those are the costs that the model was fitted with.
+    has_new_rows : bool
+        False if the rows are the model's training rows after all, since the table has no others.
+    """
+
+    def __init__(self, model: CostClassifier, case: Case, query: Query, has_new_rows: bool) -> None:
+        self.model = model
+        self.case = case
+        self.answers = Answers.of(model, case, query)
+        self.has_own_costs = case.costs == model.costs_
+
+        self._query = query
+        self._groups = blocks_of(case.data.groups, None)
+        self._periods = None if case.data.time is None else Times(case.data.time, case.data.time_is_date).periods()
+        self.has_new_rows = has_new_rows and not self._is_the_training_table()
+
+    def _is_the_training_table(self) -> bool:
+        """Recognise it by its histograms, which even a model without fingerprints has."""
+        model, case = self.model, self.case
+        has_same_size = len(case.data) == round(model.distributions_.training.size)
+        if not has_same_size or not case.is_labelled.all() or not self.drift:
+            return False
+        has_same_classes = np.allclose(case.class_shares[: len(model.priors_)], model.priors_)
+        return has_same_classes and all(drift.psi < _NO_DRIFT for drift in self.drift)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """Whether to keep the model."""
+        if self.cost is None:
+            return "unknown"
+        if self.breaks_promise or any(rival.wins for rival in self.rivals.values()):
+            return "retrain"
+        has_evidence = self.has_new_rows and self.n_labelled >= LEAST_LABELS
+        return "keep" if has_evidence and not self.may_break_promise and not self.close_rivals else "unknown"
+
+    # The labels
+
+    @property
+    def n_labelled(self) -> int:
+        """How many rows have a label."""
+        return int(self.case.is_labelled.sum())
+
+    @property
+    def assumed_shares(self) -> Array:
+        """The classes' shares as the model takes them to be."""
+        return self.model.priors_ if self.model.base_rates_ is None else self.model.base_rates_
+
+    @cached_property
+    def outcome_shift(self) -> OutcomeShift | None:
+        """The class whose share has changed most clearly, if that is beyond chance and by more than a tenth."""
+        training = self.model.distributions_.training
+        if self.cost is None or not training.size:
+            return None
+        assumed = self.assumed_shares
+        rises = self.case.class_shares[: len(assumed)] - assumed
+        errors_then = np.sqrt(assumed * (1 - assumed) / (training.n_groups or training.size))
+        label = int((rises / errors_then).argmax())
+        if len(assumed) == 2:  # the rarer class is the one that people speak of, whether it rises or falls
+            label = int(assumed.argmin())
+
+        is_of_class = np.eye(len(self.case.classes))[None]
+        ledger = self.case.ledger.take(self.case.is_labelled).with_table(is_of_class)
+        share = ledger.cost(np.full(self.n_labelled, label))
+        margin_now = share.value - share.low if rises[label] > 0 else share.high - share.value
+        margin = _SHIFT_STRETCH * np.hypot(margin_now, -normal_quantile(LEVEL / 2) * errors_then[label])
+        has_shifted = abs(rises[label]) > max(margin, TOLERANCE * assumed[label])
+        return OutcomeShift(label, share.value, float(assumed[label])) if has_shifted else None
+
+    @cached_property
+    def label_gap(self) -> LabelGap | None:
+        """The action on which having a label depends. Either the model's or today's may be the one that was taken."""
+        periods = None if self._periods is None else self._periods.numbers
+        for actions in (self.answers.chosen, self.case.current):
+            gap = None if actions is None else find_label_gap(self.case.is_labelled, actions, periods, self._groups)
+            if gap:
+                return gap
+        return None
+
+    @cached_property
+    def lone_class(self) -> int | None:
+        """The one class that has labels, if it is a rare one and other rows have none: only frauds were recorded."""
+        present = np.flatnonzero(self.case.class_shares)
+        if self.case.is_labelled.all() or len(present) != 1:
+            return None
+        return None if present[0] == self.assumed_shares.argmax() else int(present[0])
+
+    # The cost
+
+    @cached_property
+    def cost_of_labelled(self) -> Estimate | None:
+        """What the answers to the rows that have a label cost."""
+        return self.answers.paid() if self.case.is_labelled.any() else None
+
+    @property
+    def cost(self) -> Estimate | None:
+        """The cost per row, if the rows that have a label can stand for all."""
+        return self.cost_of_labelled if self.label_gap is None and self.lone_class is None else None
+
+    @cached_property
+    def expected_cost(self) -> Estimate:
+        """The model's own estimate for all the rows. Its interval assumes that the probabilities are right."""
+        return self.answers.expectations.cost(self.answers.chosen)
+
+    @cached_property
+    def periods(self) -> list[Period]:
+        """The costs in each period; none without times."""
+        if self._periods is None:
+            return []
+        return [self._period(name, self._periods.numbers == number) for number, name in enumerate(self._periods.names)]
+
+    def _period(self, name: str, rows: Array) -> Period:
+        labelled = rows & self.case.is_labelled
+        ledger = self.case.ledger
+        if self._groups is None:  # a period has too few stretches of time to resample
+            ledger = replace(ledger, blocks=ledger.rows)
+        cost = ledger.take(labelled).cost(self.answers.chosen[labelled]) if self.cost and labelled.any() else None
+        return Period(name, int(rows.sum()), int(labelled.sum()), cost, self.answers.expected(rows))
+
+    # The promise
+
+    @property
+    def promised(self) -> Estimate | None:
+        """What the comparison said that the model would cost, under its own costs."""
+        promise = self.model.promise_
+        return None if promise is None else Estimate(promise.cost, promise.low, promise.high)
+
+    @property
+    def comparable_promise(self) -> Estimate | None:
+        """The promise, if it may stand beside the other figures because it is in the same costs."""
+        return self.promised if self.has_own_costs else None
+
+    @cached_property
+    def own_answers(self) -> Answers | None:
+        """The answers under the model's own costs, unless the rows lack a column or have a class beyond those."""
+        if self.has_own_costs:
+            return self.answers
+        try:
+            return Answers.of(self.model, replace(self.case, costs=self.model.costs_), self._query)
+        except MisclassError:
+            return None
+
+    @cached_property
+    def cost_as_promised(self) -> Estimate | None:
+        """The cost per row under the costs that the promise was made in, if there is one to check."""
+        if self.promised is None or self.cost is None or self.own_answers is None:
+            return None
+        return self.cost if self.has_own_costs else self.own_answers.paid()
+
+    @property
+    def breaks_promise(self) -> bool:
+        """Whether the cost `exceeds` the promise."""
+        return bool(self.cost_as_promised and self.promised and exceeds(self.cost_as_promised, self.promised))
+
+    @cached_property
+    def may_break_promise(self) -> bool:
+        """Whether the rows leave room for a cost far above the promise, although they do not prove it."""
+        cost, promised = self.cost_as_promised, self.promised
+        if cost is None or promised is None or self.own_answers is None:
+            return False
+        excess = cost.value - promised.value
+        if self.outcome_shift and excess > TOLERANCE * abs(promised.value):  # then it has a cause other than chance
+            return True
+
+        ledger = self.own_answers.case.ledger.take(self.case.is_labelled)
+        constant_cost = np.average(ledger.costs, axis=0, weights=ledger.weight).min()
+        far = _FAR_ABOVE * max(abs(promised.value), _SHARE_OF_SAVING * (constant_cost - promised.value))
+        return bool(excess > far or cost.high - promised.value > 2 * far)
+
+    @property
+    def expected_when_compared(self) -> Estimate | None:
+        """What the model expected of its comparison's rows, if that is in the same costs.
+
+        The margins are those of the cost paid then, which varies more.
+        """
+        promise = self.model.promise_
+        if promise is None or not self.has_own_costs:
+            return None
+        return Estimate(
+            *(promise.expected_cost + end - promise.cost for end in (promise.cost, promise.low, promise.high))
+        )
+
+    @property
+    def expects_more(self) -> bool:
+        """Whether the model expects these rows to cost clearly more than it expected of those it was compared on."""
+        return bool(self.expected_when_compared and exceeds(self.expected_cost, self.expected_when_compared))
+
+    # The rivals
+
+    @cached_property
+    def rivals(self) -> dict[str, Rival]:
+        """Today's decisions as `current` if they are known, and the cheapest single answer as `constant`."""
+        if self.cost is None:
+            return {}
+        labelled = self.case.is_labelled
+        ledger, chosen = self.case.ledger.take(labelled), self.answers.chosen[labelled]
+        open_actions = self.case.open_actions(self._limits)
+        n_rivals = len(open_actions) + (self.case.current is not None)
+
+        def rival(action: int | None, answers: Array) -> Rival:
+            saving = ledger.saving(chosen, answers)
+            return Rival(action, ledger.mean(answers), saving, is_loss(saving, n_rivals))
+
+        rivals = {}
+        if self.case.current is not None:
+            rivals["current"] = rival(None, self.case.current[labelled])
+        if len(open_actions):
+            cheapest = int(open_actions[(ledger.weight @ ledger.costs[:, open_actions]).argmin()])
+            rivals["constant"] = rival(cheapest, np.full(len(chosen), cheapest))
+        return rivals
+
+    @property
+    def close_rivals(self) -> list[Rival]:
+        """The rivals that may be much cheaper than the model."""
+        return [rival for rival in self.rivals.values() if rival.is_close]
+
+    # What needs no labels
+
+    @cached_property
+    def drift(self) -> list[Drift]:
+        """How far each column has moved; nothing if the model does not know its training rows' distributions."""
+        if not self.model.distributions_.n_columns:
+            return []
+        model, case = self.model, self.case
+        return measure_drift(model.distributions_, model.encoder_, self._query, case.weight, case.data.groups)
+
+    @property
+    def drifted(self) -> list[Drift]:
+        """The columns that have moved beyond chance."""
+        return [drift for drift in self.drift if drift.is_beyond_chance]
+
+    @cached_property
+    def limit_use(self) -> list[tuple[Limit, Estimate]]:
+        """Give each of the model's limits with how much of it the answers use, per row."""
+        ledger, chosen = self.case.ledger, self.answers.chosen
+        return [(limit, self.case.use_per_row(limit, ledger, chosen)) for limit in self._limits]
+
+    @property
+    def _limits(self) -> tuple[Limit, ...]:
+        return self.answers.policy.limits
+
+
+_NO_DRIFT = 1e-9

@@ -1,0 +1,192 @@
+"""The report of an evaluation. Its first screen says what to do, and the evidence follows."""
+
+import pandas as pd
+
+from misclass._utils.names import text_of
+from misclass._utils.quoted_cells import without_cells
+from misclass.decision.costs.describe import amount, percent
+from misclass.errors import row_count
+from misclass.estimators.query import calibration_caveat
+from misclass.reports.page import Page
+from misclass.reports.wording import MISSING
+from misclass.stats.intervals import Estimate
+from misclass.workflows.evaluate.performance import Performance
+from misclass.workflows.evaluate.report import figures, findings
+
+_COLUMNS_DRAWN = 15
+_COLUMNS_LISTED = 30
+
+
+def build_page(performance: Performance) -> Page:
+    """Build the page."""
+    page = Page(f"The model on {performance.case.data.name}", has_files=False)
+    _add_first_screen(page, performance)
+    page.contents()
+    if performance.periods:
+        _add_periods(page, performance)
+    if performance.cost:
+        _add_cost_paid(page, performance)
+    _add_expected_cost(page, performance)
+    if performance.drift:
+        _add_drift(page, performance)
+    _add_basis(page, performance)
+    return page
+
+
+def _add_first_screen(page: Page, performance: Performance) -> None:
+    reasons = " ".join(findings.list_reasons(performance))
+    page.advice(findings.HEADLINES[performance.verdict], reasons, is_good=performance.verdict == "keep")
+    page.heading("What to do", level=3)
+    page.items(findings.list_steps(performance))
+
+    page.cards(_list_costs(performance))
+    if changes := _list_changes(performance):
+        page.cards(changes)
+    for warning in without_cells(findings.list_warnings(performance)):
+        page.text(warning, "warning")
+
+
+def _list_costs(performance: Performance) -> list[tuple[str, str]]:
+    """Set like against like: the cost paid against the promise and the rivals, or one expectation against another."""
+    if cost := performance.cost:
+        amounts = [(cost.value, f"paid per row ({findings.write_interval(cost)})")]
+        if promised := performance.comparable_promise:
+            amounts.append((promised.value, f"promised per row ({findings.write_interval(promised)})"))
+        amounts += [
+            (rival.cost, f"for {findings.name_rival(performance, rival)}") for rival in performance.rivals.values()
+        ]
+    else:
+        amounts = [(performance.expected_cost.value, "per row, as the model expects")]
+        if expected_then := performance.expected_when_compared:
+            amounts.append((expected_then.value, "as it expected when it was compared"))
+    return [(findings.write_money(performance, value), label) for value, label in amounts]
+
+
+def _list_changes(performance: Performance) -> list[tuple[str, str]]:
+    cards = []
+    if shift := performance.outcome_shift:
+        label = text_of(performance.case.classes[shift.label])
+        cards.append((percent(shift.share), f"are {label!r}, against {percent(shift.assumed)} before"))
+    if performance.drift:
+        cards.append((f"{len(performance.drifted):,} of {len(performance.drift):,}", "columns have shifted"))
+    return cards
+
+
+def _add_periods(page: Page, performance: Performance) -> None:
+    page.heading("By period")
+    caption = "Cost per row. Bars and bands are 95% intervals. The expected cost is of all rows, labelled or not."
+    before = performance.comparable_promise if performance.cost else performance.expected_when_compared
+    chart = figures.draw_cost_by_period(performance.periods, before)
+    page.figure("periods", chart, caption, stacks=True)
+
+    table = pd.DataFrame(
+        {
+            "period": period.name,
+            "rows": f"{period.rows:,}",
+            "labelled": f"{period.labelled_rows:,}",
+            "paid": amount(period.cost.value) if period.cost else MISSING,
+            "expected": amount(period.expected_cost),
+        }
+        for period in performance.periods
+    )
+    page.table("periods", table, "Cost per row in each period.")
+
+
+def _add_cost_paid(page: Page, performance: Performance) -> None:
+    page.heading("The cost paid")
+    estimates: dict[str, Estimate | None] = {"paid": performance.cost}
+    if performance.has_own_costs:
+        estimates["promised"] = performance.promised
+    elif performance.cost_as_promised:
+        estimates |= {
+            "paid, in the old costs": performance.cost_as_promised,
+            "promised, in the old costs": performance.promised,
+        }
+    for rival in performance.rivals.values():
+        estimates[f"saved on {findings.name_rival(performance, rival)}"] = rival.saving
+
+    table = pd.DataFrame(
+        {"money": name, "per row": amount(estimate.value), "95% interval": findings.write_interval(estimate)}
+        for name, estimate in estimates.items()
+        if estimate
+    )
+    page.table("costs", table, f"On the {row_count(performance.n_labelled)} with a label.")
+
+    shares = _tabulate_shares(
+        "outcome",
+        here=dict(zip(map(text_of, performance.case.classes), performance.case.class_shares, strict=True)),
+        before=dict(zip(map(text_of, performance.model.classes_), performance.assumed_shares, strict=True)),
+        title="the model assumes",
+    )
+    page.table("classes", shares, "A change in these shares changes the cost, even if the model ranks rows as well.")
+
+
+def _add_expected_cost(page: Page, performance: Performance) -> None:
+    page.heading("Without labels")
+    expected = findings.write_money(performance, performance.expected_cost.value)
+    page.text(
+        f"By its own probabilities the model expects {expected} per row. "
+        "That follows a change in the kinds of rows that arrive, as long as the probabilities are right. It cannot "
+        "see that the same kind of row now has other outcomes: only labels show that."
+    )
+    page.items(_check_expectation(performance))
+
+    promise = performance.model.promise_
+    promised_shares = promise.actions if promise and performance.has_own_costs else None
+    shares = _tabulate_shares("action", performance.answers.shares(), promised_shares, "when compared")
+    page.table("actions", shares, "The share of the rows that get each action.")
+
+
+def _check_expectation(performance: Performance) -> list[str]:
+    checks = []
+    if calibration_caveat(performance.model):
+        checks.append("This model's probabilities are not calibrated, so the figure can be far off.")
+    promise = performance.model.promise_
+    if promise and performance.has_own_costs:
+        checks.append(f"When compared, it expected {amount(promise.expected_cost)} and paid {amount(promise.cost)}.")
+    if paid := performance.cost_of_labelled:
+        expected = performance.answers.expected(performance.case.is_labelled)
+        checks.append(
+            f"On the rows here that have a label, it expected {amount(expected)} and paid {amount(paid.value)} "
+            f"(95% interval {findings.write_interval(paid)})."
+        )
+    return checks
+
+
+def _tabulate_shares(kind: str, here: dict[str, float], before: dict[str, float] | None, title: str) -> pd.DataFrame:
+    table = pd.DataFrame({kind: list(here), "here": map(percent, here.values())})
+    if before is not None:
+        table[title] = [percent(before.get(name, 0)) for name in here]
+    return table
+
+
+def _add_drift(page: Page, performance: Performance) -> None:
+    page.heading("Drift")
+    page.text(
+        "A column has shifted if it is spread otherwise than in training, beyond chance. That need not raise the cost, "
+        "and a date that merely moves on is not counted. By custom an index below 0.1 is a small shift, and one above "
+        "0.25 a large one."
+    )
+    drawn = performance.drift[:_COLUMNS_DRAWN]
+    caption = "Each column" if len(drawn) == len(performance.drift) else f"The {len(drawn)} columns that moved most"
+    page.figure(
+        "drift", figures.draw_drift_by_column(drawn), f"{caption}, against training. Bars end at 1.", stacks=True
+    )
+
+    page.items([f"{drift.column}: {drift.change}." for drift in performance.drifted[:_COLUMNS_LISTED]])
+    if len(performance.drifted) > _COLUMNS_LISTED:
+        page.text(f"summary.json lists all {len(performance.drifted):,} that have shifted.")
+
+
+def _add_basis(page: Page, performance: Performance) -> None:
+    page.heading("How this was judged")
+    page.items(without_cells(findings.list_notes(performance)))
+    page.terms(
+        {
+            "retrain": "the cost is significantly and more than 10% above the promise, allowing for the uncertainty "
+            "of both; or significantly above that of today's rule, or of giving all rows one answer.",
+            "keep": "the rows are new to the model, they rule out twice the promised cost, and they rule out that "
+            "a rival is much cheaper.",
+            "unknown": "neither of these. There are no labels, too few, or none that can stand for the other rows.",
+        }
+    )

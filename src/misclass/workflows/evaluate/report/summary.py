@@ -1,0 +1,75 @@
+"""An evaluation's `summary.json`."""
+
+from typing import Any
+
+from misclass._utils.names import text_of
+from misclass._utils.quoted_cells import without_cells
+from misclass.stats.intervals import Estimate
+from misclass.workflows.evaluate.performance import Performance, Period, Rival
+from misclass.workflows.evaluate.report import findings
+
+SUMMARY_VERSION = 1
+
+
+def summarise(performance: Performance) -> dict[str, Any]:
+    """Give the figures and the sentences by their keys."""
+    case = performance.case
+    class_shares = case.by_class(case.class_shares)
+    return {
+        "version": SUMMARY_VERSION,
+        "verdict": performance.verdict,
+        "reasons": findings.list_reasons(performance),
+        "steps": findings.list_steps(performance),
+        "rows": len(case.actual),
+        "labelled_rows": performance.n_labelled,
+        "cost": _get_value(performance.cost),
+        "interval": _get_interval(performance.cost),
+        "expected_cost": performance.expected_cost.value,
+        "promised_cost": _get_value(performance.comparable_promise),
+        "promise": _summarise_promise(performance),
+        "rivals": {name: _summarise_rival(performance, rival) for name, rival in performance.rivals.items()},
+        "periods": [_summarise_period(period) for period in performance.periods],
+        "drift": {drift.column: drift.psi for drift in performance.drift},
+        "drifted": [drift.column for drift in performance.drifted],
+        "actions": performance.answers.shares(),
+        "class_shares": class_shares if performance.cost else None,
+        "currency": findings.find_currency(performance),
+        "notes": without_cells(findings.list_notes(performance)),
+        "warnings": without_cells(findings.list_warnings(performance)),
+    }
+
+
+def _summarise_promise(performance: Performance) -> dict[str, Any] | None:
+    if performance.model.promise_ is None:
+        return None
+    return {
+        "cost": performance.model.promise_.cost,
+        "interval": _get_interval(performance.promised),
+        "expected_cost": performance.model.promise_.expected_cost,
+        "paid": _get_value(performance.cost_as_promised),
+        "broken": performance.breaks_promise,
+    }
+
+
+def _summarise_rival(performance: Performance, rival: Rival) -> dict[str, Any]:
+    figures = {"cost": rival.cost, "saving": rival.saving.value, "interval": _get_interval(rival.saving)}
+    return figures if rival.action is None else {"action": text_of(performance.case.actions[rival.action])} | figures
+
+
+def _summarise_period(period: Period) -> dict[str, Any]:
+    return {
+        "period": period.name,
+        "rows": period.rows,
+        "labelled_rows": period.labelled_rows,
+        "cost": _get_value(period.cost),
+        "interval": _get_interval(period.cost),
+        "expected_cost": period.expected_cost,
+    }
+
+
+def _get_value(estimate: Estimate | None) -> float | None:
+    return None if estimate is None else estimate.value
+
+
+def _get_interval(estimate: Estimate | None) -> list[float] | None:
+    return None if estimate is None else estimate.interval

@@ -1,0 +1,29 @@
+"""The steps of an evaluation, from its options to its files and runs."""
+
+from pathlib import Path
+from time import time as now
+
+from misclass._utils.messages import note, warn
+from misclass.workflows.evaluate.history import log_evaluation
+from misclass.workflows.evaluate.inputs import read_inputs
+from misclass.workflows.evaluate.performance import Performance
+from misclass.workflows.evaluate.report.findings import list_notes, list_warnings
+from misclass.workflows.evaluate.result import Evaluation, require_evaluation_folder
+from misclass.workflows.options import EvaluateOptions
+
+
+def run_evaluation(options: EvaluateOptions) -> Evaluation:
+    """Judge a model on a table, say how the table was understood, and write and log what was asked for."""
+    started = now()
+    if options.out is not None:
+        require_evaluation_folder(Path(options.out))
+    performance = Performance(*read_inputs(options))
+    evaluation = Evaluation.of(performance)
+
+    note(list_notes(performance))
+    warn(list_warnings(performance))
+    if options.out is not None:
+        evaluation.save(options.out)
+    if options.track_as is not None:
+        log_evaluation(evaluation, options, options.track_as, started)
+    return evaluation

@@ -1,0 +1,156 @@
+"""The options of `compare` and `evaluate`.
+
+Each command has a *section*: what it works on, as `params.yaml` and the Prefect form have it. Its full options add
+where the work runs and where the files go.
+"""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, ValidatorFunctionWrapHandler, field_validator
+
+from misclass._utils.options import (
+    DECISION,
+    BaseRates,
+    Column,
+    CostFile,
+    Count,
+    Folder,
+    Folds,
+    Limits,
+    Missing,
+    Names,
+    ReadingOptions,
+    RunOptions,
+    SavedModel,
+    Seed,
+    SomeNames,
+    Table,
+    Texts,
+    Trust,
+    Types,
+    Usage,
+    Volume,
+    in_python,
+)
+from misclass.data.checks.doubts import KINDS
+
+_OUTCOMES = "Outcomes that are late or hidden"
+_DecisionColumn = Annotated[Column, Usage(panel=DECISION)]
+
+
+def _date_as_text(value: object) -> object:
+    return str(value) if isinstance(value, date) else value  # YAML reads 2026-01-31 as a date
+
+
+class TableOptions(ReadingOptions):
+    """A table, and the roles of its columns. No column with a role is learned from."""
+
+    table: Table
+    target: Column = Field(None, description="The outcomes, empty where one is not known.")
+    id: Column = Field(None, description="Names each row across exports, so that new rows can be told from old.")
+    group: Column = Field(
+        None, description="Rows with one value, such as one customer's, stay in one fold and are one piece of evidence."
+    )
+    time: Column = Field(None, description="Dates or numbers that put the rows in order of time.")
+    weight: _DecisionColumn = Field(None, description="How much each row counts.")
+    baseline: _DecisionColumn = Field(None, description="Today's action for each row, which is the rule to beat.")
+    base_rates: BaseRates = Field([], description="The classes' true shares if the table was sampled: bad=0.9%.")
+    unknown: Annotated[Names, Usage(panel=_OUTCOMES)] = Field(
+        [], description="Labels that mean not known yet: Current,Open."
+    )
+    matures: Annotated[str | None, Usage("TIME", panel=_OUTCOMES)] = Field(
+        None, description="How long an outcome takes, such as 12mo (d, w, mo or y). Younger rows are left out."
+    )
+    as_of: Annotated[str | None, BeforeValidator(_date_as_text), Usage("DATE", "str or date", _OUTCOMES)] = Field(
+        None, description="When the outcomes were exported; by default the latest time in the table."
+    )
+    trust: Trust = Field([])
+
+    @property
+    def file(self) -> str | None:
+        """The table's path, unless it was given in memory."""
+        return self.table if isinstance(self.table, str) else None
+
+
+class CompareSection(TableOptions):
+    """A comparison of methods on a table."""
+
+    target: Column = Field(description="The outcomes, empty where one is not known.")
+    costs: CostFile = Field(description="The cost file: actual classes in rows, actions in columns.")
+    time: Column = Field(
+        None, description="Dates or numbers. Each model trains on earlier rows and is tested on later."
+    )
+    drop: Names = Field([], description="Columns not to learn from. Cost formulas can still use them.")
+    types: Types = Field([])
+    missing: Missing = Field([])
+    methods: Annotated[SomeNames, Usage(python_type="str, list of str or dict")] = Field(
+        None,
+        description="Names from `misclass methods`, module:Name for your own, or all. By default those that suit the "
+        "table. constant and cost-blind always run.",
+    )
+    folds: Folds | None = Field(None, description="Folds of the cross-validation; by default 5.")
+    repeats: Count | None = Field(None, description="Its repeats; by default 2 for up to 2,000 rows, and else 1.")
+    effort: Literal["low", "normal", "high"] = Field("normal", description="How hard auto and min-risk-* try.")
+    time_limit: Annotated[float | None, Usage("SECONDS")] = Field(
+        None, gt=0, description="Seconds for all of it. The most useful work is done first, on fewer rows if need be."
+    )
+    limits: Limits = Field(
+        [],
+        description="The room for an action: review=3%, review=200/5000, or a budget, "
+        "'offer=10000/5000:25 + 0.1 * value'.",
+    )
+    taken: Annotated[Column, Usage(panel=_OUTCOMES)] = Field(
+        None, description="The action that was taken on each row, where that decided whether it has an outcome."
+    )
+    accept: Annotated[Texts, Usage("KIND[:COLUMN]", "str or list of str", DECISION)] = Field(
+        [], description=f"Settle a doubt on your own word, as in leak:fee. The kinds: {', '.join(KINDS)}."
+    )
+    scores: Annotated[str | None, in_python(), Usage("COLUMN:CLASS", "str or tuple", DECISION)] = Field(
+        None, description="An existing model's scores and the class that they are for, as in risk:fraud."
+    )
+    volume: Annotated[Volume, Usage(panel=DECISION)] = Field(None, description="Rows a year, for the saving a year.")
+    currency: Annotated[str | None, Usage("UNIT", panel=DECISION)] = Field(
+        None, max_length=20, description="The unit of the costs, such as EUR."
+    )
+    register_as: Annotated[str | None, Usage("NAME")] = Field(
+        None, description="Put the winner in MLflow's registry under this name, where it challenges the champion."
+    )
+
+    @field_validator("methods", mode="wrap")
+    @classmethod
+    def _keep_estimators(cls, methods: Any, as_names: ValidatorFunctionWrapHandler) -> Any:
+        return methods if isinstance(methods, Mapping) else as_names(methods)
+
+
+class CompareOptions(RunOptions, CompareSection):
+    """All the options of `compare`."""
+
+    costs: CostFile = Field(None, description=CompareSection.model_fields["costs"].description)
+    out: Folder = Field(None, description="The folder for the report and the model. The same call resumes in it.")
+    seed: Seed = 0
+
+
+class EvaluateSection(TableOptions):
+    """An evaluation of a model on rows that came after its training."""
+
+    model: SavedModel
+    costs: CostFile = Field(None, description="Decide and reckon by these costs in place of the model's own.")
+    time: Column = Field(None, description="Dates or numbers, by which the cost is given for each period.")
+
+
+class EvaluateOptions(EvaluateSection):
+    """All the options of `evaluate`."""
+
+    out: Folder = Field(None, description="The folder for report.html and summary.json.")
+    track_as: Annotated[str | None, Usage("NAME")] = Field(
+        None, description="Add the figures, as one more step, to the MLflow run of this name."
+    )
+
+
+class MonitorSection(EvaluateSection):
+    """The section `evaluate` of `params.yaml`."""
+
+    schedule: str | None = Field(None, description="When the deployment runs, as a cron line in UTC.")
+    retrain: bool = Field(False, description="Start the comparison when the verdict is retrain.")

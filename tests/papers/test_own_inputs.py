@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import pytest
+
+from misclass import MisclassError
+from misclass.papers.own_inputs import write_hashes
+from misclass.params import Params
+from tests.helpers import snapshot, write_problem
+from tests.user_modules import forget_user_modules
+
+
+def hashes(**networks):
+    forget_user_modules()
+    settings = {"datasets": ["german", "table.csv:label"], "methods": ["bp", "mylab:MyModel"]} | networks
+    write_hashes(Params.checked(networks=settings).requests(), Path("own"))
+    return snapshot("own")
+
+
+def changed(before, after):
+    return {str(path) for path in after if after[path] != before[path]}
+
+
+def test_each_edit_changes_only_the_file_of_the_stage_that_it_concerns(mylab):
+    write_problem()
+    first = hashes()
+    mylab.write_text(f"# A comment.\n{mylab.read_text()}")
+    assert changed(first, hashes(epochs=3)) == set()
+    assert changed(first, hashes(drop="age")) == {"tables.json"}
+
+    mylab.write_text(mylab.read_text().replace("/ 100", "/ 10"))
+    second = hashes()
+    assert changed(first, second) == {"networks-methods.json"}
+
+    write_problem(seed=1)
+    assert changed(second, hashes()) == {"tables.json"}
+
+
+def test_an_absent_file_is_named():
+    with pytest.raises(MisclassError, match=r"Cannot read table\.csv"):
+        hashes()
