@@ -26,7 +26,7 @@ PROJECT = -e ".[$$(echo $* | tr - ,)]"
 # `make test-quick` leaves out the system tests, and the folders that fit many models. The docstrings' examples fit a few.
 QUICK_TESTS := $(addprefix tests/,utils stats io decision data datasets reports runner tracking test_released.py) src
 
-.PHONY: repro env dev-env test test-quick test-slow lint quick paper up benchmarks lock
+.PHONY: repro env dev-env test test-quick test-slow lint quick paper sweep up benchmarks lock
 
 repro: $(ENV)
 	@test -e .git || .venv/bin/dvc config --local core.no_scm true
@@ -66,6 +66,12 @@ lint: $(DEV_ENV)
 quick paper: $(ENV)
 	sed -i.bak 's/^profile: *[a-z]*/profile: $@/' params.yaml && rm params.yaml.bak
 	$(MAKE) repro
+
+# Each paper's claims under many readings of it, and its open questions. It takes about an hour on two cores.
+sweep: $(ENV)
+	@test -e .git || .venv/bin/dvc config --local core.no_scm true
+	.venv/bin/dvc repro sweep/dvc.yaml
+	@echo; echo "The reports:"; ls -1 outputs/sweep/*/report/report.html | sed 's/^/  /'
 
 up: $(ENV)
 	@exec .venv/bin/python -m flows.up $(PREFECT_PORT) $(MLFLOW_PORT)

@@ -15,6 +15,7 @@ networks:
   methods: null  # names, and module:Name for your own
   repeats: null
   folds: 10
+  vary: null  # such as {seed: [0, 1, 2]}
   drop: null
   positive: null
   decimal: null
@@ -28,12 +29,15 @@ networks:
   epochs: 200
   weight_decay: 0.0
   scaling: unit
+  multiclass: direct
+  bags: 10
 
 boosting:
   datasets: null  # names, and FILE:TARGET for your own
   methods: null  # names, and module:Name for your own
   repeats: null
   folds: 10
+  vary: null  # such as {seed: [0, 1, 2]}
   drop: null
   positive: null
   decimal: null
@@ -46,6 +50,9 @@ boosting:
   tree: entropy
   max_depth: null
   resample: true
+  start: uniform
+  vote: plain
+  tuning_folds: null
 
 compare:
   table: data/example_loans.csv  # generated, not real loans

@@ -22,8 +22,8 @@ def evaluate(study: str, track: bool = True) -> None:
     write_bytes(folder / "metrics.json", metrics.encode())
 
     report = folder / "report" / "report.html"
-    tracked = log_later_report(folder / "results", report.parent, summary.table) if track else None
-    show(f"The {study} study", summary.table.reset_index(), tracked, caption=summary.legend, report=report)
+    tracked = log_later_report(folder / "results", report.parent, summary) if track else None
+    show(f"The {study} study", summary.table.reset_index(), tracked, [summary.verdicts], summary.legend, report)
     print(f"Report: {report}")
 
 

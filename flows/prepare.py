@@ -13,10 +13,10 @@ from misclass.params import Params
 def prepare(params: Params) -> None:
     """Apply the catalogue's recipes, and read the user's own files."""
     for request in params.requests():
-        prepared = data.prepare(request, OUTPUTS / "raw")
-        for warning in prepared.warnings:
+        prepared = data.prepare_variants(request, OUTPUTS / "raw")
+        for warning in data.warnings_of(prepared):
             data.log_warning(warning)
-        prepared.write(OUTPUTS / request.study / "data")
+        data.write_variants(request, prepared, OUTPUTS / request.study / "data")
 
 
 if __name__ == "__main__":

@@ -18,9 +18,8 @@ def _run(request: StudyRequest) -> None:
     outcome = run_study(request, out, as_tasks)
 
     table = outcome.summary.table.reset_index()
-    show(
-        f"The {request.study} study", table, outcome.tracked, caption=outcome.summary.legend, report=out / "report.html"
-    )
+    lines = [outcome.summary.verdicts]
+    show(f"The {request.study} study", table, outcome.tracked, lines, outcome.summary.legend, out / "report.html")
 
 
 @flow(task_runner=threads())

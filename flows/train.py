@@ -7,7 +7,7 @@ from flows.artifacts import show
 from flows.common import report_progress, run_flow
 from flows.tasks import as_tasks, threads
 from misclass.papers import training
-from misclass.papers.data import Prepared
+from misclass.papers.data import read_variants
 from misclass.params import Params
 
 
@@ -16,8 +16,8 @@ from misclass.params import Params
 def train(params: Params, study: str) -> None:
     """Compute the missing results, and log them to MLflow."""
     request = params.request(study)
-    prepared = Prepared.read(OUTPUTS / study / "data")
-    tracked = training.train(request, prepared, OUTPUTS / study / "results", as_tasks)
+    data = read_variants(request, OUTPUTS / study / "data")
+    tracked = training.train(request, data, OUTPUTS / study / "results", as_tasks)
     show(f"Runs of the {study} study", None, tracked)
 
 

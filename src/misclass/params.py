@@ -1,4 +1,4 @@
-"""`params.yaml`: the settings of the whole pipeline."""
+"""`params.yaml`: the settings of the whole pipeline. `sweep/params.yaml`: the grids of the sweep."""
 
 from pathlib import Path
 from typing import Literal, Self
@@ -8,7 +8,7 @@ import yaml
 from misclass._utils import size_limits
 from misclass._utils.options import Options, RunOptions
 from misclass.errors import MisclassError, require_known
-from misclass.papers.options import Profile, StudyRequest
+from misclass.papers.options import Profile, StudyRequest, Sweep
 from misclass.papers.yin.options import BoostingStudy
 from misclass.papers.zhou_liu.options import NetworkStudy
 from misclass.workflows.options import CompareSection, MonitorSection
@@ -16,17 +16,10 @@ from misclass.workflows.options import CompareSection, MonitorSection
 VERSION = 1
 
 
-class Params(Options):
-    """The contents of `params.yaml`, with a default for all that it leaves out."""
+class _SettingsFile(Options):
+    """A YAML file of settings, which says its format's version."""
 
     version: Literal[1] = 1
-    profile: Profile = "quick"
-    seed: int = 0
-    run: RunOptions = RunOptions.checked()
-    networks: NetworkStudy = NetworkStudy.checked()
-    boosting: BoostingStudy = BoostingStudy.checked()
-    compare: CompareSection | None = None
-    evaluate: MonitorSection | None = None
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -46,6 +39,18 @@ class Params(Options):
             raise MisclassError(f"{path} has version {version}, which is too new. Upgrade misclass.")
         return cls.checked(str(path), **{str(name): value for name, value in values.items()})
 
+
+class Params(_SettingsFile):
+    """The contents of `params.yaml`, with a default for all that it leaves out."""
+
+    profile: Profile = "quick"
+    seed: int = 0
+    run: RunOptions = RunOptions.checked()
+    networks: NetworkStudy = NetworkStudy.checked()
+    boosting: BoostingStudy = BoostingStudy.checked()
+    compare: CompareSection | None = None
+    evaluate: MonitorSection | None = None
+
     def requests(self) -> list[StudyRequest]:
         """Say what is asked of each study."""
         return [
@@ -57,3 +62,25 @@ class Params(Options):
         requests = {request.study: request for request in self.requests()}
         require_known("study", [study], requests)
         return requests[study]
+
+
+class _NetworkSweep(Sweep):
+    settings: NetworkStudy = NetworkStudy.checked()
+
+
+class _BoostingSweep(Sweep):
+    settings: BoostingStudy = BoostingStudy.checked()
+
+
+class SweepParams(_SettingsFile):
+    """The contents of `sweep/params.yaml`. Each study's grids vary its `settings`, on the paper's data sets."""
+
+    networks: _NetworkSweep
+    boosting: _BoostingSweep
+
+    def requests(self, run: RunOptions) -> dict[str, StudyRequest]:
+        """Say what is asked of each study, by its name."""
+        return {
+            sweep.settings.study: StudyRequest(sweep.settings, "paper", 0, run, sweep=sweep)
+            for sweep in (self.networks, self.boosting)
+        }

@@ -15,4 +15,5 @@ def study(options: StudyOptions) -> None:
     summary = run_study(options.request(), out).summary
     print(f"{summary.caption}:")
     print(summary.table.rename_axis(None).round(3).to_string())
+    print(summary.verdicts)
     print(f"Report: {out / 'report.html'}")

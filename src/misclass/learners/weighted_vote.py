@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from misclass._utils.aliases import Classifier
-from misclass._utils.arrays import Array, softmax
+from misclass._utils.arrays import Array, normalise, softmax
 from misclass._utils.seeds import derive
 from misclass._utils.storable import storable
 from misclass.data.features.design import Design
@@ -58,7 +58,11 @@ class WeightedVote:
 
     def probabilities(self, x: Array) -> Array:
         """Give each class's share of the weighted vote."""
-        share = np.clip((1 + self.score(x) / self.alphas.sum()) / 2, 0, 1)
+        return self.shares(self.score(x), self.alphas.sum())
+
+    def shares(self, score: Array, alpha_sum: float) -> Array:
+        """Give each class's share of the vote, from the score of rounds whose alphas have this sum."""
+        share = np.clip((1 + score / alpha_sum) / 2, 0, 1)
         return np.column_stack([1 - share, share])
 
     @property
@@ -72,6 +76,26 @@ class WeightedVote:
         estimators = (member for member in self.members if not isinstance(member, int))
         matrix = unscaled_matrix(self.inputs, x, next(estimators, None))
         return (_votes_of(member, matrix) for member in self.members)
+
+
+@storable("min-cost vote")
+@dataclass
+class MinCostVote(WeightedVote):
+    """A weighted vote in which a vote for the negative class counts only `negative_cost` times its alpha."""
+
+    negative_cost: float
+
+    def shares(self, score: Array, alpha_sum: float) -> Array:
+        """Give each class's share of the vote, as the costs weigh it."""
+        # With P and N as the alphas that vote for either class: P + N = alpha_sum, and P - negative_cost * N = lead.
+        lead = score if self.positive == 1 else -score
+        negative = np.clip((alpha_sum - lead) / (1 + self.negative_cost), 0, alpha_sum)
+        shares = normalise(np.column_stack([self.negative_cost * negative, alpha_sum - negative]))
+        return shares if self.positive == 1 else shares[:, ::-1]
+
+    @property
+    def _sign_of_vote(self) -> Array:
+        return super()._sign_of_vote * [self.negative_cost, 1]
 
 
 def _votes_of(member: Classifier | int, matrix: Array) -> Array:

@@ -130,7 +130,7 @@ def study(name: str, datasets: DatasetsLike | None = None, methods: MethodsLike 
         return Study(
             summary=outcome.summary.table,
             caption=outcome.summary.caption,
-            scores=Results(folder / RESULTS_FOLDER).scores,
+            scores=Results(folder / RESULTS_FOLDER).all_scores,
             tables={path.stem: _read_back(path) for path in sorted((folder / "tables").glob("*.csv"))},
             report=None if out is None else folder / "report.html",
             tracked=outcome.tracked,

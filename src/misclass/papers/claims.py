@@ -9,6 +9,7 @@ from scipy.stats import spearmanr
 
 # Figures are rounded to this before they are compared, so that the printed evidence is exactly what decides a check.
 DECIMALS = 3
+VERDICTS = ("holds", "partly", "fails", "not tested")
 
 _Subjects = ParamSpec("_Subjects")
 

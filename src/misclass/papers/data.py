@@ -19,6 +19,7 @@ from misclass.papers.dataset import StudyDataset
 from misclass.papers.options import StudyRequest
 from misclass.papers.own_data import OwnTables
 from misclass.papers.sources import (
+    data_settings,
     dataset_names,
     read_fetched_names,
     requested_datasets,
@@ -26,6 +27,7 @@ from misclass.papers.sources import (
     table_files,
     warn_of_absence,
 )
+from misclass.papers.variants import variants_of
 from misclass.runner.progress import log
 
 LABEL_COLUMN = "class"
@@ -147,6 +149,41 @@ def prepare(request: StudyRequest, raw_folder: Path | None = None) -> Prepared:
         absent |= dict.fromkeys(_sets_without_a_copy(request.study), _NO_COPY)
     in_order = [datasets[name] for name in requested_datasets(request) if name in datasets]
     return Prepared(in_order, absent, own_tables.warnings)
+
+
+def prepare_variants(request: StudyRequest, raw_folder: Path | None = None) -> list[Prepared]:
+    """Give each variant's data. Those that ask for the same share it."""
+    variants = variants_of(request)
+    sources = _first_with_same_data(request)
+    prepared = {number: prepare(variants[number].request, raw_folder) for number in dict.fromkeys(sources)}
+    return [prepared[number] for number in sources]
+
+
+def write_variants(request: StudyRequest, data_of_variants: list[Prepared], folder: Path) -> None:
+    """Replace `folder` with the first variant's data, and a folder for each later one that has other data."""
+    for number in dict.fromkeys(_first_with_same_data(request)):
+        data_of_variants[number].write(_folder_of_variant(folder, number))
+
+
+def read_variants(request: StudyRequest, folder: Path) -> list[Prepared]:
+    """Read what `write_variants` wrote."""
+    sources = _first_with_same_data(request)
+    prepared = {number: Prepared.read(_folder_of_variant(folder, number)) for number in set(sources)}
+    return [prepared[number] for number in sources]
+
+
+def _first_with_same_data(request: StudyRequest) -> list[int]:
+    asked = [data_settings(variant.request) for variant in variants_of(request)]
+    return [asked.index(settings) for settings in asked]
+
+
+def _folder_of_variant(folder: Path, number: int) -> Path:
+    return folder / f"variant-{number}" if number else folder
+
+
+def warnings_of(data_of_variants: list[Prepared]) -> list[str]:
+    """List what may be wrong with the user's own tables, each thing once."""
+    return list(dict.fromkeys(warning for prepared in data_of_variants for warning in prepared.warnings))
 
 
 def _sets_without_a_copy(study: str) -> list[str]:

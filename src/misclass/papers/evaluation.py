@@ -35,7 +35,7 @@ def evaluate(folder: Path, out: Path) -> Summary:
         require_replaceable(out)
         with publish_entries(out) as draft:
             report.page.write(draft)
-            (draft / "scores.csv").write_text(csv_text(results.scores), encoding="utf-8")
+            (draft / "scores.csv").write_text(csv_text(results.all_scores), encoding="utf-8")
     return report.summary
 
 

@@ -1,7 +1,7 @@
 """`plan.json`: what a study consists of. Evaluation reads it and the results that it names, and nothing else."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypedDict
@@ -10,11 +10,12 @@ import pandas as pd
 
 from misclass._utils.files import starts_with, write_bytes
 from misclass.errors import MisclassError
+from misclass.papers.variants import variant_name
 from misclass.runner.results import Store
 
-VERSION = 1
-# What a result is for: the tables of scores, or only the cost curves.
-PURPOSES = ("scores", "curves")
+VERSION = 2
+# What a result is for: the tables of scores, the cost curves, or choosing C_N.
+PURPOSES = ("scores", "curves", "tuning")
 _FILE = "plan.json"
 
 
@@ -56,6 +57,10 @@ class Manifest:
         From the name of each set that could not be run to the reason.
     results : dict
         From each of `PURPOSES` to its results, in the order of the plan.
+    varied : dict
+        Its value of each setting that the study varies.
+    readings, experiments : list of Manifest
+        The variants under which the claims are judged, and those that only serve an open question.
     """
 
     study: str
@@ -63,16 +68,25 @@ class Manifest:
     datasets: dict[str, DatasetFacts]
     absent: dict[str, str]
     results: dict[str, list[ResultEntry]]
+    varied: dict[str, str] = field(default_factory=dict)
+    readings: list["Manifest"] = field(default_factory=list)
+    experiments: list["Manifest"] = field(default_factory=list)
+
+    @property
+    def variants(self) -> list["Manifest"]:
+        """The readings and the experiments; or this one alone, if nothing is varied."""
+        return [*self.readings, *self.experiments] or [self]
 
     def write(self, folder: Path) -> None:
         """Put it into the folder of results."""
-        write_bytes(folder / _FILE, json.dumps({"version": VERSION, **asdict(self)}).encode())
+        write_bytes(folder / _FILE, json.dumps({"version": VERSION, **vars(self)}, default=vars).encode())
 
     @staticmethod
     def require_replaceable(folder: Path) -> None:
         """Refuse a folder that has somebody else's `plan.json`."""
         path = folder / _FILE
-        if path.exists() and not starts_with(path, f'{{"version": {VERSION}, "study": '.encode()):
+        openings = [f'{{"version": {version}, "study": '.encode() for version in range(1, VERSION + 1)]
+        if path.exists() and not any(starts_with(path, opening) for opening in openings):
             raise MisclassError(f"{path} would be replaced, and is not a study's. Move it, or choose another folder.")
 
     @classmethod
@@ -84,10 +98,14 @@ class Manifest:
             raise MisclassError(f"There is no finished study in {folder}. Train it first.") from error
         if fields.pop("version") > VERSION:
             raise MisclassError(f"The study in {folder} is from a newer release. Upgrade misclass.")
+        return cls._from_json(fields)
 
-        for purpose, entries in fields["results"].items():
-            fields["results"][purpose] = [ResultEntry(*entry) for entry in entries]
-        return cls(**fields)
+    @classmethod
+    def _from_json(cls, fields: dict[str, Any]) -> Self:
+        stored = fields["results"]
+        results = {purpose: [ResultEntry(*entry) for entry in stored.get(purpose, [])] for purpose in PURPOSES}
+        variants = {kind: list(map(cls._from_json, fields.get(kind, []))) for kind in ("readings", "experiments")}
+        return cls(**fields | variants | {"results": results})
 
     def facts_table(self) -> pd.DataFrame:
         """Give the facts with a row for each data set."""
@@ -95,7 +113,7 @@ class Manifest:
 
 
 class Results:
-    """A finished study, read from its folder of results.
+    """A finished study, or one of its variants, read from its folder of results.
 
     Attributes
     ----------
@@ -105,19 +123,45 @@ class Results:
         Holds the results that the manifest names.
     """
 
-    def __init__(self, folder: Path) -> None:
-        self.manifest = Manifest.read(folder)
+    def __init__(self, folder: Path, variant: Manifest | None = None) -> None:
+        self.manifest = variant or Manifest.read(folder)
         self.store = Store(folder)
 
     @cached_property
+    def readings(self) -> list["Results"]:
+        """The variants under which the claims are judged. There are none if nothing is varied."""
+        return [Results(self.store.folder, reading) for reading in self.manifest.readings]
+
+    @cached_property
+    def variants(self) -> list["Results"]:
+        """The readings and the experiments; or this one alone, if nothing is varied."""
+        experiments = [Results(self.store.folder, experiment) for experiment in self.manifest.experiments]
+        return [*self.readings, *experiments] or [self]
+
+    @property
+    def all_scores(self) -> pd.DataFrame:
+        """What `scores.csv` holds: the `scores`, and if there are variants those of each, with its name."""
+        if not self.readings:
+            return self.scores
+        named = [results.scores.assign(variant=variant_name(results.manifest.varied)) for results in self.variants]
+        scores = pd.concat(named, ignore_index=True)
+        scores.insert(list(scores).index("fold") + 1, "variant", scores.pop("variant"))
+        return scores
+
+    @cached_property
     def scores(self) -> pd.DataFrame:
-        """A row for each data set, method, setting, repeat and fold: what `scores.csv` holds."""
+        """A row for each data set, method, setting, repeat and fold."""
         return self._fold_scores("scores")
 
     @cached_property
     def curve_scores(self) -> pd.DataFrame:
         """The same for the fits of the cost curves. It is empty if there were none."""
         return self._fold_scores("curves")
+
+    @cached_property
+    def tuning_scores(self) -> pd.DataFrame:
+        """The same for the inner folds, which are numbered through all outer folds. It is empty without any."""
+        return self._fold_scores("tuning")
 
     def _fold_scores(self, purpose: str) -> pd.DataFrame:
         rows = []

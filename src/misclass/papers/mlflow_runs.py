@@ -1,4 +1,4 @@
-"""A study's execution in MLflow: its plan and its report."""
+"""A study's execution in MLflow: its plan, its report, and a run for each variant."""
 
 from pathlib import Path
 
@@ -6,35 +6,60 @@ import pandas as pd
 
 from misclass._utils.hashes import digest
 from misclass.papers.manifest import Manifest
+from misclass.papers.outcome import Outcome
+from misclass.papers.report import Summary
+from misclass.papers.variants import variant_name
 from misclass.tracking.executions import ExecutionRun, track_execution
-from misclass.tracking.runs import Tracked
+from misclass.tracking.runs import Run, Tracked, Tracker
 
 _REPORT_FILES = ("report.html", "scores.csv", "tables/*")  # the page has the figures in it
 
 
 def plan_hash(manifest: Manifest) -> str:
-    """A hash of the cells of a study, and of their results."""
-    return digest(manifest.results["scores"])
+    """A hash of the cells of a study's variants, and of their results."""
+    return digest([(variant.varied, variant.results["scores"]) for variant in manifest.variants])
 
 
-def log_plan(execution: ExecutionRun, manifest: Manifest) -> None:
-    """Log a study's settings, and link to its cells."""
-    cells = {(entry.dataset, entry.method, entry.setting) for entry in manifest.results["scores"]}
-    execution.describe(manifest.settings)
-    execution.plan(plan_hash(manifest), len(cells))
+def log_plan(execution: ExecutionRun, manifest: Manifest, has_cell_runs: bool = True) -> None:
+    """Log a study's settings, and link to its cells. A setting that is varied has all its values."""
+    values = pd.DataFrame([reading.varied for reading in manifest.readings])
+    execution.describe(manifest.settings | {setting: list(column.unique()) for setting, column in values.items()})
+
+    if has_cell_runs:
+        execution.plan(plan_hash(manifest), sum(map(_count_cells, manifest.variants)))
 
 
-def log_report(execution: ExecutionRun, out: Path, summary: pd.DataFrame) -> None:
+def _count_cells(manifest: Manifest) -> int:
+    return len({(entry.dataset, entry.method, entry.setting) for entry in manifest.results["scores"]})
+
+
+def log_report(execution: ExecutionRun, out: Path, summary: Summary) -> None:
     """Keep a study's report, and log each figure of its summary as `METHOD.COLUMN`, as DVC names it."""
     paths = [path for pattern in _REPORT_FILES for path in out.glob(pattern) if path.is_file()]
     files = {path.relative_to(out).as_posix(): path.read_bytes() for path in paths}
+    execution.report(files, _as_metrics(summary.table))
+    for reading in summary.readings:
+        _log_reading(execution, reading)
+
+
+def _log_reading(execution: ExecutionRun, reading: Outcome) -> None:
+    """Log a variant's summary and its tally of verdicts, with its settings as parameters to chart them against."""
+    manifest = reading.manifest
+    verdicts = {f"verdicts.{verdict.replace(' ', '_')}": count for verdict, count in reading.tally.items()}
+    settings = {name: value for name, value in manifest.settings.items() if value not in (None, [])}
+    run = Run(variant_name(manifest.varied), settings | manifest.varied, _as_metrics(reading.table) | verdicts, [])
+
+    tracker = Tracker(execution.store, f"{manifest.study} variants", execution.cells.origin)
+    tracker.log(digest(plan_hash(manifest), run.metrics), lambda: run)
+
+
+def _as_metrics(table: pd.DataFrame) -> dict[str, float]:
     # A user's method may have any name, and a metric may not.
-    methods = summary.index.str.replace(r"[^\w-]", "_", regex=True).str[:100]
-    figures = summary.set_axis(methods).stack()
-    execution.report(files, {".".join(names): value for names, value in figures.items()})
+    methods = table.index.str.replace(r"[^\w-]", "_", regex=True).str[:100]
+    return {".".join(names): value for names, value in table.set_axis(methods).stack().items()}
 
 
-def log_later_report(results_folder: Path, out: Path, summary: pd.DataFrame) -> Tracked:
+def log_later_report(results_folder: Path, out: Path, summary: Summary) -> Tracked:
     """Keep a report that was written apart from the training: with that execution, or else as one of its own."""
     manifest = Manifest.read(results_folder)
     with track_execution(manifest.study, trained_plan=plan_hash(manifest)) as execution:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, ClassVar, Generic, Literal, TypeVar
 
 from pydantic import Field
 
-from misclass._utils.options import Count, Folds, ReadingOptions, RunOptions, SomeNames, Types
+from misclass._utils.options import Count, Folds, Options, ReadingOptions, RunOptions, SomeNames, Types
+from misclass.papers.grids import Grid
 
 if TYPE_CHECKING:  # reading the settings must not load pandas
     from misclass._utils.aliases import Classifier, ColumnLike, TableLike
@@ -29,6 +30,9 @@ class StudySection(ReadingOptions):
     )
     repeats: Count | None = Field(None, description="Repeats of the cross-validation; by default the profile's.")
     folds: Folds = Field(10, description="Folds of the cross-validation.")
+    vary: Grid = Field(
+        [], description="A setting, or the seed, with several values, as in rounds=10,50. Every combination is run."
+    )
 
     # These are about the user's own tables alone, as are the options for reading.
     drop: SomeNames = Field(None, description="Columns of your own tables not to learn from.")
@@ -40,6 +44,21 @@ class StudySection(ReadingOptions):
     def extra_datasets(self) -> list[str]:
         """Name the data sets that other settings add to `datasets`."""
         return []
+
+
+class Sweep(Options):
+    """A study with so many variants that no model is kept, and MLflow gets a run for each variant but not each cell.
+
+    Attributes
+    ----------
+    readings : list of grids
+        The variants under which the paper's claims are judged.
+    experiments : list of grids
+        Further variants, which only serve the paper's open questions.
+    """
+
+    readings: list[Grid] = Field(min_length=1)
+    experiments: list[Grid] = []
 
 
 SettingsT = TypeVar("SettingsT", bound=StudySection)
@@ -63,6 +82,8 @@ class StudyRequest(Generic[SettingsT]):
         `(X, y)` for those names in `settings.datasets` that stand for a table in memory.
     estimators : dict
         The estimator for those names in `settings.methods` that stand for one in memory.
+    sweep : Sweep, optional
+        Takes the place of `settings.vary`.
     """
 
     settings: SettingsT
@@ -71,6 +92,7 @@ class StudyRequest(Generic[SettingsT]):
     run: RunOptions
     tables: "dict[str, tuple[TableLike, ColumnLike]]" = field(default_factory=dict)
     estimators: "dict[str, Classifier]" = field(default_factory=dict)
+    sweep: Sweep | None = None
 
     @property
     def study(self) -> str:

@@ -11,25 +11,26 @@ from pathlib import Path
 from misclass._utils.files import sha256, write_bytes
 from misclass.papers.options import StudyRequest
 from misclass.papers.own_names import is_address
-from misclass.papers.sources import table_files
-
-# `dvc.yaml` cannot list these for `prepare`, since DVC refuses a `params.yaml` that leaves one of them out.
-_TABLE_SETTINGS = {"drop", "positive", "decimal", "dates", "encoding", "no_header"}
+from misclass.papers.sources import data_settings, table_files
+from misclass.papers.variants import variants_of
 
 
 def write_hashes(requests: list[StudyRequest], folder: Path) -> None:
     """Write `tables.json`, on which `prepare` depends, and for each study's training `STUDY-methods.json`."""
-    _write_json(folder / "tables.json", {request.study: _tables(request) for request in requests})
+    tables = {}
     for request in requests:
-        write_method_hashes(request.settings.methods, folder / f"{request.study}-methods.json")
+        variants = [variant.request for variant in variants_of(request)]
+        tables[request.study] = _tables(variants)
+        methods = [method for variant in variants for method in variant.settings.methods or []]
+        write_method_hashes(list(dict.fromkeys(methods)), folder / f"{request.study}-methods.json")
+    _write_json(folder / "tables.json", tables)
 
 
-def _tables(request: StudyRequest) -> dict[str, object]:
-    hashes = {address: _file_hash(file.path) for address, file in table_files(request).items()}
-
-    # The user's tables are checked against the number of folds.
-    settings = _TABLE_SETTINGS | {"folds"} if hashes else _TABLE_SETTINGS
-    return {"files": hashes, "settings": request.settings.model_dump(include=settings)}
+def _tables(variants: list[StudyRequest]) -> dict[str, object]:
+    files = {address: file for variant in variants for address, file in table_files(variant).items()}
+    hashes = {address: _file_hash(file.path) for address, file in files.items()}
+    # `dvc.yaml` cannot list the settings for `prepare`, since DVC refuses a `params.yaml` that leaves one of them out.
+    return {"files": hashes, "settings": list(map(data_settings, variants))}
 
 
 def _file_hash(path: Path) -> str:

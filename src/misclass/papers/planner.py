@@ -35,6 +35,8 @@ class Planner(ABC, Generic[SettingsT]):
 
     profile_repeats: ClassVar[dict[Profile, int]]
     setting_metric: ClassVar[str | None] = None  # what MLflow calls the cost settings, if they are numbers
+    # Variants that differ only in these settings are trained together, from the largest value down, and share work.
+    shared_settings: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, request: StudyRequest[SettingsT]) -> None:
         self.request = request
@@ -102,6 +104,8 @@ class Planner(ABC, Generic[SettingsT]):
     def task(self, method: str, setting: str, costs: CostMatrix, params: dict[str, Any], kept_models: int) -> Task:
         """Make a task. A built-in method takes those of `params` that it has, and the user's keeps its own."""
         estimator = self._estimator_of_method[method]
+        if self.request.sweep is not None:
+            kept_models = 0
         if estimator is not None:
             return Task(method, setting, costs, kept_models=kept_models, estimator=estimator)
         return Task(method, setting, costs, METHODS[method].accepted(params), kept_models)

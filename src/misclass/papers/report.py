@@ -1,15 +1,21 @@
 """What the reports of both studies share: their first and last sections, and their summary."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import pandas as pd
 
 from misclass.errors import counted
-from misclass.papers.claims import DECIMALS, Claim
+from misclass.papers.claims import DECIMALS, format_figures
 from misclass.papers.manifest import Manifest, Results
-from misclass.reports.page import Page
+from misclass.papers.outcome import Outcome
+from misclass.papers.readings import Readings
+from misclass.papers.readings_report import STANDING_TONES, add_readings, closest_reading
+from misclass.papers.variants import variant_name
+from misclass.reports.page import Page, Tone
 from misclass.reports.wording import MISSING
 
+_VERDICT_TONES: dict[str, Tone] = {"holds": "good", "partly": "mixed", "fails": "bad", "not tested": "neutral"}
 # From a column of the scores to its title.
 _TWO_CLASS_RATES = {
     "tpr": "TPR",
@@ -32,11 +38,17 @@ class Summary(NamedTuple):
         A row for each method.
     legend : str
         How to read them, for someone who has not seen the report.
+    readings : sequence of Outcome
+        Those of the study's variants, if it has any. The `table` is then that of one of them.
+    verdicts : str
+        What became of the paper's claims, in a sentence or two.
     """
 
     caption: str
     table: pd.DataFrame
     legend: str = ""
+    readings: Sequence[Outcome] = ()
+    verdicts: str = ""
 
 
 class Report(NamedTuple):
@@ -46,24 +58,84 @@ class Report(NamedTuple):
     summary: Summary
 
 
-def open_page(title: str, manifest: Manifest, terms: dict[str, str], claims: list[Claim]) -> Page:
-    """Start a page that says what was run and what is missing, defines the `terms`, and then judges the claims."""
-    page = Page(title)
+class Wording(NamedTuple):
+    """How a paper's report speaks of its main figures.
+
+    Attributes
+    ----------
+    title : str
+        Of the page.
+    caption, legend : str
+        As in `Summary`.
+    ranked_by : str
+        What the methods are ranked by, and over what.
+    column_titles : dict
+        From each column of the main figures to its heading.
+    """
+
+    title: str
+    caption: str
+    legend: str
+    ranked_by: str
+    column_titles: dict[str, str]
+
+
+def open_report(wording: Wording, outcome: Outcome, outcomes_of_readings: list[Outcome]) -> Report:
+    """Start a page with the tally of the verdicts and the ranking, and go on to the claims."""
+    page = Page(wording.title)
+    manifest = outcome.manifest
+    readings = Readings(outcomes_of_readings) if outcomes_of_readings else None
+    caption = f"{wording.caption}, with {variant_name(manifest.varied)}" if readings else wording.caption
+
+    verdicts = _add_tally(page, outcome, readings)
+    _add_ranking(page, outcome, wording)
     _add_scope(page, manifest)
+    page.contents()
 
-    page.heading("Terms")
-    page.terms(terms)
+    if readings:
+        add_readings(page, readings)
+    _add_claims(page, outcome)
+    return Report(page, Summary(caption, outcome.table, wording.legend, outcomes_of_readings, verdicts))
 
-    _add_claims(page, claims)
-    return page
 
-
-def close_page(page: Page, results: Results) -> None:
-    """End a page with the two-class rates, the data sets and the settings."""
+def close_page(page: Page, results: Results, terms: dict[str, str]) -> None:
+    """End a page with the two-class rates, the data sets, the settings, and the meanings of its terms."""
     has_two_class_sets = "tpr" in results.scores
     if has_two_class_sets:
         _add_two_class_rates(page, results.scores)
     _add_data_and_settings(page, results.manifest)
+    page.heading("Terms")
+    page.terms(terms)
+
+
+def _add_tally(page: Page, outcome: Outcome, readings: Readings | None) -> str:
+    """Count the verdicts, and give the same as text."""
+    if readings is None:
+        opening = f"Verdicts on the paper's {len(outcome.claims)} claims"
+        tally, tones, closest = outcome.tally, _VERDICT_TONES, ""
+    else:
+        under = counted(len(readings.outcomes), "reading")
+        opening = f"Whether the paper's {len(readings.standings)} claims hold, under {under} of it"
+        tally, tones, closest = readings.tally, STANDING_TONES, closest_reading(readings)
+
+    shown_tally = {label: count for label, count in tally.items() if count or label != "not tested"}
+    page.text(f"{opening}:", "lead")
+    page.tally(shown_tally, tones)
+    if closest:
+        page.text(f"A reading is one choice of the settings that the paper leaves open. {closest}")
+    return f"{opening}: {format_figures(pd.Series(shown_tally), 'd')}. {closest}".strip()
+
+
+def _add_ranking(page: Page, outcome: Outcome, wording: Wording) -> None:
+    mean_ranks = outcome.mean_ranks
+    ranking = outcome.table.reindex(mean_ranks.index).rename_axis("method")
+    ranking.insert(0, "mean_rank", mean_ranks)
+
+    shown = ranking.assign(mean_rank=mean_ranks.map("{:.2f}".format, na_action="ignore"))
+    shown = shown.rename(columns={"mean_rank": "mean rank", **wording.column_titles})
+    under = f", with {variant_name(outcome.manifest.varied)}" if outcome.manifest.varied else ""
+    caption = f"The methods from the best, by {wording.ranked_by}{under}. {wording.legend}"
+    page.table("ranking", ranking.reset_index(), caption, shown=shown.reset_index())
 
 
 def _add_scope(page: Page, manifest: Manifest) -> None:
@@ -71,8 +143,7 @@ def _add_scope(page: Page, manifest: Manifest) -> None:
     page.text(
         f"Profile {settings['profile']}: {counted(len(manifest.datasets), 'data set')}, "
         f"{counted(settings['repeats'], 'repeat')} of {settings['folds']}-fold cross-validation, "
-        f"seed {settings['seed']}.",
-        "lead",
+        f"seed {settings['seed']}."
     )
     if settings["profile"] != "paper" or settings["datasets"]:
         page.text("This is not the paper's study as it stands, so its verdicts are only a first look.", "warning")
@@ -80,19 +151,24 @@ def _add_scope(page: Page, manifest: Manifest) -> None:
         page.text(f"{name} is absent, and nothing stands in for it. {reason}", "warning")
 
 
-def _add_claims(page: Page, claims: list[Claim]) -> None:
+def _add_claims(page: Page, outcome: Outcome) -> None:
     rows = [
         (claim.text, claim.finding.verdict, claim.finding.evidence, claim.finding.n_passed, len(claim.finding.checks))
-        for claim in claims
+        for claim in outcome.claims
     ]
     table = pd.DataFrame(rows, columns=["claim", "verdict", "evidence", "passed", "checks"])
 
     caption = (
         "A claim holds if all its checks pass, holds partly if at least half do, and else fails. Figures are compared "
-        f"as printed, to {DECIMALS} decimals, and a tie passes no check. Only the paper's own methods take part."
+        f"as printed, to {DECIMALS} decimals, and a tie passes no check. Only the paper's own methods take part. "
+        "The last section explains the terms."
     )
     page.heading("The paper's claims")
-    page.table("claims", table, caption, shown=shown_claims(table))
+    if outcome.manifest.varied:
+        page.text(
+            f"From here on the report is of one reading, unless it says otherwise: {variant_name(outcome.manifest.varied)}."
+        )
+    page.table("claims", table, caption, shown=shown_claims(table), tones=_VERDICT_TONES)
 
 
 def shown_claims(claims: pd.DataFrame) -> pd.DataFrame:
@@ -119,7 +195,9 @@ def _add_two_class_rates(page: Page, scores: pd.DataFrame) -> None:
 
 def _add_data_and_settings(page: Page, manifest: Manifest) -> None:
     facts = manifest.facts_table().drop(columns="overlap")
-    settings = [f"{name}: {_setting_text(value)}" for name, value in manifest.settings.items() if value is not None]
+    settings = [
+        f"{name}: {_setting_text(value)}" for name, value in manifest.settings.items() if value not in (None, [])
+    ]
 
     page.heading("Data and settings")
     page.table("datasets", facts.reset_index(), "Imbalance is the size of the largest class over that of the smallest.")

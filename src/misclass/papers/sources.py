@@ -10,9 +10,11 @@ from misclass.datasets.downloads import UnavailableError, fetch
 from misclass.errors import MisclassError, require_known
 from misclass.papers.options import StudyRequest
 from misclass.papers.own_names import TableFile, is_address, require_free_names
+from misclass.papers.variants import variants_of
 from misclass.runner.progress import log
 
 _FETCHED_LIST = "available.json"
+_TABLE_SETTINGS = {"drop", "positive", "types", "decimal", "dates", "encoding", "no_header"}
 
 
 def dataset_names(request: StudyRequest) -> list[str]:
@@ -41,6 +43,14 @@ def requested_datasets(request: StudyRequest) -> list[str]:
     return list(dict.fromkeys([*names, *request.settings.extra_datasets()]))
 
 
+def data_settings(request: StudyRequest) -> dict[str, object]:
+    """Give all that a study's prepared data depends on, but for the content of the files."""
+    settings = {"datasets": requested_datasets(request), **request.settings.model_dump(include=_TABLE_SETTINGS)}
+    if request.tables or table_files(request):  # the user's tables are checked against the number of folds
+        settings["folds"] = request.settings.folds
+    return settings
+
+
 def _names_in_profile(request: StudyRequest) -> list[str]:
     of_paper = [name for name, listed in catalogue().items() if request.study in listed.studies]
     if request.profile == "paper":
@@ -59,7 +69,7 @@ def fetch_stage(requests: list[StudyRequest], stage: str, folder: Path) -> list[
     Parameters
     ----------
     requests : list of StudyRequest
-        Only the sets that one of these asks for are fetched.
+        Only the sets that one of these or of their variants asks for are fetched.
     stage : {"uci", "kdd99"}
         The data stage.
     folder : Path
@@ -72,7 +82,8 @@ def fetch_stage(requests: list[StudyRequest], stage: str, folder: Path) -> list[
     """
     wanted: set[str] = set()
     for request in requests:
-        wanted.update(name for name in dataset_names(request) if stage_of(name) == stage)
+        for variant in variants_of(request):
+            wanted.update(name for name in dataset_names(variant.request) if stage_of(name) == stage)
 
     available = []
     for name in sorted(wanted):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from misclass.papers.data import log_warning, prepare
+from misclass.papers.data import log_warning, prepare_variants, warnings_of
 from misclass.papers.evaluation import evaluate, require_replaceable
 from misclass.papers.manifest import Manifest
 from misclass.papers.mlflow_runs import log_report
@@ -12,6 +12,7 @@ from misclass.papers.options import StudyRequest
 from misclass.papers.registry.plans import planner_for
 from misclass.papers.report import Summary
 from misclass.papers.training import train_and_track
+from misclass.papers.variants import variants_of
 from misclass.runner.scheduler import Spread
 from misclass.tracking.runs import Tracked
 
@@ -26,7 +27,11 @@ class StudyRun(NamedTuple):
 
 
 def run_study(
-    request: StudyRequest, out: Path, spread: Spread | None = None, warn: Callable[[str], None] = log_warning
+    request: StudyRequest,
+    out: Path,
+    spread: Spread | None = None,
+    warn: Callable[[str], None] = log_warning,
+    results_folder: Path | None = None,
 ) -> StudyRun:
     """Prepare, train and evaluate a study.
 
@@ -40,24 +45,28 @@ def run_study(
         Hands the units to the workers. The flows have one that makes each unit a Prefect task.
     warn : callable, optional
         Is told, before any training, of each thing that may be wrong with the user's own tables.
+    results_folder : Path, optional
+        Gets the results in place of `out`.
 
     Returns
     -------
     StudyRun
         The summary and the MLflow runs.
     """
+    results_folder = results_folder or out / RESULTS_FOLDER
+
     # A wrong folder or method is refused before any data is fetched.
-    results_folder = out / RESULTS_FOLDER
     require_replaceable(out)
     Manifest.require_replaceable(results_folder)
-    planner_for(request).methods()
+    for variant in variants_of(request):
+        planner_for(variant.request).methods()
 
-    prepared = prepare(request)
-    for warning in prepared.warnings:
+    data = prepare_variants(request)
+    for warning in warnings_of(data):
         warn(warning)
 
-    with train_and_track(request, prepared, results_folder, spread) as execution:
+    with train_and_track(request, data, results_folder, spread) as execution:
         summary = evaluate(results_folder, out)
         if execution is not None:
-            log_report(execution, out, summary.table)
+            log_report(execution, out, summary)
     return StudyRun(summary, execution.tracked if execution else Tracked())

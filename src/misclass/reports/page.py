@@ -3,9 +3,10 @@
 import base64
 import io
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import jinja2
 import pandas as pd
@@ -16,6 +17,9 @@ from misclass.io.writing import csv_text
 from misclass.reports.latex import latex_table
 from misclass.reports.style import apply_style, stack_panels
 from misclass.reports.wording import MISSING
+
+# Each has a colour and a sign of its own.
+Tone = Literal["good", "mixed", "bad", "neutral"]
 
 # A column with a longer cell is prose: it is aligned to the left, and wraps.
 _LONGEST_SHORT_CELL = 40
@@ -32,6 +36,7 @@ _FOOTER_BYTES = 200
 class _Cell(NamedTuple):
     text: str
     is_prose: bool
+    tone: str = ""
 
 
 class _Image(NamedTuple):
@@ -105,7 +110,20 @@ class Page:
         """Add a row of large figures, each given as its value and its label."""
         self.blocks.append({"kind": "cards", "cards": cards})
 
-    def table(self, name: str, data: pd.DataFrame, caption: str, shown: pd.DataFrame | None = None) -> None:
+    def tally(self, counts: Mapping[str, int], tones: Mapping[str, Tone]) -> None:
+        """Add a row of counts by their labels, each in its label's tone."""
+        self.blocks.append(
+            {"kind": "tally", "counts": [(count, label, tones[label]) for label, count in counts.items()]}
+        )
+
+    def table(
+        self,
+        name: str,
+        data: pd.DataFrame,
+        caption: str,
+        shown: pd.DataFrame | None = None,
+        tones: Mapping[str, Tone] | None = None,
+    ) -> None:
         """Add a table to the page and to `tables/`.
 
         Parameters
@@ -118,6 +136,8 @@ class Page:
             Goes above the table.
         shown : DataFrame, optional
             What the page and the LaTeX file show, where that is not `data`.
+        tones : mapping, optional
+            From a cell's text to the tone in which it stands out.
         """
         texts = _cell_texts(data if shown is None else shown)
         is_prose = _prose_columns(texts)
@@ -125,7 +145,8 @@ class Page:
         self.latex_tables[name] = latex_table(texts, is_prose, caption)
 
         head = list(map(_Cell, texts.columns, is_prose))
-        rows = [list(map(_Cell, row, is_prose)) for row in texts.to_numpy()]
+        cell_tones = texts.map(lambda text: (tones or {}).get(text, "")).to_numpy()
+        rows = [list(map(_Cell, row, is_prose, tone)) for row, tone in zip(texts.to_numpy(), cell_tones, strict=True)]
         # Two columns of prose do not fit side by side in a narrow window, where each row then becomes a paragraph.
         stacks = sum(is_prose) > 1
         self.blocks.append({"kind": "table", "caption": caption, "head": head, "rows": rows, "stacks": stacks})

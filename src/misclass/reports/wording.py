@@ -10,10 +10,9 @@ def with_deviation(value: float, deviation: float, form: str = ".2f") -> str:
 
     Examples
     --------
-    >>> with_deviation(0.5, 0.126), with_deviation(0.5, float("nan"))
-    ('0.50 ± 0.13', '0.50')
+    >>> with_deviation(0.5, 0.126), with_deviation(0.5, float("nan")), with_deviation(float("nan"), 0.126)
+    ('0.50 ± 0.13', '0.50', '–')
     """
-    value_text = MISSING if pd.isna(value) else format(value, form)
-    if pd.isna(deviation):
-        return value_text
-    return f"{value_text} ± {deviation:{form}}"
+    if pd.isna(value):
+        return MISSING
+    return format(value, form) if pd.isna(deviation) else f"{value:{form}} ± {deviation:{form}}"

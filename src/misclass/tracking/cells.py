@@ -2,8 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from functools import partial
+from collections.abc import Collection, Iterator, Mapping
 from itertools import count
 from typing import Any
 
@@ -22,6 +21,7 @@ from misclass.tracking.lineage import cost_parameters, dataset_input
 from misclass.tracking.runs import Run
 from misclass.tracking.store import TrackingError
 
+VARIANT_PARAMETER = "variant"
 _BASELINE = "bp"
 _PREDICTION_ROWS = 100  # of the first test fold, logged with the model's answers
 # They differ between a cell's repeats or folds. `costs.json` has the costs.
@@ -165,6 +165,8 @@ class CellLog:
         The names of the tables whose rows may be logged.
     setting_metric : str, optional
         If the cost settings are numbers: the metric that they are also logged as, to chart others against.
+    variant : mapping of str to str, optional
+        If the plan is one variant of a study: further parameters of each run, among them the variant's name.
 
     Attributes
     ----------
@@ -180,7 +182,9 @@ class CellLog:
         seed: int,
         public_datasets: Collection[str] = (),
         setting_metric: str | None = None,
+        variant: Mapping[str, str] | None = None,
     ) -> None:
+        self._variant = dict(variant or {})
         self._execution = execution
         self._public_datasets = public_datasets
         self._setting_metric = setting_metric
@@ -190,6 +194,10 @@ class CellLog:
         self._mlflow_failed = False
         self._repeat_costs_of_cell: dict[Cell, pd.Series] = {}
         self.run_ids: dict[Cell, str] = {}
+
+    def name_of(self, cell: Cell) -> str:
+        """Give the name of a cell's run."""
+        return " ".join([*cell, self._variant.get(VARIANT_PARAMETER, "")]).rstrip()
 
     def after(self, unit: Unit) -> None:
         """Log the cells that this unit has completed. Once MLflow has failed, all is left to `finish`."""
@@ -219,10 +227,16 @@ class CellLog:
         if cell in self.run_ids:
             return
         entries = self._entries_of_cell[cell]
-        describe_run = partial(
-            cell_run, entries, self._store, self._seed, is_public=cell.dataset in self._public_datasets
-        )
-        self.run_ids[cell] = self._execution.log(cell_key(entries), describe_run, self._plan_metrics(cell))
+
+        def describe_run() -> Run:
+            run = cell_run(entries, self._store, self._seed, is_public=cell.dataset in self._public_datasets)
+            run.name = self.name_of(cell)
+            run.params |= self._variant
+            return run
+
+        # Each variant has runs of its own, also where its settings do not touch a method.
+        key = digest(cell_key(entries), self._variant) if self._variant else cell_key(entries)
+        self.run_ids[cell] = self._execution.log(key, describe_run, self._plan_metrics(cell))
 
     def _baseline_entries(self, cell: Cell) -> list[Entry]:
         return self._entries_of_cell.get(cell._replace(method=_BASELINE), [])

@@ -7,10 +7,10 @@ from misclass.engines.boosting.rules import RULES
 from tests.engines.boosting.helpers import booster, noisy_problem, small_tree
 
 
-def boost_by_a_plain_loop(rule, x, y, negative_cost, rounds):
+def boost_by_a_plain_loop(rule, x, y, negative_cost, rounds, start="uniform"):
     """The alphas and each row's score, from the table of rules and in its symbols."""
-    D = np.full(len(y), 1 / len(y))
     c = np.where(y == 1, 1, negative_cost)
+    D = c / c.sum() if start == "costs" else np.full(len(y), 1 / len(y))
     alphas = []
     score = np.zeros(len(y))
 
@@ -59,6 +59,36 @@ def test_each_rule_equals_a_plain_loop(rule, negative_cost):
     np.testing.assert_allclose(model.estimator_weights_, alphas, rtol=1e-8)
     np.testing.assert_allclose(model.decision_function(x), score, atol=1e-8)
     assert (model.predict(x) == np.where(score >= 0, 1, -1)).all()
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_a_start_from_the_costs_equals_a_plain_loop(rule):
+    x, y = noisy_problem()
+    model = booster(rule, 0.3, estimator=small_tree(), resample=False, n_estimators=8, start="costs").fit(x, y)
+
+    _, score = boost_by_a_plain_loop(rule, x, y, 0.3, rounds=8, start="costs")
+    np.testing.assert_allclose(model.decision_function(x), score, atol=1e-8)
+
+
+@pytest.mark.parametrize("positive", [1, -1])
+@pytest.mark.parametrize("rule", ["adaboost", "csb2"])
+def test_the_min_cost_vote_weighs_each_classs_alphas_by_its_cost(rule, positive):
+    x, y = noisy_problem()
+    costs = {positive: {-positive: 1}, -positive: {positive: 0.3}}
+    model = booster(rule, 0.3, estimator=small_tree(), vote="min-cost").set_params(costs=costs).fit(x, y)
+
+    votes_for_positive = np.array([member.predict(x) for member in model.estimators_])
+    for_positive = model.estimator_weights_ @ votes_for_positive
+    for_negative = 0.3 * (model.estimator_weights_ @ (1 - votes_for_positive))
+    answers = np.where(for_positive > for_negative, positive, -positive)
+
+    assert (answers != np.where(0.3 * for_positive > for_negative, positive, -positive)).any()
+    assert (model.predict(x) == answers).all()
+    assert (list(model.staged_predict(x))[-1] == answers).all()
+    np.testing.assert_allclose(model.decision_function(x), positive * (for_positive - for_negative), atol=1e-9)
+    np.testing.assert_allclose(
+        model.predict_proba(x)[:, int(positive == 1)], for_positive / (for_positive + for_negative), atol=1e-9
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
-from misclass import CostBoostClassifier, MisclassError
+from misclass import CostBoostClassifier, MisclassError, load, save
 from misclass.engines.boosting.nodes import NODE_SIZE, VOTE
-from tests.helpers import COSTS, payments, three_classes
+from misclass.engines.boosting.rules import RULES
+from misclass.estimators.batches import fit_many
+from tests.helpers import COSTS, payments, three_classes, training_data
 
 
 def tree_that_always_votes(vote):
@@ -57,3 +59,42 @@ def test_inner_cross_validation_finds_a_cheaper_negative_cost():
         return cost_of_mistake @ (model.predict(new_X) != new_y)
 
     assert cost_with("cv") < 0.9 * min(cost_with(None), cost_with(1.0))
+
+
+@pytest.mark.parametrize("resample", [True, False])
+@pytest.mark.parametrize("max_depth", [1, None])
+def test_ensembles_that_are_fitted_together_equal_those_fitted_alone(max_depth, resample):
+    X, y = payments(80)
+    settings = [
+        {"rule": rule, "start": start, "n_estimators": rounds, "max_depth": max_depth, "resample": resample}
+        for rule in RULES
+        for start in ("uniform", "costs")
+        for rounds in (3, 8, 5, 4, 2, 1)
+    ]
+    together = [CostBoostClassifier(costs=COSTS, random_state=0, **params) for params in settings]
+    training = training_data(X, y)
+    fit_many([(model, training) for model in together])
+
+    assert len({model.stop_reason_ for model in together}) > 1
+    for shared, params in zip(together, settings, strict=True):
+        alone = CostBoostClassifier(costs=COSTS, random_state=0, **params)
+        fit_many([(alone, training_data(X, y))])
+        assert (shared.stop_reason_, list(shared.estimator_weights_)) == (
+            alone.stop_reason_,
+            list(alone.estimator_weights_),
+        )
+
+
+def test_a_long_ensemble_gives_its_trees_to_a_shorter_one_with_another_vote():
+    long = CostBoostClassifier(costs=COSTS, random_state=0, n_estimators=9)
+    short = CostBoostClassifier(costs=COSTS, random_state=0, n_estimators=4, vote="min-cost")
+    training = training_data(*payments())
+    fit_many([(long, training), (short, training)])
+    assert short.estimators_[3] is long.estimators_[3]
+
+
+def test_a_min_cost_vote_is_saved(tmp_path):
+    X, y = payments()
+    model = CostBoostClassifier(costs=COSTS, random_state=0, max_depth=2, start="costs", vote="min-cost").fit(X, y)
+    save(model, tmp_path / "model")
+    assert np.array_equal(load(tmp_path / "model").decision_function(X), model.decision_function(X))

@@ -40,6 +40,12 @@ class Ensemble:
     alphas: Array
     stop: str
 
+    def first(self, rounds: int) -> "Ensemble":
+        """Give what the same boosting would have made with at most so many rounds, which it must have been allowed."""
+        n_members = len(self.members)
+        ended_in_time = n_members < rounds or (n_members == rounds and self.stop != "no-edge")
+        return self if ended_in_time else Ensemble(self.members[:rounds], self.alphas[:rounds], "completed")
+
 
 def boost(
     learner: Learner, y: Array, weight: Array, terms: Terms, rounds: int, points: Iterator[Points] | None

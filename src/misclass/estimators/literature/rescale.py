@@ -2,39 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 from typing import ClassVar
 
 import numpy as np
 
 from misclass._utils.aliases import Classifier
-from misclass._utils.arrays import Array, normalise
-from misclass._utils.storable import storable
+from misclass._utils.arrays import Array
 from misclass.decision import arithmetic
 from misclass.errors import MisclassError
 from misclass.estimators.base import CostClassifier, parameters
 from misclass.estimators.constraints import Constraints, classifier, optional
+from misclass.estimators.literature.pairwise import Pairwise, rows_of_pair
 from misclass.estimators.training_data import Problem
 from misclass.learners.models import Model
 from misclass.learners.user_estimators import fit_plain_model
-
-
-@storable("pairwise")
-@dataclass
-class Pairwise:
-    """A two-class model for each pair of classes, in the order of `itertools.combinations`."""
-
-    members: list[Model]
-    n_classes: int
-
-    def probabilities(self, x: Array) -> Array:
-        """Give each class's share of the votes."""
-        votes = np.zeros((len(x), self.n_classes))
-        for pair, member in zip(combinations(range(self.n_classes), 2), self.members, strict=True):
-            winners = np.take(pair, member.probabilities(x).argmax(axis=1))
-            votes[np.arange(len(x)), winners] += 1
-        return normalise(votes)
 
 
 @parameters
@@ -95,10 +78,9 @@ class RescaleClassifier(CostClassifier):
 
         members = []
         for first, second in combinations(range(rows.n_classes), 2):
-            pair = rows.take(np.flatnonzero(np.isin(rows.y, [first, second])))
-            is_second = pair.y == second
-            weight = pair.weight * np.where(is_second, costs[second, first], costs[first, second])
-            rescaled = replace(pair, y=is_second.astype(int), weight=weight, n_classes=2)
+            pair = rows_of_pair(rows, first, second)
+            weight = pair.weight * np.where(pair.y, costs[second, first], costs[first, second])
+            rescaled = replace(pair, weight=weight)
             members.append(fit_plain_model(self.estimator, rescaled, problem.seed))
         return Pairwise(members, rows.n_classes)
 

@@ -28,7 +28,7 @@ from misclass.learners.calibration import fit_scores
 from misclass.learners.models import Model
 from misclass.learners.user_estimators import find_fit_keyword
 from misclass.learners.validation import folds_for
-from misclass.learners.weighted_vote import CalibratedVote, UserWeakLearner, WeightedVote
+from misclass.learners.weighted_vote import CalibratedVote, MinCostVote, UserWeakLearner, WeightedVote
 
 NEGATIVE_COSTS = tuple(tenths / 10 for tenths in range(1, 11))
 _LEAST_NEGATIVE_COST = 1e-100
@@ -57,20 +57,26 @@ class _Booster(CostClassifier):
     }
     _two_classes_only = True
 
-    def _boost(self, rows: Rows, positive: int, rule: str, negative_cost: float, seed: int) -> tuple[WeightedVote, str]:
-        """Give the ensemble, and why it stopped."""
+    def _boost(
+        self, rows: Rows, positive: int, rule: str, negative_cost: float, seed: int, negative_start: float = 1.0
+    ) -> tuple[WeightedVote, str]:
+        """Give the ensemble, and why it stopped. The negative rows' first weights are multiplied by `negative_start`."""
         is_positive = (rows.y == positive).astype(np.uint8)
         learner = self._weak_learner(rows, is_positive, seed)
         rule_terms = compute_terms(rule, negative_cost)
 
-        def run() -> Ensemble:
-            points = draw_points_for_rounds(rows, self.n_estimators, seed) if self.resample else None
-            return boost(learner, is_positive, rows.weight, rule_terms, self.n_estimators, points)
+        # Fits on these rows share ensembles: a long one holds the shorter, and at C_N = 1 four rules are AdaBoost.
+        ensemble_of_rounds: dict[int, Ensemble] = {}
+        if isinstance(learner, TreeLearner):
+            key = (learner.task, np.array(rule_terms).tobytes(), negative_start, seed)
+            ensemble_of_rounds = rows.remember(key, dict)
 
-        if isinstance(learner, TreeLearner):  # at C_N = 1, four of the rules are AdaBoost
-            ensemble = rows.remember((learner.task, np.array(rule_terms).tobytes(), self.n_estimators, seed), run)
-        else:
-            ensemble = run()
+        rounds = self.n_estimators
+        if max(ensemble_of_rounds, default=0) < rounds:
+            first_weights = rows.weight * np.where(is_positive, 1, negative_start)
+            points = draw_points_for_rounds(rows, rounds, seed) if self.resample else None
+            ensemble_of_rounds[rounds] = boost(learner, is_positive, first_weights, rule_terms, rounds, points)
+        ensemble = ensemble_of_rounds[max(ensemble_of_rounds)].first(rounds)
         return WeightedVote(learner.inputs, ensemble.members, ensemble.alphas, positive), ensemble.stop
 
     def _weak_learner(self, rows: Rows, is_positive: Array, seed: int) -> TreeLearner | UserWeakLearner:
@@ -92,7 +98,7 @@ class CostBoostClassifier(_Booster):
     Parameters
     ----------
     rule : {"adaboost", "adacost", "csb1", "csb2", "adac1", "adac2", "adac3"}, default="adac2"
-        How the costs enter the update of the weights. AdaBoost ignores them.
+        How the costs enter the update of the weights. AdaBoost's update ignores them.
     estimator : classifier, optional
         Any scikit-learn classifier, in place of the built-in tree.
     n_estimators : int, default=20
@@ -108,6 +114,11 @@ class CostBoostClassifier(_Booster):
     negative_cost : float or "cv", optional
         C_N: the cheaper mistake's cost over the dearer's, which by default is taken from `costs`. ``"cv"`` chooses
         the value that costs least under `costs` in a 3-fold cross-validation.
+    start : {"uniform", "costs"}, default="uniform"
+        The rows' weights in the first round: equal, or in proportion to their classes' costs.
+    vote : {"plain", "min-cost"}, default="plain"
+        The answer is the class with the larger sum of alphas. For ``"min-cost"``, the negative class's sum is first
+        multiplied by C_N.
 
     Attributes
     ----------
@@ -138,8 +149,8 @@ class CostBoostClassifier(_Booster):
         D = D * c * exp(-alpha * m)
 
     ``docs/methods.md`` has the table of all rules. The paper names neither its tree nor its number of rounds, so those
-    defaults are our choice. A round with ``r <= 0`` is discarded and ends the boosting, but a first round is always
-    kept.
+    defaults are our choice. The other values of `start` and `vote` are not the paper's, but common in other
+    implementations. A round with ``r <= 0`` is discarded and ends the boosting, but a first round is always kept.
 
     AdaC1 and AdaCost can move their decisions the wrong way under extreme costs, such as 1000:1.
 
@@ -160,15 +171,20 @@ class CostBoostClassifier(_Booster):
 
     rule: str = field(default="adac2", kw_only=False)
     negative_cost: float | Literal["cv"] | None = None
+    start: str = "uniform"
+    vote: str = "plain"
 
     _constraints: ClassVar[Constraints] = {
         "rule": one_of(RULES),
+        "start": one_of(["uniform", "costs"]),
+        "vote": one_of(["plain", "min-cost"]),
         "negative_cost": optional(name_or(["cv"], between(_LEAST_NEGATIVE_COST, 1))),
     }
 
     @property
     def _rule(self) -> Rule:  # type: ignore[override]
-        return Rule.BLIND if self.rule == "adaboost" else Rule.TRAINED
+        ignores_costs = (self.rule, self.start, self.vote) == ("adaboost", "uniform", "plain")
+        return Rule.BLIND if ignores_costs else Rule.TRAINED
 
     @property
     def _gives_probabilities(self) -> bool:
@@ -182,8 +198,15 @@ class CostBoostClassifier(_Booster):
             positive = int(problem.policy(self._rule).preference()[0])
             negative_cost = self._negative_cost(problem, positive)
         self.negative_cost_ = float(f"{negative_cost:.12g}")
-        votes, self.stop_reason_ = self._boost(problem.rows, positive, self.rule, self.negative_cost_, problem.seed)
+        votes, self.stop_reason_ = self._boost_at(self.negative_cost_, problem.rows, positive, problem.seed)
         return votes
+
+    def _boost_at(self, negative_cost: float, rows: Rows, positive: int, seed: int) -> tuple[WeightedVote, str]:
+        negative_start = negative_cost if self.start == "costs" else 1.0
+        votes, stop = self._boost(rows, positive, self.rule, negative_cost, seed, negative_start)
+        if self.vote == "min-cost":
+            votes = MinCostVote(votes.inputs, votes.members, votes.alphas, positive, negative_cost)
+        return votes, stop
 
     def _negative_cost(self, problem: Problem, positive: int) -> float:
         ratio_of_costs = float(problem.class_costs(self.rule).min())
@@ -205,7 +228,7 @@ class CostBoostClassifier(_Booster):
             test = rows.take(split.test)
             table = arithmetic.of_rows(problem.table, split.test)
             for option_index, option in enumerate(options):
-                votes, _ = self._boost(train, positive, self.rule, option, derive(problem.seed, fold))
+                votes, _ = self._boost_at(option, train, positive, derive(problem.seed, fold))
                 answers = policy.choose(votes.probabilities(test.x))
                 totals[option_index] += arithmetic.realised(table, test.y, answers) @ test.weight
         return options[arithmetic.unit_free(totals).argmin()]
@@ -228,7 +251,7 @@ class CostBoostClassifier(_Booster):
 
     @property
     def positive_class_(self) -> Any:
-        """The costlier class; with equal costs, and for AdaBoost, the rarer."""
+        """The costlier class; with equal costs, and for plain AdaBoost, the rarer."""
         return self.classes_[self._votes.positive]
 
     @property
@@ -247,7 +270,8 @@ class CostBoostClassifier(_Booster):
         Returns
         -------
         ndarray of shape (n_rows,)
-            As in scikit-learn, a vote for ``classes_[1]`` counts +1.
+            As in scikit-learn, a vote for ``classes_[1]`` counts +1. Under ``vote="min-cost"``, one for the negative
+            class counts only C_N.
         """
         return self._votes.score(query_for(self, X).x)
 
@@ -282,8 +306,7 @@ class CostBoostClassifier(_Booster):
         query = query_for(self, X)
         policy = self.policy_
         for alpha_sum, score in zip(self.estimator_weights_.cumsum(), self._votes.staged(query.x), strict=True):
-            shares = np.column_stack([alpha_sum - score, alpha_sum + score]) / (2 * alpha_sum)
-            yield policy.actions[policy.choose(shares, query.frame)]
+            yield policy.actions[policy.choose(self._votes.shares(score, alpha_sum), query.frame)]
 
 
 @parameters

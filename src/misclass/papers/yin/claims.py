@@ -4,6 +4,7 @@ A check's docstring quotes the paper.
 """
 
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise, product
 
 import pandas as pd
@@ -52,10 +53,12 @@ def _checks_of(degree: str) -> dict[str, Callable[[ImbalanceGroup], Finding]]:
         "the AdaC rules beat AdaCost": _adac_beats_adacost,
         "CSB beats AdaCost": _csb_beats_adacost,
         "AdaC1 is the least sensitive to the costs": _adac1_is_least_sensitive,
-        "as C_N falls, AdaC2 and AdaC3 gain TPR and lose TNR": _rates_move_with_cost,
+        "as C_N falls, AdaC2 and AdaC3 gain TPR": partial(_rate_moves_with_cost, measure="tpr"),
+        "as C_N falls, AdaC2 and AdaC3 lose TNR": partial(_rate_moves_with_cost, measure="tnr"),
     }
     if degree == "severe":
-        checks["in TPR AdaC2 leads AdaC3, which leads AdaC1, and in TNR they trail"] = _rates_are_in_order
+        checks["in TPR the order is AdaC2, AdaC3, AdaC1"] = partial(_rates_are_in_order, measure="tpr")
+        checks["in TNR the order is AdaC1, AdaC3, AdaC2"] = partial(_rates_are_in_order, measure="tnr")
         checks["AdaC2 is the best AdaC rule"] = _adac2_is_best_rule
     else:
         checks["the AdaC rules hardly differ"] = _adac_hardly_differ
@@ -103,41 +106,35 @@ def _adac1_is_least_sensitive(group: ImbalanceGroup) -> Finding:
     return Finding.join(findings, "Its mean score must span less over C_N than that of each other AdaC rule.")
 
 
-def _rates_move_with_cost(group: ImbalanceGroup) -> Finding:
+def _rate_moves_with_cost(group: ImbalanceGroup, measure: str) -> Finding:
     """In TPR they come "more and more close to the optimal point" as C_N falls; TNR does "the opposite"."""
     rules = ["adac2", "adac3"]
     _require_several_costs(group, rules)
 
-    trends = {}
-    for measure in ("tpr", "tnr"):
-        distances = _distances(group, measure, rules)
-        negative_costs = distances.index.to_series()
-        correlations = {rule: rank_correlation(negative_costs, distances[rule]) for rule in rules}
-        trends[measure] = pd.Series({rule: correlation for rule, (correlation, _) in correlations.items()})
+    distances = _distances(group, measure, rules)
+    negative_costs = distances.index.to_series()
+    correlations = {rule: rank_correlation(negative_costs, distances[rule]) for rule in rules}
+    trends = pd.Series({rule: correlation for rule, (correlation, _) in correlations.items()})
 
-    evidence = (
-        f"The rank correlation of C_N with the distance must be above {_CLEAR_TREND} in TPR, and below "
-        f"{-_CLEAR_TREND} in TNR. TPR: {format_figures(trends['tpr'])}. TNR: {format_figures(trends['tnr'])}."
-    )
-    return Finding([*(trends["tpr"] > _CLEAR_TREND), *(trends["tnr"] < -_CLEAR_TREND)], evidence)
+    checks = trends > _CLEAR_TREND if measure == "tpr" else trends < -_CLEAR_TREND
+    bound = f"above {_CLEAR_TREND}" if measure == "tpr" else f"below {-_CLEAR_TREND}"
+    return Finding(checks, f"The rank correlation of C_N with the distance must be {bound}: {format_figures(trends)}.")
 
 
-def _rates_are_in_order(group: ImbalanceGroup) -> Finding:
+def _rates_are_in_order(group: ImbalanceGroup, measure: str) -> Finding:
     """In TPR, AdaC2 is "always closer to the optimal point than [...] AdaC3", and AdaC1 "much farther"."""
-    nearest_first = {"tpr": ["adac2", "adac3", "adac1"], "tnr": ["adac1", "adac3", "adac2"]}
+    nearest_first = {"tpr": ["adac2", "adac3", "adac1"], "tnr": ["adac1", "adac3", "adac2"]}[measure]
+    # At C_N = 1 all three are AdaBoost.
+    distances = _distances(group, measure, nearest_first).drop(1.0, errors="ignore")
+    if distances.empty:
+        raise UntestableError("It needs a C_N below 1.")
 
     findings = []
-    for measure, rules in nearest_first.items():
-        # At C_N = 1 all three are AdaBoost.
-        distances = _distances(group, measure, rules).drop(1.0, errors="ignore")
-        if distances.empty:
-            raise UntestableError("It needs a C_N below 1.")
-
-        for nearer, farther in pairwise(rules):
-            is_nearer = distances[nearer] < distances[farther]
-            tally = f"{is_nearer.sum()} of {len(is_nearer)}"
-            evidence = f"{MAPPED_MEASURES[measure]}: {nearer} is nearer than {farther} at {tally}."
-            findings.append(Finding(is_nearer, evidence))
+    for nearer, farther in pairwise(nearest_first):
+        is_nearer = distances[nearer] < distances[farther]
+        findings.append(
+            Finding(is_nearer, f"{nearer} is nearer than {farther} at {is_nearer.sum()} of {len(is_nearer)}.")
+        )
     return Finding.join(findings, "The distances are checked at each C_N below 1.")
 
 

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from misclass.papers.yin.analysis import MAPPED_MEASURES, OPTIMAL, ImbalanceGroup, by_negative_cost
 from misclass.reports.style import apply_style, label, panels, series_style, shared_legend
 
-# In points. The rules' labels lie at three heights, because their models often coincide.
-_LABEL_OFFSETS = [(5, 8), (5, -1), (5, -10)]
+# The area of a mark, in square points, where C_N is 0 and where it is 1. Labels would cover each other.
+_MARK_AREAS = (4, 55)
 # More would run into each other in a narrow window.
 _MAP_TICKS = 5
 
@@ -60,16 +60,9 @@ def draw_maps(maps: dict[str, pd.DataFrame], methods: list[str]) -> Figure:
 
 
 def _draw_path(axes: Axes, method: str, models: pd.DataFrame, series_number: int) -> None:
-    """Join a method's models by rising C_N, and label both ends."""
+    """Join a method's models by rising C_N, with marks that grow with it."""
     path = models.rename(float).sort_index()
     style = series_style(series_number)
-    axes.plot(path.x, path.y, label=label(method), linewidth=0.7, markersize=4, **style)
-
-    # A method that ignores the costs is a single point, where the labels would cover each other.
-    if np.allclose(path[["x", "y"]], path[["x", "y"]].iloc[0]):
-        return
-
-    offset = _LABEL_OFFSETS[series_number % len(_LABEL_OFFSETS)]
-    for negative_cost, end in path.iloc[[0, -1]].iterrows():
-        text = f"{negative_cost:g}"
-        axes.annotate(text, (end.x, end.y), offset, textcoords="offset points", color=style["color"], fontsize=8)
+    axes.plot(path.x, path.y, linewidth=0.7, color=style["color"])
+    areas = np.interp(path.index, (0, 1), _MARK_AREAS)
+    axes.scatter(path.x, path.y, areas, label=label(method), edgecolors="white", linewidths=0.4, zorder=2, **style)

@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
-from misclass._utils.options import BETWEEN_COMMAS, Count, Usage
+from misclass._utils.options import BETWEEN_COMMAS, Count, Folds, Usage
 from misclass.papers.options import StudySection
 
 # The paper's C_N: the cost of a false alarm, where a missed positive costs 1.
@@ -29,3 +29,12 @@ class BoostingStudy(StudySection):
     )
     max_depth: Annotated[Count | None, _PANEL] = Field(None, description="Boosting: of a tree; by default no limit.")
     resample: Annotated[bool, _PANEL] = Field(True, description="Boosting: draw rows by their weights.")
+    start: Annotated[Literal["uniform", "costs"], _PANEL] = Field(
+        "uniform", description="Boosting: the rows' first weights, which are equal or in proportion to their costs."
+    )
+    vote: Annotated[Literal["plain", "min-cost"], _PANEL] = Field(
+        "plain", description="Boosting: min-cost weighs each class's votes by its cost."
+    )
+    tuning_folds: Annotated[Folds | None, _PANEL] = Field(
+        None, description="Boosting: also choose C_N within each fold's training rows, by so many folds."
+    )

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from misclass.papers.manifest import Results
+from misclass.papers.outcome import Outcome
 from misclass.papers.ranking import add_ranking
-from misclass.papers.report import Report, Summary, close_page, open_page
+from misclass.papers.report import Report, Wording, close_page, open_report
 from misclass.papers.yin.analysis import (
     DOMINANT_SET,
     MAPPED_MEASURES,
@@ -16,6 +17,7 @@ from misclass.papers.yin.analysis import (
 )
 from misclass.papers.yin.claims import judge_claims
 from misclass.papers.yin.figures import draw_maps, draw_scores
+from misclass.papers.yin.questions import add_open_questions
 from misclass.reports.page import Page
 
 
@@ -58,18 +60,31 @@ _TERMS = {
 }
 
 
-def boosting_report(results: Results) -> Report:
-    """Make the page, and sum it up by each method's mean F-measure and G-mean in each group."""
-    groups = _groups(results)
-    reported_groups = _with_and_without_dominant_set(groups)
+_WORDING = Wording(
+    title="Cost-sensitive boosting (Yin et al. 2013)",
+    caption="Mean scores over the data sets and C_N",
+    legend=(
+        "A figure is a mean score from 0 to 1, over the costs C_N of a false alarm and the data sets of severe or of "
+        "low imbalance: higher is better."
+    ),
+    ranked_by="their mean rank in F-measure and G-mean",
+    column_titles={
+        f"{name}_{measure}": f"{name}, {title}" for name in _GROUPS for measure, title in TESTED_MEASURES.items()
+    },
+)
 
-    page = open_page(
-        "Cost-sensitive boosting (Yin et al. 2013)", results.manifest, _TERMS, judge_claims(reported_groups)
-    )
-    for group in reported_groups:
-        _add_section(page, group, _GROUPS[group.name])
-    close_page(page, results)
-    return Report(page, _summary(groups))
+
+def boosting_report(results: Results) -> Report:
+    """Make the page and its summary."""
+    groups = _with_and_without_dominant_set(_groups(results))
+    readings = [_outcome(reading, _with_and_without_dominant_set(_groups(reading))) for reading in results.readings]
+
+    report = open_report(_WORDING, _outcome(results, groups), readings)
+    add_open_questions(report.page, results)
+    for group in groups:
+        _add_section(report.page, group, _GROUPS[group.name])
+    close_page(report.page, results, _TERMS)
+    return report
 
 
 def _with_and_without_dominant_set(groups: dict[str, ImbalanceGroup]) -> list[ImbalanceGroup]:
@@ -94,16 +109,16 @@ def _groups(results: Results) -> dict[str, ImbalanceGroup]:
     return groups
 
 
-def _summary(groups: dict[str, ImbalanceGroup]) -> Summary:
-    means = {}
-    for name, group in groups.items():
-        for measure in TESTED_MEASURES:
-            means[f"{name}_{measure}"] = group.scores.groupby("method", sort=False)[measure].mean()
-    legend = (
-        "Each rule's mean score, from 0 to 1, over the data sets and the costs C_N of a false alarm: higher is better. "
-        "A column is a score on the data sets of low or of severe imbalance."
-    )
-    return Summary("Mean scores over the data sets and C_N", pd.DataFrame(means), legend)
+def _outcome(results: Results, groups: list[ImbalanceGroup]) -> Outcome:
+    """Judge the claims, and sum the study up by each method's mean F-measure and G-mean in each whole group."""
+    means = {
+        f"{group.name}_{measure}": group.scores.groupby("method", sort=False)[measure].mean()
+        for group in groups
+        for measure in TESTED_MEASURES
+        if not group.left_out
+    }
+    means_of_set = results.scores.groupby(["method", "dataset"], sort=False)[list(TESTED_MEASURES)].mean()
+    return Outcome(results.manifest, judge_claims(groups), pd.DataFrame(means), -means_of_set.unstack(sort=False).T)
 
 
 def _add_section(page: Page, group: ImbalanceGroup, in_paper: _InPaper) -> None:
@@ -156,7 +171,7 @@ def _add_maps(page: Page, group: ImbalanceGroup, in_paper: _InPaper) -> None:
     maps = {measure: group.distances(measure) for measure in MAPPED_MEASURES}
     caption = (
         f"{in_paper.maps}. The models in the MDS plane; nearer the star is better. Both axes are in the measure's "
-        "units, at one scale. A line joins a rule's models by rising C_N, and its ends are labelled with theirs."
+        "units, at one scale. A line joins a rule's models by rising C_N, and the marks grow with C_N."
     )
     page.figure(f"mds_{group.stem}", draw_maps(maps, group.methods), caption, stacks=True)
 

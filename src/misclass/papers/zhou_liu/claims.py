@@ -3,7 +3,8 @@
 A check's docstring quotes the paper. `cases.py` defines the terms.
 """
 
-from itertools import pairwise, product
+from itertools import product
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -71,28 +72,28 @@ def judge_claims(
         judge("Two classes: on the thyroid sets only threshold-moving is effective", _only_moving_on_thyroid, two),
         judge("Two classes: on the thyroid sets the others are harmful", _others_harm_on_thyroid, two),
         judge("Two classes: sampling is dearer than threshold-moving and the ensembles", _sampling_is_dearer, two),
-        judge("Two classes: over-sampling beats SMOTE, which beats under-sampling", _samplers_are_in_order, two),
+        judge("Two classes: over-sampling beats SMOTE", _is_cheaper, two, "over-sampling", "smote"),
+        judge("Two classes: SMOTE beats under-sampling", _is_cheaper, two, "smote", "under-sampling"),
         judge("Two classes: threshold-moving is effective on every set", _moving_is_always_effective, two),
-        judge("Two classes: soft-ensemble is effective on most sets and rarely harmful", _soft_mostly_effective, two),
+        judge("Two classes: soft-ensemble is effective on most sets", _soft_mostly_effective, two),
+        judge("Two classes: soft-ensemble is rarely harmful", _soft_rarely_harms, two),
         judge("Cost curves: all lie largely inside the effective range", _curves_lie_in_range, two),
-        judge(
-            "Cost curves: threshold-moving and the ensembles are often better, and under-sampling worse",
-            _curves_are_in_order,
-            two,
-        ),
+        judge("Cost curves: threshold-moving and the ensembles often beat sampling", _curves_beat_sampling, two),
+        judge("Cost curves: under-sampling is often the worst sampler", _under_sampling_has_worst_curve, two),
         judge("Many classes are harder than two", _many_classes_are_harder, two, many),
         judge("Many classes: more imbalance makes it harder", _imbalance_makes_it_harder, many),
-        judge("Many classes: sampling is usually not effective, and often harmful", _sampling_often_harms, many),
+        judge("Many classes: sampling is usually not effective", _sampling_usually_fails, many),
+        judge("Many classes: sampling is often harmful", _sampling_often_harms, many),
         judge("Many classes: sampling suffers as classes grow in number", _sampling_suffers_from_classes, many),
-        judge(
-            "Many classes: threshold-moving is harmful relatively seldom, and sometimes effective",
-            _moving_harms_less,
-            many,
-        ),
+        judge("Many classes: threshold-moving is harmful relatively seldom", _moving_harms_less, many),
+        judge("Many classes: threshold-moving is sometimes effective", _moving_is_sometimes_effective, many),
         judge("Many classes: soft-ensemble is almost always effective", _soft_almost_always_effective, many),
         judge("Many classes: soft-ensemble is the most robust", _soft_is_most_robust, many),
-        judge("Many classes: cost type a is the easiest and c the hardest", _cost_types_grow_harder, many),
-        judge("KDD-99: no method is effective; only under-sampling and SMOTE are harmful", _kdd99_is_hopeless, kdd99),
+        judge("Many classes: cost type b is harder than a", _cost_type_is_harder, many, "b", "a"),
+        judge("Many classes: cost type c is harder than b", _cost_type_is_harder, many, "c", "b"),
+        judge("KDD-99: no method is effective", _nothing_helps_on_kdd99, kdd99),
+        judge("KDD-99: under-sampling and SMOTE are harmful", _two_samplers_harm_on_kdd99, kdd99),
+        judge("KDD-99: over-sampling, threshold-moving and the ensembles are not harmful", _others_spare_kdd99, kdd99),
         judge("The components are more diverse (lower Q) with many classes", _many_classes_diversify, two, many),
     ]
 
@@ -168,11 +169,11 @@ def _sampling_is_dearer(cases: StudyCases) -> Finding:
     return Finding(checks, evidence)
 
 
-def _samplers_are_in_order(cases: StudyCases) -> Finding:
+def _is_cheaper(cases: StudyCases, cheaper: str, dearer: str) -> Finding:
     """SMOTE "is better than [...] under-sampling but worse than [...] over-sampling"."""
-    mean_ratios = cases.mean_ratios(["over-sampling", "smote", "under-sampling"])
-    checks = [cheaper < dearer for cheaper, dearer in pairwise(mean_ratios)]
-    return Finding(checks, f"The mean cost ratio must rise at both steps: {format_figures(mean_ratios)}.")
+    mean_ratios = cases.mean_ratios([cheaper, dearer])
+    evidence = f"The first mean cost ratio must be the lower: {format_figures(mean_ratios)}."
+    return Finding([mean_ratios[cheaper] < mean_ratios[dearer]], evidence)
 
 
 def _moving_is_always_effective(cases: StudyCases) -> Finding:
@@ -183,15 +184,26 @@ def _moving_is_always_effective(cases: StudyCases) -> Finding:
 
 
 def _soft_mostly_effective(cases: StudyCases) -> Finding:
-    """Soft-ensemble "is effective on most data sets and rarely cause[s] negative effect"."""
-    effects = cases.effects(["soft-ensemble"])["soft-ensemble"]
-    is_effective = effects == EFFECTIVE
-    is_harmful = effects == HARMFUL
+    """Soft-ensemble "is effective on most data sets"."""
+    return _has_effect(cases, ["soft-ensemble"], EFFECTIVE, "over", _MOSTLY)
+
+
+def _soft_rarely_harms(cases: StudyCases) -> Finding:
+    """It "rarely cause[s] negative effect"."""
+    return _has_effect(cases, ["soft-ensemble"], HARMFUL, "under", _RARELY)
+
+
+def _has_effect(
+    cases: StudyCases, methods: list[str], effect: int, side: Literal["over", "under"], share: float
+) -> Finding:
+    """Check for each method that it has an effect in over, or in under, a share of the cases."""
+    has_effect = cases.effects(methods) == effect
+    checks = has_effect.mean() > share if side == "over" else has_effect.mean() < share
     evidence = (
-        f"It must be effective on over {_MOSTLY:.0%} of the sets, and harmful on under {_RARELY:.0%}. "
-        f"Of {counted(len(effects), 'set')}, it is effective on {is_effective.sum()} and harmful on {is_harmful.sum()}."
+        f"{'Each' if len(methods) > 1 else 'It'} must be {_EFFECT_WORDS[effect]} in {side} {share:.0%} of "
+        f"{counted(len(has_effect), 'case')}. The number of such cases: {format_figures(has_effect.sum(), 'd')}."
     )
-    return Finding([is_effective.mean() > _MOSTLY, is_harmful.mean() < _RARELY], evidence)
+    return Finding(checks, evidence)
 
 
 def _curves_lie_in_range(cases: StudyCases) -> Finding:
@@ -213,12 +225,19 @@ def _curves_lie_in_range(cases: StudyCases) -> Finding:
     return Finding(is_mostly_inside, evidence)
 
 
-def _curves_are_in_order(cases: StudyCases) -> Finding:
-    """The "ensemble methods and threshold-moving are often better while under-sampling [is] often worse"."""
+def _curves_beat_sampling(cases: StudyCases) -> Finding:
+    """The "ensemble methods and threshold-moving are often better"."""
+    return _curves_lie_lower(cases, dict.fromkeys(MOVING_AND_ENSEMBLES, SAMPLING))
+
+
+def _under_sampling_has_worst_curve(cases: StudyCases) -> Finding:
+    """Under-sampling is "often worse"."""
+    return _curves_lie_lower(cases, {"over-sampling": ["under-sampling"], "smote": ["under-sampling"]})
+
+
+def _curves_lie_lower(cases: StudyCases, rivals_of_method: dict[str, list[str]]) -> Finding:
     # The points are evenly spaced, so their mean is the area under the curve.
     areas = cases.curve_costs().groupby("dataset").mean().round(DECIMALS)
-    rivals_of_method = dict.fromkeys(MOVING_AND_ENSEMBLES, SAMPLING)
-    rivals_of_method |= {"over-sampling": ["under-sampling"], "smote": ["under-sampling"]}
 
     findings = []
     for method, rivals in rivals_of_method.items():
@@ -241,42 +260,35 @@ def _many_classes_are_harder(two: StudyCases, many: StudyCases) -> Finding:
     return Finding(with_many > with_two, evidence)
 
 
+def _sampling_usually_fails(cases: StudyCases) -> Finding:
+    """The sampling methods "are usually ineffective"."""
+    return _has_effect(cases, SAMPLING, EFFECTIVE, "under", _MOSTLY)
+
+
 def _sampling_often_harms(cases: StudyCases) -> Finding:
-    """The sampling methods "are usually ineffective and often cause negative effect"."""
-    effects = cases.effects(SAMPLING)
-    is_effective = effects == EFFECTIVE
-    is_harmful = effects == HARMFUL
-    evidence = (
-        f"Each must be effective in under {_MOSTLY:.0%} of {counted(len(effects), 'case')}, and harmful in over "
-        f"{_RARELY:.0%}. Effective: {format_figures(is_effective.sum(), 'd')}. "
-        f"Harmful: {format_figures(is_harmful.sum(), 'd')}."
-    )
-    return Finding([*(is_effective.mean() < _MOSTLY), *(is_harmful.mean() > _RARELY)], evidence)
+    """They "often cause negative effect"."""
+    return _has_effect(cases, SAMPLING, HARMFUL, "over", _RARELY)
 
 
 def _moving_harms_less(cases: StudyCases) -> Finding:
-    """Unlike sampling, it "causes relatively fewer negative effect and may be effective on some data sets"."""
+    """Unlike sampling, it "causes relatively fewer negative effect"."""
     effects = cases.effects(["threshold-moving", *SAMPLING])
     n_harmful = (effects == HARMFUL).sum()
-    n_effective = (effects["threshold-moving"] == EFFECTIVE).sum()
-
-    checks = [*(n_harmful[SAMPLING] > n_harmful["threshold-moving"]), n_effective > 0]
     evidence = (
-        "It must be harmful in fewer cases than each sampling method, and effective in at least one. "
-        f"Harmful, of {counted(len(effects), 'case')}: {format_figures(n_harmful, 'd')}. "
-        f"It is effective in {n_effective}."
+        "It must be harmful in fewer cases than each sampling method. "
+        f"Harmful, of {counted(len(effects), 'case')}: {format_figures(n_harmful, 'd')}."
     )
-    return Finding(checks, evidence)
+    return Finding(n_harmful[SAMPLING] > n_harmful["threshold-moving"], evidence)
+
+
+def _moving_is_sometimes_effective(cases: StudyCases) -> Finding:
+    """It "may be effective on some data sets"."""
+    return _has_effect(cases, ["threshold-moving"], EFFECTIVE, "over", 0)
 
 
 def _soft_almost_always_effective(cases: StudyCases) -> Finding:
     """Soft-ensemble "is almost always effective". The paper allows that it may do harm, so that is not checked."""
-    is_effective = cases.effects(["soft-ensemble"])["soft-ensemble"] == EFFECTIVE
-    evidence = (
-        f"It must be effective in over {_ALMOST_ALWAYS:.0%} of the cases. "
-        f"It is in {is_effective.sum()} of {len(is_effective)} ({is_effective.mean():.0%})."
-    )
-    return Finding([is_effective.mean() > _ALMOST_ALWAYS], evidence)
+    return _has_effect(cases, ["soft-ensemble"], EFFECTIVE, "over", _ALMOST_ALWAYS)
 
 
 def _soft_is_most_robust(cases: StudyCases) -> Finding:
@@ -289,29 +301,37 @@ def _soft_is_most_robust(cases: StudyCases) -> Finding:
     return Finding.join(findings, "Under each cost type, its sum of r must be below the best other method's.")
 
 
-def _cost_types_grow_harder(cases: StudyCases) -> Finding:
+def _cost_type_is_harder(cases: StudyCases, harder: str, easier: str) -> Finding:
     """From type a to b "all the methods degrade", and from b to c again."""
     mean_ratios = cases.ratios(COST_SENSITIVE).groupby("setting").mean().round(DECIMALS)
-    if len(mean_ratios) < 2:
-        raise UntestableError(f"It needs at least two cost types, and this run has only {mean_ratios.index[0]}.")
+    if not {easier, harder} <= set(mean_ratios.index):
+        raise UntestableError(f"It needs the cost types {easier} and {harder}.")
 
-    rises = mean_ratios.diff().iloc[1:].stack()
-    sentences = [f"Type {cost_type}: {format_figures(ratios)}." for cost_type, ratios in mean_ratios.iterrows()]
+    sentences = [f"Type {cost_type}: {format_figures(mean_ratios.loc[cost_type])}." for cost_type in (easier, harder)]
+    evidence = f"Each method's mean cost ratio must rise. {' '.join(sentences)}"
+    return Finding(mean_ratios.loc[harder] > mean_ratios.loc[easier], evidence)
+
+
+def _nothing_helps_on_kdd99(cases: StudyCases) -> Finding:
+    """Of the methods "none [...] is effective on this data set"."""
+    return _effects_on_kdd99(cases, COST_SENSITIVE, allowed=[NEITHER, HARMFUL])
+
+
+def _two_samplers_harm_on_kdd99(cases: StudyCases) -> Finding:
+    """There "under-sampling and SMOTE cause negative effect"."""
+    return _effects_on_kdd99(cases, ["under-sampling", "smote"], allowed=[HARMFUL])
+
+
+def _others_spare_kdd99(cases: StudyCases) -> Finding:
+    """The other four "do not cause negative effect"."""
+    return _effects_on_kdd99(cases, ["over-sampling", *MOVING_AND_ENSEMBLES], allowed=[EFFECTIVE, NEITHER])
+
+
+def _effects_on_kdd99(cases: StudyCases, methods: list[str], allowed: list[int]) -> Finding:
+    effects = cases.effects(methods).iloc[0]  # the group has a single case
     return Finding(
-        rises > 0, f"Each method's mean cost ratio must rise from each type to the next. {' '.join(sentences)}"
+        effects.isin(allowed), f"A check for each method: {format_figures(effects.map(_EFFECT_WORDS), 's')}."
     )
-
-
-def _kdd99_is_hopeless(cases: StudyCases) -> Finding:
-    """None is effective; four "do not cause negative effect while under-sampling and SMOTE" do."""
-    # The group has a single case.
-    effects = cases.effects(COST_SENSITIVE).iloc[0]
-    expected = [HARMFUL if method in ("under-sampling", "smote") else NEITHER for method in effects.index]
-    evidence = (
-        "Those two must be harmful, and each other method neither effective nor harmful: "
-        f"{format_figures(effects.map(_EFFECT_WORDS), 's')}."
-    )
-    return Finding(effects == expected, evidence)
 
 
 def _many_classes_diversify(two: StudyCases, many: StudyCases) -> Finding:

@@ -30,6 +30,10 @@ class NetworkStudy(StudySection):
     scaling: Annotated[Literal["unit", "standard", "none"], _PANEL] = Field(
         "unit", description="Networks: how numbers are scaled. unit is from 0 to 1."
     )
+    multiclass: Annotated[Literal["direct", "pairwise"], _PANEL] = Field(
+        "direct", description="Networks: pairwise applies each method to every pair of classes, and lets them vote."
+    )
+    bags: Annotated[Count, _PANEL] = Field(10, description="Networks: the bootstrap samples of bagged-ensemble.")
 
     def extra_datasets(self) -> list[str]:
         """Name KDD-99, if it was asked for."""

@@ -16,7 +16,7 @@ from misclass.papers.dataset import StudyDataset
 from misclass.papers.options import Profile
 from misclass.papers.planner import Planner, first_model_only, methods_of_family, two_class_costs
 from misclass.papers.zhou_liu.options import NetworkStudy
-from misclass.papers.zhou_liu.random_costs import random_costs
+from misclass.papers.zhou_liu.random_costs import costs_of_repeat
 from misclass.runner.units import Task, Unit
 from misclass.stats.curves import miss_cost
 
@@ -40,6 +40,7 @@ class NetworkPlanner(Planner[NetworkStudy]):
     """Plans the network study."""
 
     profile_repeats: ClassVar[dict[Profile, int]] = {"quick": 3, "paper": 10}
+    shared_settings: ClassVar[tuple[str, ...]] = ("bags",)
 
     def paper_methods(self) -> list[str]:
         """Name BP and the six cost-sensitive methods."""
@@ -94,17 +95,19 @@ class NetworkPlanner(Planner[NetworkStudy]):
         return tasks
 
     def _cost_settings(self, dataset: StudyDataset, repeat: int) -> list[_CostSetting]:
+        # A pair of classes goes by its own two costs. A set of two classes is such a pair as it is.
+        is_pairwise = self.settings.multiclass == "pairwise" and len(dataset.classes) > 2
+        pairwise = {"multiclass": "pairwise"} if is_pairwise else {}
         if dataset.real_costs:
-            return [_CostSetting("real", CostMatrix(dataset.real_costs), {})]
+            return [_CostSetting("real", CostMatrix(dataset.real_costs), pairwise)]
 
         classes = dataset.classes
         # With two classes the three types come to the same.
         cost_types = ["c"] if len(classes) == 2 else dict.fromkeys(self.settings.cost_types)
         cost_settings = []
         for cost_type in cost_types:
-            rng = generator(self.request.seed, dataset.name, repeat, cost_type)
-            drawn = random_costs(cost_type, len(classes), rng)
-            params = {"class_costs": dict(zip(classes, drawn.class_costs.tolist(), strict=True))}
+            drawn = costs_of_repeat(self.request.seed, dataset.name, repeat, cost_type, len(classes))
+            params = pairwise or {"class_costs": dict(zip(classes, drawn.class_costs.tolist(), strict=True))}
             cost_settings.append(_CostSetting(cost_type, CostMatrix(drawn.matrix, classes), params))
         return cost_settings
 
@@ -129,4 +132,6 @@ class NetworkPlanner(Planner[NetworkStudy]):
             "device": self.request.run.device,
             **setting.params,
         }
+        if method == "bagged-ensemble":
+            params["n_estimators"] = self.settings.bags
         return self.task(method, setting.name, setting.costs, params, kept_models)

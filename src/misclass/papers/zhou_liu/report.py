@@ -1,16 +1,19 @@
 """The page of the network study."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import pandas as pd
 from scipy.stats import gmean
 
 from misclass.papers.manifest import Results
+from misclass.papers.outcome import Outcome
 from misclass.papers.ranking import add_ranking
-from misclass.papers.report import Report, Summary, close_page, open_page
+from misclass.papers.report import Report, Wording, close_page, open_report
 from misclass.papers.zhou_liu import analysis, published
 from misclass.papers.zhou_liu.claims import judge_claims
 from misclass.papers.zhou_liu.figures import draw_cost_curves, draw_robustness
+from misclass.papers.zhou_liu.questions import add_open_questions
 from misclass.reports.page import Page
 from misclass.reports.wording import MISSING, with_deviation
 from misclass.stats.significance import LEVEL
@@ -29,6 +32,11 @@ class _Section(NamedTuple):
     def name(self) -> str:
         """The name in files and metrics."""
         return f"{self.group}_{self.setting}".replace("-", "_")
+
+    @property
+    def short_title(self) -> str:
+        """The heading of its column in the ranking."""
+        return {"two-class": "two classes", "multi-class": f"many, {self.setting}"}.get(self.group, self.title)
 
 
 _SECTIONS = [
@@ -76,14 +84,59 @@ _TERMS = {
 }
 
 
-def network_report(results: Results) -> Report:
-    """Make the page, and sum it up by each method's mean cost ratio in each section."""
-    ratios = analysis.ratio_table(results.scores, results.manifest.datasets)
-    diversity = analysis.diversity(results)
-    curves = analysis.cost_curves(results.curve_scores)
-    claims = judge_claims(ratios, diversity, curves, results.manifest)
+class _Analysis:
+    """The numbers of the study, or of one of its variants."""
 
-    page = open_page("Cost-sensitive neural networks (Zhou & Liu 2006)", results.manifest, _TERMS, claims)
+    def __init__(self, results: Results) -> None:
+        self._manifest = results.manifest
+        self.ratios = analysis.ratio_table(results.scores, results.manifest.datasets)
+        self.diversity = analysis.diversity(results)
+        self.curves = analysis.cost_curves(results.curve_scores)
+
+    def sections(self) -> Iterator[tuple[_Section, pd.DataFrame]]:
+        """Yield each section that was run, with its rows of `ratios`."""
+        for section in _SECTIONS:
+            ratios = self.ratios[(self.ratios.group == section.group) & (self.ratios.setting == section.setting)]
+            if not ratios.empty:
+                yield section, ratios
+
+    def outcome(self) -> Outcome:
+        """Judge the claims, and sum the study up by each method's mean cost ratio in each section."""
+        claims = judge_claims(self.ratios, self.diversity, self.curves, self._manifest)
+        mean_ratios = {
+            section.name: analysis.by_method(_of_costs(ratios), "ratio").mean() for section, ratios in self.sections()
+        }
+        costs = analysis.by_method(_of_costs(self.ratios), "mean")
+        return Outcome(self._manifest, claims, pd.DataFrame(mean_ratios).rename_axis("method"), costs)
+
+
+def _of_costs(ratios: pd.DataFrame) -> pd.DataFrame:
+    return ratios[ratios.measure == "cost"]
+
+
+def _wording(baseline: str) -> Wording:
+    return Wording(
+        title="Cost-sensitive neural networks (Zhou & Liu 2006)",
+        caption="Mean cost ratio",
+        legend=(
+            f"A figure is a method's cost over that of {baseline}, as a mean over a group's data sets and the repeats: "
+            "below 1 is cheaper. The letters a, b and c are the paper's types of random costs."
+        ),
+        ranked_by="their mean rank in cost",
+        column_titles={section.name: section.short_title for section in _SECTIONS},
+    )
+
+
+def network_report(results: Results) -> Report:
+    """Make the page and its summary."""
+    numbers = _Analysis(results)
+    ratios = numbers.ratios
+    readings = [_Analysis(reading).outcome() for reading in results.readings]
+
+    report = open_report(_wording(analysis.baseline(ratios)), numbers.outcome(), readings)
+    page = report.page
+    add_open_questions(page, results)
+
     page.heading("Reading the tables")
     page.text(
         f"The tables give {analysis.baseline(ratios)}'s total per test fold, and for each other method the mean of its "
@@ -92,28 +145,19 @@ def network_report(results: Results) -> Report:
         "on the folds, which allows for the training rows that they share."
     )
 
-    mean_cost_ratios = {}
-    for section in _SECTIONS:
-        section_ratios = ratios[(ratios.group == section.group) & (ratios.setting == section.setting)]
-        if section_ratios.empty:
-            continue
-        cost_ratios = section_ratios[section_ratios.measure == "cost"]
+    for section, section_ratios in numbers.sections():
+        cost_ratios = _of_costs(section_ratios)
         page.heading(section.title)
         if section.setting == "real":
             _add_real_values(page, section, section_ratios)
         _add_ratio_tables(page, section, section_ratios)
         _add_robustness(page, section, cost_ratios)
         add_ranking(page, section.name, analysis.by_method(cost_ratios, "mean"), "cost")
-        mean_cost_ratios[section.name] = analysis.by_method(cost_ratios, "ratio").mean()
 
-    _add_cost_curves(page, curves)
-    _add_published_values(page, results, diversity)
-    close_page(page, results)
-    legend = (
-        f"Each method's cost over that of {analysis.baseline(results.scores)}, as a mean over the data sets and "
-        "repeats: below 1 is cheaper. A column is a group of data sets under one type of costs."
-    )
-    return Report(page, Summary("Mean cost ratio", pd.DataFrame(mean_cost_ratios).rename_axis("method"), legend))
+    _add_cost_curves(page, numbers.curves)
+    _add_published_values(page, results, numbers.diversity)
+    close_page(page, results, _TERMS)
+    return report
 
 
 def _add_real_values(page: Page, section: _Section, section_ratios: pd.DataFrame) -> None:
@@ -225,7 +269,8 @@ def shown_diversity(diversity: pd.DataFrame) -> pd.DataFrame:
             "dataset": case.dataset,
             "cost type": case.setting,
             "Q": with_deviation(case.q, case.q_deviation, ".3f"),
-            "published": with_deviation(case.published, case.published_deviation, ".3f"),
+            "published Q": case.published,
+            "published deviation": case.published_deviation,
             "pooled Q": case.q_pooled,
             "undefined": f"{case.undefined:.0%}",
         }

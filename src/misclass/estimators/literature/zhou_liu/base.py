@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from misclass._utils.arrays import Array, DistinctRows, distinct_rows
+from misclass._utils.arrays import Array, DistinctRows, distinct_rows, normalise
 from misclass._utils.seeds import derive, generator
+from misclass._utils.storable import storable
 from misclass.data.features.design import SCALINGS, Design, design_matrix
 from misclass.data.roles import as_names
 from misclass.data.rows import Rows
+from misclass.decision.policy import Rule
 from misclass.engines.networks.model import ACTIVATIONS, OPTIMISERS, RPROP_LARGEST_STEP, Examples, Job, NetworkSettings
 from misclass.engines.sampling.sample import Sample, over_sample
 from misclass.engines.sampling.smote import smote
@@ -21,6 +23,7 @@ from misclass.engines.sampling.under import under_sample
 from misclass.errors import MisclassError
 from misclass.estimators.base import CostClassifier, parameters
 from misclass.estimators.constraints import Constraints, between, count, each, one_of, optional
+from misclass.estimators.literature.pairwise import Pairwise, problems_of_pairs
 from misclass.estimators.training_data import Problem
 from misclass.learners.models import Model
 from misclass.learners.neural import Neural
@@ -48,9 +51,22 @@ class Sampling:
         return sampler(rows, np.array(self.class_costs), generator(seed, self.sampler), *self.arguments)
 
 
+@storable("moved")
+@dataclass
+class Moved:
+    """A model whose outputs are multiplied by their classes' costs."""
+
+    model: Model
+    class_costs: Array
+
+    def probabilities(self, x: Array) -> Array:
+        """Give the moved outputs, which sum to 1."""
+        return normalise(self.model.probabilities(x) * self.class_costs)
+
+
 @parameters
 class NetworkClassifier(CostClassifier):
-    """A method on the paper's network. A subclass says in `_jobs` which networks it needs."""
+    """A method on the paper's network. A subclass says in `_networks` which networks it needs."""
 
     hidden_units: int | Sequence[int] = 10
     activation: str = "logistic"
@@ -61,6 +77,7 @@ class NetworkClassifier(CostClassifier):
     weight_decay: float = 0.0
     scaling: str = "unit"
     device: str = "cpu"
+    multiclass: str = "direct"
 
     _constraints: ClassVar[Constraints] = {
         "hidden_units": each(count()),
@@ -71,8 +88,23 @@ class NetworkClassifier(CostClassifier):
         "learning_rate": optional(between(1e-12, RPROP_LARGEST_STEP)),
         "weight_decay": between(0),
         "scaling": one_of(SCALINGS),
+        "multiclass": one_of(["direct", "pairwise"]),
     }
+    _direct_rule: ClassVar[Rule] = Rule.TRAINED
     _enough_gaps = 1  # wherever the training rows had gaps, the paper's rule fills them
+
+    @property
+    def _is_pairwise(self) -> bool:
+        return self.multiclass == "pairwise"
+
+    @property
+    def _rule(self) -> Rule:  # type: ignore[override]
+        # The pairs' thresholds are moved before their vote, and so for good.
+        return Rule.TRAINED if self._is_pairwise and self._direct_rule is Rule.MOVED else self._direct_rule
+
+    @property
+    def _gives_probabilities(self) -> bool:
+        return super()._gives_probabilities and not self._is_pairwise
 
     def to_torch(self) -> TableModule:
         """Copy the fitted network, or the ensemble of networks, into a PyTorch module that can be trained further.
@@ -101,6 +133,8 @@ class NetworkClassifier(CostClassifier):
         True
         """
         self._require_fitted()
+        if self._is_pairwise:
+            raise MisclassError('The vote of the pairs has no PyTorch module. Fit with multiclass="direct".')
         if not find_spec("torch"):
             raise MisclassError("to_torch needs PyTorch. Install torch, or this package with its extra [torch].")
         return self._torch_module()
@@ -135,9 +169,28 @@ class NetworkClassifier(CostClassifier):
         network_seed = derive(seed, "network", sampling.sampler)
         return rows.remember((settings, scaling, seed, sampling), lambda: Job(examples, settings, network_seed))
 
+    def _networks(self, problem: Problem) -> list[Job]:
+        """List the networks that the method needs for one task."""
+        raise NotImplementedError
+
+    def _jobs(self, problem: Problem) -> list[Job]:
+        tasks = problems_of_pairs(problem) if self._is_pairwise else [problem]
+        return [job for task in tasks for job in self._networks(task)]
+
     def _learn(self, problem: Problem) -> Model:
-        [job] = self._jobs(problem)
+        if not self._is_pairwise:
+            return self._direct_model(problem)
+        members = [self._pair_model(pair) for pair in problems_of_pairs(problem)]
+        return members[0] if len(members) == 1 else Pairwise(members, problem.rows.n_classes)
+
+    def _direct_model(self, problem: Problem) -> Model:
+        [job] = self._networks(problem)
         return self._model_of(problem.rows, job)
+
+    def _pair_model(self, pair: Problem) -> Model:
+        """Give a model whose larger output is the method's answer for two classes."""
+        model = self._direct_model(pair)
+        return Moved(model, pair.class_costs(type(self).__name__)) if self._direct_rule is Rule.MOVED else model
 
     def _model_of(self, rows: Rows, job: Job) -> Neural:
         """Put a job's network behind the design that it was trained on."""

@@ -15,7 +15,8 @@ from misclass.decision.policy import Policy
 from misclass.engines.networks.model import Job
 from misclass.estimators.base import parameters
 from misclass.estimators.constraints import Constraints, count
-from misclass.estimators.literature.zhou_liu.base import Sampling, SamplingClassifier
+from misclass.estimators.literature.pairwise import Pairwise
+from misclass.estimators.literature.zhou_liu.base import Moved, Sampling, SamplingClassifier
 from misclass.estimators.query import Outputs, Query
 from misclass.estimators.training_data import Problem
 from misclass.learners.models import Average, Model
@@ -79,18 +80,32 @@ class SoftEnsembleClassifier(SamplingClassifier):
         samplings = [self._sampling(problem, "over"), self._sampling(problem, "under"), Sampling()]
         return [self._job(bag.rows, bag.seed, sampling) for sampling in samplings]
 
-    def _jobs(self, problem: Problem) -> list[Job]:
+    def _networks(self, problem: Problem) -> list[Job]:
         problem.class_costs(type(self).__name__)  # threshold-moving needs these, whatever `class_costs` says
         return [job for bag in self._bags(problem) for job in self._jobs_of(bag, problem)]
 
     def _learn(self, problem: Problem) -> Model:
         self.class_costs_ = self._class_costs(problem)
-        members: list[Model] = []
-        for bag in self._bags(problem):
-            members += [self._model_of(bag.rows, job) for job in self._jobs_of(bag, problem)]
-        return Average(members)
+        return super()._learn(problem)
+
+    def _members(self, problem: Problem) -> list[Model]:
+        return [self._model_of(bag.rows, job) for bag in self._bags(problem) for job in self._jobs_of(bag, problem)]
+
+    def _direct_model(self, problem: Problem) -> Model:
+        return Average(self._members(problem))
+
+    def _pair_model(self, pair: Problem) -> Model:
+        return Average(self._moved_members(pair))
+
+    def _moved_members(self, pair: Problem) -> list[Model]:
+        members = self._members(pair)
+        class_costs = pair.class_costs(type(self).__name__)
+        members[_BLIND_MEMBERS] = [Moved(blind, class_costs) for blind in members[_BLIND_MEMBERS]]
+        return members
 
     def _outputs(self, query: Query, policy: Policy) -> Outputs:
+        if self._is_pairwise:
+            return super()._outputs(query, policy)
         assert isinstance(self.model_, Average)
         outputs = [member.probabilities(query.x) for member in self.model_.members]
         moved = outputs.copy()
@@ -144,6 +159,9 @@ class HardEnsembleClassifier(SoftEnsembleClassifier):
     >>> model.predict(X.iloc[[3, 71]]).tolist()
     ['live', 'die']
     """
+
+    def _pair_model(self, pair: Problem) -> Model:
+        return Average([Pairwise([member], n_classes=2) for member in self._moved_members(pair)])  # one vote each
 
     def _combine(self, outputs: list[Array], policy: Policy) -> Array:
         one_hot = np.eye(len(self.classes_))

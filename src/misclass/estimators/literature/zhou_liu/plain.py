@@ -29,6 +29,9 @@ class BPClassifier(NetworkClassifier):
         Numbers are brought to the range 0 to 1 of the training rows, or standardised, or left as they are.
     device : str, default="cpu"
         Where networks train: ``"cpu"``, ``"cuda"``, or ``"torch"`` for the torch engine on the CPU.
+    multiclass : {"direct", "pairwise"}, default="direct"
+        Apply the method to all classes at once, or to each pair of them under the pair's own two costs. The pairs then
+        vote, and a tie goes to the costliest class. Their costs cannot be changed after training.
 
     See Also
     --------
@@ -55,9 +58,9 @@ class BPClassifier(NetworkClassifier):
     ['live', 'live']
     """
 
-    _rule = Rule.BLIND
+    _direct_rule = Rule.BLIND
 
-    def _jobs(self, problem: Problem) -> list[Job]:
+    def _networks(self, problem: Problem) -> list[Job]:
         return [self._job(problem.rows, problem.seed, Sampling())]
 
 
@@ -89,8 +92,8 @@ class ThresholdMovingClassifier(NetworkClassifier):
     ['live', 'die']
     """
 
-    _rule = Rule.MOVED
+    _direct_rule = Rule.MOVED
 
-    def _jobs(self, problem: Problem) -> list[Job]:
+    def _networks(self, problem: Problem) -> list[Job]:
         problem.class_costs("Threshold-moving")  # refuses costs that are not positive
         return [self._job(problem.rows, problem.seed, Sampling())]

@@ -44,7 +44,7 @@ class OverSamplingClassifier(SamplingClassifier):
     ['live', 'die']
     """
 
-    def _jobs(self, problem: Problem) -> list[Job]:
+    def _networks(self, problem: Problem) -> list[Job]:
         return [self._job(problem.rows, problem.seed, self._sampling(problem, "over"))]
 
 
@@ -81,7 +81,7 @@ class UnderSamplingClassifier(SamplingClassifier):
     ['live', 'die']
     """
 
-    def _jobs(self, problem: Problem) -> list[Job]:
+    def _networks(self, problem: Problem) -> list[Job]:
         return [self._job(problem.rows, problem.seed, self._sampling(problem, "under"))]
 
 
@@ -132,6 +132,6 @@ class SMOTEClassifier(SamplingClassifier):
 
     _constraints: ClassVar[Constraints] = {"k_neighbors": count(), "max_new_rows": optional(count())}
 
-    def _jobs(self, problem: Problem) -> list[Job]:
+    def _networks(self, problem: Problem) -> list[Job]:
         sampling = self._sampling(problem, "smote", self.k_neighbors, self.max_new_rows)
         return [self._job(problem.rows, problem.seed, sampling)]
