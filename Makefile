@@ -31,7 +31,7 @@ QUICK_TESTS := $(addprefix tests/,utils stats io decision data datasets reports 
 repro: $(ENV)
 	@test -e .git || .venv/bin/dvc config --local core.no_scm true
 	.venv/bin/dvc repro
-	@echo; echo "The reports:"; ls -1 outputs/*/report/report.html outputs/compare/report.html | sed 's/^/  /'
+	@echo; echo "The reports:"; ls -1 outputs/*/report/report.html outputs/*/report.html 2>/dev/null | sed 's/^/  /'
 	@echo "\`make up\` shows the runs in Prefect and MLflow."
 
 env: $(ENV)

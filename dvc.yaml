@@ -64,16 +64,14 @@ stages:
         - outputs/${item}/metrics.json
 
   compare:
-    desc: Find the cheapest method for the table that params.yaml names.
+    desc: Find the cheapest method for the table that params.yaml names, if it names one.
     cmd: python -m flows.compare
     deps:
-      - ${compare.table}
-      - ${compare.costs}
-      - outputs/raw/own/compare-methods.json
+      - outputs/raw/own/compare.json  # its section of params.yaml, which may be null, and the hashes of its files
       - requirements.txt
       - flows
       - src/misclass
-    params: [seed, compare]
+    params: [seed]
     outs:
       - outputs/compare:
           persist: true

@@ -2,7 +2,7 @@
 
 from flows import OUTPUTS
 from flows.stage import run_stage
-from misclass.papers.own_inputs import write_hashes, write_method_hashes
+from misclass.papers.own_inputs import write_comparison_hashes, write_hashes
 from misclass.papers.sources import fetch_stage
 from misclass.params import Params
 
@@ -12,7 +12,7 @@ def fetch(params: Params, stage: str) -> None:
     folder = OUTPUTS / "raw" / stage
     if stage == "own":
         write_hashes(params.requests(), folder)
-        write_method_hashes(params.compare.methods if params.compare else None, folder / "compare-methods.json")
+        write_comparison_hashes(params.compare, folder / "compare.json")
         return
 
     available = fetch_stage(params.requests(), stage, folder)

@@ -8,7 +8,7 @@ from tests.papers.helpers import made_up_facts
 
 
 def test_a_manifest_is_read_as_it_was_written():
-    results = {"scores": [ResultEntry("glass", "bp", "a", 2, "0123")], "curves": []}
+    results = {"scores": [ResultEntry("glass", "bp", "a", 2, "0123")], "curves": [], "tuning": []}
     manifest = Manifest("networks", {"seed": 1}, {"glass": made_up_facts("multi-class")}, {"coding": "Lost."}, results)
     manifest.write(Path("results"))
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from misclass import MisclassError
-from misclass.papers.own_inputs import write_hashes
+from misclass.papers.own_inputs import write_comparison_hashes, write_hashes
 from misclass.params import Params
 from tests.helpers import snapshot, write_problem
 from tests.user_modules import forget_user_modules
@@ -38,3 +38,19 @@ def test_each_edit_changes_only_the_file_of_the_stage_that_it_concerns(mylab):
 def test_an_absent_file_is_named():
     with pytest.raises(MisclassError, match=r"Cannot read table\.csv"):
         hashes()
+
+
+def test_the_comparison_follows_its_settings_and_its_files_and_may_be_absent():
+    def written(section):
+        write_comparison_hashes(Params.checked(compare=section).compare, Path("compare.json"))
+        return Path("compare.json").read_text()
+
+    section = {"table": "table.csv", "target": "label", "costs": "costs.csv"}
+    texts = [written(None), written(section)]
+    for seed in (0, 1):
+        write_problem(seed=seed)
+        texts.append(written(section))
+    texts.append(written(section | {"folds": 3}))
+
+    assert len(set(texts)) == len(texts)
+    assert written(section | {"folds": 3}) == texts[-1]

@@ -44,10 +44,48 @@ def test_a_report_fits_a_phone_without_shrinking_its_figures(fixture, page, requ
     ("fixture", "terms"),
     [("network_study", ["r", "Q", "PCF(+)", "Effective", "Harmful"]), ("boosting_study", ["C_N", "r", "MDS"])],
 )
-def test_the_terms_are_defined_before_the_claims_use_them(fixture, terms, request):
+def test_the_terms_of_the_claims_are_defined(fixture, terms, request):
     html = (request.getfixturevalue(fixture).out / "report.html").read_text(encoding="utf-8")
-    before_claims, _, _ = html.partition("<table")
-    assert set(terms) <= set(re.findall("<dt>(.*?):</dt>", before_claims))
+    assert set(terms) <= set(re.findall("<dt>(.*?):</dt>", html))
+
+
+@pytest.mark.parametrize("fixture", STUDIES)
+def test_the_first_screen_has_the_tally_of_the_verdicts_and_the_ranking(fixture, page, request):
+    study = request.getfixturevalue(fixture)
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto((study.out / "report.html").as_uri())
+
+    tally = dict(text.split(": ") for text in page.locator(".tally .tone").all_inner_texts())
+    counts = study.table("claims").verdict.value_counts()
+    assert {verdict: int(count) for verdict, count in tally.items() if int(count)} == counts.to_dict()
+    colours = page.eval_on_selector_all(".tally .tone", "all => all.map(tone => getComputedStyle(tone).background)")
+    assert len(set(colours)) == len(tally)
+
+    ranking = page.locator("table").first
+    assert ranking.locator("td:first-child").all_inner_texts() == list(study.table("ranking").method)
+    assert ranking.bounding_box()["y"] + ranking.bounding_box()["height"] < 720
+
+
+def test_the_methods_are_ranked_by_their_mean_rank_in_cost(network_study):
+    costs = network_study.scores.pivot_table(index=["dataset", "setting"], columns="method", values="cost")
+    ranking = network_study.table("ranking").set_index("method").mean_rank
+
+    assert ranking.is_monotonic_increasing
+    assert ranking.to_dict() == pytest.approx(costs.rank(axis=1).mean().to_dict())
+
+
+@pytest.mark.parametrize("fixture", STUDIES)
+def test_no_figure_breaks_over_lines_on_a_phone_and_nothing_empty_is_shown(fixture, page, request):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto((request.getfixturevalue(fixture).out / "report.html").as_uri())
+
+    lines = """cells => cells.map(cell => {
+        const range = document.createRange();
+        range.selectNodeContents(cell);
+        return new Set([...range.getClientRects()].map(box => box.bottom)).size;
+    })"""
+    assert max(page.eval_on_selector_all("table:not(.stacks) td:not(:first-child, .prose)", lines)) == 1
+    assert not re.search(r"– ±|: [;.]", page.inner_text("main"))
 
 
 @pytest.mark.system

@@ -180,3 +180,30 @@ def test_two_runs_can_be_compared_in_the_ui(moved, page):
         family = descendants(ui)
         ui.send_signal(signal.SIGINT)
         assert all_gone(family)
+
+
+def test_each_variants_runs_carry_its_settings():
+    small = ["--datasets", "hepatitis", "--methods", "csb2", "--negative-costs", 0.5, "--repeats", 1, "--folds", 2]
+    for _ in range(2):  # the second time adds no run
+        succeeds(
+            "study",
+            "boosting",
+            *small,
+            "--vary",
+            "rounds=1,3",
+            "--vary",
+            "max_depth=1,none",
+            "--out",
+            "out",
+            "--jobs",
+            1,
+        )
+    scores = pd.read_csv("out/scores.csv").groupby("variant")
+
+    for experiment, metric in [("boosting", "g_mean"), ("boosting variants", "csb2.low_g_mean")]:
+        runs = [run.data for run in mlflow_runs(experiment)]
+        logged = {
+            f"rounds={run.params['rounds']} max_depth={run.params['max_depth']}": run.metrics[metric] for run in runs
+        }
+        assert len(runs) == 4
+        assert logged == pytest.approx(scores.g_mean.mean().to_dict())

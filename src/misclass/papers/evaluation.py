@@ -6,8 +6,8 @@ from misclass._utils.files import is_half_published, lock_folder, publish_entrie
 from misclass.errors import MisclassError, listing
 from misclass.io.writing import csv_text
 from misclass.papers.manifest import Results
+from misclass.papers.outcome import Summary
 from misclass.papers.registry.reports import REPORTS
-from misclass.papers.report import Summary
 from misclass.reports.page import find_foreign_files
 
 _SCORES_HEADER = b"dataset,method,setting,repeat,fold,"

@@ -18,6 +18,8 @@ VERSION = 2
 PURPOSES = ("scores", "curves", "tuning")
 _FILE = "plan.json"
 
+Matrix = list[list[float]]
+
 
 class DatasetFacts(TypedDict):
     """What the evaluation knows of a data set."""
@@ -57,6 +59,8 @@ class Manifest:
         From the name of each set that could not be run to the reason.
     results : dict
         From each of `PURPOSES` to its results, in the order of the plan.
+    costs : dict
+        From each data set and cost setting to the matrix of each repeat, with the classes sorted.
     varied : dict
         Its value of each setting that the study varies.
     readings, experiments : list of Manifest
@@ -68,6 +72,7 @@ class Manifest:
     datasets: dict[str, DatasetFacts]
     absent: dict[str, str]
     results: dict[str, list[ResultEntry]]
+    costs: dict[str, dict[str, list[Matrix]]] = field(default_factory=dict)
     varied: dict[str, str] = field(default_factory=dict)
     readings: list["Manifest"] = field(default_factory=list)
     experiments: list["Manifest"] = field(default_factory=list)

@@ -6,8 +6,7 @@ import pandas as pd
 
 from misclass._utils.hashes import digest
 from misclass.papers.manifest import Manifest
-from misclass.papers.outcome import Outcome
-from misclass.papers.report import Summary
+from misclass.papers.outcome import Outcome, Summary
 from misclass.papers.variants import variant_name
 from misclass.tracking.executions import ExecutionRun, track_execution
 from misclass.tracking.runs import Run, Tracked, Tracker

@@ -58,7 +58,7 @@ class Sweep(Options):
     """
 
     readings: list[Grid] = Field(min_length=1)
-    experiments: list[Grid] = []
+    experiments: list[Grid] = Field([])
 
 
 SettingsT = TypeVar("SettingsT", bound=StudySection)

@@ -1,7 +1,9 @@
-"""What a study comes to under one reading of its paper."""
+"""What a study comes to: under one reading of its paper, and in all."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -40,3 +42,27 @@ class Outcome:
     def mean_ranks(self) -> pd.Series:
         """Each method's mean rank, from the best, in the contests in which all took part."""
         return self.losses.dropna().rank(axis=1).mean().sort_values(kind="stable")
+
+
+class Summary(NamedTuple):
+    """A study's main figures, for the terminal and for DVC's metrics.
+
+    Attributes
+    ----------
+    caption : str
+        What the figures are.
+    table : DataFrame
+        A row for each method.
+    legend : str
+        How to read them, for someone who has not seen the report.
+    readings : sequence of Outcome
+        Those of the study's variants, if it has any. The `table` is then that of one of them.
+    verdicts : str
+        What became of the paper's claims, in a sentence or two.
+    """
+
+    caption: str
+    table: pd.DataFrame
+    legend: str = ""
+    readings: Sequence[Outcome] = ()
+    verdicts: str = ""

@@ -7,12 +7,16 @@ and the stages that use them depend on those. Without any, it imports neither pa
 import json
 import uuid
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from misclass._utils.files import sha256, write_bytes
 from misclass.papers.options import StudyRequest
 from misclass.papers.own_names import is_address
 from misclass.papers.sources import data_settings, table_files
 from misclass.papers.variants import variants_of
+
+if TYPE_CHECKING:
+    from misclass.workflows.options import CompareSection
 
 
 def write_hashes(requests: list[StudyRequest], folder: Path) -> None:
@@ -22,7 +26,7 @@ def write_hashes(requests: list[StudyRequest], folder: Path) -> None:
         variants = [variant.request for variant in variants_of(request)]
         tables[request.study] = _tables(variants)
         methods = [method for variant in variants for method in variant.settings.methods or []]
-        write_method_hashes(list(dict.fromkeys(methods)), folder / f"{request.study}-methods.json")
+        _write_json(folder / f"{request.study}-methods.json", _method_hashes(methods))
     _write_json(folder / "tables.json", tables)
 
 
@@ -40,10 +44,21 @@ def _file_hash(path: Path) -> str:
         return sha256(path)
 
 
-def write_method_hashes(methods: list[str] | None, path: Path) -> None:
-    """Write a hash of each of the methods that is named as `module:Name`."""
-    references = filter(is_address, methods or [])
-    _write_json(path, dict(map(_name_and_hash, references)))
+def write_comparison_hashes(section: "CompareSection | None", path: Path) -> None:
+    """Write all that the stage `compare` depends on. A file that is missing is left for that stage to report."""
+    if section is None:
+        _write_json(path, None)
+        return
+    named = [Path(name) for name in (section.table, section.costs) if name]
+    files = [file for source in named for file in [source, *sorted(source.rglob("*"))] if file.is_file()]
+    hashes = {file.as_posix(): _file_hash(file) for file in files}
+    methods = _method_hashes(section.methods or [])
+    _write_json(path, {"settings": section.model_dump(mode="json"), "files": hashes, "methods": methods})
+
+
+def _method_hashes(methods: list[str]) -> dict[str, str]:
+    """Hash each of the methods that is named as `module:Name`."""
+    return dict(map(_name_and_hash, filter(is_address, dict.fromkeys(methods))))
 
 
 def _name_and_hash(reference: str) -> tuple[str, str]:

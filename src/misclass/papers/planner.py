@@ -15,7 +15,7 @@ from misclass.errors import MisclassError
 from misclass.estimators.registry import METHODS
 from misclass.papers.data import Prepared
 from misclass.papers.dataset import StudyDataset
-from misclass.papers.manifest import PURPOSES, DatasetFacts, Manifest, ResultEntry
+from misclass.papers.manifest import PURPOSES, DatasetFacts, Manifest, Matrix, ResultEntry
 from misclass.papers.options import Profile, SettingsT, StudyRequest
 from misclass.papers.own_methods import find_methods, isolate_own_methods, takes_many_classes
 from misclass.runner.units import Task, Unit, Work, cells
@@ -93,7 +93,7 @@ class Planner(ABC, Generic[SettingsT]):
         facts = {name: self._facts(datasets[name], unit) for name, unit in first_units.items()}
 
         results = {purpose: _result_entries(units, purpose) for purpose in PURPOSES}
-        return Manifest(self.request.study, settings, facts, prepared.absent, results)
+        return Manifest(self.request.study, settings, facts, prepared.absent, results, _cost_matrices(units))
 
     def stratified_splits(self, dataset: StudyDataset, repeat: int, n_folds: int) -> list[Split]:
         """Make one repeat's folds."""
@@ -160,3 +160,12 @@ def _result_entries(units: list[Unit], purpose: str) -> list[ResultEntry]:
     for (dataset, method, setting), entries in cells(units, purpose).items():
         result_entries += [ResultEntry(dataset, method, setting, entry.unit.repeat, entry.key) for entry in entries]
     return result_entries
+
+
+def _cost_matrices(units: list[Unit]) -> dict[str, dict[str, list[Matrix]]]:
+    matrices: dict[str, dict[str, list[Matrix]]] = {}
+    for (dataset, _, setting), entries in cells(units).items():
+        if setting not in matrices.setdefault(dataset, {}):
+            tables = [task.costs.to_array(unit.data.classes, unit.data.X) for unit, task, _ in entries]
+            matrices[dataset][setting] = np.concatenate(tables).tolist()
+    return matrices

@@ -1,6 +1,5 @@
-"""What the reports of both studies share: their first and last sections, and their summary."""
+"""What the reports of both studies share: their first and last sections."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -8,7 +7,7 @@ import pandas as pd
 from misclass.errors import counted
 from misclass.papers.claims import DECIMALS, format_figures
 from misclass.papers.manifest import Manifest, Results
-from misclass.papers.outcome import Outcome
+from misclass.papers.outcome import Outcome, Summary
 from misclass.papers.readings import Readings
 from misclass.papers.readings_report import STANDING_TONES, add_readings, closest_reading
 from misclass.papers.variants import variant_name
@@ -25,30 +24,6 @@ _TWO_CLASS_RATES = {
     "auc": "AUC",
     "iba": "IBA",
 }
-
-
-class Summary(NamedTuple):
-    """A study's main figures, for the terminal and for DVC's metrics.
-
-    Attributes
-    ----------
-    caption : str
-        What the figures are.
-    table : DataFrame
-        A row for each method.
-    legend : str
-        How to read them, for someone who has not seen the report.
-    readings : sequence of Outcome
-        Those of the study's variants, if it has any. The `table` is then that of one of them.
-    verdicts : str
-        What became of the paper's claims, in a sentence or two.
-    """
-
-    caption: str
-    table: pd.DataFrame
-    legend: str = ""
-    readings: Sequence[Outcome] = ()
-    verdicts: str = ""
 
 
 class Report(NamedTuple):
@@ -165,9 +140,8 @@ def _add_claims(page: Page, outcome: Outcome) -> None:
     )
     page.heading("The paper's claims")
     if outcome.manifest.varied:
-        page.text(
-            f"From here on the report is of one reading, unless it says otherwise: {variant_name(outcome.manifest.varied)}."
-        )
+        name = variant_name(outcome.manifest.varied)
+        page.text(f"From here on the report is of one reading, unless it says otherwise: {name}.")
     page.table("claims", table, caption, shown=shown_claims(table), tones=_VERDICT_TONES)
 
 

@@ -9,8 +9,8 @@ from misclass.papers.evaluation import evaluate, require_replaceable
 from misclass.papers.manifest import Manifest
 from misclass.papers.mlflow_runs import log_report
 from misclass.papers.options import StudyRequest
+from misclass.papers.outcome import Summary
 from misclass.papers.registry.plans import planner_for
-from misclass.papers.report import Summary
 from misclass.papers.training import train_and_track
 from misclass.papers.variants import variants_of
 from misclass.runner.scheduler import Spread

@@ -15,8 +15,8 @@ ADACOST_FIRST = {"adac1": 0.4, "adac2": 0.3, "adac3": 0.5, "csb1": 0.6, "csb2": 
 # How strongly a rule's scores follow C_N. Any other is as steady as the steadiest.
 ADAC1_STEADIEST = {"adac1": 0.1, "adac2": 0.3, "adac3": 0.2}
 ADAC1_WILDEST = {"adac1": 0.3, "adac2": -0.2, "adac3": -0.1}
-N_SEVERE_CLAIMS = 8
-N_LOW_CLAIMS = 7
+N_SEVERE_CLAIMS = 10
+N_LOW_CLAIMS = 8
 
 
 def made_up_group(name, best_scores, best_cost=0.7, sensitivities=ADAC1_STEADIEST, costs=(0.3, 0.7, 1.0)):
@@ -90,7 +90,7 @@ def test_a_missing_group_or_rule_leaves_its_claims_untested():
         (made_up_group("low", {"adac1": 0.7, "adac2": 0.8}), "hardly differ", "This run lacks adac3."),
         (made_up_group("low", ADAC_LEVEL, costs=[0.7]), "Low imbalance: AdaC1", "two values of C_N"),
         (made_up_group("low", ADAC_LEVEL, costs=[0.1, 0.2]), "Low imbalance: the best C_N", "a C_N from 0.6 to 0.8"),
-        (made_up_group("severe", ADAC_LEVEL, costs=[1.0]), "AdaC2 leads", "a C_N below 1"),
+        (made_up_group("severe", ADAC_LEVEL, costs=[1.0]), "in TPR the order", "a C_N below 1"),
     ],
 )
 def test_an_untested_claim_says_what_it_lacks(group, words, reason):

@@ -13,7 +13,7 @@ def test_a_miss_of_the_rare_class_costs_1_and_a_false_alarm_costs_c_n():
 
 
 def test_the_papers_six_rules_get_the_studys_trees():
-    trees = {"tree": "c45", "max_depth": 2, "resample": False}
+    trees = {"tree": "c45", "max_depth": 2, "resample": False, "start": "costs", "vote": "min-cost"}
     [unit] = planned("boosting", datasets=["hepatitis"], repeats=1, rounds=7, **trees)
 
     assert {task.method for task in unit.work.tasks} == {"adacost", "csb1", "csb2", "adac1", "adac2", "adac3"}

@@ -25,7 +25,7 @@ DATASETS = {
 }
 COST_TYPES = {"two-class": ["c"], "multi-class": ["a", "b", "c"], "kdd99": ["real"]}
 DIVERSITY = pd.DataFrame({"group": ["two-class", "multi-class"], "q": [0.8, 0.5]})
-N_CLAIMS = 20
+N_CLAIMS = 28
 
 
 def agreeing_ratios():
@@ -76,16 +76,32 @@ def test_the_claims_fail_on_the_opposite_results():
     ratios = agreeing_ratios()
     opposite = changed(ratios.assign(ratio=2 - ratios.ratio, effect=-ratios.effect), "dataset == 'kdd99'", effect=-1)
     claims = judge_all(opposite, DIVERSITY.assign(q=[0.5, 0.8]), curve_scale=0.3)
-    assert list(verdicts(claims).values()) == ["fails"] * N_CLAIMS
+    assert [text for text, verdict in verdicts(claims).items() if verdict != "fails"] == [
+        "KDD-99: over-sampling, threshold-moving and the ensembles are not harmful"  # here they are effective
+    ]
+
+
+def test_harm_on_kdd99_is_judged_apart_from_the_lack_of_any_gain():
+    claims = judge_all(changed(agreeing_ratios(), "dataset == 'kdd99' and method != 'bp'", effect=1))
+    assert [verdict for text, verdict in verdicts(claims).items() if "KDD-99" in text] == ["holds", "holds", "fails"]
+
+
+def test_sampling_that_is_seldom_harmful_fails_that_claim_however_ineffective_it_is():
+    ratios = changed(agreeing_ratios(), "group == 'multi-class'", effect=0)
+    claims = judge_all(changed(ratios, "dataset == 'glass' and setting == 'a'", effect=1))
+
+    assert finding_of(claims, "usually not effective").verdict == "holds"
+    assert tally(finding_of(claims, "often harmful")) == ("fails", 0, 3)
 
 
 def test_a_tie_passes_no_check_but_those_that_claim_no_effect():
     claims = judge_all(agreeing_ratios().assign(ratio=1.0, effect=0), DIVERSITY.assign(q=0.5), curve_scale=0.25)
 
     assert {claim.text: claim.finding.n_passed for claim in claims if claim.finding.n_passed} == {
-        "Two classes: soft-ensemble is effective on most sets and rarely harmful": 1,
-        "Many classes: sampling is usually not effective, and often harmful": 3,
-        "KDD-99: no method is effective; only under-sampling and SMOTE are harmful": 4,
+        "Two classes: soft-ensemble is rarely harmful": 1,
+        "Many classes: sampling is usually not effective": 3,
+        "KDD-99: no method is effective": 6,
+        "KDD-99: over-sampling, threshold-moving and the ensembles are not harmful": 4,
     }
 
 
@@ -98,13 +114,13 @@ def test_figures_that_are_printed_alike_are_a_tie():
 
 
 @pytest.mark.parametrize(
-    ("over", "smote", "under", "verdict"),
-    [(0.7, 0.8, 0.9, "holds"), (0.7, 0.9, 0.8, "partly"), (0.9, 0.8, 0.7, "fails")],
+    ("over", "smote", "under", "expected"),
+    [(0.7, 0.8, 0.9, ["holds", "holds"]), (0.7, 0.9, 0.8, ["holds", "fails"]), (0.9, 0.8, 0.7, ["fails", "fails"])],
 )
-def test_the_samplers_must_come_in_the_papers_order(over, smote, under, verdict):
+def test_the_samplers_must_come_in_the_papers_order(over, smote, under, expected):
     ratios = agreeing_ratios()
     ratios["ratio"] = ratios.method.map({"over-sampling": over, "smote": smote, "under-sampling": under}).fillna(1)
-    assert finding_of(judge_all(ratios), "beats SMOTE").verdict == verdict
+    assert [finding_of(judge_all(ratios), words).verdict for words in ("beats SMOTE", "SMOTE beats")] == expected
 
 
 def test_threshold_moving_need_not_be_the_least_often_harmful():
@@ -143,15 +159,18 @@ def test_without_a_method_only_the_claims_that_leave_it_out_are_tested():
 
     assert [claim.text for claim in claims if claim.finding.evidence != "This run lacks smote."] == [
         "Two classes: threshold-moving is effective on every set",
-        "Two classes: soft-ensemble is effective on most sets and rarely harmful",
+        "Two classes: soft-ensemble is effective on most sets",
+        "Two classes: soft-ensemble is rarely harmful",
+        "Many classes: threshold-moving is sometimes effective",
         "Many classes: soft-ensemble is almost always effective",
+        "KDD-99: over-sampling, threshold-moving and the ensembles are not harmful",
         "The components are more diverse (lower Q) with many classes",
     ]
 
 
 def test_with_one_repeat_nothing_is_said_to_be_effective_or_harmful():
     for claim in judge_all(agreeing_ratios(), repeats=1):
-        needs_t_test = "is effective" in claim.text or "harmful" in claim.text or "always effective" in claim.text
+        needs_t_test = "effective" in claim.text.replace("effective range", "") or "harmful" in claim.text
         assert claim.finding.verdict == ("not tested" if needs_t_test else "holds")
         assert ("two repeats" in claim.finding.evidence) == needs_t_test
 
@@ -168,7 +187,7 @@ def test_only_the_claims_on_a_missing_group_go_untested():
         ("group != 'multi-class'", "harder than two", "This run lacks a multi-class set."),
         ("not dataset.str.endswith('thyroid')", "the others are harmful", "This run lacks euthyroid and hypothyroid."),
         ("dataset != 'glass'", "grow in number", "It needs at least 4 multi-class sets, and this run has 3."),
-        ("setting == 'c'", "the easiest", "It needs at least two cost types, and this run has only c."),
+        ("setting == 'c'", "c is harder", "It needs the cost types b and c."),
     ],
 )
 def test_an_untested_claim_says_what_it_lacks(kept_rows, words, reason):

@@ -60,7 +60,7 @@ class _Booster(CostClassifier):
     def _boost(
         self, rows: Rows, positive: int, rule: str, negative_cost: float, seed: int, negative_start: float = 1.0
     ) -> tuple[WeightedVote, str]:
-        """Give the ensemble, and why it stopped. The negative rows' first weights are multiplied by `negative_start`."""
+        """Give the ensemble, and why it stopped. `negative_start` multiplies the negative rows' first weights."""
         is_positive = (rows.y == positive).astype(np.uint8)
         learner = self._weak_learner(rows, is_positive, seed)
         rule_terms = compute_terms(rule, negative_cost)

@@ -16,7 +16,7 @@ from misclass.papers.dataset import StudyDataset
 from misclass.papers.options import Profile
 from misclass.papers.planner import Planner, first_model_only, methods_of_family, two_class_costs
 from misclass.papers.zhou_liu.options import NetworkStudy
-from misclass.papers.zhou_liu.random_costs import costs_of_repeat
+from misclass.papers.zhou_liu.random_costs import random_costs
 from misclass.runner.units import Task, Unit
 from misclass.stats.curves import miss_cost
 
@@ -106,7 +106,8 @@ class NetworkPlanner(Planner[NetworkStudy]):
         cost_types = ["c"] if len(classes) == 2 else dict.fromkeys(self.settings.cost_types)
         cost_settings = []
         for cost_type in cost_types:
-            drawn = costs_of_repeat(self.request.seed, dataset.name, repeat, cost_type, len(classes))
+            rng = generator(self.request.seed, dataset.name, repeat, cost_type)
+            drawn = random_costs(cost_type, len(classes), rng)
             params = pairwise or {"class_costs": dict(zip(classes, drawn.class_costs.tolist(), strict=True))}
             cost_settings.append(_CostSetting(cost_type, CostMatrix(drawn.matrix, classes), params))
         return cost_settings

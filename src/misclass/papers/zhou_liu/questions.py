@@ -9,7 +9,6 @@ import pandas as pd
 from misclass._utils.arrays import Array
 from misclass.papers.contrasts import TEST_IN_WORDS, Contrast, shown_contrasts, total_costs
 from misclass.papers.manifest import ResultEntry, Results
-from misclass.papers.zhou_liu.random_costs import costs_of_repeat
 from misclass.reports.page import Page
 
 _NETWORKS_PER_BAG = 3
@@ -116,12 +115,11 @@ def _costs_of_cases(results: Results) -> Iterator[tuple[str, str, str, float, fl
         entries_of_cell[entry.dataset, entry.method, entry.setting].append(entry)
 
     for (dataset, method, cost_type), entries in entries_of_cell.items():
-        if cost_type == "real" or len(entries) < 2:
+        matrices = manifest.costs.get(dataset, {}).get(cost_type, [])
+        if all(matrix == matrices[0] for matrix in matrices):
             continue
         facts = manifest.datasets[dataset]
-        seed, n_classes = manifest.settings["seed"], facts["classes"]
-        matrices = [costs_of_repeat(seed, dataset, entry.repeat, cost_type, n_classes).matrix for entry in entries]
-        confusions = [_confusion(results, entry, n_classes) for entry in entries]
+        confusions = [_confusion(results, entry, facts["classes"]) for entry in entries]
 
         costs = np.einsum("rij,sij->rs", confusions, matrices)  # of repeat r's answers, at repeat s's costs
         is_own = np.eye(len(entries), dtype=bool)

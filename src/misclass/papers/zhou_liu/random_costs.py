@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from misclass._utils.arrays import Array
-from misclass._utils.seeds import generator
 from misclass.errors import require_count, require_known
 
 _HIGHEST_COST = 10
@@ -53,11 +52,6 @@ def random_costs(cost_type: str, n_classes: int, rng: np.random.Generator) -> Ra
     require_known("cost type", [cost_type], draw_of_type)
     require_count("The number of classes", n_classes, 2)
     return draw_of_type[cost_type](n_classes, rng)
-
-
-def costs_of_repeat(seed: int, dataset: str, repeat: int, cost_type: str, n_classes: int) -> RandomCosts:
-    """Draw the costs that the study has in one repeat on a data set."""
-    return random_costs(cost_type, n_classes, generator(seed, dataset, repeat, cost_type))
 
 
 def _one_dear_answer(n_classes: int, rng: np.random.Generator) -> RandomCosts:
