@@ -63,7 +63,7 @@ def open_report(wording: Wording, outcome: Outcome, outcomes_of_readings: list[O
     caption = f"{wording.caption}, with {variant_name(manifest.varied)}" if readings else wording.caption
 
     verdicts = _add_tally(page, outcome, readings)
-    _add_ranking(page, outcome, wording)
+    _add_ranking(page, outcomes_of_readings or [outcome], wording)
     _add_scope(page, manifest)
     page.contents()
 
@@ -101,14 +101,15 @@ def _add_tally(page: Page, outcome: Outcome, readings: Readings | None) -> str:
     return f"{opening}: {format_figures(pd.Series(shown_tally), 'd')}. {closest}".strip()
 
 
-def _add_ranking(page: Page, outcome: Outcome, wording: Wording) -> None:
-    mean_ranks = outcome.mean_ranks
-    ranking = outcome.table.reindex(mean_ranks.index).rename_axis("method")
+def _add_ranking(page: Page, outcomes: list[Outcome], wording: Wording) -> None:
+    mean_ranks = pd.concat([outcome.mean_ranks for outcome in outcomes], axis=1).mean(axis=1).sort_values(kind="stable")
+    figures = pd.concat([outcome.table for outcome in outcomes]).groupby(level=0).mean()
+    ranking = figures.reindex(mean_ranks.index).rename_axis("method")
     ranking.insert(0, "mean_rank", mean_ranks)
 
     shown = ranking.assign(mean_rank=mean_ranks.map("{:.2f}".format, na_action="ignore"))
     shown = shown.rename(columns={"mean_rank": "mean rank", **wording.column_titles})
-    under = f", with {variant_name(outcome.manifest.varied)}" if outcome.manifest.varied else ""
+    under = ", averaged over the readings" if len(outcomes) > 1 else ""
     caption = f"The methods from the best, by {wording.ranked_by}{under}. {wording.legend}"
     page.table("ranking", ranking.reset_index(), caption, shown=shown.reset_index())
 

@@ -19,7 +19,7 @@ def test_the_inner_folds_lie_within_their_outer_folds_training_rows():
 
 
 def test_each_fold_is_scored_at_the_cost_that_its_inner_folds_chose(tmp_path):
-    study = misclass.study("boosting", "yeast", "adac2", tuning_folds=2, jobs=1, out=tmp_path / "out", **SMALL)
+    study = misclass.study("boosting", "yeast", "csb2", tuning_folds=2, jobs=1, out=tmp_path / "out", **SMALL)
     inner = Results(tmp_path / "out/results").tuning_scores
     outer = study.scores.set_index(["fold", "setting"]).g_mean
 

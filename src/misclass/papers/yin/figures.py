@@ -9,7 +9,7 @@ from misclass.papers.yin.analysis import MAPPED_MEASURES, OPTIMAL, ImbalanceGrou
 from misclass.reports.style import apply_style, label, panels, series_style, shared_legend
 
 # The area of a mark, in square points, where C_N is 0 and where it is 1. Labels would cover each other.
-_MARK_AREAS = (4, 55)
+_MARK_AREAS = (9, 75)
 # More would run into each other in a narrow window.
 _MAP_TICKS = 5
 
