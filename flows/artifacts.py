@@ -16,7 +16,7 @@ from flows import OUTPUTS
 from misclass._utils.files import replace_atomically
 from misclass.runner.progress import log
 from misclass.tracking import MLFLOW_PORT
-from misclass.tracking.links import escape_markdown, plan_link, report_link, runs_link
+from misclass.tracking.links import escape_markdown, report_link, runs_link, view_link
 from misclass.tracking.servers import HOST
 from misclass.tracking.store import URI_VARIABLE, server_at
 
@@ -106,7 +106,7 @@ def _links_to_runs(tracked: "Tracked") -> list[str]:
         link = runs_link(ui_address, tracked.execution_experiment, tracked.execution)
         paragraphs.append(f"[This execution in MLflow]({link})")
     if tracked.plan:
-        paragraphs.append(f"[The table of its runs]({plan_link(ui_address, tracked.experiment, tracked.plan)})")
+        paragraphs.append(f"[The table of its runs]({view_link(ui_address, tracked.experiment, tracked.plan)})")
     first_runs = [
         f"- [{escape_markdown(name)}]({runs_link(ui_address, tracked.experiment, run_id)})"
         for name, run_id in islice(tracked.run_ids.items(), _MOST_RUN_LINKS)

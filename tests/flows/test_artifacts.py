@@ -1,8 +1,6 @@
-import importlib
 import os
 from pathlib import Path
 from unittest import mock
-from urllib.parse import unquote
 
 import pandas as pd
 import pytest
@@ -11,12 +9,10 @@ from misclass.tracking.runs import Tracked
 
 
 @pytest.fixture
-def artifacts():
-    """Importing the flows sets Prefect's variables, which must not reach the other tests' processes."""
-    with mock.patch.dict(os.environ):
-        module = importlib.import_module("flows.artifacts")
-        with mock.patch.multiple(module, create_markdown_artifact=mock.DEFAULT, create_link_artifact=mock.DEFAULT):
-            yield module
+def artifacts(import_flows):
+    module = import_flows("artifacts")
+    with mock.patch.multiple(module, create_markdown_artifact=mock.DEFAULT, create_link_artifact=mock.DEFAULT):
+        yield module
 
 
 def shown_markdown(artifacts, *arguments, **options):
@@ -44,7 +40,7 @@ def test_links_lead_to_the_tracking_server_without_its_password(artifacts):
     os.environ["MLFLOW_TRACKING_URI"] = "http://ann:secret@127.0.0.1:5055/"
     markdown = shown_markdown(artifacts, "Runs", None, Tracked("3", {"bp": "abc"}, "def", "4", "f00"), report=Path("a"))
     assert "(http://127.0.0.1:5055/#/experiments/4/runs/def/artifacts/report.html?" in markdown
-    assert "searchFilter=tags.`misclass.plans` LIKE '%f00%'" in unquote(markdown)
+    assert "/3/runs?workflowType=machine_learning&viewStateShareKey=f00)" in markdown
     assert "- [bp](http://127.0.0.1:5055/#/experiments/3/runs/abc?workflowType=machine_learning)" in markdown
     assert "secret" not in markdown
 

@@ -1,7 +1,4 @@
-import importlib
 import logging
-import os
-from unittest import mock
 
 import pytest
 
@@ -9,10 +6,8 @@ from misclass import MisclassError
 
 
 @pytest.fixture
-def common():
-    """Importing the flows sets Prefect's variables, which must not reach the other tests' processes."""
-    with mock.patch.dict(os.environ):
-        yield importlib.import_module("flows.common")
+def common(import_flows):
+    return import_flows("common")
 
 
 @pytest.mark.parametrize(("error", "keeps_traceback"), [(MisclassError("A typo."), False), (KeyError("a bug"), True)])

@@ -1,11 +1,16 @@
+import json
+import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from misclass import MisclassError
 from misclass.tracking.executions import track_execution
+from misclass.tracking.links import plan_filter
 from misclass.tracking.runs import Run
-from tests.helpers import mlflow_runs
+from misclass.tracking.store import TrackingError
+from tests.helpers import eventually, mlflow_runs, started
 
 
 @pytest.mark.parametrize(
@@ -20,6 +25,54 @@ def test_an_executions_run_ends_as_its_work_does(store, error, status, message):
         raise error
     [run] = mlflow_runs("executions")
     assert (run.info.status, run.data.tags.get("misclass.error")) == (status, message)
+
+
+AT_WORK = """
+import pathlib, time
+from misclass.tracking.executions import track_execution
+with track_execution("trials"):
+    pathlib.Path("started").touch()
+    time.sleep(600)
+"""
+
+
+def statuses_after_another_execution():
+    with track_execution("others"):
+        pass
+    return [run.info.status for run in mlflow_runs("executions") if run.data.tags["misclass.kind"] == "trials"]
+
+
+@pytest.mark.system
+def test_the_next_command_ends_an_execution_once_its_process_is_killed(store):
+    with started(sys.executable, "-c", AT_WORK) as process:
+        eventually(Path("started").exists)
+        assert statuses_after_another_execution() == ["RUNNING"]
+        process.kill()
+        process.wait()
+    assert statuses_after_another_execution() == ["KILLED"]
+    assert not list(Path("mlruns/mlflow.running").iterdir())
+
+
+def test_the_next_command_ends_an_execution_that_lost_mlflow(store, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(type(store.client), "set_terminated", lambda *_: Path("no such store").read_bytes())
+        with pytest.raises(TrackingError), track_execution("trials"):
+            pass
+    assert statuses_after_another_execution() == ["KILLED"]
+
+
+def test_an_execution_on_another_machine_is_left_alone(store):
+    store.client.create_run(store.experiment("executions"), tags={"misclass.kind": "trials"})
+    assert statuses_after_another_execution() == ["RUNNING"]
+
+
+def test_the_table_of_an_executions_runs_leads_with_the_cost_per_row(store):
+    with track_execution("trials") as execution:
+        execution.plan("abc", 1)
+    [run] = mlflow_runs("executions")
+    assert "viewStateShareKey=abc" in run.data.tags["mlflow.note.content"]
+    view = json.loads(store.client.get_experiment_by_name("trials").tags["mlflow.sharedViewState.abc"])
+    assert (view["searchFilter"], view["selectedColumns"][0]) == (plan_filter("abc"), "metrics.`cost_per_row`")
 
 
 def test_a_later_report_joins_the_training_once_and_the_wait_is_no_part_of_the_duration(store, monkeypatch):

@@ -7,18 +7,24 @@ import pytest
 
 from misclass import CostMatrix
 from misclass.data.dataset import Dataset
+from misclass.tracking.executions import track_execution
 from misclass.tracking.flow_run import FlowRun, enter_flow_run
 from misclass.tracking.lineage import cost_parameters, dataset_input, origin_tags
-from tests.helpers import COSTS, payments, run
+from tests.helpers import COSTS, mlflow_runs, payments, run
 
 
-def test_the_commit_is_the_working_folders_and_its_remote_has_no_login():
-    assert not [tag for tag in origin_tags() if "git" in tag]
-    Path("costs.csv").write_text("1")
+def commit(*files):
+    for file in files:
+        Path(file).write_text("1")
     run("git", "init", "--quiet", "--initial-branch", "trial")
     run("git", "remote", "add", "origin", "https://ann:secret@example.invalid/risk.git")
     run("git", "add", ".")
     run("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "-m", "Start")
+
+
+def test_the_commit_is_the_working_folders_and_its_remote_has_no_login():
+    assert not [tag for tag in origin_tags() if "git" in tag]
+    commit("costs.csv")
 
     tags = origin_tags()
     assert tags["mlflow.user"] == getpass.getuser()
@@ -27,6 +33,19 @@ def test_the_commit_is_the_working_folders_and_its_remote_has_no_login():
     assert (tags["mlflow.source.git.branch"], tags["mlflow.source.git.dirty"]) == ("trial", "false")
     Path("costs.csv").write_text("2")
     assert origin_tags()["mlflow.source.git.dirty"] == "true"
+
+
+def test_an_execution_names_the_edited_files_where_the_ui_shows_it(store):
+    commit("my costs é.csv", "dvc.lock")
+    Path("dvc.lock").write_text("2")
+    assert "misclass.edited_files" not in origin_tags()
+
+    Path("my costs é.csv").write_text("2")
+    with track_execution("trials"):
+        pass
+    [execution] = mlflow_runs("executions")
+    assert execution.data.tags["misclass.edited_files"] == "my costs é.csv"
+    assert "Run from edited files" in execution.data.tags["mlflow.note.content"]
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,8 @@ def test_each_model_has_its_runs_name_and_only_one_that_is_to_be_deployed_has_it
     assert len(list(Path("mlruns").rglob("*.whl"))) == 1
 
     folder = store.download(logged(tracker, model), Path("copy"))
-    *pins, wheel_path = (folder / "requirements.txt").read_text().splitlines()
+    pins = (folder / "requirements.txt").read_text().splitlines()
+    wheel_path = wheel().path
     assert f"numpy=={metadata.version('numpy')}" in pins
     with zipfile.ZipFile(folder / wheel_path) as archive:
         for name in ("misclass/tracking/loader.py", "misclass/__init__.pyi", "misclass/datasets/catalogue.yaml"):
@@ -41,6 +42,34 @@ def test_each_model_has_its_runs_name_and_only_one_that_is_to_be_deployed_has_it
 
     (folder / wheel_path).write_text("Loading must not open it.")
     assert load(folder).costs_ == model.costs_
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("installer", ["pip", "uv"])
+def test_an_installer_finds_a_models_wheel_from_another_folder(installer):
+    """As in the image of `mlflow models build-docker`. The other libraries are left out, since they need an index."""
+    save(light("constant", COSTS).fit(*payments()), "model")
+    declare_environment(Path("model"))
+    requirements = Path("model/requirements.txt")
+    requirements.write_text(requirements.read_text().splitlines()[-1])
+
+    install = ["pip", "install", "--no-compile"] if installer == "pip" else ["uv", "pip", "install", "--no-cache"]
+    run(sys.executable, "-m", *install, "--no-index", "--target", "installed", "-r", requirements.absolute())
+    assert Path("installed/misclass/tracking/loader.py").exists()
+
+
+@pytest.mark.parametrize("labels", [{"legit": "legit", "fraud": "fraud"}, {"legit": 0, "fraud": 1}])
+def test_a_models_schema_has_its_answers_columns_and_enforces_nothing_on_its_rows(store, labels):
+    import mlflow
+
+    X, y = payments()
+    model = light("min-risk-logistic", effort="low").fit(X, y.map(labels))
+    served = mlflow.pyfunc.load_model(store.download(logged(Tracker(store, "trials"), model), Path("copy")))
+
+    answers = served.predict(X.rename(columns=str.upper))
+    outputs = served.metadata.get_output_schema()
+    assert outputs.input_names() == list(answers)
+    assert outputs.input_types() == mlflow.models.infer_signature(answers).inputs.input_types()
 
 
 def test_the_declared_libraries_are_those_that_the_loader_can_import():
@@ -81,6 +110,8 @@ def test_mlflow_scores_a_model_in_a_new_environment_built_from_what_it_declares(
     options = ["--env-manager", "uv", "--content-type", "csv", "--input-path", "rows.csv", "--output-path", "out.json"]
     printed = run("mlflow", "models", "predict", "--model-uri", folder, *options)
 
-    assert re.search(rf"\+ misclass==.*{wheel().path}", printed), "uv did not install the model's wheel"
+    assert re.search(rf"\+ misclass==.*\+{Path(wheel().path).parent.name}", printed), (
+        "uv did not install the model's wheel"
+    )
     answers = pd.read_json(io.StringIO(Path("out.json").read_text())).predictions
     assert [answer["prediction"] for answer in answers] == list(model.predict(X))

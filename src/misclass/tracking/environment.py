@@ -17,6 +17,7 @@ from typing import NamedTuple
 import yaml
 
 from misclass import __version__
+from misclass._utils.hashes import digest
 
 # What the loader can import, apart from the optional torch. A test holds this list to the imports.
 SERVING_LIBRARIES = (
@@ -41,13 +42,13 @@ SERVING_LIBRARIES = (
 )
 _PACKAGE = Path(__file__).parents[1]
 _SOURCE_SUFFIXES = (".py", ".pyi", ".yaml", ".html", ".typed")
-_DIST_INFO = f"misclass-{__version__}.dist-info"
 
 
 class Wheel(NamedTuple):
     """A wheel, and its path in a model's folder.
 
-    The path has a hash of the content, since MLflow reuses an environment whose requirements read the same.
+    Its folder and its version have a hash of the code, since MLflow reuses an environment whose requirements read the
+    same. Such a local version also outranks any package of the same name and version in an index.
     """
 
     path: str
@@ -64,12 +65,14 @@ def wheel() -> Wheel:
     """Pack the package as it is installed. The same code gives the same bytes."""
     sources = sorted(path for path in _PACKAGE.rglob("[!.]*") if path.suffix in _SOURCE_SUFFIXES)
     files = {path.relative_to(_PACKAGE.parent).as_posix(): path.read_bytes() for path in sources}
-    files[f"{_DIST_INFO}/METADATA"] = f"Metadata-Version: 2.1\nName: misclass\nVersion: {__version__}\n".encode()
-    files[f"{_DIST_INFO}/WHEEL"] = (
-        b"Wheel-Version: 1.0\nGenerator: misclass\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-    )
+    code_hash = digest({name: _record_hash(content) for name, content in files.items()})[:12]
+    version = f"{__version__}+{code_hash}"
+    dist_info = f"misclass-{version}.dist-info"
+
+    files[f"{dist_info}/METADATA"] = f"Metadata-Version: 2.1\nName: misclass\nVersion: {version}\n".encode()
+    files[f"{dist_info}/WHEEL"] = b"Wheel-Version: 1.0\nGenerator: misclass\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
     records = [f"{name},sha256={_record_hash(content)},{len(content)}\n" for name, content in files.items()]
-    files[f"{_DIST_INFO}/RECORD"] = "".join([*records, f"{_DIST_INFO}/RECORD,,\n"]).encode()
+    files[f"{dist_info}/RECORD"] = "".join([*records, f"{dist_info}/RECORD,,\n"]).encode()
 
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -77,8 +80,7 @@ def wheel() -> Wheel:
             entry = zipfile.ZipInfo(name)
             entry.external_attr = 0o100644 << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    packed = buffer.getvalue()
-    return Wheel(f"wheels/{hashlib.sha256(packed).hexdigest()[:12]}/misclass-{__version__}-py3-none-any.whl", packed)
+    return Wheel(f"wheels/{code_hash}/misclass-{version}-py3-none-any.whl", buffer.getvalue())
 
 
 def _record_hash(content: bytes) -> str:
@@ -95,15 +97,25 @@ def declare_environment(folder: Path, wheel_url: str | None = None) -> None:
     wheel_url : str, optional
         Where an installer finds the `wheel`. Without it, the folder gets a copy.
     """
-    if wheel_url is None:
-        wheel().write(folder)
-
     libraries = sorted({*SERVING_LIBRARIES, *_foreign_libraries(folder)})
-    requirements = [*map(_pin, libraries), wheel_url or wheel().path]
+    requirements = [*map(_pin, libraries), wheel_url or _add_wheel(folder)]
     (folder / "requirements.txt").write_text("".join(f"{line}\n" for line in requirements))
 
     for name, text in _yaml_files((folder / "MLmodel").read_text(), tuple(requirements)).items():
         (folder / name).write_text(text)
+
+
+def _add_wheel(folder: Path) -> str:
+    """Copy the wheel into a model's folder, and give the requirement that installs it from any working folder.
+
+    An installer looks for a wheel's path in the working folder, but for `-r` and `--find-links` beside their file.
+    The file of its own makes an install fail if the wheels are missing, where it would otherwise turn to an index.
+    """
+    wheel().write(folder)
+    wheels_folder = Path(wheel().path).parent
+    requirements_file = wheels_folder.with_suffix(".txt")
+    (folder / requirements_file).write_text(f"--find-links {wheels_folder.name}\nmisclass=={__version__}\n")
+    return f"-r {requirements_file.as_posix()}"
 
 
 @cache

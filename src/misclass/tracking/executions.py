@@ -6,15 +6,18 @@ These runs have an experiment of their own, since a cell's run is shared by all 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from misclass._utils.quoted_cells import without_cells
+from misclass.tracking.claims import Claim, abandoned_runs
 from misclass.tracking.flow_run import current_flow_run
-from misclass.tracking.lineage import COMMAND_TAG, LONGEST_TAG
-from misclass.tracking.links import PLANS_TAG, SAME_UI, escape_markdown, plan_link, report_link, runs_link
+from misclass.tracking.lineage import COMMAND_TAG, LONGEST_TAG, describe_edits
+from misclass.tracking.links import PLANS_TAG, SAME_UI, escape_markdown, report_link, runs_link, view_link
 from misclass.tracking.passwords import without_passwords
 from misclass.tracking.runs import Run, Tracked, Tracker, milliseconds
 from misclass.tracking.store import EXECUTIONS, TrackingError, TrackingStore
+from misclass.tracking.views import save_views
 
 if TYPE_CHECKING:
     from mlflow.entities import DatasetInput
@@ -27,6 +30,8 @@ NOTE_TAG = "mlflow.note.content"  # the UI's "Description"
 _AWAITS_TAG = "misclass.awaits_report"
 _REPORT_LINE = "- [Report of "
 _MOST_REPORT_LINES = 10
+_IS_LOGGED = "_misclass_is_logged"  # set on an error with which an execution has ended
+_ABANDONED = "Its process was killed, or lost MLflow. A later command found it so, and could not tell how long it ran."
 
 
 class ExecutionRun:
@@ -43,8 +48,6 @@ class ExecutionRun:
     ----------
     store : TrackingStore
         Where it all goes.
-    cells : Tracker
-        Of the cells' experiment.
     name : str
         What the UI calls the run.
     tracked : Tracked
@@ -52,15 +55,20 @@ class ExecutionRun:
     """
 
     run_id: str
+    _claim: Claim
 
     def __init__(self, kind: str, subject: str = "") -> None:
         self.store = TrackingStore()
-        self.cells = Tracker(self.store, kind)
-        self._own = Tracker(self.store, EXECUTIONS, self.cells.origin)
+        self._own = Tracker(self.store, EXECUTIONS)
         self._kind = kind
         self._paused_ms = 0  # the wait between training and report, which does not count as duration
         self.name = " ".join(filter(None, [kind, subject, time.strftime("%Y-%m-%d %H:%M:%S")]))
-        self.tracked = Tracked(self.cells.experiment, execution_experiment=self._own.experiment)
+        self.tracked = Tracked(execution_experiment=self._own.experiment)
+
+    @cached_property
+    def cells(self) -> Tracker:
+        """The tracker of the cells' experiment."""
+        return Tracker(self.store, self._kind, self._own.origin)
 
     @property
     def report_link(self) -> str:
@@ -69,10 +77,21 @@ class ExecutionRun:
 
     def start(self, started: float | None = None) -> None:
         """Create the run. `started` is the `time.time()` at which the work began, if that was earlier."""
-        self.run_id = self.tracked.execution = self._own.start(self.name, {KIND_TAG: self._kind}, started).run_id
+        with self.store.session():
+            self._end_abandoned()
+            self.run_id = self.tracked.execution = self._own.start(self.name, {KIND_TAG: self._kind}, started).run_id
+            self._claim = Claim(self.store, self.run_id)
+            self._claim.take()
         # As a run's source, the UI shows only what follows the last slash.
-        self.describe({"command": self.cells.origin.get(COMMAND_TAG)})
+        self.describe({"command": self._own.origin.get(COMMAND_TAG)})
         self._add_flow_run()
+        if edits := describe_edits(self._own.origin):
+            self.note(edits)
+
+    def _end_abandoned(self) -> None:
+        for run in abandoned_runs(self.store, self._own.experiment):
+            self._own.update(run.run_id, tags={ERROR_TAG: _ABANDONED})
+            self.store.client.set_terminated(run.run_id, "KILLED", run.start_time)
 
     def take_over(self, plan: str) -> bool:
         """Carry on the latest execution that trained this plan and `awaits_report`. Says whether there was one."""
@@ -82,6 +101,7 @@ class ExecutionRun:
             if not runs:
                 return False
             self.run_id = self.tracked.execution = runs[0].info.run_id
+            self._claim = Claim(self.store, self.run_id)  # never taken, since the run's status stays FINISHED
             self.tracked.plan = plan
             self._paused_ms = milliseconds(time.time()) - runs[0].info.end_time
             self.store.client.delete_tag(self.run_id, _AWAITS_TAG)
@@ -101,7 +121,8 @@ class ExecutionRun:
         """Record the hash of the execution's plan, and link to the table of the plan's cells."""
         self.tracked.plan = plan
         self._own.update(self.run_id, tags={PLAN_TAG: plan})
-        self._add_link(f"Its runs: {n_cells:,}", plan_link(SAME_UI, self.cells.experiment, plan))
+        save_views(self.store, self.cells.experiment, plan)
+        self._add_link(f"Its runs: {n_cells:,}", view_link(SAME_UI, self.cells.experiment, plan))
 
     def log(
         self, key: str, build: Callable[[], Run], metrics: Mapping[str, float] | None = None, remark: str = ""
@@ -170,13 +191,16 @@ class ExecutionRun:
         """Mark the run as finished, as killed by Ctrl-C, or as failed with this error."""
         status = "FINISHED"
         with self.store.session():
+            self._claim.abandon()  # in case MLflow fails now
             if isinstance(error, Exception):
                 status = "FAILED"
-                message = without_passwords(str(error) or type(error).__name__)
+                [message] = without_cells([without_passwords(str(error) or type(error).__name__)])
                 self._own.update(self.run_id, tags={ERROR_TAG: message[:LONGEST_TAG]})
+                vars(error)[_IS_LOGGED] = True
             elif error is not None:
                 status = "KILLED"
             self.store.client.set_terminated(self.run_id, status, milliseconds(time.time()) - self._paused_ms)
+            self._claim.remove()
 
     def _add_flow_run(self) -> None:
         flow_run = current_flow_run()
@@ -200,6 +224,9 @@ def track_execution(
         Carry on the execution that trained this plan, if it still lacks its report.
     """
     execution = ExecutionRun(kind, subject)
+    if started is None:  # the work is still to come, and must not be done in vain
+        execution.store.require_logged_models()
+    execution.tracked.experiment = execution.cells.experiment
     if trained_plan is None or not execution.take_over(trained_plan):
         execution.start(started)
     try:
@@ -209,6 +236,29 @@ def track_execution(
             execution.end(error)
         raise
     execution.end()
+
+
+def log_failure(kind: str, params: Mapping[str, object], error: Exception, started: float) -> None:
+    """Give an error a failed execution, unless it has ended one already. It raises nothing if MLflow fails too.
+
+    Parameters
+    ----------
+    kind : str
+        What was executed.
+    params : mapping
+        What was asked for.
+    error : Exception
+        What went wrong.
+    started : float
+        The `time.time()` at which the work began.
+    """
+    if _IS_LOGGED in vars(error) or isinstance(error, TrackingError):
+        return
+    with suppress(TrackingError):
+        execution = ExecutionRun(kind)
+        execution.start(started)
+        execution.describe(params)
+        execution.end(error)
 
 
 def _as_text(value: object) -> str:

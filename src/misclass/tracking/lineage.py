@@ -7,10 +7,10 @@ import re
 import shlex
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from misclass import __version__
 from misclass._utils.hashes import digest
@@ -25,10 +25,12 @@ if TYPE_CHECKING:
 VERSION_TAG = "misclass.version"
 COMMAND_TAG = "mlflow.source.name"
 COMMIT_TAG = "mlflow.source.git.commit"
+EDITED_TAG = "misclass.edited_files"  # the UI shows this one, but hides MLflow's own tag `dirty`
 LONGEST_TAG = 5000  # characters that every MLflow server takes
 _LONGEST_DATASET_NAME = 500
 _MOST_COLUMNS_IN_A_SCHEMA = 1000
 _GIT_SECONDS = 20
+_EDITED_FILES_LISTED = 10
 # From the kind of a numpy dtype to MLflow's type. All others are strings.
 _COLUMN_TYPES = {"b": "boolean", "i": "long", "u": "long", "f": "double", "M": "datetime"}
 
@@ -68,13 +70,30 @@ def _git_tags() -> dict[str, str | None]:
     if not commit:
         return {}
     remote = _git("remote", "get-url", "origin")
-    has_changes = bool(_git("status", "--porcelain", "--untracked-files=no"))
+    edited = _edited_files()
     return {
         COMMIT_TAG: commit,
         "mlflow.source.git.branch": _git("branch", "--show-current"),
-        "mlflow.source.git.dirty": str(has_changes).lower(),
+        "mlflow.source.git.dirty": str(bool(edited)).lower(),
+        EDITED_TAG: edited,
         "mlflow.source.git.repoURL": remote and re.sub("//.*@", "//", remote),
     }
+
+
+def _edited_files() -> str:
+    """List the tracked files that differ from the commit. `dvc.lock` is a result: DVC rewrites it after each stage."""
+    changed = (_git("diff", "--name-only", "-z", "HEAD", "--") or "").split("\0")
+    paths = [path for path in changed if path and Path(path).name != "dvc.lock"]
+    if len(paths) > _EDITED_FILES_LISTED:
+        paths[_EDITED_FILES_LISTED:] = [f"and {len(paths) - _EDITED_FILES_LISTED:,} more"]
+    return ", ".join(paths)[:LONGEST_TAG]
+
+
+def describe_edits(origin: Mapping[str, str]) -> str:
+    """Say in a sentence which files differed from the commit in `origin_tags`. It is empty if none did."""
+    if EDITED_TAG not in origin:
+        return ""
+    return f"Run from edited files, so commit {origin[COMMIT_TAG][:7]} alone does not repeat it: {origin[EDITED_TAG]}."
 
 
 def _git(*arguments: str) -> str | None:
@@ -102,8 +121,7 @@ def dataset_input(data: Dataset, file: str | None = None, context: str = "traini
     from mlflow import entities
 
     columns = [
-        {"name": str(name), "type": _COLUMN_TYPES.get(dtype.kind, "string"), "required": False}
-        for name, dtype in data.X.dtypes.items()
+        {"name": str(name), "type": column_type(dtype), "required": False} for name, dtype in data.X.dtypes.items()
     ]
     dataset = entities.Dataset(
         name=data.name[:_LONGEST_DATASET_NAME],
@@ -114,6 +132,11 @@ def dataset_input(data: Dataset, file: str | None = None, context: str = "traini
         profile=json.dumps({"num_rows": len(data.X), "num_elements": int(data.X.size)}),
     )
     return entities.DatasetInput(dataset, [entities.InputTag("mlflow.data.context", context)])
+
+
+def column_type(dtype: Any) -> str:
+    """MLflow's name for the type of a pandas column."""
+    return _COLUMN_TYPES.get(dtype.kind, "string")
 
 
 def cost_parameters(matrices: Sequence[CostMatrix]) -> dict[str, str]:

@@ -2,7 +2,6 @@
 
 import html
 import re
-from urllib.parse import quote
 
 PLANS_TAG = "misclass.plans"  # of a cell's run: the hashes of the plans that it is part of
 SAME_UI = "."  # in place of the UI's address, in a text that the UI itself shows
@@ -17,9 +16,9 @@ def runs_link(ui_address: str, experiment_id: str, run_id: str | None = None) ->
     return f"{page}?{_MODE}"
 
 
-def plan_link(ui_address: str, experiment_id: str, plan: str) -> str:
-    """The run table with only the runs of one plan."""
-    return f"{runs_link(ui_address, experiment_id)}&searchFilter={quote(plan_filter(plan))}"
+def view_link(ui_address: str, experiment_id: str, view: str) -> str:
+    """An experiment's run table in a saved view. A plan's hash names the view of that plan's runs."""
+    return f"{runs_link(ui_address, experiment_id)}&viewStateShareKey={view}"
 
 
 def plan_filter(plan: str) -> str:

@@ -7,12 +7,13 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
 
 from misclass.estimators.base import CostClassifier
 from misclass.persistence.storage import save
 from misclass.tracking.environment import declare_environment, wheel
+from misclass.tracking.signature import declare_signature
 from misclass.tracking.store import TrackingStore
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ class ModelLog:
         with tempfile.TemporaryDirectory() as temporary_folder:
             folder = Path(temporary_folder, "model")
             save(model, folder)
+            declare_signature(folder, model, with_inputs=self._store.registry_is_unity_catalog)
             declare_environment(folder, None if own_wheel else self._shared_wheel)
             self._store.upload(folder, logged.artifact_location)
             self._store.upload(folder, run.artifact_uri, _IN_THE_RUN)
@@ -73,7 +75,7 @@ class ModelLog:
         with tempfile.TemporaryDirectory() as folder:
             wheel().write(Path(folder))
             self._store.upload(Path(folder), location)
-        return f"{url}/{wheel().path}"
+        return f"{url}/{quote(wheel().path)}"
 
     def _url_of(self, location: str) -> str | None:
         if folder := _on_disk(location):

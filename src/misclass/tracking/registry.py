@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from misclass.errors import MisclassError
-from misclass.tracking.links import escape_markdown
-from misclass.tracking.store import TrackingStore
+from misclass.tracking.links import escape_markdown, runs_link
+from misclass.tracking.model_copies import copy_to_registry
+from misclass.tracking.store import REGISTRY_VARIABLE, TrackingStore, is_missing
 
 if TYPE_CHECKING:
     from mlflow.entities.model_registry import ModelVersion
@@ -28,18 +29,24 @@ def require_name(name: str) -> None:
         )
 
 
+def require_registry(store: TrackingStore, name: str) -> None:
+    """Refuse, before any training, a registry that could not take a champion of this name."""
+    if store.registry_uri.partition(":")[0] == "databricks":
+        raise MisclassError(
+            f"{REGISTRY_VARIABLE} names the workspace registry of Databricks, which has no aliases and so no champion. "
+            "Set it to databricks-uc."
+        )
+    if store.registry_is_unity_catalog and name.count(".") != 2:
+        raise MisclassError(f"Unity Catalog cannot register {name!r}. Give a name of the form CATALOG.SCHEMA.MODEL.")
+    if store.registry_is_another_server:
+        TrackingStore(store.registry_uri).require_logged_models()
+    is_registered(store, name)  # which fails if the registry is out of reach
+
+
 def is_registered(store: TrackingStore, name: str) -> bool:
     """Say whether a registered model of this name exists."""
-    from mlflow.exceptions import MlflowException
-
     with store.session():
-        try:
-            store.client.get_registered_model(name)
-        except MlflowException as error:
-            if error.error_code != "RESOURCE_DOES_NOT_EXIST":
-                raise
-            return False
-    return True
+        return not is_missing(store.client.get_registered_model, name)
 
 
 def register(store: TrackingStore, name: str, run_id: str, model_uri: str) -> str:
@@ -67,13 +74,23 @@ def register(store: TrackingStore, name: str, run_id: str, model_uri: str) -> st
         if not is_registered(store, name):
             client.create_registered_model(name)
 
-        versions_of_run = client.search_model_versions(f"name = '{name}' and run_id = '{run_id}'")
-        if versions_of_run:
-            return str(versions_of_run[0].version)
+        for version in list_versions(store, name):
+            if version.run_id == run_id:
+                return str(version.version)
 
-        model_id = model_uri.removeprefix("models:/")
-        new_version = client.create_model_version(name, model_uri, run_id, model_id=model_id)
+        model_id = copy_to_registry(store, model_uri.removeprefix("models:/"))
+        run_link = _link_from_registry(store, run_id)
+        new_version = client.create_model_version(
+            name, f"models:/{model_id}", run_id, None, run_link, model_id=model_id
+        )
         return str(new_version.version)
+
+
+def _link_from_registry(store: TrackingStore, run_id: str) -> str | None:
+    """The run's page, for a registry whose own UI does not have it."""
+    if store.server is None or not store.registry_is_another_server:
+        return None
+    return runs_link(store.server, store.client.get_run(run_id).info.experiment_id, run_id)
 
 
 def describe(store: TrackingStore, name: str, version: str, tags: Mapping[str, object], markdown: str) -> None:
@@ -83,7 +100,7 @@ def describe(store: TrackingStore, name: str, version: str, tags: Mapping[str, o
     """
     with store.session():
         earlier_tags = store.client.get_model_version(name, version).tags
-        if not any(key.startswith(_ORIGIN_PREFIX) for key in earlier_tags):
+        if not any(key.startswith(_tag_key(store, _ORIGIN_PREFIX)) for key in earlier_tags):
             _annotate(store, name, version, _ORIGIN_PREFIX, tags, markdown)
 
 
@@ -99,7 +116,10 @@ def find_champion(store: TrackingStore, name: str) -> "ModelVersion | None":
 def list_versions(store: TrackingStore, name: str) -> "list[ModelVersion]":
     """List the versions of a registered model, the latest first."""
     with store.session():
-        return list(store.client.search_model_versions(f"name = '{name}'", order_by=["version_number DESC"]))
+        versions = store.client.search_model_versions(
+            f"name = '{name}'"
+        )  # Unity Catalog takes no other search or order
+    return sorted(versions, key=lambda version: int(version.version), reverse=True)
 
 
 def record(store: TrackingStore, name: str, version: str, prefix: str, tags: Mapping[str, object], text: str) -> None:
@@ -135,6 +155,7 @@ def _annotate(
     store: TrackingStore, name: str, version: str, prefix: str, tags: Mapping[str, object], markdown: str
 ) -> None:
     client = store.client
+    prefix = _tag_key(store, prefix)
     new_tags = {prefix + key: str(value) for key, value in tags.items() if value is not None}
     with store.session():
         current = client.get_model_version(name, version)
@@ -147,6 +168,16 @@ def _annotate(
         description = current.description or ""
         if markdown not in description:
             client.update_model_version(name, version, f"{description}\n\n{markdown}".strip()[-_LONGEST_DESCRIPTION:])
+
+
+def set_tag(store: TrackingStore, name: str, version: str, key: str, value: str) -> None:
+    """Set one tag of a version."""
+    with store.session():
+        store.client.set_model_version_tag(name, version, _tag_key(store, key), value)
+
+
+def _tag_key(store: TrackingStore, key: str) -> str:
+    return key.replace(".", "_") if store.registry_is_unity_catalog else key  # it refuses a dot
 
 
 def set_champion(store: TrackingStore, name: str, version: str) -> None:

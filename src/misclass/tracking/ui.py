@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from misclass.tracking.links import runs_link
+from misclass.tracking.links import runs_link, view_link
 from misclass.tracking.servers import HOST, run_server
 from misclass.tracking.store import EXECUTIONS, TrackingStore
+from misclass.tracking.views import ALL_RUNS, view_tag
+
+if TYPE_CHECKING:
+    from mlflow.entities import Experiment
 
 
 class RunningUI(NamedTuple):
@@ -40,8 +44,14 @@ def run_ui(port: int) -> Iterator[RunningUI]:
     first = others[0] if others and not has_executions else executions
 
     with _ui_address(store, port) as address:
-        run_tables = {experiment.name: runs_link(address, experiment.experiment_id) for experiment in experiments}
+        run_tables = {experiment.name: _run_table(address, experiment) for experiment in experiments}
         yield RunningUI(address, runs_link(address, first), run_tables)
+
+
+def _run_table(address: str, experiment: "Experiment") -> str:
+    if view_tag(ALL_RUNS) in experiment.tags:
+        return view_link(address, experiment.experiment_id, ALL_RUNS)
+    return runs_link(address, experiment.experiment_id)
 
 
 @contextmanager
