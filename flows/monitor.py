@@ -1,23 +1,26 @@
 """Watching a model in use. `python -m flows.monitor` does it once, and `make up` on a schedule."""
 
+import logging
 import time
 from pathlib import Path
 
 import pandas as pd
 from prefect import flow
+from prefect.states import Completed, State
 
 from flows.artifacts import show
+from flows.charts import add_point_if_new
 from flows.common import report_progress, run_flow
 from flows.compare import compare
 from flows.tasks import as_tasks, threads
 from misclass._utils.options import RunOptions
 from misclass.errors import MisclassError
 from misclass.params import Params
+from misclass.runner.progress import log
 from misclass.tracking.model_addresses import find_version
 from misclass.workflows.champion.folder import challenge_folder
 from misclass.workflows.compare.mlflow_runs import as_challenger
 from misclass.workflows.compare.workflow import run_comparison
-from misclass.workflows.evaluate.history import log_evaluation
 from misclass.workflows.evaluate.inputs import NoNewRowsError
 from misclass.workflows.evaluate.result import Evaluation
 from misclass.workflows.evaluate.workflow import run_evaluation
@@ -39,7 +42,7 @@ def monitor(
     comparison: CompareSection | None = None,
     seed: int = 0,
     out: str = "outputs/scheduled/monitor",
-) -> str:
+) -> State:
     """Evaluate a model in use, and add the figures to its charts in MLflow.
 
     Args:
@@ -65,14 +68,15 @@ def monitor(
     if evaluation is None or not evaluation.performance.has_new_rows:  # as it is right after retraining
         show(title, None, lines=(_NO_NEW_ROWS,))
         print(_NO_NEW_ROWS)
-        return "unknown"
+        return _conclude("unknown", [_NO_NEW_ROWS])
 
     name, number = version or (settings.model, None)
-    tracked = log_evaluation(evaluation, options, name, started, number) if run.track else None
+    tracked = add_point_if_new(evaluation, options, name, started, number) if run.track else None
     report = Path(out, "report.html")
     lines = (*str(evaluation).splitlines(), *evaluation.summary["warnings"])
     show(title, _periods(evaluation), tracked, lines, _CAPTION, report)
     print(f"{evaluation}\nReport: {report}")
+    final_state = _conclude(evaluation.verdict, evaluation.summary["reasons"])
 
     if retrain and comparison and evaluation.verdict == "retrain":
         if version:
@@ -81,7 +85,15 @@ def monitor(
             retrain_folder(settings.model, comparison, run, seed, str(Path(out, "retrained")), list(settings.trust))
         else:  # a run's model, which nothing can replace
             compare(comparison, run, seed)
-    return evaluation.verdict
+    return final_state
+
+
+def _conclude(verdict: str, reasons: list[str]) -> State:
+    """Log the verdict, and give the state to end in. The flow's result is the verdict."""
+    message = " ".join([f"Verdict: {verdict}.", *reasons])
+    needs_action = verdict == "retrain"
+    log.log(logging.WARNING if needs_action else logging.INFO, message)
+    return Completed(name="Retrain" if needs_action else "Completed", message=message, data=verdict)
 
 
 @flow(task_runner=threads())

@@ -1,5 +1,5 @@
-import importlib
-import os
+import logging
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -15,12 +15,11 @@ from tests.helpers import COSTS, light, mlflow_runs, payments, write_problem
 
 
 @pytest.fixture
-def flow():
+def flow(import_flows):
     """The flow's own steps, without a Prefect server. `test_scheduling.py` runs it on a real one."""
-    with mock.patch.dict(os.environ):
-        module = importlib.import_module("flows.monitor")
-        with mock.patch.multiple(module, show=mock.DEFAULT, compare=mock.DEFAULT), mock.patch("flows.common.quieten"):
-            yield module
+    module = import_flows("monitor")
+    with mock.patch.multiple(module, show=mock.DEFAULT, compare=mock.DEFAULT), mock.patch("flows.common.quieten"):
+        yield module
 
 
 def test_each_evaluation_is_a_step_in_mlflow_and_only_retrain_starts_a_comparison(flow):
@@ -35,7 +34,7 @@ def test_each_evaluation_is_a_step_in_mlflow_and_only_retrain_starts_a_compariso
 
     def monitor(table, address="models:/pay@champion"):
         settings = EvaluateSection.checked(model=address, table=table, target="label")
-        return flow.monitor.fn(settings, RunOptions.checked(), retrain=True, comparison=comparison)
+        return flow.monitor.fn(settings, RunOptions.checked(), retrain=True, comparison=comparison).data
 
     assert monitor("table.csv") == "keep"
     flow.compare.assert_not_called()
@@ -61,6 +60,33 @@ def test_each_evaluation_is_a_step_in_mlflow_and_only_retrain_starts_a_compariso
         monitor("table.csv", "models:/play@champion")
 
 
+@pytest.fixture
+def monitor_a_bad_model(flow, store):
+    X, y = write_problem(rows=400)
+    save(light("min-risk-logistic", COSTS, effort="low").fit(X.assign(risk=-X.risk), y), "watched")
+    settings = EvaluateSection.checked(model="watched", table="table.csv", target="label")
+    return partial(flow.monitor.fn, settings, RunOptions.checked())
+
+
+def test_the_verdict_retrain_names_the_final_state_and_is_logged_as_a_warning(flow, monitor_a_bad_model):
+    with mock.patch.object(flow, "log") as log:
+        state = monitor_a_bad_model()
+    assert (state.name, state.is_completed()) == ("Retrain", True)
+    assert state.message.startswith("Verdict: retrain. ")
+    log.log.assert_called_once_with(logging.WARNING, state.message)
+
+
+def test_only_a_changed_export_adds_a_point_to_the_charts(flow, store, monitor_a_bad_model):
+    for rows in (400, 400, 300, 400):
+        write_problem(rows=rows)
+        monitor_a_bad_model()
+
+    [run] = mlflow_runs("evaluate")
+    assert [point.value for point in store.client.get_metric_history(run.info.run_id, "rows")] == [400, 300, 400]
+    first, unchanged, *_ = (call.args[2] for call in flow.show.call_args_list)
+    assert unchanged == first, "it links to the report that there is"
+
+
 def test_retraining_replaces_a_watched_folder_whose_new_model_then_has_nothing_to_be_judged_on(flow):
     X, y = write_problem(rows=400)
     save(light("min-risk-logistic", COSTS, effort="low").fit(X.assign(risk=-X.risk), y), "watched")
@@ -70,6 +96,6 @@ def test_retraining_replaces_a_watched_folder_whose_new_model_then_has_nothing_t
     run = RunOptions.checked(track=False, jobs=1)
 
     with mock.patch.multiple(flow, retrain_folder=flow.retrain_folder.fn, as_tasks=None):
-        verdicts = [flow.monitor.fn(settings, run, retrain=True, comparison=comparison) for _ in range(2)]
+        verdicts = [flow.monitor.fn(settings, run, retrain=True, comparison=comparison).data for _ in range(2)]
     assert verdicts == ["retrain", "unknown"]
     assert load("watched").promise_ is not None
