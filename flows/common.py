@@ -11,6 +11,7 @@ from loky.process_executor import ShutdownExecutorError
 from prefect.runtime import deployment, flow_run
 from prefect.utilities.urls import url_for
 
+from flows.failures import track_failure
 from flows.stage import run_stage
 from flows.temporary_server import ensure_server
 from misclass._utils.spelling import Interface, spelling_for
@@ -33,7 +34,7 @@ def run_flow(step: Callable[..., object]) -> None:
 
 @contextmanager
 def report_progress() -> Iterator[None]:
-    """Decorate a flow: show its progress, and name the flow run in all that it logs to MLflow."""
+    """Decorate a flow: show its progress, name the flow run in what it logs to MLflow, and log its failure."""
     quieten()
     with spelling_for(Interface.SETTINGS):
         if flow_run.id is None:  # the flow's function was called by itself
@@ -41,7 +42,8 @@ def report_progress() -> Iterator[None]:
             return
 
         name = f"Prefect deployment {flow_run.flow_name}" if deployment.id else _command()
-        with enter_flow_run(FlowRun(flow_run.id, flow_run.name, url_for("flow-run", obj_id=flow_run.id), name)):
+        this_run = FlowRun(flow_run.id, flow_run.name, url_for("flow-run", obj_id=flow_run.id), name)
+        with enter_flow_run(this_run), track_failure(flow_run.flow_name, flow_run.parameters):
             yield
 
 
