@@ -38,6 +38,8 @@ def deployments(params: Params) -> list[RunnerDeployment]:
         parameters = defaults[flow.name]
         if stored is not None and flow.name in earlier_defaults:
             parameters = edits.merge_edits(parameters, earlier_defaults[flow.name], stored.parameters)
+            if replaced := edits.replaced_edits(parameters, earlier_defaults[flow.name], stored.parameters):
+                print(f"{flow.name} loses its form's edits to what has changed in params.yaml: {', '.join(replaced)}.")
         if edited := list(edits.differences(parameters, defaults[flow.name])):
             print(f"{flow.name} keeps what was edited in its form, in place of params.yaml: {', '.join(edited)}.")
         made.append(_deployment(flow, parameters, stored, cron_of_flow.get(flow.name)))

@@ -1,6 +1,6 @@
 """Merging the edits made in a deployment's form with `params.yaml`, at each start of `make up`.
 
-For each parameter the later change wins. To tell which that is, each start stores the values of `params.yaml`.
+An edit stays until a start finds that parameter changed in `params.yaml`. So each start stores the file's values.
 """
 
 import json
@@ -50,6 +50,12 @@ def merge_edits(defaults: Parameters, earlier_defaults: Parameters, stored: Para
         if name in source:
             merged[name] = source[name]
     return merged
+
+
+def replaced_edits(merged: Parameters, earlier_defaults: Parameters, stored: Parameters) -> list[str]:
+    """Name the parameters whose edit in the form has lost to a change in `params.yaml`."""
+    edited = set(differences(stored, earlier_defaults))
+    return [name for name in differences(stored, merged) if name in edited]
 
 
 def differences(parameters: Parameters, defaults: Parameters) -> Iterator[str]:
