@@ -6,8 +6,9 @@ Prefect reads its settings when it is imported. So they are made here, before an
 import os
 from pathlib import Path
 
+from flows.address import api_url_file, use_running_server
 from misclass._utils.processes import collect_garbage_less
-from misclass.tracking.servers import HOST, is_healthy
+from misclass.tracking.servers import HOST
 
 PARAMS = Path("params.yaml")
 OUTPUTS = Path("outputs")
@@ -38,17 +39,8 @@ def _bypass_proxies() -> None:
         os.environ |= dict.fromkeys(["no_proxy", "NO_PROXY"], f"{exempt},{HOST}".removeprefix(","))
 
 
-def _use_running_server(api_url_file: Path) -> None:
-    """Report to the server of `make up` if it is there, which spares starting a temporary one."""
-    if "PREFECT_API_URL" in os.environ or not api_url_file.exists():
-        return
-    api_url = api_url_file.read_text()
-    if is_healthy(f"{api_url}/health"):
-        os.environ["PREFECT_API_URL"] = api_url
-
-
 collect_garbage_less()
 _configure_prefect()
 _bypass_proxies()
-API_URL_FILE = Path(os.environ["PREFECT_HOME"], "api-url")  # `make up` leaves its server's address here
-_use_running_server(API_URL_FILE)
+use_running_server()
+API_URL_FILE = api_url_file()

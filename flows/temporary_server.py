@@ -15,11 +15,13 @@ import psutil
 from prefect.settings import PREFECT_API_URL, PREFECT_UI_URL, get_current_settings, temporary_settings
 
 from flows import API_URL_FILE, PREFECT_PORT
+from flows.address import new_ui
 from misclass._utils.files import write_bytes
 from misclass.tracking.servers import HOST, free_port, is_healthy, start_server
 
 _SECONDS_BETWEEN_CHECKS = 0.5
 _SECONDS_TO_STOP = 5
+_NEW_UI_PATH = "/v2"
 # The flows use no blocks, and registering them takes seconds. Memoising is off, or the server of `make up`
 # would skip the registration too.
 _WITHOUT_BLOCKS = {
@@ -31,13 +33,15 @@ _WITHOUT_BLOCKS = {
 @contextmanager
 def ensure_server() -> Iterator[None]:
     """Let the block's flows report to the temporary server, unless Prefect knows of another."""
-    if get_current_settings().api.url:
-        yield
-        return
-
-    # It has no UI, but shares its database with the server of `make up`, which shows its flow runs later.
-    ui_url = os.environ.get("PREFECT_UI_URL") or f"http://{HOST}:{os.environ.get('PREFECT_PORT', PREFECT_PORT)}"
-    with temporary_settings({PREFECT_API_URL: _api_url(_owner()), PREFECT_UI_URL: ui_url}):
+    settings = get_current_settings()
+    if api_url := settings.api.url:
+        ui_url = os.environ.get("PREFECT_UI_URL") or new_ui(str(settings.ui_url))
+    else:
+        api_url = _api_url(_owner())
+        # It has no UI, but shares its database with the server of `make up`, which shows its flow runs later.
+        port = os.environ.get("PREFECT_PORT", PREFECT_PORT)
+        ui_url = os.environ.get("PREFECT_UI_URL") or f"http://{HOST}:{port}{_NEW_UI_PATH}"
+    with temporary_settings({PREFECT_API_URL: api_url, PREFECT_UI_URL: ui_url}):
         yield
 
 

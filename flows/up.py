@@ -6,20 +6,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import psutil
-import requests
-from prefect import serve
-from prefect.settings import PREFECT_API_URL, temporary_settings
+from prefect.settings import PREFECT_API_URL, PREFECT_UI_URL, temporary_settings
 
 from flows import API_URL_FILE, PREFECT_PORT
+from flows.address import announce, new_ui
 from flows.artifacts import UI_VARIABLE
 from flows.deployments import deployments
+from flows.runner import prepare_runner, run_until_interrupted
 from flows.stage import run_stage
 from misclass._utils.files import lock_folder
 from misclass.params import Params
 from misclass.tracking import MLFLOW_PORT, servers
 from misclass.tracking.ui import run_ui
 
-_SECONDS_BETWEEN_POLLS = 3  # for runs that are due
 _GRACE_SECONDS = 45  # to stop the flow runs and both servers
 
 
@@ -36,42 +35,26 @@ def up(params: Params, prefect_port: str = str(PREFECT_PORT), mlflow_port: str =
     servers.require_free(int(prefect_port))
     with lock_folder(API_URL_FILE.parent), run_ui(int(mlflow_port)) as mlflow:
         os.environ[UI_VARIABLE] = mlflow.address
-        with _run_prefect_server(int(prefect_port)) as prefect_address, _stop_flow_runs_on_exit():
-            served = deployments(params)
-            print(f"Prefect: {_new_ui(prefect_address)}/deployments")
+        with _run_prefect_server(int(prefect_port)) as prefect_ui, _stop_flow_runs_on_exit():
+            runner = prepare_runner(deployments(params))
+            print(f"Prefect: {prefect_ui}/deployments")
             print(f"MLflow: {mlflow.start_page}\nCtrl-C stops both.", flush=True)
-            serve(
-                *served,
-                limit=1,
-                pause_on_shutdown=False,
-                print_starting_message=False,
-                query_seconds=_SECONDS_BETWEEN_POLLS,
-            )
+            run_until_interrupted(runner)
 
 
 @contextmanager
 def _run_prefect_server(port: int) -> Iterator[str]:
-    """Run the server, point this process, its children and the pipeline's flows at it, and yield its address."""
+    """Run the server, point this process and all others in the folder at it, and yield the address of its UI."""
     address = f"http://{servers.HOST}:{port}"
     api_url = f"{address}/api"
     os.environ["PREFECT_API_URL"] = api_url
     os.environ["PREFECT_SERVER_UI_API_URL"] = api_url
 
-    with (
-        servers.run_server("prefect", ["server", "start"], port, health_path="/api/health"),
-        temporary_settings({PREFECT_API_URL: api_url}),  # this process read its environment on importing Prefect
-    ):
-        try:
-            API_URL_FILE.write_text(api_url)
-            yield address
-        finally:
-            API_URL_FILE.unlink(missing_ok=True)
-
-
-def _new_ui(address: str) -> str:
-    """Where Prefect's new UI is. Until the old one is removed, a link that goes past the front page opens that."""
-    base_path = requests.get(f"{address}/ui-settings", timeout=60).json().get("v2_base_url") or ""
-    return f"{address}{base_path}".rstrip("/")
+    with servers.run_server("prefect", ["server", "start"], port, health_path="/api/health"):
+        ui_url = os.environ.get("PREFECT_UI_URL") or new_ui(address)
+        # This process read its environment on importing Prefect. The flow runs inherit these settings.
+        with temporary_settings({PREFECT_API_URL: api_url, PREFECT_UI_URL: ui_url}), announce(api_url, ui_url):
+            yield ui_url
 
 
 @contextmanager

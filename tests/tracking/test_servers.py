@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import psutil
@@ -5,7 +6,7 @@ import pytest
 
 from misclass import MisclassError
 from misclass.tracking.servers import is_healthy, require_free, run_server
-from tests.helpers import all_gone, free_port
+from tests.helpers import all_gone, descendants, eventually, free_port, started
 
 # It takes `--host HOST --port PORT`, and starts a helper process as real servers do.
 SERVER = """
@@ -30,6 +31,19 @@ def test_a_server_answers_inside_the_block_and_is_gone_with_its_helpers_after_it
 
     assert all_gone([helper])
     require_free(port)
+
+
+def test_a_server_does_not_outlive_a_killed_command():
+    Path("tiny_server.py").write_text(SERVER)
+    program = (
+        "import time\nfrom misclass.tracking.servers import run_server\n"
+        f"with run_server('tiny_server', [], {free_port()}, '/'): open('started', 'w'), time.sleep(600)"
+    )
+    with started(sys.executable, "-c", program) as command:
+        eventually(Path("started").exists)
+        family = descendants(command)
+        command.kill()
+        assert all_gone(family)
 
 
 def test_a_server_that_fails_to_start_is_quoted():

@@ -22,6 +22,7 @@ _SECONDS_BETWEEN_CHECKS = 0.3
 _CHECK_SECONDS = 2
 _STOP_SECONDS = 5
 _QUOTED_CHARACTERS = 1500  # from the end of what a failed server printed
+_GUARD = f"import sys; sys.stdin.read(); from {__name__} import stop; stop(int(sys.argv[1]))"
 
 
 def require_free(port: int, host: str = HOST) -> None:
@@ -52,12 +53,18 @@ def is_healthy(url: str) -> bool:
 
 @contextmanager
 def run_server(module: str, arguments: list[str], port: int, health_path: str) -> Iterator[None]:
-    """Do as `start_server`. On leaving, stop the server and all that it started."""
+    """Do as `start_server`. On leaving, stop the server and all that it started, even if this process is killed."""
     process = start_server(module, arguments, port, health_path)
+    # The guard's standard input closes when this process ends, however that happens.
+    guard = subprocess.Popen(
+        [sys.executable, "-c", _GUARD, str(process.pid)], stdin=subprocess.PIPE, start_new_session=True
+    )
     try:
         yield
     finally:
         stop(process.pid)
+        guard.kill()
+        guard.communicate()
 
 
 def start_server(
