@@ -93,6 +93,7 @@ def test_the_files_and_the_version_say_what_happened_to_the_champion_also_when_m
     assert 0 < figures["saving_low"] < figures["saving"] < figures["saving_high"]
     version = registry.find_champion(store, "fraud")
     assert version.description.startswith("min-risk-logistic, trained on 200 rows")
+    assert escape_markdown("Inputs: risk (numeric), amount (numeric)") in version.description
     assert version.description.endswith(escape_markdown(result.summary["registry"]))
     assert version.tags["misclass.challenge.told_by"] == "id"
     assert float(version.tags["misclass.challenge.saving"]) == figures["saving"]

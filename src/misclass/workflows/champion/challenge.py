@@ -120,7 +120,7 @@ def challenge(
             if opponent:
                 dethroned = f"Version {version} has since taken its place. Before that, it became the champion"
                 registry.reword(store, name, opponent, _CROWNED, dethroned)
-                store.client.set_model_version_tag(name, opponent, f"{TAG_PREFIX}champion", version)
+                registry.set_tag(store, name, opponent, f"{TAG_PREFIX}champion", version)
     return result
 
 

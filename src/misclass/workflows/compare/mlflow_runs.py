@@ -12,9 +12,10 @@ from misclass.runner.units import Unit, cells
 from misclass.tracking import registry
 from misclass.tracking.cells import cell_key, cell_run
 from misclass.tracking.executions import ExecutionRun
-from misclass.tracking.lineage import COMMIT_TAG, cost_parameters, dataset_input
+from misclass.tracking.lineage import COMMIT_TAG, EDITED_TAG, cost_parameters, dataset_input, describe_edits
 from misclass.tracking.links import escape_markdown
 from misclass.tracking.runs import Run, Tracked
+from misclass.tracking.signature import describe_inputs
 from misclass.workflows.champion.challenge import Challenge, challenge
 from misclass.workflows.champion.duel import Challenger
 from misclass.workflows.compare.plan import CURRENT, ComparisonPlan
@@ -26,7 +27,9 @@ _CHARACTERS_OF_COSTS = 500  # in a version's description
 
 
 def log_options(execution: ExecutionRun, plan: ComparisonPlan) -> None:
-    """Log what a comparison was asked, before it starts."""
+    """Log what a comparison was asked, before it starts. A registry that could not take its winner is refused."""
+    if plan.options.register_as:
+        registry.require_registry(execution.store, plan.options.register_as)
     data = plan.case.data
     params: dict[str, object] = dict(plan.options.as_text(CompareSection))
     params["cost_file"] = params.pop("costs", None) if isinstance(plan.options.costs, str) else None
@@ -92,6 +95,8 @@ def _describe_version(execution: ExecutionRun, comparison: Comparison, name: str
         f"{comparison.winner}, trained on {comparison.summary['rows']:,} rows of {case.data.name}.",
         comparison.headline,
         f"Costs: {shorten(costs['costs'], _CHARACTERS_OF_COSTS)}.",
+        describe_inputs(comparison.deployed_model),
+        describe_edits(execution.cells.origin),
     ]
     tags = {
         "method": comparison.winner,
@@ -99,9 +104,10 @@ def _describe_version(execution: ExecutionRun, comparison: Comparison, name: str
         "data_hash": case.data.key,
         "costs_hash": costs["costs_hash"],
         "commit": execution.cells.origin.get(COMMIT_TAG),
+        "edited_files": execution.cells.origin.get(EDITED_TAG),
         "execution": execution.run_id,
     }
-    text = "\n\n".join([*map(escape_markdown, paragraphs), execution.report_link])
+    text = "\n\n".join([*map(escape_markdown, filter(None, paragraphs)), execution.report_link])
     registry.describe(execution.store, name, version, tags, text)
 
 
