@@ -24,6 +24,7 @@ RUN python -m venv .venv \
 
 COPY --chown=1000 flows flows
 COPY --chown=1000 data data
+COPY --chown=1000 sweep sweep
 COPY --chown=1000 .dvc/config .dvc/config
 COPY --chown=1000 params.yaml dvc.yaml data.dvc .dvcignore ./
 RUN mkdir outputs mlruns && .venv/bin/dvc config --local core.no_scm true

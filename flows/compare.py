@@ -11,7 +11,6 @@ from flows.common import report_progress, run_flow
 from flows.tasks import as_tasks, threads
 from misclass._utils.files import write_bytes
 from misclass._utils.options import RunOptions
-from misclass.errors import MisclassError
 from misclass.params import Params
 from misclass.workflows.compare.workflow import run_comparison
 from misclass.workflows.options import CompareOptions, CompareSection
@@ -44,9 +43,13 @@ def compare(settings: CompareSection, run: RunOptions, seed: int = 0, out: str =
 
 
 def _stage(params: Params) -> None:
+    out = OUTPUTS / "compare"
     if params.compare is None:
-        raise MisclassError("params.yaml has no section compare. Add one with table, target and costs.")
-    metrics = compare(params.compare, params.run, params.seed, str(OUTPUTS / "compare"))
+        print("params.yaml names no table to compare.")
+        out.mkdir(parents=True, exist_ok=True)  # DVC requires a stage's outputs
+        metrics = {}
+    else:
+        metrics = compare(params.compare, params.run, params.seed, str(out))
     write_bytes(OUTPUTS / "compare.json", json.dumps(metrics, indent=1).encode())
 
 

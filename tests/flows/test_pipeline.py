@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import sys
 from pathlib import Path
@@ -84,6 +85,42 @@ def test_the_pipeline_runs_once_reruns_only_what_changed_and_is_shared_through_a
     run("dvc", "pull")
     assert repro() == set()
     assert snapshot("outputs") == snapshot(project / "outputs")
+
+
+def test_params_can_vary_a_study_and_leave_out_the_comparison(project):
+    params = yaml.safe_load(Path("params.yaml").read_text())
+    params["boosting"]["vary"] = {"max_depth": [1, None], "datasets": ["hepatitis", "vehicle"]}
+    params["run"]["track"] = False
+    Path("params.yaml").write_text(yaml.safe_dump(params | {"compare": None}))
+
+    assert repro("evaluate@boosting", "compare") == {"prepare", "train@boosting", "evaluate@boosting", "compare"}
+    scores = pd.read_csv("outputs/boosting/report/scores.csv")
+    assert set(scores.variant[scores.dataset == "vehicle"]) == {
+        "max_depth=1 datasets=vehicle",
+        "max_depth=none datasets=vehicle",
+    }
+    assert json.loads(Path("outputs/compare.json").read_text()) == {}
+
+
+@pytest.mark.slow
+def test_the_sweep_is_a_pipeline_of_its_own_and_logs_a_run_for_each_reading(project):
+    small = {"datasets": ["hepatitis"], "repeats": 1, "folds": 2}
+    grids = {
+        "networks": {"settings": small | {"methods": ["bp"], "curve_points": 0}, "readings": [{"epochs": [1, 2]}]},
+        "boosting": {
+            "settings": small | {"methods": ["csb2"], "negative_costs": [0.5, 0.7]},
+            "readings": [{"rounds": [1, 2]}, {"max_depth": [1]}],
+            "experiments": [{"tuning_folds": [2]}],
+        },
+    }
+    Path("sweep").mkdir()
+    shutil.copy(ROOT / "sweep/dvc.yaml", "sweep")
+    Path("sweep/params.yaml").write_text(yaml.safe_dump(grids))
+
+    assert repro("sweep/dvc.yaml") == {"sweep/dvc.yaml:sweep@networks", "sweep/dvc.yaml:sweep@boosting"}
+    assert [len(mlflow_runs(name)) for name in ("boosting", "boosting variants", "executions")] == [0, 3, 2]
+    assert Path("outputs/sweep/boosting/report/tables/tuned_costs.csv").exists()
+    assert "sweep" not in run("dvc", "repro", "--dry")
 
 
 @pytest.mark.slow
