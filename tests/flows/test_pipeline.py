@@ -91,7 +91,7 @@ def test_params_can_vary_a_study_and_leave_out_the_comparison(project):
     params = yaml.safe_load(Path("params.yaml").read_text())
     params["boosting"]["vary"] = {"max_depth": [1, None], "datasets": ["hepatitis", "vehicle"]}
     params["run"]["track"] = False
-    Path("params.yaml").write_text(yaml.safe_dump(params | {"compare": None}))
+    Path("params.yaml").write_text(yaml.safe_dump(params | {"compare": None}, sort_keys=False))
 
     assert repro("evaluate@boosting", "compare") == {"prepare", "train@boosting", "evaluate@boosting", "compare"}
     scores = pd.read_csv("outputs/boosting/report/scores.csv")
@@ -120,7 +120,7 @@ def test_the_sweep_is_a_pipeline_of_its_own_and_logs_a_run_for_each_reading(proj
     assert repro("sweep/dvc.yaml") == {"sweep/dvc.yaml:sweep@networks", "sweep/dvc.yaml:sweep@boosting"}
     assert [len(mlflow_runs(name)) for name in ("boosting", "boosting variants", "executions")] == [0, 3, 2]
     assert Path("outputs/sweep/boosting/report/tables/tuned_costs.csv").exists()
-    assert "sweep" not in run("dvc", "repro", "--dry")
+    assert "sweep" not in run("dvc", "stage", "list")
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ import misclass
 from misclass.papers.manifest import Results
 from tests.papers.helpers import planned
 
-SMALL = {"repeats": 1, "folds": 3, "negative_costs": [0.7, 0.4, 0.1], "max_depth": 1, "rounds": 4}
+SMALL = {"repeats": 1, "folds": 3, "negative_costs": [0.7, 0.6, 0.9], "max_depth": 1, "rounds": 4}
 
 
 def test_the_inner_folds_lie_within_their_outer_folds_training_rows():
