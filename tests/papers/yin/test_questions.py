@@ -8,7 +8,7 @@ import misclass
 from misclass.papers.manifest import Results
 from tests.papers.helpers import planned
 
-SMALL = {"repeats": 1, "folds": 3, "negative_costs": [0.7, 0.6, 0.9], "max_depth": 1, "rounds": 4}
+SMALL = {"repeats": 1, "folds": 3, "negative_costs": [0.7, 0.4, 0.1], "max_depth": 3, "rounds": 4}
 
 
 def test_the_inner_folds_lie_within_their_outer_folds_training_rows():
@@ -19,7 +19,7 @@ def test_the_inner_folds_lie_within_their_outer_folds_training_rows():
 
 
 def test_each_fold_is_scored_at_the_cost_that_its_inner_folds_chose(tmp_path):
-    study = misclass.study("boosting", "yeast", "csb2", tuning_folds=2, jobs=1, out=tmp_path / "out", **SMALL)
+    study = misclass.study("boosting", "yeast", "adac1", tuning_folds=2, jobs=1, out=tmp_path / "out", **SMALL)
     inner = Results(tmp_path / "out/results").tuning_scores
     outer = study.scores.set_index(["fold", "setting"]).g_mean
 
