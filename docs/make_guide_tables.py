@@ -53,19 +53,35 @@ def payments(rng: np.random.Generator, n_rows: int) -> pd.DataFrame:
 
 
 def customers(rng: np.random.Generator, n_rows: int) -> pd.DataFrame:
-    """Draw customers, of whom the new ones and those who complain are likelier to leave."""
+    """Draw customers, with their true chances of leaving without the offer and with it.
+
+    Those who complain are likeliest to leave, and an offer does not change their minds. It keeps those who look at
+    prices, and it reminds some old customers that they could leave.
+    """
     months = rng.integers(1, 72, n_rows)
     complaints = rng.poisson(0.7, n_rows)
-    leaves = rng.random(n_rows) < expit(-1.2 - 0.04 * months + 0.9 * complaints)
+    price_visits = rng.poisson(0.6, n_rows)
+    log_odds = -1.5 - 0.02 * months + 0.9 * complaints + 0.5 * price_visits
+    effect = np.where(price_visits > 0, -2.4, 0) * (complaints < 2) + 0.5 * (months > 48)
     return pd.DataFrame(
         {
             "customer_id": [f"C{number}" for number in range(n_rows)],
-            "value": rng.lognormal(mean=6.3, sigma=0.9, size=n_rows).round(),
+            "value": rng.lognormal(mean=6.6, sigma=0.5, size=n_rows).round(),
             "months": months,
             "complaints": complaints,
-            "outcome": np.where(leaves, "leaves", "stays"),
+            "price_visits": price_visits,
+            "truth_if_nothing": expit(log_odds).round(4),
+            "truth_if_offer": expit(log_odds + effect).round(4),
         }
     )
+
+
+def as_a_trial(rng: np.random.Generator, table: pd.DataFrame) -> pd.DataFrame:
+    """Give half of the customers the offer at random, and keep only what the company sees."""
+    got_offer = rng.random(len(table)) < 0.5
+    leaves = rng.random(len(table)) < np.where(got_offer, table.truth_if_offer, table.truth_if_nothing)
+    seen = table.drop(columns=["truth_if_nothing", "truth_if_offer"])
+    return seen.assign(sent=np.where(got_offer, "offer", "nothing"), outcome=np.where(leaves, "leaves", "stays"))
 
 
 def main() -> None:
@@ -76,7 +92,7 @@ def main() -> None:
         "applications_new": applications(rng, 20_000),
         "payments_past": payments(rng, 5000),
         "payments_new": payments(rng, 5000),
-        "customers_past": customers(rng, 3000),
+        "customers_trial": as_a_trial(rng, customers(rng, 8000)),
         "customers_new": customers(rng, 3000),
     }
     for name, table in tables.items():

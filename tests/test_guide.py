@@ -91,7 +91,7 @@ def test_the_terminal_the_page_and_the_summary_give_one_verdict(folder, case, pa
 @pytest.mark.parametrize("case", ["lending", "fraud", "retention"])
 def test_the_page_counts_each_action_alike_at_the_top_and_below(folder, case, page):
     page.goto((folder / case / "report.html").as_uri())
-    actions, _, money = page.locator("tbody").all()
+    actions, *_, money = page.locator("tbody").all()
     at_the_top = [int(text.replace(",", "")) for text in actions.locator("td:nth-child(3)").all_inner_texts()]
     below = [int(count.replace(",", "")) for count in re.findall(r"\(([\d,]+) rows?\)", money.inner_text())]
     assert at_the_top == list(np.reshape(below, (2, -1)).sum(axis=0))
@@ -107,14 +107,15 @@ def test_the_reviews_go_to_the_most_money_at_risk(folder):
     assert (decisions.gain < 0).any()
 
 
-def test_the_budget_is_kept_and_gains_more_than_by_probability(folder):
-    spend = 25 + 0.1 * pd.read_csv(folder / "customers_new.csv").value
-    offers = pd.read_csv(folder / "offers.csv")
-    gain = offers.cost_nothing - offers.cost_offer
-    likeliest = offers.probability_leaves.sort_values(ascending=False).index
-    by_probability = likeliest[spend[likeliest].cumsum() <= 10_000]
-    assert 9900 < spend[offers.prediction == "offer"].sum() <= 10_000
-    assert gain[offers.prediction == "offer"].sum() > 1.05 * gain[by_probability].sum()
+def test_the_budget_is_kept_and_gains_more_than_by_risk(folder):
+    customers, offers = pd.read_csv(folder / "customers_new.csv"), pd.read_csv(folder / "offers.csv")
+    spend, kept = 25 + 0.05 * customers.value, customers.truth_if_nothing - customers.truth_if_offer
+    gain = kept * customers.value - 25 - 0.05 * customers.value * (1 - customers.truth_if_offer)
+    likeliest = customers.truth_if_nothing.sort_values(ascending=False).index
+    by_risk = likeliest[spend[likeliest].cumsum() <= 30_000]
+    assert summary_of(folder, "retention")["worth_using"]
+    assert 27_000 < spend[offers.prediction == "offer"].sum() <= 30_000
+    assert gain[offers.prediction == "offer"].sum() > 2 * gain[by_risk].sum()
 
 
 def test_the_readmes_example_takes_three_actions_within_its_limit():

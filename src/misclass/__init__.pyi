@@ -22,6 +22,7 @@ from .estimators.min_risk import MinimumRiskClassifier
 from .estimators.registry import make_classifier
 from .estimators.scorer import cost_scorer
 from .estimators.scores import ScoresClassifier
+from .estimators.uplift import SingleActionClassifier, UpliftClassifier
 from .papers.api import Study, study
 from .persistence.storage import load, load_folds, save
 from .workflows.compare.api import compare
@@ -58,10 +59,12 @@ __all__ = [
     "RescaleClassifier",
     "SMOTEClassifier",
     "ScoresClassifier",
+    "SingleActionClassifier",
     "SoftEnsembleClassifier",
     "Study",
     "ThresholdMovingClassifier",
     "UnderSamplingClassifier",
+    "UpliftClassifier",
     "compare",
     "cost_scorer",
     "evaluate",

@@ -13,7 +13,7 @@ from misclass import MisclassError, load, make_classifier, save
 from misclass.data.rows import Rows
 from misclass.decision.policy import Rule
 from misclass.estimators.batches import fit_many
-from misclass.estimators.registry import METHODS
+from misclass.estimators.registry import METHODS, all_methods
 from tests.helpers import COSTS, light, payments, succeeds, three_classes, training_data
 
 # Computed correctly, these two can move the wrong way under extreme costs: see docs/methods.md.
@@ -190,7 +190,7 @@ def test_bad_input_names_its_cause(attempt, message):
 
 
 def test_every_method_is_listed():
-    assert [line.split()[0] for line in succeeds("methods").out.splitlines()] == list(METHODS)
+    assert [line.split()[0] for line in succeeds("methods").out.splitlines()] == list(all_methods())
 
 
 def test_columns_are_matched_by_name_even_when_the_names_are_numbers():

@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.dummy import DummyClassifier
 from sklearn.naive_bayes import GaussianNB
 
-from misclass import ScoresClassifier, save
+from misclass import ScoresClassifier, SingleActionClassifier, save
 from misclass.decision.todays_rule import TodaysRule
 from misclass.estimators.external.classifier import ForeignClassifier
 from misclass.estimators.promise import Promise
@@ -55,8 +55,20 @@ def fitted_models():
     models.append(light("auto", learners="logistic").fit(known, np.tile([*labels, *y], 3)))
     models.append(light("min-risk-logistic").fit(*payments(300)))  # enough rows for fingerprints
     models[-1].todays_rule_ = TodaysRule(("legit",), {"fraud": 0.2}, imitation=models[1])
+    models += uplift_models()
     models[0].promise_ = Promise(0.3, 0.2, 0.45, expected_cost=0.28, actions={"fraud": 0.4, "legit": 0.6})
     return models
+
+
+def uplift_models():
+    """A review stops the fraud among the riskier payments, and does nothing for the others."""
+    X, y = payments(1500)
+    taken = np.resize(["pass", "review"], len(X))
+    y = y.mask((taken == "review") & (X.risk > 1), "legit")
+    blend = light("uplift", ACTION_COSTS, effort="low", limits="review=20%")
+    return [
+        model.fit(X, y, taken=taken) for model in (blend, SingleActionClassifier(costs=ACTION_COSTS, random_state=0))
+    ]
 
 
 def main():

@@ -12,9 +12,9 @@ from misclass.tracking import MLFLOW_PORT
 
 def methods() -> None:
     """List the methods."""
-    from misclass.estimators.registry import METHODS
+    from misclass.estimators.registry import all_methods
 
-    for name, method in METHODS.items():
+    for name, method in all_methods().items():
         restriction = " (two classes)" if method.two_classes_only else ""
         print(f"{name:19}{method.family:14}{method.summary}{restriction}")
 

@@ -13,6 +13,7 @@ from misclass._utils.hashes import digest
 from misclass._utils.names import find_columns, text_of
 from misclass.data.identifiers import as_ids
 from misclass.data.labels import as_labels, has_outcome, number_classes
+from misclass.data.propensities import as_propensities
 from misclass.data.roles import Roles, as_groups, as_times, as_weights, column_names, values_of
 from misclass.data.rows import Rows
 from misclass.decision.todays_rule import TodaysRule
@@ -23,7 +24,8 @@ from misclass.io.parsing.notation import Notation
 from misclass.io.schema import Schema, types_by_column
 from misclass.io.typed_frames import typed_frame
 
-_PER_ROW = ("y", "is_labelled", "weight", "test_weight", "groups", "time", "ids", "baseline", "taken")
+_OF_A_LOG = ("propensity", "chances", "class_estimates", "stands_for")
+_PER_ROW = ("y", "is_labelled", "weight", "test_weight", "groups", "time", "ids", "baseline", "taken", *_OF_A_LOG)
 
 
 class Vocabulary(NamedTuple):
@@ -40,12 +42,15 @@ class Vocabulary(NamedTuple):
     needs_all_roles : bool
         Whether a row without an outcome must still have a value for each other role. A declined applicant has no
         loan's number or date.
+    needs_outcomes : bool
+        Whether every row must have an outcome after all.
     """
 
     classes: Collection[str] | None = ()
     actions: Collection[str] = ()
     unknown: Collection[str] = ()
     needs_all_roles: bool = False
+    needs_outcomes: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +85,14 @@ class Dataset:
         Each row's name across exports, in one spelling.
     baseline, taken : Series, optional
         Today's action for each row, and the action that it got.
+    propensity : ndarray of shape (n_rows,), optional
+        The recorded chance with which it got that action.
+    chances : ndarray of shape (n_rows, n_actions), optional
+        Its estimated chance of each action. A comparison with uplift adds these, for all its folds.
+    class_estimates : ndarray of shape (n_rows, n_classes, n_actions), optional
+        Likewise, the doubly robust estimates of its class under each action.
+    stands_for : ndarray of shape (n_rows,), optional
+        Where actions hide outcomes and rows were explored: one over the row's chance of having an outcome.
     maturity : float
         The time that an outcome takes to be known, in the unit of `time`.
     todays_rule : TodaysRule, optional
@@ -103,6 +116,10 @@ class Dataset:
     ids: pd.Series | None = None
     baseline: pd.Series | None = None
     taken: pd.Series | None = None
+    propensity: Array | None = None
+    chances: Array | None = None
+    class_estimates: Array | None = None
+    stands_for: Array | None = None
     maturity: float = 0.0
     todays_rule: TodaysRule | None = None
     notes: tuple[str, ...] = ()
@@ -132,22 +149,23 @@ class Dataset:
         name : str, optional
             What to call it.
         vocabulary : Vocabulary, optional
-            With it, rows may lack an outcome.
+            Without it, every row must have an outcome.
         notes, warnings : iterable of str, optional
             From reading the table.
         """
         schema = schema or Schema()
+        vocabulary = vocabulary or Vocabulary(needs_outcomes=True)
+        may_lack_outcomes = not vocabulary.needs_outcomes
         target, target_name = roles.target, None
         if names := column_names(target):
             [index] = find_columns(names, frame.columns, "as the target")
             target_name = str(frame.columns[index])
             frame, target = frame.drop(columns=frame.columns[index]), frame.iloc[:, index]
-        elif target is None and vocabulary:
+        elif target is None and may_lack_outcomes:
             target = np.full(len(frame), None)
-        labels = as_labels(target, len(frame), may_be_missing=vocabulary is not None)
-        is_labelled = has_outcome(labels, vocabulary.classes, vocabulary.unknown) if vocabulary else None
+        labels = as_labels(target, len(frame), may_be_missing=may_lack_outcomes)
+        is_labelled = has_outcome(labels, vocabulary.classes, vocabulary.unknown) if may_lack_outcomes else None
 
-        vocabulary = vocabulary or Vocabulary()
         is_required = True if is_labelled is None or vocabulary.needs_all_roles else is_labelled
         per_row = _read_roles(frame, roles, vocabulary, is_required, Notation(schema.decimal, schema.dates))
         unused = find_columns([*roles.drop, *roles.named], frame.columns, "by the options given")
@@ -247,6 +265,7 @@ class Dataset:
         columns = [(str(name), values.dtype.kind) for name, values in self.X.items()]
         label_hashes = pd.util.hash_pandas_object(pd.Series(self.y), index=False).to_numpy()
         per_row = [self.weight, self.test_weight, self.groups, self.time]
+        per_row += [values for name in _OF_A_LOG if (values := getattr(self, name)) is not None]
         settled = [repr(self.schema), repr(self.todays_rule), self.not_learned]
         return digest(columns, settled, _row_hashes(self.X), label_hashes, *per_row)
 
@@ -262,6 +281,8 @@ def _read_roles(
     fields: dict[str, Any] = {
         role: read(role, vocabulary.actions) for role in ("baseline", "taken") if role in roles.given
     }
+    if roles.propensity is not None:
+        fields["propensity"] = as_propensities(read("propensity"))
     if roles.weight is not None:
         fields["weight"] = as_weights(frame, roles.weight, is_required)
     if roles.group is not None:

@@ -11,7 +11,7 @@ from misclass._utils.aliases import NameOrColumn
 from misclass._utils.arrays import Array
 from misclass._utils.messages import warn
 from misclass._utils.names import NOT_FOUND, find_columns, loose, positions, text_of
-from misclass._utils.spelling import keyword, option_name
+from misclass._utils.spelling import keyword, option, option_name
 from misclass.data.labels import number_by
 from misclass.errors import MisclassError, listing, row_count, suggestion
 from misclass.io.frames import as_numbers, kind_of
@@ -19,6 +19,11 @@ from misclass.io.parsing.cells import as_text, holds_text, is_missing
 from misclass.io.parsing.notation import Notation
 from misclass.io.parsing.numbers import TRUTH_VALUES, parse_numbers
 from misclass.io.type_inference import TypeInferrer
+
+_HINTS_AT_GAPS = {
+    "taken": " If a gap means that nothing was done, write that action as the costs name it.",
+    "propensity": " Write 1 where a fixed rule decided.",
+}
 
 
 @dataclass(frozen=True)
@@ -32,12 +37,17 @@ class Roles:
     weight: NameOrColumn | None = None
     baseline: NameOrColumn | None = None
     taken: NameOrColumn | None = None
+    propensity: NameOrColumn | None = None
     drop: Sequence[object] = ()
 
     def __post_init__(self) -> None:
         targets = column_names(self.target)
         if targets and positions(targets, self.named) != [NOT_FOUND]:
             raise MisclassError(f"The target {self.target!r} is named in another option too. Choose another column.")
+        if self.propensity is not None and self.taken is None:
+            raise MisclassError(
+                f"{option_name('propensity')} is the chance of the action taken. Name that with {option('taken')}."
+            )
 
     @classmethod
     def among(cls, options: object) -> Self:
@@ -127,7 +137,8 @@ def values_of(
     if values.dtype == "str":
         missing = is_missing(values) & ~values.str.casefold().isin([loose(value) for value in known])
     if n_lacking := (missing & is_required).sum():
-        raise MisclassError(f"{values.name!r} is missing in {row_count(n_lacking)}. Fill it in, or remove those rows.")
+        cause = f"{values.name!r} is missing in {row_count(n_lacking)}."
+        raise MisclassError(f"{cause} Fill it in, or remove those rows.{_HINTS_AT_GAPS.get(role, '')}")
     return values.mask(missing) if missing.any() else values
 
 

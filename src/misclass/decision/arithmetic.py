@@ -1,7 +1,8 @@
 """Expected and realised costs.
 
 A cost *table* is indexed `[row, class, action]`, and a table of one row serves every row. A *matrix* is indexed
-`[class, action]`. Classes and actions are numbers here.
+`[class, action]`. Classes and actions are numbers here. Probabilities are indexed `[row, class]`, or like a table
+where the action changes the outcome.
 """
 
 import numpy as np
@@ -14,9 +15,16 @@ _KEPT_BITS = 44  # of 53, so that the rounding of a change of currency is lost
 
 def expected(probabilities: Array, table: Array) -> Array:
     """Give the expected cost of each action for each row."""
+    if probabilities.ndim == 3:
+        return (probabilities * table).sum(axis=1)
     if len(table) == 1:
         return probabilities @ table[0]
     return np.einsum("ni,nij->nj", probabilities, table)
+
+
+def under_actions(probabilities: Array, actions: Array) -> Array:
+    """Give each row's probabilities by class, if it gets its action."""
+    return probabilities if probabilities.ndim == 2 else probabilities[np.arange(len(actions)), :, actions]
 
 
 def of_rows(table: Array, index: Array) -> Array:

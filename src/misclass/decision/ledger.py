@@ -44,6 +44,8 @@ class Ledger:
         Rows with the same number are resampled together.
     stretch : float
         A factor on the width of the intervals.
+    is_explored : ndarray of bool of shape (n_rows,), optional
+        The rows whose outcome is known only by a small chance. Each stands for many, and could have been of any class.
     """
 
     costs: Array
@@ -53,6 +55,7 @@ class Ledger:
     rows: Array
     blocks: Array
     stretch: float = 1.0
+    is_explored: Array | None = None
 
     @classmethod
     def of_outcomes(cls, table: Array, actual: Array, weight: Array | None = None, blocks: Array | None = None) -> Self:
@@ -64,7 +67,8 @@ class Ledger:
     def take(self, index: Array) -> Self:
         """Select rows by a mask or by their numbers, repeats included."""
         per_row = {name: getattr(self, name)[index] for name in ("costs", "actual", "weight", "rows", "blocks")}
-        return replace(self, table=of_rows(self.table, index), **per_row)
+        is_explored = None if self.is_explored is None else self.is_explored[index]
+        return replace(self, table=of_rows(self.table, index), is_explored=is_explored, **per_row)
 
     def cross_validated(self) -> Self:
         """Give the ledger for out-of-fold answers, whose intervals are wider."""
@@ -78,9 +82,22 @@ class Ledger:
         """Give the ledger of the same outcomes under other costs."""
         return replace(self, costs=given_class(table, self.actual), table=table)
 
-    def with_figures(self, by_action: Array) -> Self:
+    def with_figures(self, by_action: Array) -> "Ledger":
         """Give the ledger of a figure that does not depend on the class, such as an expected cost or a limit's use."""
-        return replace(self, costs=by_action, table=by_action[:, None], actual=np.zeros_like(self.actual))
+        per_row = np.zeros_like(self.actual), self.weight, self.rows, self.blocks
+        return Ledger(by_action, by_action[:, None], *per_row, self.stretch, self.is_explored)
+
+    def actions_of(self, answers: Array) -> Array:
+        """Give the action that each answer stands for. Only a log has answers that are not actions."""
+        return answers
+
+    def is_untried(self, answers: Array) -> Array:
+        """Mark the rows on which nothing shows what their answer costs. Only a log has any."""
+        return np.zeros(len(answers), bool)
+
+    def untried_share(self, answers: Array) -> float:
+        """Give the share of such rows."""
+        return float(np.average(self.is_untried(answers), weights=self.weight))
 
     def paid(self, answers: Array) -> Array:
         """Give what each row's answer costs."""
@@ -101,7 +118,7 @@ class Ledger:
 
     def action_shares(self, answers: Array) -> Array:
         """Give the share of the rows that get each action."""
-        return np.bincount(answers, self.weight, self.costs.shape[1]) / self.weight.sum()
+        return np.bincount(self.actions_of(answers), self.weight, self.costs.shape[1]) / self.weight.sum()
 
     def confusion(self, answers: Array) -> Confusion:
         """Sum up the rows and the money by class and action, with weights that are 1 on average."""
@@ -138,8 +155,14 @@ class Ledger:
 
         Any row might have been of that class, so all rows show what it could cost. That is how a dear mistake counts
         although none was seen. The two values are the extremes to expect among as many rows as the class has. Values
-        of 0 are left out, so that many of them do not hide the others.
+        of 0 are left out, so that many of them do not hide the others. Explored rows get their own.
         """
+        if self.is_explored is not None:
+            parts = [(self.take(rows), by_class[rows]) for rows in (self.is_explored, ~self.is_explored) if rows.any()]
+            return [row for part, of_part in parts for row in part._extreme_rows(of_part)]  # noqa: SLF001
+        return self._extreme_rows(by_class)
+
+    def _extreme_rows(self, by_class: Array) -> list[Observation]:
         observations = []
         for label, values in enumerate(by_class.T):
             is_member = self.actual == label

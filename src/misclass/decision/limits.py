@@ -248,6 +248,13 @@ def as_limits(limits: LimitsLike | None) -> list[Limit]:
     return parsed
 
 
+def with_rate(limit: Limit, rate: float) -> Limit:
+    """Give the same kind of limit, with this much room for each row."""
+    if limit.budget is None:
+        return Limit(limit.action, share=min(rate, 1.0))
+    return Limit(limit.action, budget=rate, spend=limit.spend, per=1)
+
+
 def require_actions(limits: list[Limit], actions: list[str]) -> None:
     """Refuse limits on anything but these actions."""
     names = [limit.action for limit in limits]

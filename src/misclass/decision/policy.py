@@ -23,7 +23,9 @@ from misclass.decision.allocation import (
 from misclass.decision.allocation.constraints import compute_charges
 from misclass.decision.base_rates import BaseRatesLike, as_base_rates, true_shares
 from misclass.decision.costs.matrix import CostMatrix, CostsLike, action_labels, as_costs
-from misclass.decision.limits import Limit, LimitsLike, as_limits, require_actions
+from misclass.decision.costs.reversals import Reversals
+from misclass.decision.exploring import Decisions, as_explored_share, draw, make_room
+from misclass.decision.limits import Limit, LimitsLike, as_limits, require_actions, with_rate
 from misclass.decision.pricing_rows import PricingRows
 from misclass.decision.todays_rule import OPEN, TodaysRule, room_per_open_row
 from misclass.errors import MisclassError, listing
@@ -87,6 +89,10 @@ class Policy:
         Says which rows keep today's action, whatever their probabilities.
     given_class_costs : ndarray of shape (n_classes,), optional
         Decide ties in place of the class costs that follow from `mean_costs`.
+    tried : ndarray of shape (n_tried,), optional
+        Given where the action changes the outcome: the actions under which the model gives its probabilities.
+    explore : float, optional
+        The share of the rows to which `decide` gives a random action.
     """
 
     rule: Rule
@@ -100,6 +106,8 @@ class Policy:
     pricing_rows: PricingRows | None = None
     todays_rule: TodaysRule | None = None
     given_class_costs: Array | None = None
+    tried: Array | None = None
+    explore: float | None = None
 
     @cached_property
     def actions(self) -> Array:
@@ -113,6 +121,11 @@ class Policy:
         return list(dict.fromkeys(self.costs.columns + spend_columns))
 
     @property
+    def is_uplift(self) -> bool:
+        """Whether probabilities are indexed `[row, class, action]`, since the action changes the outcome."""
+        return self.tried is not None
+
+    @property
     def needs_whole_batch(self) -> bool:
         """Whether a row's action depends on the other rows."""
         return bool(self.limits) and self.prices is None
@@ -121,10 +134,19 @@ class Policy:
         """Give these rows' costs as `[row, class, action]`."""
         return self.costs.to_array(self.classes, frame)
 
+    def reversals(self) -> Reversals:
+        """Start counting the rows whose values turn these costs around."""
+        return Reversals(self.costs, self.classes, self.is_uplift)
+
     def corrected(self, probabilities: Array) -> Array:
-        """Move probabilities from the classes' shares in training to their true ones."""
+        """Move a model's probabilities to the classes' true shares, and to the actions of these costs."""
+        if self.tried is not None:
+            probabilities = probabilities[:, :, positions(self.actions, self.tried)]
         if self.base_rates is None or self.rule is Rule.TRAINED:  # such a method weighted its training rows instead
             return probabilities
+        if self.is_uplift:
+            moved = probabilities * (self.base_rates / self.priors)[:, None]
+            return moved / moved.sum(axis=1, keepdims=True)
         return normalise(probabilities * (self.base_rates / self.priors))
 
     def moved(self, probabilities: Array) -> Array:
@@ -170,13 +192,14 @@ class Policy:
 
     def settle(self, stakes: Stakes) -> Array:
         """Do the rest of `choose`: give each row the action with the least loss that the limits allow."""
-        capacities = [limit.capacity(len(stakes.losses)) for limit in self.limits]
+        return self._settle_within(stakes, [limit.capacity(len(stakes.losses)) for limit in self.limits])
+
+    def _settle_within(self, stakes: Stakes, capacities: list[float]) -> Array:
         is_open = stakes.kept == OPEN
         if is_open.all():
             return self._settle_open_rows(stakes, capacities)
 
-        constraints = self._build_constraints(stakes.use, capacities)
-        left = [capacity - use[stakes.kept == action].sum() for action, use, capacity in constraints]
+        left = self._left_by_kept_rows(stakes, capacities)
         if self.needs_whole_batch and min(left) < 0:
             raise MisclassError(
                 f"The rows that keep today's action already exceed the limit {self.limits[np.argmin(left)]}. Raise it."
@@ -185,6 +208,10 @@ class Policy:
         if is_open.any():
             actions[is_open] = self._settle_open_rows(Stakes(*(values[is_open] for values in stakes)), left)
         return actions
+
+    def _left_by_kept_rows(self, stakes: Stakes, capacities: list[float]) -> list[float]:
+        constraints = self._build_constraints(stakes.use, capacities)
+        return [capacity - use[stakes.kept == action].sum() for action, use, capacity in constraints]
 
     def _settle_open_rows(self, stakes: Stakes, capacities: list[float]) -> Array:
         order = self.preference()
@@ -255,7 +282,52 @@ class Policy:
             "too little room. Raise one, or leave one action without a limit."
         )
 
+    # Exploring
+
+    def decide(self, stakes: Stakes, rng: np.random.Generator) -> Decisions:
+        """`settle` some rows, and then explore, if this policy does. Rows that keep today's action are explored too."""
+        usual = self.settle(stakes)
+        if self.explore is None:
+            return Decisions(usual, usual, usual)
+
+        allowed, must_hold = self.allowed(stakes), []
+        if self.needs_whole_batch:
+            capacities = [limit.capacity(len(usual)) for limit in self.limits]
+            left = self._build_constraints(stakes.use, self._left_by_kept_rows(stakes, capacities))
+            is_open, reserved = make_room(self.explore, allowed, left)
+            reserved = np.where([limit.budget is None for limit in self.limits], np.ceil(reserved), reserved)
+            choices = self._settle_within(stakes, list(capacities - reserved))
+            must_hold = self._build_constraints(stakes.use, capacities)
+        else:
+            is_open, at_higher_prices = self._room_at_prices
+            choices = at_higher_prices.settle(stakes)
+        actions, chances = draw(choices, allowed & is_open, self.explore, must_hold, rng)
+        return Decisions(actions, choices, usual, chances)
+
+    def allowed(self, stakes: Stakes) -> Array:
+        """Say, as `[row, action]`, what each row may get at random, limits aside."""
+        return np.ones(stakes.losses.shape, bool)
+
+    @cached_property
+    def _room_at_prices(self) -> tuple[Array, "Policy"]:
+        """Give the actions that may be drawn, and the policy whose prices leave room for that on average."""
+        rows, share = self.pricing_rows, self.explore or 0.0
+        if rows is None or not self.limits:
+            return np.ones(len(self.actions), bool), self
+        stakes = replace(self, todays_rule=None).stakes(rows.scores, rows.frame(self.columns))
+        weight = rows.true_weight(self.base_rates) / rows.weight.sum()
+        rates = [limit.rate or 0.0 for limit in self.limits]
+        is_open, reserved = make_room(share, self.allowed(stakes), self._build_constraints(stakes.use, rates), weight)
+        if share in (0, 1):
+            return is_open, self
+        limits = tuple(map(with_rate, self.limits, (rates - reserved) / (1 - share)))
+        return is_open, replace(self, prices=replace(self, limits=limits).prices_on(rows))
+
     # Deriving other policies
+
+    def exploring(self, explore: float | str | None) -> Self:
+        """Give the policy that explores this share of the rows, such as ``"2%"``. None keeps what there is."""
+        return self if explore is None else replace(self, explore=as_explored_share(explore))
 
     def priced(self, limits: list[Limit], rows: PricingRows, table: Array | None = None) -> Self:
         """Give the policy that decides each row alone, with prices at which the limits hold on average on `rows`."""
@@ -317,12 +389,23 @@ class Policy:
         """Give the policy for other costs, not yet priced again. A limit on an action that they lack is dropped."""
         if costs is None:
             return self
-        new_costs = as_costs(costs, self.classes).in_order_of(self.costs)
+        new_costs = self.read_costs(costs)
         if new_costs == self.costs:
             return self
         require_actions_taken(self.rule, new_costs, "This model")
         limits = tuple(limit for limit in self.limits if _is_among(limit.action, new_costs.actions))
         return replace(self, costs=new_costs, mean_costs=self._mean_costs_under(new_costs), limits=limits)
+
+    def read_costs(self, costs: CostsLike) -> CostMatrix:
+        """Put other costs in the order of these. With uplift, they may have no action that the model never saw."""
+        new_costs = as_costs(costs, self.classes, is_uplift=self.is_uplift).in_order_of(self.costs)
+        actions = new_costs.action_names(self.classes)
+        if self.tried is not None and (untried := [name for name in actions if not _is_among(name, self.tried)]):
+            raise MisclassError(
+                f"The costs have the action {listing(untried)}, which was never taken in the model's training rows. So "
+                f"it does not know what that does to the outcome. Keep to {listing(self.tried)}."
+            )
+        return new_costs
 
     def _mean_costs_under(self, new_costs: CostMatrix) -> Array:
         if new_costs.columns:

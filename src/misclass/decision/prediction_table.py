@@ -9,6 +9,7 @@ from misclass._utils.arrays import Array
 from misclass._utils.names import text_of
 from misclass.decision import arithmetic
 from misclass.decision.costs.reversals import Reversals
+from misclass.decision.exploring import Decisions
 from misclass.decision.policy import Policy, Stakes
 from misclass.decision.todays_rule import OPEN
 
@@ -45,19 +46,27 @@ class Assessment(NamedTuple):
         return cls(frame, corrected, np.concatenate(expected_costs), Stakes.concatenate(stakes))
 
 
-def prediction_table(assessment: Assessment, actions: Array, policy: Policy) -> pd.DataFrame:
+def prediction_table(assessment: Assessment, decisions: Decisions, policy: Policy) -> pd.DataFrame:
     """Give each row's action with its expected cost, the probabilities, every action's cost, and the gain."""
+    actions = decisions.actions
     chosen = (np.arange(len(actions)), actions)
     expected_cost = assessment.expected_costs[chosen]
     of_others = assessment.expected_costs.copy()
     of_others[chosen] = np.inf
 
     columns = {"prediction": policy.actions[actions], "expected_cost": expected_cost}
-    for label, probability in zip(policy.classes, assessment.probabilities.T, strict=True):
+    probabilities = arithmetic.under_actions(assessment.probabilities, actions)
+    for label, probability in zip(policy.classes, probabilities.T, strict=True):
         columns[f"probability_{text_of(label)}"] = probability
     for label, cost in zip(policy.actions, assessment.expected_costs.T, strict=True):
         columns[f"cost_{text_of(label)}"] = cost
     columns["gain"] = of_others.min(axis=1) - expected_cost
+    if policy.is_uplift:
+        for label, action in np.ndindex(assessment.probabilities.shape[1:]):
+            name = f"probability_{text_of(policy.classes[label])}_if_{text_of(policy.actions[action])}"
+            columns[name] = assessment.probabilities[:, label, action]
     if (is_kept := assessment.stakes.kept != OPEN).any():  # the model knows nothing of such rows
         columns |= {name: np.where(is_kept, np.nan, figures) for name, figures in list(columns.items())[1:]}
+    if decisions.chances is not None:
+        columns["propensity"] = decisions.chances[chosen]
     return pd.DataFrame(columns, index=assessment.frame.index)

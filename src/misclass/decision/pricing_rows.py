@@ -25,7 +25,7 @@ class PricingRows:
     Attributes
     ----------
     scores : ndarray of shape (n_rows, n_classes)
-        Its out-of-fold probabilities or outputs.
+        Its out-of-fold probabilities or outputs. With uplift they have a third axis, for the action.
     actual : ndarray of shape (n_rows,)
         The rows' classes.
     weight : ndarray of shape (n_rows,)

@@ -3,32 +3,31 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import ClassVar, Self, TypeVar, dataclass_transform
+from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from misclass._utils.aliases import ColumnLike, ColumnNames, NameOrColumn, SeedLike, TableLike
 from misclass._utils.arrays import Array
 from misclass._utils.deadlines import Deadline
-from misclass._utils.names import positions
-from misclass._utils.seeds import generator
 from misclass.data.checks.duplicates import find_duplicates
 from misclass.data.checks.unfamiliar import Unfamiliarity
-from misclass.data.dataset import Dataset
+from misclass.data.dataset import Dataset, Vocabulary
 from misclass.data.features.typical import TypicalValues
 from misclass.data.fingerprints import Fingerprints
 from misclass.data.roles import Roles, as_names, column_names
 from misclass.data.rows import Rows
 from misclass.decision import arithmetic
 from misclass.decision.base_rates import BaseRatesLike, as_base_rates, true_shares
-from misclass.decision.costs.matrix import CostsLike, as_costs
-from misclass.decision.costs.reversals import Reversals
+from misclass.decision.costs.matrix import CostsLike, action_labels
+from misclass.decision.exploring import exploring_generator
 from misclass.decision.limit_use import LimitUse
 from misclass.decision.limits import Limit, LimitsLike, as_limits, require_actions, require_rates
 from misclass.decision.policy import Policy, Rule, require_actions_taken
@@ -39,8 +38,8 @@ from misclass.estimators.batches import fit_many
 from misclass.estimators.constraints import Constraints, check_parameters
 from misclass.estimators.external.trial_rows import TrialRows
 from misclass.estimators.gaps import GapFiller
-from misclass.estimators.limit_prices import MOST_PRICING_ROWS, pricing_rows
-from misclass.estimators.out_of_fold import OutOfFold, cross_validate
+from misclass.estimators.limit_prices import price_limits, score_by_copies
+from misclass.estimators.out_of_fold import OutOfFold
 from misclass.estimators.promise import Promise
 from misclass.estimators.query import (
     Outputs,
@@ -51,8 +50,8 @@ from misclass.estimators.query import (
     decision_table,
     outputs_of,
     query_for,
-    scores_of,
 )
+from misclass.estimators.scorer import no_score_error
 from misclass.estimators.training_data import Problem, TrainingData
 from misclass.estimators.young_rows import describe_young_rows, without_young_rows
 from misclass.explain.reasons import require_reason_count
@@ -136,6 +135,7 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
     _two_classes_only: ClassVar[bool] = False
     _trains_on_row_costs: ClassVar[bool] = False
     _names_its_actions: ClassVar[bool] = False  # its scores are for the actions, whatever they are
+    _is_uplift: ClassVar[bool] = False  # its probabilities are by class and action
     _enough_gaps = 20  # in a column, for the model to learn what they mean
 
     def fit(
@@ -169,13 +169,17 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         self
             The fitted estimator.
         """
+        return self._fit_table(X, y, {"group": groups, "time": time, "weight": sample_weight})
+
+    def _fit_table(self, X: TableLike, y: ColumnLike, given: dict[str, Any], actions: Sequence[str] = ()) -> Self:
+        """Fit on a user's table, with the `given` roles. No name of the `actions` is taken for a missing value."""
         deadline = Deadline.after(self._time_limit)
         frame = as_frame(X)
-        roles = Roles(y, group=groups, time=time, weight=sample_weight, drop=as_names(self._unused_columns(frame)))
+        roles = Roles(y, **given, drop=as_names(self._unused_columns(frame)))
         roles.require_same_rows(X)
         not_learned = [*roles.drop, *roles.named, *column_names(y)]
         table = typed_frame(frame, self.types, not_learned, self._wraps_an_estimator, missing=self.missing or {})
-        data = Dataset.of(table.frame, roles, table.schema)
+        data = Dataset.of(table.frame, roles, table.schema, vocabulary=Vocabulary((), actions, needs_outcomes=True))
         _warn(table.warnings)
         _warn(self._fit(data, deadline, takes_fingerprints=True))
         return self
@@ -200,7 +204,7 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         actions = choose(self, query, policy).actions
         _warn([*self._unfamiliar(query), *LimitUse(policy).add(actions, query.frame).warnings()])
         if policy.reads_row_costs:
-            _warn(_reversals(policy, query.frame))
+            _warn(policy.reversals().add(query.frame).warnings())
         return policy.actions[actions]
 
     def decide(
@@ -210,6 +214,8 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         limits: LimitsLike | None = None,
         base_rates: BaseRatesLike | None = None,
         reasons: int = 0,
+        explore: float | str | None = None,
+        seed: int | None = None,
     ) -> pd.DataFrame:
         """Give each row's action with the figures behind it, as ``misclass predict`` writes them.
 
@@ -227,6 +233,11 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         reasons : int, default=0
             Add ``reason_1`` to ``reason_N``, such as ``late_payments = 4 (+31.2)``: the columns that do most, in money,
             for the row's action over the next best. They are empty where no further column speaks for it.
+        explore : float or str, optional
+            Give this share of the rows, such as 0.02 or ``"2%"``, a random action that the limits allow. It adds
+            ``propensity``: the chance with which each row got its action.
+        seed : int, optional
+            Of those draws, which by default differ each time.
 
         Returns
         -------
@@ -236,14 +247,14 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
             that of the chosen one, which is negative where a limit forced the choice. No cost includes a price.
         """
         require_reason_count(reasons)
-        policy = self.policy_.adapted(costs, limits, base_rates)
+        policy = self.policy_.adapted(costs, limits, base_rates).exploring(explore)
         query = query_for(self, X, policy)
-        reversals = Reversals(policy.costs, policy.classes)
+        reversals = policy.reversals()
         assessment = assess_query(self, query, policy, reversals)
-        actions = policy.settle(assessment.stakes)
-        limit_use = LimitUse(policy).add(actions, query.frame)
+        decisions = policy.decide(assessment.stakes, exploring_generator(seed))
+        limit_use = LimitUse(policy).add(decisions.actions, query.frame)
         _warn([*self._unfamiliar(query), *reversals.warnings(), *limit_use.warnings(), *self._not_real_money()])
-        return decision_table(self, assessment, actions, policy, reasons)
+        return decision_table(self, assessment, decisions, policy, reasons)
 
     def predict_proba(self, X: TableLike) -> Array:
         """Give each class's probability at the base rates, before any costs that enter at the decision.
@@ -258,9 +269,9 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         ndarray of shape (n_rows, n_classes)
             In the order of `classes_`.
         """
-        query = query_for(self, X)
+        policy, query = self.policy_, query_for(self, X)
         _warn(self._unfamiliar(query))
-        return self._true_probabilities(query)
+        return policy.corrected(outputs_of(self, query, policy).probabilities)
 
     def expected_costs(self, X: TableLike, costs: CostsLike | None = None) -> Array:
         """Give the expected cost of each answer.
@@ -277,12 +288,12 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         ndarray of shape (n_rows, n_actions)
             In the order of `actions_`, and without the price of any limit.
         """
-        policy = self.policy_
-        matrix = self.costs_ if costs is None else as_costs(costs, self.classes_).in_order_of(self.costs_)
-        query = query_for(self, X, replace(policy, costs=matrix, limits=()))
+        matrix = self.policy_.costs if costs is None else self.policy_.read_costs(costs)
+        policy = replace(self.policy_, costs=matrix, limits=())
+        query = query_for(self, X, policy)
         _warn([*self._unfamiliar(query), *self._not_real_money()])
 
-        probabilities = self._true_probabilities(query)
+        probabilities = policy.corrected(outputs_of(self, query, self.policy_).probabilities)
         parts = [
             arithmetic.expected(probabilities[rows], matrix.to_array(self.classes_, query.frame.iloc[rows]))
             for rows in matrix.slices(len(probabilities))
@@ -306,6 +317,8 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         float
             The share of right answers.
         """
+        if self._is_uplift:
+            raise no_score_error()
         if self.policy_.costs.other_actions:
             raise MisclassError(
                 "score is accuracy, which answers that are not classes do not have. Judge the model in money with "
@@ -329,6 +342,7 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
             self.prices_,
             self.pricing_rows_,
             self.todays_rule_,
+            tried=action_labels(self.costs_, self.classes_) if self._is_uplift else None,
         )
 
     @property
@@ -400,7 +414,7 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
             fingerprints = Fingerprints.learn(training.encoder, training.rows.x, training.frame, y)
             self.fingerprints_: Fingerprints | None = fingerprints
         warnings += describe_young_rows(training)
-        return [*warnings, *self.policy_.costs.warnings, *_reversals(self.policy_, training.frame)]
+        return [*warnings, *self.policy_.costs.warnings, *self.policy_.reversals().add(training.frame).warnings()]
 
     def _unfamiliar(self, query: Query) -> list[str]:
         unfamiliarity = Unfamiliarity(self.encoder_, self.unfamiliar_shares_)
@@ -421,26 +435,7 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
 
     def _out_of_fold(self, problem: Problem) -> OutOfFold:
         """Give out-of-fold outputs, to price limits on. A method that has them already need not fit again."""
-        fit_and_score = partial(self._score_by_a_copy, problem)
-        return cross_validate(fit_and_score, problem.rows, generator(problem.seed, "prices"), MOST_PRICING_ROWS)
-
-    def _score_by_a_copy(self, problem: Problem, train: Array, test: Array) -> Array:
-        """Fit the method again on some rows, without its limits, and score others."""
-        training = problem.training
-        rows = training.rows.take(train)
-        data = replace(training.data.take(train), weight=rows.weight, groups=rows.groups, time=rows.time)
-        fold = TrainingData.encode(replace(data, schema=training.schema))
-        copy = clone(self).set_params(limits=None, costs=problem.costs, random_state=problem.seed)
-        fit_many([(copy, fold)])
-
-        query = query_for(copy, training.frame.iloc[test])
-        scores = np.zeros((len(test), len(training.classes)))
-        scores[:, positions(copy.classes_, training.classes)] = scores_of(copy, query)
-        return scores
-
-    def _true_probabilities(self, query: Query) -> Array:
-        policy = self.policy_
-        return policy.corrected(outputs_of(self, query, policy).probabilities)
+        return score_by_copies(self, problem)
 
     def _outputs(self, query: Query, policy: Policy) -> Outputs:
         probabilities = self.model_.probabilities(query.x)
@@ -449,7 +444,7 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
     def _start_fit(self, training: TrainingData) -> Problem:
         """Check that the estimator suits the data and its costs, and give what it is to learn."""
         check_parameters(self)
-        problem = Problem.of(without_young_rows(training), self.costs, self.random_state)
+        problem = Problem.of(without_young_rows(training), self.costs, self.random_state, self._is_uplift)
         self._require_suitable(problem)
         shares = self._stated_shares(problem)
         if shares is not None and self._rule is Rule.TRAINED:
@@ -504,22 +499,15 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         self.distributions_ = problem.distributions(self.base_rates_)
         self.promise_: Promise | None = None  # only a comparison makes one
         self.todays_rule_ = problem.training.data.todays_rule
-        self._price_limits(problem)
+        self.limits_: tuple[Limit, ...] = ()  # until they are priced
+        self.prices_: Array | None = None
+        self.pricing_rows_: PricingRows | None = None
+        self.limits_, self.prices_, self.pricing_rows_ = price_limits(self, as_limits(self.limits), problem)
 
     def _learn_gap_filler(self, rows: Rows) -> GapFiller | None:
         if self._wraps_an_estimator or not self._enough_gaps:
             return None  # it treats gaps in its own way
         return rows.remember(("gaps", self._enough_gaps), partial(GapFiller.learn, rows, self._enough_gaps))
-
-    def _price_limits(self, problem: Problem) -> None:
-        self.limits_: tuple[Limit, ...] = ()
-        self.prices_: Array | None = None
-        self.pricing_rows_: PricingRows | None = None
-        policy = self.policy_.with_limits(as_limits(self.limits))
-        if policy.limits:
-            self.pricing_rows_ = pricing_rows(self, self._out_of_fold(problem), problem, policy.columns)
-            self.prices_ = policy.prices_on(self.pricing_rows_)
-            self.limits_ = policy.limits
 
     def _require_fitted(self) -> None:
         if not hasattr(self, "encoder_"):
@@ -544,10 +532,6 @@ def fit_on_dataset(model: CostClassifier, data: Dataset) -> CostClassifier:
 def keep_own_gap_rule(model: CostClassifier) -> None:
     """Have an unfitted model treat all gaps by its method's own rule, as a study must."""
     model._enough_gaps = 0
-
-
-def _reversals(policy: Policy, frame: pd.DataFrame) -> list[str]:
-    return Reversals(policy.costs, policy.classes).add(frame).warnings()
 
 
 def _warn(sentences: list[str]) -> None:

@@ -10,6 +10,7 @@ from misclass.data.features.encoder import Encoder
 from misclass.estimators.gaps import NOT_FILLED, block_at_each_bin
 from misclass.estimators.query import Query
 from misclass.estimators.training_data import Problem
+from misclass.learners.cross_fitting import CrossFitting
 from misclass.learners.models import Model
 from misclass.learners.validation import EFFORTS, Validation
 
@@ -53,6 +54,11 @@ def probabilities_of(model: Model | DerivedModel, query: Query) -> Array:
 def validation_for(problem: Problem, effort: str, device: str) -> Validation:
     """Give the folds on which the learners train, which are made once for all the methods that want them."""
     return Validation.of(_derive(problem) or problem.rows, EFFORTS[effort], problem.seed, device)
+
+
+def cross_fitting_for(problem: Problem, effort: str) -> CrossFitting:
+    """Give folds that test every row once."""
+    return CrossFitting(_derive(problem) or problem.rows, EFFORTS[effort], problem.seed)
 
 
 def for_new_rows(model: Model, problem: Problem) -> Model | DerivedModel:

@@ -1,19 +1,26 @@
-"""The rows on which the prices of a model's limits are found."""
+"""Finding the prices of a model's limits, and the rows on which that is done."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy.stats import rankdata
+from sklearn.base import clone
 
 from misclass._utils.arrays import Array
+from misclass._utils.names import positions
 from misclass._utils.seeds import generator
 from misclass.data.features.microaggregation import group_similar
 from misclass.data.features.privacy import FEWEST_AVERAGED, fewest_to_name
 from misclass.data.rows import Rows
+from misclass.decision.limits import Limit
 from misclass.decision.pricing_rows import PricingRows
-from misclass.estimators.out_of_fold import OutOfFold
-from misclass.estimators.query import FittedModel, Query, scores_of
-from misclass.estimators.training_data import Problem
+from misclass.estimators.batches import fit_many
+from misclass.estimators.out_of_fold import OutOfFold, cross_validate
+from misclass.estimators.query import FittedModel, Query, query_for, scores_of
+from misclass.estimators.training_data import Problem, TrainingData
 
 MOST_PRICING_ROWS = 50_000
 _LATEST_SHARE = 0.15  # of the rows
@@ -22,6 +29,38 @@ _MOST_GROUPS = 2000  # of one class; more would only take time
 _HEAVIEST = 3  # times the median weight in a group; the mean would be all but a copy of a heavier row
 _COARSE = 0.2  # scores are coarse up to this many distinct ones for each row
 _NOT_OVERFITTED = 0.75  # the least ratio of the error on the training rows to the error out of fold
+
+
+def price_limits(
+    model: Any, limits: list[Limit], problem: Problem
+) -> tuple[tuple[Limit, ...], Array | None, PricingRows | None]:
+    """Give the limits that bind a freshly fitted estimator, their prices, and the rows that those were found on."""
+    policy = model.policy_.with_limits(limits)
+    if not policy.limits:
+        return (), None, None
+    rows = pricing_rows(model, model._out_of_fold(problem), problem, policy.columns)
+    return policy.limits, policy.prices_on(rows), rows
+
+
+def score_by_copies(model: Any, problem: Problem) -> OutOfFold:
+    """Give out-of-fold outputs of an estimator that has no validation of its own."""
+    fit_and_score = partial(_score_by_a_copy, model, problem)
+    return cross_validate(fit_and_score, problem.rows, generator(problem.seed, "prices"), MOST_PRICING_ROWS)
+
+
+def _score_by_a_copy(model: Any, problem: Problem, train: Array, test: Array) -> Array:
+    """Fit the method again on some rows, without its limits, and score others."""
+    training = problem.training
+    rows = training.rows.take(train)
+    data = replace(training.data.take(train), weight=rows.weight, groups=rows.groups, time=rows.time)
+    fold = TrainingData.encode(replace(data, schema=training.schema))
+    copy = clone(model).set_params(limits=None, costs=problem.costs, random_state=problem.seed)
+    fit_many([(copy, fold)])
+
+    query = query_for(copy, training.frame.iloc[test])
+    scores = np.zeros((len(test), len(training.classes)))
+    scores[:, positions(copy.classes_, training.classes)] = scores_of(copy, query)
+    return scores
 
 
 def pricing_rows(model: FittedModel, validated: OutOfFold, problem: Problem, columns: list[str]) -> PricingRows:
@@ -33,6 +72,8 @@ def pricing_rows(model: FittedModel, validated: OutOfFold, problem: Problem, col
     for those blocks. Its prices are found on its own scores, unless it is overfitted.
 
     So are those of a model in time order, and on the latest rows alone: the folds' models and their periods are older.
+
+    An uplift model's own scores always count. The folds' models see fewer rows, and so shrink the effects more.
     """
     chosen = generator(problem.seed, "pricing rows").permutation(len(validated.rows))
     if (time := problem.rows.time) is not None:
@@ -45,18 +86,25 @@ def pricing_rows(model: FittedModel, validated: OutOfFold, problem: Problem, col
     scores = validated.scores[chosen]
 
     own_scores = scores_of(model, Query(frame, rows.x))
-    is_coarse = len(np.unique(own_scores, axis=0)) <= _COARSE * len(rows)
-    is_overfitted = _squared_error(own_scores, rows) < _NOT_OVERFITTED * _squared_error(scores, rows)
-    if (is_coarse or time is not None) and not is_overfitted:
+    if model.policy_.is_uplift or _suit_better(own_scores, scores, rows):
         scores = own_scores
     return average_similar(PricingRows.of(scores, rows.y, rows.weight, frame, columns))
 
 
+def _suit_better(own_scores: Array, validated: Array, rows: Rows) -> bool:
+    is_coarse = len(np.unique(own_scores, axis=0)) <= _COARSE * len(rows)
+    is_overfitted = _squared_error(own_scores, rows) < _NOT_OVERFITTED * _squared_error(validated, rows)
+    return (is_coarse or rows.time is not None) and not is_overfitted
+
+
 def average_similar(rows: PricingRows) -> PricingRows:
     """Replace each few similar rows of one class by their weighted mean, which gets the weight of them all."""
-    table = np.column_stack([rows.scores, *rows.columns.values()])
-    n_scores = rows.scores.shape[1]
-    ranks = rankdata(table, axis=0)  # since a price may cut anywhere
+    table = np.column_stack([rows.scores.reshape(len(rows.actual), -1), *rows.columns.values()])
+    n_scores = rows.scores[0].size
+    compared = table.copy()
+    if rows.scores.ndim == 3:  # rows are alike if the actions change them alike
+        compared[:, :n_scores] = (rows.scores - rows.scores.mean(axis=2, keepdims=True)).reshape(len(table), -1)
+    ranks = rankdata(compared, axis=0)  # since a price may cut anywhere
     ranks[:, :n_scores] /= np.sqrt(n_scores)  # together they count as much as one column
 
     means, actual, weight = [], [], []
@@ -67,6 +115,7 @@ def average_similar(rows: PricingRows) -> PricingRows:
             actual.append(label)
             weight.append(total)
     scores, columns = np.hsplit(np.array(means), [n_scores])
+    scores = scores.reshape(-1, *rows.scores.shape[1:])
     return PricingRows(scores, np.array(actual), np.array(weight), dict(zip(rows.columns, columns.T, strict=True)))
 
 

@@ -14,6 +14,7 @@ from misclass.data.features.encoder import Encoder
 from misclass.data.features.single_row import read_single_row
 from misclass.data.features.typical import Replacer, TypicalValues
 from misclass.decision.costs.reversals import Reversals
+from misclass.decision.exploring import Decisions
 from misclass.decision.policy import Policy, Rule
 from misclass.decision.prediction_table import Assessment, prediction_table
 from misclass.decision.todays_rule import OPEN
@@ -102,7 +103,8 @@ def outputs_of(model: FittedModel, query: Query, policy: Policy) -> Outputs:
     for rows, x, bins, weights in model.gap_filler_.copies(query.x) if model.gap_filler_ else ():
         of_copies = model._outputs(Query(query.frame.iloc[rows.repeat(len(weights))], x, bins), policy)
         filled_rows.append(rows)
-        means.append([weights @ values.reshape(len(rows), len(weights), -1) for values in of_copies])
+        by_row = [weights @ values.reshape(len(rows), len(weights), -1) for values in of_copies]
+        means.append(np.reshape(by_row, (2, len(rows), *outputs.scores.shape[1:])))
     if not filled_rows:
         return outputs
     both = np.array(outputs, float)
@@ -128,18 +130,19 @@ def assess_query(model: FittedModel, query: Query, policy: Policy, reversals: Re
 
 
 def decision_table(
-    model: FittedModel, assessment: Assessment, actions: Array, policy: Policy, n_reasons: int
+    model: FittedModel, assessment: Assessment, decisions: Decisions, policy: Policy, n_reasons: int
 ) -> pd.DataFrame:
     """Give the `prediction_table` of assessed rows, followed by so many `reason_columns`."""
-    table = prediction_table(assessment, actions, policy)
+    table = prediction_table(assessment, decisions, policy)
     if not n_reasons:
         return table
     replacer = replacer_for(model, assessment.frame, policy)
     reasons = reason_columns(
-        partial(assess, model), replacer, assessment, actions, replace(policy, todays_rule=None), n_reasons
+        partial(assess, model), replacer, assessment, decisions.choices, replace(policy, todays_rule=None), n_reasons
     )
     for rank, texts in enumerate(reasons.values()):
         texts[assessment.stakes.kept != OPEN] = "" if rank else "today's rule"
+        texts[decisions.actions != decisions.choices] = "" if rank else "exploring"
     return table.assign(**reasons)
 
 

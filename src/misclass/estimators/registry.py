@@ -30,6 +30,7 @@ from misclass.estimators.literature.zhou_liu.resampled import (
     UnderSamplingClassifier,
 )
 from misclass.estimators.min_risk import MinimumRiskClassifier
+from misclass.estimators.uplift import UpliftClassifier
 
 # The families.
 MINIMUM_RISK = "minimum risk"
@@ -37,6 +38,7 @@ BASELINE = "baseline"
 NETWORKS = "Zhou & Liu"
 BOOSTING = "boosting"
 RELATED = "related"
+UPLIFT = "uplift"
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,20 @@ METHODS = {
     "bagged-ensemble": Method(RELATED, BaggedEnsembleClassifier, "the soft ensemble on bootstrap samples"),
 }
 
+# These learn from the actions that were taken, and so stand on no board with the others.
+UPLIFT_METHODS = {
+    "uplift": Method(UPLIFT, UpliftClassifier, "a constant effect, blended with effects that differ by row"),
+    "uplift-risk": Method(UPLIFT, UpliftClassifier, "a constant effect, which ranks by risk", {"members": []}),
+    "uplift-linear": Method(UPLIFT, UpliftClassifier, "effects that change along many columns", {"members": "linear"}),
+    "uplift-sparse": Method(UPLIFT, UpliftClassifier, "effects that change along a few columns", {"members": "sparse"}),
+    "uplift-forest": Method(UPLIFT, UpliftClassifier, "effects that differ between segments", {"members": "forest"}),
+}
+
+
+def all_methods() -> dict[str, Method]:
+    """Give every method that `make_classifier` knows."""
+    return METHODS | UPLIFT_METHODS
+
 
 def make_classifier(
     name: str, costs: CostsLike | None = None, random_state: SeedLike | None = None, **params: Any
@@ -121,7 +137,7 @@ def make_classifier(
     Parameters
     ----------
     name : str
-        Such as ``"auto"``, ``"min-risk-gbdt"`` or ``"adac2"``. The command ``misclass methods`` lists them all.
+        Such as ``"auto"``, ``"adac2"`` or ``"uplift"``. The command ``misclass methods`` lists them all.
     costs : CostMatrix, dict, DataFrame or path, optional
         ``costs[actual][answer]``, where a cost is a number or a formula on the table's columns; or a cost file. By
         default each mistake costs 1.
@@ -141,7 +157,7 @@ def make_classifier(
     >>> make_classifier("adac2", costs={"good": {"bad": 1}, "bad": {"good": 5}}, n_estimators=50).n_estimators
     50
     """
-    require_known("method", [name], METHODS)
-    method = METHODS[name]
+    require_known("method", [name], all_methods())
+    method = all_methods()[name]
     require_known(f"parameter of {name}", params, method.parameter_names)
     return method.estimator(costs=costs, random_state=random_state, **(method.params | params))

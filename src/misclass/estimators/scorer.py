@@ -29,6 +29,9 @@ class CostScorer:
         self, estimator: Classifier, X: TableLike, y: ColumnLike, sample_weight: ColumnLike | None = None
     ) -> float:
         """Score a fitted estimator on labelled rows."""
+        last_step = estimator[-1] if hasattr(estimator, "steps") else estimator
+        if getattr(last_step, "_is_uplift", False):
+            raise no_score_error()
         frame = as_frame(X)
         Roles(y, weight=sample_weight).require_same_rows(X)
         labels = as_labels(y, len(frame))
@@ -56,6 +59,14 @@ class CostScorer:
     def _accept_sample_weight(self) -> bool:
         """Tell scikit-learn's searches to pass their row weights on."""
         return True
+
+
+def no_score_error() -> MisclassError:
+    """Word the refusal to score an uplift model by its rows' classes."""
+    return MisclassError(
+        "An uplift model cannot be scored by the classes alone, since those came from other actions than its own. "
+        "Judge it with misclass.evaluate or misclass.compare, and give them taken=."
+    )
 
 
 def cost_scorer(costs: CostsLike, base_rates: BaseRatesLike | None = None) -> CostScorer:

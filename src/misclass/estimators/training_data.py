@@ -102,9 +102,11 @@ class Problem:
     seed: int
 
     @classmethod
-    def of(cls, training: TrainingData, costs: CostsLike | None, random_state: SeedLike | None) -> Self:
+    def of(
+        cls, training: TrainingData, costs: CostsLike | None, random_state: SeedLike | None, is_uplift: bool = False
+    ) -> Self:
         """Line the costs up with the classes."""
-        matrix = as_costs(costs, training.classes, training.frame)
+        matrix = as_costs(costs, training.classes, training.frame, is_uplift)
         table = matrix.to_array(training.classes, training.frame)
         mean_costs = arithmetic.class_means(table, training.rows.y, training.rows.weight)
         return cls(training, matrix, table, mean_costs, _as_seed(random_state))

@@ -22,6 +22,7 @@ from misclass._utils.arrays import Array
 from misclass._utils.names import NOT_FOUND, positions, text_of
 from misclass._utils.seeds import generator
 from misclass.data.features.typical import KEEP, N_TYPICAL, Replacer
+from misclass.decision.arithmetic import under_actions
 from misclass.decision.costs.describe import amount
 from misclass.decision.policy import Policy
 from misclass.decision.prediction_table import Assessment
@@ -131,9 +132,10 @@ def contributions(
             priced = variants.frame
             if only_scales[rows].any():
                 priced = replacer.variants(rows, dict(enumerate(np.where(only_scales[rows], KEEP, choices).T)))
-            gains.flat[block] = np.vecdot(variants.probabilities, _margins(priced, actions[rows], rivals[rows], policy))
+            margins = _margins(priced, actions[rows], rivals[rows], policy)
+            gains.flat[block] = _gains(variants.probabilities, margins, actions[rows], rivals[rows])
 
-    actual_gains = np.vecdot(assessment.probabilities, actual_margins)
+    actual_gains = _gains(assessment.probabilities, actual_margins, actions, rivals)
     ends = np.broadcast_to(actual_gains[:, None, None], (len(actions), N_TYPICAL, 1))
     by_step = np.diff(gains, axis=2, append=ends)
     return Contributions(np.take_along_axis(by_step, paths.turns[None], axis=2), only_scales)
@@ -206,15 +208,27 @@ def _next_best(expected_costs: Array, actions: Array) -> Array:
 
 
 def _margins(frame: pd.DataFrame, actions: Array, rivals: Array, policy: Policy) -> Array:
-    """Give by how much each row's action is cheaper than its rival, as `[row, class]`."""
-    if not policy.reads_row_costs:  # a row's own costs are no reason for this model
-        return (policy.mean_costs[:, rivals] - policy.mean_costs[:, actions]).T
-    parts = []
-    for block in policy.costs.slices(len(frame)):
-        table = policy.table(frame.iloc[block])
+    """Give by how much each row's action is cheaper than its rival, as `[row, class]`.
+
+    With uplift the two have different probabilities. So the rival's costs come first, and then minus the action's.
+    """
+
+    def of_table(table: Array, block: slice) -> Array:
         rows = np.arange(len(actions[block])) % len(table)  # costs without formulas have one row
-        parts.append(table[rows, :, rivals[block]] - table[rows, :, actions[block]])
-    return np.concatenate(parts)
+        of_rivals, of_actions = table[rows, :, rivals[block]], table[rows, :, actions[block]]
+        return np.hstack([of_rivals, -of_actions]) if policy.is_uplift else of_rivals - of_actions
+
+    if not policy.reads_row_costs:  # a row's own costs are no reason for this model
+        return of_table(policy.mean_costs[None], slice(None))
+    slices = policy.costs.slices(len(frame))
+    return np.concatenate([of_table(policy.table(frame.iloc[block]), block) for block in slices])
+
+
+def _gains(probabilities: Array, margins: Array, actions: Array, rivals: Array) -> Array:
+    """Give what each row's action is expected to save against its rival."""
+    if probabilities.ndim == 3:
+        probabilities = np.hstack([under_actions(probabilities, rivals), under_actions(probabilities, actions)])
+    return np.vecdot(probabilities, margins)
 
 
 def _in_words(cell: object) -> str:

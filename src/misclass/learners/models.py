@@ -33,10 +33,10 @@ class Average:
 @storable("constant")
 @dataclass
 class Constant:
-    """The same probabilities for every row."""
+    """The same probabilities for every row: by class, or by class and action."""
 
     priors: Array
 
     def probabilities(self, x: Array) -> Array:
         """Give the priors for each row."""
-        return np.tile(self.priors, (len(x), 1))
+        return self.priors[None].repeat(len(x), axis=0)

@@ -110,10 +110,7 @@ class Validation:
         self.seed = seed
         self.device = device
 
-        usual_count = 3 if effort < 1 else 5
-        count = max(usual_count, int(len(self.rows) / (_LARGEST_FOLD * effort)))
-        splits = self.rows.validation_splits(count, generator(seed, "validation"))
-        self.splits = splits[: folds_for(_ENOUGH_TO_VALIDATE * effort, splits, self.rows)]
+        self.splits = self._make_splits()
         self.index = np.concatenate([split.test for split in self.splits])
         self.held = self.rows.take(self.index)
 
@@ -123,6 +120,12 @@ class Validation:
         else:
             self.n_target_encoded = 0
             self.sides = [(self.rows.take(split.train), self.rows.take(split.test)) for split in self.splits]
+
+    def _make_splits(self) -> list[Split]:
+        usual_count = 3 if self.effort < 1 else 5
+        count = max(usual_count, int(len(self.rows) / (_LARGEST_FOLD * self.effort)))
+        splits = self.rows.validation_splits(count, generator(self.seed, "validation"))
+        return splits[: folds_for(_ENOUGH_TO_VALIDATE * self.effort, splits, self.rows)]
 
     @classmethod
     def of(cls, rows: Rows | DerivedRows, effort: float, seed: int, device: str = "cpu") -> Self:
@@ -170,9 +173,12 @@ class Validation:
         trials += self._try(fit, chosen, numbers[n_judging:])
 
         validated = np.concatenate([trial.probabilities for trial in trials])
-        if refit or self.rows.time is not None or len(self.splits) < _FEWEST_TO_AVERAGE:
+        if self._refits(refit):
             return Candidate(fit(Fold(len(self.splits), self.rows, None), chosen), validated)
         return Candidate(Average([trial.model for trial in trials]), validated)
+
+    def _refits(self, is_asked: bool) -> bool:
+        return is_asked or self.rows.time is not None or len(self.splits) < _FEWEST_TO_AVERAGE
 
     def _try(self, fit: Callable[[Fold, Option], Model], option: Option, numbers: range) -> list["_FoldResult"]:
         def try_fold(number: int) -> _FoldResult:

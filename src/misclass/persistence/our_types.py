@@ -19,6 +19,7 @@ from misclass.estimators.external.trial_rows import TrialRows
 from misclass.estimators.registry import METHODS
 from misclass.estimators.scorer import CostScorer
 from misclass.estimators.scores import ScoresClassifier
+from misclass.estimators.uplift import SingleActionClassifier, UpliftClassifier
 from misclass.learners.boosted_trees import Trees
 from misclass.learners.kernel_ridge import Landmarks
 
@@ -39,7 +40,8 @@ _HELPERS = [CategoryNames, CostMatrix, CostScorer, Feature, Formula, KnownNames,
 
 def estimator_classes() -> dict[str, type[CostClassifier]]:
     """Give the estimators that can be saved, by name."""
-    estimators = [*(method.estimator for method in METHODS.values()), ScoresClassifier, ForeignClassifier]
+    estimators = [method.estimator for method in METHODS.values()]
+    estimators += [ScoresClassifier, ForeignClassifier, UpliftClassifier, SingleActionClassifier]
     return {estimator.__name__: estimator for estimator in estimators}
 
 

@@ -17,7 +17,7 @@ from misclass._utils.names import positions
 from misclass.data.dataset import Dataset
 from misclass.data.roles import as_names
 from misclass.data.rows import Split
-from misclass.decision.arithmetic import of_rows, realised
+from misclass.decision.arithmetic import expected, of_rows, realised
 from misclass.decision.costs.matrix import action_labels
 from misclass.decision.metrics import score_costs, score_two_classes
 from misclass.errors import MisclassError
@@ -27,6 +27,7 @@ from misclass.estimators.external.classifier import ForeignClassifier
 from misclass.estimators.query import Choices, Query, choose, query_for
 from misclass.estimators.registry import make_classifier
 from misclass.estimators.training_data import TrainingData
+from misclass.estimators.uplift import UpliftClassifier
 from misclass.learners.user_estimators import set_seeds
 from misclass.persistence.packing import UnsavableError
 from misclass.persistence.storage import pack_folds
@@ -99,7 +100,8 @@ def build(task: Task, seed: int, drop: Sequence[str]) -> CostClassifier:
     ours = _ours_to_be_fitted(estimator)
     for part in ours:
         part.set_params(**{name: value for name, value in task.params.items() if getattr(part, name) is None})
-    if all(getattr(type(estimator), name, None) is getattr(CostClassifier, name) for name in ("fit", "predict")):
+    is_plain = all(getattr(type(estimator), name, None) is getattr(CostClassifier, name) for name in ("fit", "predict"))
+    if is_plain or isinstance(estimator, UpliftClassifier):
         return estimator.set_params(drop=[*as_names(estimator.drop), *drop] or None)
     params = {} if ours else task.params
     return ForeignClassifier(estimator, costs=task.costs, random_state=seed, drop=list(drop) or None, **params)
@@ -198,8 +200,11 @@ class _Bench:
 
     def _scores(self, task: Task, model: Any, choices: Choices, table: Array, test: Array) -> dict[str, Any]:
         actual = self.actual[test]
-        if task.costs.other_actions or self.data.test_weight is not None:  # counts of errors would say nothing
-            paid = realised(of_rows(table, test), actual, choices.actions)
+        estimates = self.data.class_estimates
+        if task.costs.other_actions or self.data.test_weight is not None or estimates is not None:
+            paid = realised(of_rows(table, test), actual, choices.actions)  # counts of errors would say nothing
+            if estimates is not None:  # the classes came from other actions than these
+                paid = expected(estimates[test], of_rows(table, test))[np.arange(len(test)), choices.actions]
             weight = 1 if self.data.test_weight is None else self.data.test_weight[test]
             return {"cost": float(np.sum(paid * weight)), "rows": len(test)}
 
@@ -220,6 +225,6 @@ class _Bench:
 
     def _of_all_classes(self, probabilities: Array, seen_classes: Array) -> Array:
         """Give a probability of 0 to the table's classes that a fold's training rows lacked."""
-        widened = np.zeros((len(probabilities), len(self.classes)))
+        widened = np.zeros((len(probabilities), len(self.classes), *probabilities.shape[2:]))
         widened[:, positions(seen_classes, self.classes)] = probabilities
         return widened

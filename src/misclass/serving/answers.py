@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from misclass.data.features.typical import N_TYPICAL
+from misclass.decision.policy import Policy
 from misclass.errors import MisclassWarning
 from misclass.estimators.base import CostClassifier
 from misclass.serving.bodies import RequestedRows, TooLargeError, read_body
@@ -40,15 +41,19 @@ def redirect_warnings() -> None:
     warnings.simplefilter("always", MisclassWarning)
 
 
-def answer_request(model: CostClassifier, content_type: str, body: bytes) -> bytes:
-    """Give the JSON with a request's `predictions`, `warnings` and `notes`. Call it in a context of its own."""
+def answer_request(model: CostClassifier, content_type: str, body: bytes, policy: Policy | None = None) -> bytes:
+    """Give the JSON with a request's `predictions`, `warnings` and `notes`. Call it in a context of its own.
+
+    A `policy` that explores takes the place of the model's own.
+    """
     raised: list[str] = []
     _warnings_of_request.set(raised)
     rows = read_body(model, content_type, body)
-    decider = Decider(model, model.policy_, rows.n_reasons)
+    decider = Decider(model, policy or model.policy_, rows.n_reasons)
     predictions = ", ".join(filter(None, _decide_in_time(decider, rows)))
     all_warnings = json.dumps(list(dict.fromkeys([*rows.warnings, *raised, *decider.warnings()])))
-    return f'{{"predictions": [{predictions}], "warnings": {all_warnings}, "notes": {json.dumps(rows.notes)}}}'.encode()
+    notes = json.dumps([*rows.notes, *decider.exploring_cost.notes()])
+    return f'{{"predictions": [{predictions}], "warnings": {all_warnings}, "notes": {notes}}}'.encode()
 
 
 def _decide_in_time(decider: Decider, rows: RequestedRows) -> list[str]:
@@ -65,7 +70,7 @@ def _decide_in_time(decider: Decider, rows: RequestedRows) -> list[str]:
             )
         started = monotonic()
         assessed = decider.assess(chunk)
-        parts.append(_as_json_objects(decider.tabulate(assessed, decider.policy.settle(assessed.assessment.stakes))))
+        parts.append(_as_json_objects(decider.tabulate(assessed, decider.decide(assessed.assessment.stakes))))
         seconds_per_row = min(seconds_per_row, (monotonic() - started) / max(len(chunk.kept), 1))
         rows_left -= len(chunk.kept)
     return parts

@@ -43,7 +43,9 @@ _ERROR_CODES = {
 }
 
 
-def make_app(model: CostClassifier, max_request_mb: int, token: str | None, is_local: bool) -> Starlette:
+def make_app(
+    model: CostClassifier, max_request_mb: int, token: str | None, is_local: bool, explore: str | None = None
+) -> Starlette:
     """Make the application that serves a model.
 
     Parameters
@@ -56,7 +58,10 @@ def make_app(model: CostClassifier, max_request_mb: int, token: str | None, is_l
         The bearer token that all but the health checks must give.
     is_local : bool
         Whether the server listens on loopback.
+    explore : str, optional
+        The share of the rows that get a random action.
     """
+    policy = model.policy_.exploring(explore)
     large_requests = anyio.CapacityLimiter(_LARGE_REQUESTS_AT_ONCE)
 
     async def invocations(request: Request) -> Response:
@@ -65,7 +70,7 @@ def make_app(model: CostClassifier, max_request_mb: int, token: str | None, is_l
             # In a thread, so that health checks and other requests are answered meanwhile.
             limiter = large_requests if len(body) >= _MEGABYTE else None
             content_type = request.headers.get("content-type", "")
-            answer = await anyio.to_thread.run_sync(answer_request, model, content_type, body, limiter=limiter)
+            answer = await anyio.to_thread.run_sync(answer_request, model, content_type, body, policy, limiter=limiter)
         except TooLargeError as error:
             return _error_response(413, str(error))
         except MisclassError as error:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,8 @@ import numpy as np
 from misclass._utils.arrays import Array
 from misclass._utils.names import NOT_FOUND, positions, text_of
 from misclass.decision.costs.matrix import CostMatrix
-from misclass.decision.policy import Policy, Stakes
+from misclass.decision.exploring import Decisions
+from misclass.decision.policy import Stakes
 from misclass.errors import row_count
 from misclass.estimators.query import input_schema
 from misclass.explain.reasons import require_reason_count
@@ -35,7 +37,7 @@ def predict_file(options: PredictOptions) -> list[str]:
         model = load(folder, options.trust)
     costs = CostMatrix.read(options.costs, options.decimal, options.encoding) if options.costs else None
     limits = [] if options.limits == ["none"] else options.limits or None
-    policy = model.policy_.adapted(costs, limits, options.base_rates or None)
+    policy = model.policy_.adapted(costs, limits, options.base_rates or None).exploring(options.explore)
 
     notes = [*costs.notes, *(f"Warning: {warning}" for warning in costs.warnings)] if costs else []
     chunks = stream_table(
@@ -49,18 +51,19 @@ def predict_file(options: PredictOptions) -> list[str]:
         keep_totals=True,
         keep_types=destination.is_parquet,
     )
-    decider = Decider(model, policy, options.reasons)
-    max_rows = _FIGURES_AT_ONCE // (len(policy.classes) + len(policy.actions))
+    decider = Decider(model, policy, options.reasons, options.seed)
+    n_classes, n_actions = len(policy.classes), len(policy.actions)
+    max_rows = _FIGURES_AT_ONCE // (n_classes + n_actions + policy.is_uplift * n_classes * n_actions)
     assessed = map(decider.assess, split_chunks(chunks, max_rows))
     settle = _settle_together if policy.needs_whole_batch else _settle_each
 
     action_counts = np.zeros(len(policy.actions), int)
     with destination.open(options.raw) as writer:
-        for chunk, actions in settle(assessed, policy):
-            table = decider.tabulate(chunk, actions)
+        for chunk, decisions in settle(assessed, decider):
+            table = decider.tabulate(chunk, decisions)
             # A column has one type, and beside an action such as review the class 1 is text.
             writer.write(table.astype({"prediction": "str"}) if policy.costs.other_actions else table)
-            action_counts += np.bincount(actions, minlength=len(action_counts))
+            action_counts += np.bincount(decisions.actions, minlength=len(action_counts))
 
     warnings = [f"Warning: {warning}" for warning in decider.warnings()]
     return [*notes, *writer.notes(), *warnings, *_summarise(decider, action_counts)]
@@ -75,32 +78,33 @@ def _are_of_the_input(options: PredictOptions, names: list[str]) -> bool:
     return NOT_FOUND not in positions(names, columns)
 
 
-def _settle_each(chunks: Iterable[AssessedChunk], policy: Policy) -> Iterator[tuple[AssessedChunk, Array]]:
+def _settle_each(chunks: Iterable[AssessedChunk], decider: Decider) -> Iterator[tuple[AssessedChunk, Decisions]]:
     for chunk in chunks:
-        yield chunk, policy.settle(chunk.assessment.stakes)
+        yield chunk, decider.decide(chunk.assessment.stakes)
 
 
-def _settle_together(chunks: Iterable[AssessedChunk], policy: Policy) -> Iterator[tuple[AssessedChunk, Array]]:
+def _settle_together(chunks: Iterable[AssessedChunk], decider: Decider) -> Iterator[tuple[AssessedChunk, Decisions]]:
     """Settle all rows at once. Only their stakes stay in memory; the rest waits on disk."""
     with Backlog[AssessedChunk]() as backlog:
         stakes = []
         for chunk in chunks:
             backlog.add(chunk)
             stakes.append(chunk.assessment.stakes)
-        actions = policy.settle(Stakes.concatenate(stakes))
+        decisions = decider.decide(Stakes.concatenate(stakes))
 
-        chunk_ends = np.cumsum([len(of_chunk.losses) for of_chunk in stakes])
-        yield from zip(backlog.drain(), np.split(actions, chunk_ends[:-1]), strict=True)
+        bounds = pairwise(np.cumsum([0, *(len(of_chunk.losses) for of_chunk in stakes)]))
+        yield from zip(backlog.drain(), (decisions.take(slice(*ends)) for ends in bounds), strict=True)
 
 
 def _summarise(decider: Decider, action_counts: Array) -> list[str]:
     policy = decider.policy
-    sentences = decider.limit_use.notes()
+    sentences = [*decider.exploring_cost.notes(), *decider.limit_use.notes()]
     if policy.needs_whole_batch:
         sentences.append(f"These rows keep to the limits {', '.join(map(str, policy.limits))}.")
     if policy.limits:
-        sentences.append("Where gain is negative, a limit kept the row from its cheapest action.")
-    if policy.limits or policy.costs.other_actions:
+        cause = "a limit or exploring" if policy.explore else "a limit"
+        sentences.append(f"Where gain is negative, {cause} kept the row from its cheapest action.")
+    if policy.limits or policy.costs.other_actions or policy.is_uplift:
         counts = [f"{text_of(action)!r} {count:,}" for action, count in zip(policy.actions, action_counts, strict=True)]
         sentences.append(f"Actions: {', '.join(counts)}.")
     return [*sentences, f"Predicted {row_count(action_counts.sum())}."]

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from misclass._utils.arrays import Array
 from misclass.data.checks.unfamiliar import Unfamiliarity
-from misclass.decision.costs.reversals import Reversals
+from misclass.decision.exploring import Decisions, exploring_generator
+from misclass.decision.exploring_cost import ExploringCost
 from misclass.decision.limit_use import LimitUse
-from misclass.decision.policy import Policy
+from misclass.decision.policy import Policy, Stakes
 from misclass.decision.prediction_table import Assessment
 from misclass.estimators.base import CostClassifier
 from misclass.estimators.query import assess_query, calibration_caveat, decision_table, query_for
@@ -31,10 +31,13 @@ class Decider:
     model: CostClassifier
     policy: Policy
     n_reasons: int
+    seed: int | None = None  # of exploring
 
     def __post_init__(self) -> None:
         self.limit_use = LimitUse(self.policy)
-        self._reversals = Reversals(self.policy.costs, self.policy.classes)
+        self.exploring_cost = ExploringCost(self.policy)
+        self._rng = exploring_generator(self.seed)
+        self._reversals = self.policy.reversals()
         self._unfamiliarity = Unfamiliarity(self.model.encoder_, self.model.unfamiliar_shares_)
 
     def assess(self, chunk: Chunk) -> AssessedChunk:
@@ -43,11 +46,16 @@ class Decider:
         self._unfamiliarity.add(query.x)
         return AssessedChunk(assess_query(self.model, query, self.policy, self._reversals), chunk.kept)
 
-    def tabulate(self, chunk: AssessedChunk, actions: Array) -> pd.DataFrame:
+    def decide(self, stakes: Stakes) -> Decisions:
+        """Give assessed rows their actions."""
+        return self.policy.decide(stakes, self._rng)
+
+    def tabulate(self, chunk: AssessedChunk, decided: Decisions) -> pd.DataFrame:
         """Give the kept columns, and beside them the table of `decide`. A row of totals gets no decision."""
         assessment, kept = chunk
-        self.limit_use.add(actions, assessment.frame)
-        decisions = decision_table(self.model, assessment, actions, self.policy, self.n_reasons)
+        self.limit_use.add(decided.actions, assessment.frame)
+        self.exploring_cost.add(assessment, decided)
+        decisions = decision_table(self.model, assessment, decided, self.policy, self.n_reasons)
         if len(decisions) < len(kept):  # as objects, the answer 1 does not become 1.0 beside a gap
             decisions = decisions.astype({"prediction": object}).reindex(kept.index)
         if kept.columns.empty:

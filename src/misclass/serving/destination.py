@@ -31,7 +31,8 @@ _GZIP_SIGNATURE = b"\x1f\x8b"
 _FORMAT_ENDING = re.compile(r"\.(?:[a-z][a-z0-9]{0,8}|7z)")
 # The last columns of a table of decisions, each followed by a NUL. The kept columns come before them.
 _DECISION_COLUMNS = re.compile(
-    r"(?:^|\0)prediction\0expected_cost\0(?:probability_[^\0]*\0)+(?:cost_[^\0]*\0)+gain\0(?:reason_\d+\0)*\Z"
+    r"(?:^|\0)prediction\0expected_cost\0(?:probability_[^\0]*\0)+(?:cost_[^\0]*\0)+gain\0"
+    r"(?:probability_[^\0]*_if_[^\0]*\0)*(?:propensity\0)?(?:reason_\d+\0)*\Z"
 )
 _UNREADABLE = (OSError, ValueError, EOFError, csv.Error, zlib.error, pa.ArrowException)
 

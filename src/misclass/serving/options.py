@@ -6,6 +6,7 @@ from pydantic import Field
 
 from misclass._utils import size_limits
 from misclass._utils.options import (
+    DECISION,
     BaseRates,
     CostFile,
     Count,
@@ -22,6 +23,14 @@ from misclass._utils.options import (
 TOKEN_VARIABLE = "MISCLASS_TOKEN"  # not an option, so that it is never on a command line
 
 Port = Annotated[int, Field(description="The port to listen on.")]
+Explore = Annotated[
+    str | None,
+    Usage("SHARE", panel=DECISION),
+    Field(
+        description="Give this share of the rows, such as 2%, a random action that the limits allow, so that the log "
+        "shows what the other actions do. It adds the column propensity."
+    ),
+]
 
 
 class PredictOptions(ReadingOptions):
@@ -42,6 +51,8 @@ class PredictOptions(ReadingOptions):
         "'offer=10000:25 + 0.1 * value'. none lifts the model's own limits.",
     )
     base_rates: BaseRates = Field([], description="The classes' true shares, in place of the model's: bad=0.9%.")
+    explore: Explore = None
+    seed: int | None = Field(None, description="Of the draws for exploring, which by default differ each time.")
     trust: Trust = Field([])
 
 
@@ -56,4 +67,5 @@ class ServeOptions(Options):
     no_auth: bool = Field(False, description=f"Start without {TOKEN_VARIABLE}, although other machines can connect.")
     workers: Count = Field(1, description="Processes that answer.")
     max_request_mb: Count = Field(size_limits.REQUEST_MEGABYTES, description="Refuse a larger request.")
+    explore: Explore = None
     trust: Trust = Field([])

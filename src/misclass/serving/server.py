@@ -33,6 +33,7 @@ def serve(options: ServeOptions) -> None:
     warnings = check_access(options)
     with locate_model(options.model) as folder:
         model = load(folder, options.trust)  # a damaged model fails here, in our words
+        model.policy_.exploring(options.explore)  # and so does a share that is none
         require_free(options.port, options.host)
         os.environ[_OPTIONS_VARIABLE] = options.model_copy(update={"model": str(folder.absolute())}).model_dump_json()
 
@@ -84,7 +85,7 @@ def start_app() -> Starlette:
     options = ServeOptions.model_validate_json(os.environ[_OPTIONS_VARIABLE])
     model = load(options.model, options.trust)
     redirect_warnings()
-    return make_app(model, options.max_request_mb, _read_token(), is_loopback(options.host))
+    return make_app(model, options.max_request_mb, _read_token(), is_loopback(options.host), options.explore)
 
 
 def _read_token() -> str | None:

@@ -1,7 +1,8 @@
 """A dataset under its costs, which is what `compare`, `evaluate` and the champion price actions on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -9,12 +10,15 @@ from misclass._utils.arrays import Array
 from misclass._utils.names import positions, text_of
 from misclass.data.dataset import Dataset
 from misclass.data.roles import number_actions
+from misclass.decision.action_log import ActionLog
 from misclass.decision.arithmetic import class_means
 from misclass.decision.costs.matrix import CostMatrix, action_labels
 from misclass.decision.ledger import Ledger
 from misclass.decision.limits import Limit
 from misclass.decision.todays_rule import room_per_open_row
+from misclass.decision.uplift_ledger import AS_TAKEN, UpliftLedger
 from misclass.stats.intervals import Estimate
+from misclass.workflows.logged_actions import find_explored
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +41,10 @@ class Case:
         On the actions.
     base_rates : dict of str to float, optional
         The true shares that the user gave. The dataset's `test_weight` has them already.
+    log : ActionLog, optional
+        Given where the action changes the outcome.
+    seen_weight : ndarray of shape (n_rows,), optional
+        How much each row with an outcome counts, if it also stands for rows of the case that have none.
     """
 
     data: Dataset
@@ -46,11 +54,20 @@ class Case:
     blocks: Array | None
     limits: tuple[Limit, ...] = ()
     base_rates: dict[str, float] | None = None
+    log: ActionLog | None = None
+    seen_weight: Array | None = None
 
     @cached_property
     def ledger(self) -> Ledger:
         """Each row's cost under each action. Only rows with an outcome may be priced on it."""
-        return Ledger.of_outcomes(self.table, self.actual, self.weight, self.blocks)
+        ledger = Ledger.of_outcomes(self.table, self.actual, self.weight, self.blocks)
+        if self.log is not None:
+            return UpliftLedger.of_log(self.log, ledger)
+        return replace(ledger, is_explored=find_explored(self.data.stands_for))
+
+    def seen(self, rows: Array | bool = True) -> Ledger:
+        """Give the ledger of the rows that have an outcome, among those that a mask selects."""
+        return replace(self.ledger, weight=self.evidence_weight).take(self.is_labelled & rows)
 
     @cached_property
     def table(self) -> Array:
@@ -64,13 +81,27 @@ class Case:
 
     @cached_property
     def current(self) -> Array | None:
-        """Today's action for each row as a number, if it is known."""
-        return None if self.data.baseline is None else number_actions(self.data.baseline, self.actions)
+        """Today's action for each row as a number, if it is known. In a log it may just be `AS_TAKEN`."""
+        if self.data.baseline is None:
+            return None
+        current = number_actions(self.data.baseline, self.actions)
+        is_as_taken = self.log is not None and np.array_equal(current, self.taken)
+        return np.full(len(current), AS_TAKEN) if is_as_taken else current
+
+    @cached_property
+    def taken(self) -> Any:
+        """The action that each row got as a number; None if that is not known."""
+        return None if self.data.taken is None else number_actions(self.data.taken, self.actions)
 
     @property
     def weight(self) -> Array:
         """How much each row counts in the evidence."""
         return np.ones(len(self.data)) if self.data.test_weight is None else self.data.test_weight
+
+    @property
+    def evidence_weight(self) -> Array:
+        """The same, where only the rows with an outcome are looked at."""
+        return self.weight if self.seen_weight is None else self.seen_weight
 
     @property
     def is_labelled(self) -> Array:
@@ -80,7 +111,8 @@ class Case:
     @property
     def class_shares(self) -> Array:
         """Each class's share of the rows that have an outcome."""
-        class_weights = np.bincount(self.actual[self.is_labelled], self.weight[self.is_labelled], len(self.classes))
+        labelled = self.is_labelled
+        class_weights = np.bincount(self.actual[labelled], self.evidence_weight[labelled], len(self.classes))
         return class_weights / (class_weights.sum() or 1)
 
     @cached_property
@@ -103,7 +135,7 @@ class Case:
         """Estimate how much of a limit the whole table uses per row, given the answers to a ledger's rows."""
         use = self.use_of(limit)
         by_kept_rows = self.shares_of_whole_table(np.zeros(len(self.actions))) @ np.average(use, 0, self.weight)
-        estimate = ledger.with_figures(use[ledger.rows]).cost(answers).times(self.open_share)
+        estimate = ledger.with_figures(use[ledger.rows]).cost(ledger.actions_of(answers)).times(self.open_share)
         return Estimate(*(float(end + by_kept_rows) for end in estimate))
 
     def by_class(self, values: Array) -> dict[str, float]:

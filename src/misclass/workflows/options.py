@@ -37,6 +37,8 @@ from misclass._utils.options import (
 from misclass.data.checks.doubts import KINDS
 
 _OUTCOMES = "Outcomes that are late or hidden"
+_LOGS = "Trials, and logs of past decisions"
+_LogColumn = Annotated[Column, Usage(panel=_LOGS)]
 _DecisionColumn = Annotated[Column, Usage(panel=DECISION)]
 
 
@@ -56,6 +58,10 @@ class TableOptions(ReadingOptions):
     time: Column = Field(None, description="Dates or numbers that put the rows in order of time.")
     weight: _DecisionColumn = Field(None, description="How much each row counts.")
     baseline: _DecisionColumn = Field(None, description="Today's action for each row, which is the rule to beat.")
+    taken: _LogColumn = Field(None, description="The action that was taken on each row.")
+    propensity: _LogColumn = Field(
+        None, description="The chance with which each row got the action that was taken. By default it is estimated."
+    )
     base_rates: BaseRates = Field([], description="The classes' true shares if the table was sampled: bad=0.9%.")
     unknown: Annotated[Names, Usage(panel=_OUTCOMES)] = Field(
         [], description="Labels that mean not known yet: Current,Open."
@@ -88,11 +94,11 @@ class CompareSection(TableOptions):
     methods: Annotated[SomeNames, Usage(python_type="str, list of str or dict")] = Field(
         None,
         description="Names from `misclass methods`, module:Name for your own, or all. By default those that suit the "
-        "table. constant and cost-blind always run.",
+        "table. constant always runs, and without uplift so does cost-blind.",
     )
     folds: Folds | None = Field(None, description="Folds of the cross-validation; by default 5.")
     repeats: Count | None = Field(None, description="Its repeats; by default 2 for up to 2,000 rows, and else 1.")
-    effort: Literal["low", "normal", "high"] = Field("normal", description="How hard auto and min-risk-* try.")
+    effort: Literal["low", "normal", "high"] = Field("normal", description="How hard auto, min-risk-* and uplift try.")
     time_limit: Annotated[float | None, Usage("SECONDS")] = Field(
         None, gt=0, description="Seconds for all of it. The most useful work is done first, on fewer rows if need be."
     )
@@ -101,8 +107,8 @@ class CompareSection(TableOptions):
         description="The room for an action: review=3%, review=200/5000, or a budget, "
         "'offer=10000/5000:25 + 0.1 * value'.",
     )
-    taken: Annotated[Column, Usage(panel=_OUTCOMES)] = Field(
-        None, description="The action that was taken on each row, where that decided whether it has an outcome."
+    uplift: Annotated[bool, Usage(panel=_LOGS)] = Field(
+        False, description="The action that was taken changes the outcome. Learn whom to act on."
     )
     accept: Annotated[Texts, Usage("KIND[:COLUMN]", "str or list of str", DECISION)] = Field(
         [], description=f"Settle a doubt on your own word, as in leak:fee. The kinds: {', '.join(KINDS)}."
@@ -138,6 +144,7 @@ class EvaluateSection(TableOptions):
     model: SavedModel
     costs: CostFile = Field(None, description="Decide and reckon by these costs in place of the model's own.")
     time: Column = Field(None, description="Dates or numbers, by which the cost is given for each period.")
+    taken: _LogColumn = Field(None, description="The action that was taken on each row, which is what was paid for.")
 
 
 class EvaluateOptions(EvaluateSection):

@@ -12,9 +12,10 @@ YOUNG_OUTCOMES = "young_outcomes"
 LEAK = "leak"
 REPEATED = "repeated"
 TIME = "time"
+OVERLAP = "overlap"
 REFIT = "refit"
 SIGNS = "signs"
-KINDS = (HIDDEN_OUTCOMES, YOUNG_OUTCOMES, LEAK, REPEATED, TIME, REFIT, SIGNS)
+KINDS = (HIDDEN_OUTCOMES, YOUNG_OUTCOMES, LEAK, REPEATED, TIME, OVERLAP, REFIT, SIGNS)
 
 
 class Doubt(NamedTuple):

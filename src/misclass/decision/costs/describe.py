@@ -39,7 +39,13 @@ def dearest(costs: CostMatrix, means: Array) -> CellIndex:
     return CellIndex(*divmod(int(extra.argmax()), means.shape[1]))
 
 
-def in_words(costs: CostMatrix, classes: Array, means: Array, most: int = 12) -> list[str]:
+def find_cheapest_actions(means: Array) -> Array:
+    """List the actions that cost least while the outcome stays the same. Doing nothing is one of them."""
+    costs = means.mean(axis=0)
+    return np.flatnonzero(np.isclose(costs, costs.min(), rtol=1e-9, atol=0))
+
+
+def in_words(costs: CostMatrix, classes: Array, means: Array, most: int = 12, is_uplift: bool = False) -> list[str]:
     """Say what each answer costs.
 
     Parameters
@@ -52,6 +58,8 @@ def in_words(costs: CostMatrix, classes: Array, means: Array, most: int = 12) ->
         The costs' class means.
     most : int
         The most sentences after the first.
+    is_uplift : bool
+        Whether the action changes the outcome. Then no answer is right or a mistake.
 
     Returns
     -------
@@ -64,7 +72,7 @@ def in_words(costs: CostMatrix, classes: Array, means: Array, most: int = 12) ->
     action_names = costs.action_names(classes)
 
     def is_right(index: CellIndex) -> bool:
-        return class_names[index.actual] == action_names[index.action]
+        return not is_uplift and class_names[index.actual] == action_names[index.action]
 
     def answer(index: CellIndex) -> str:
         if is_right(index):
@@ -82,13 +90,18 @@ def in_words(costs: CostMatrix, classes: Array, means: Array, most: int = 12) ->
     def worth_saying(index: CellIndex) -> bool:
         return not is_right(index) or means[index] != 0
 
-    worst = dearest(costs, means)
     cells = [CellIndex(*cell) for cell in np.ndindex(means.shape)]
+    worst = max(cells, key=lambda index: abs(means[index])) if is_uplift else dearest(costs, means)
     others = [index for index in cells if index != worst and worth_saying(index)]
     others.sort(key=lambda index: -abs(means[index]))
 
     sentences = [f"The dearest mistake is answering {answer(worst)}: it {price(worst)}."]
     sentences += [f"Answering {answer(index)} {price(index)}." for index in others[:most]]
+    if is_uplift:
+        sentences = [
+            f"A row that gets {answers[index.action]!r} and ends as {labels[index.actual]!r} {price(index)}."
+            for index in [worst, *others[:most]]
+        ]
     if len(others) > most:
         sentences.append(f"The other {len(others) - most:,} cells are no larger.")
     if costs.stated_as_gains:

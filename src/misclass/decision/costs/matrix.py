@@ -373,17 +373,21 @@ class CostMatrix:
 CostsLike: TypeAlias = CostMatrix | CostMapping | pd.DataFrame | PathLike
 
 
-def as_costs(costs: CostsLike | None, classes: Sequence[Any] | Array, X: pd.DataFrame | None = None) -> CostMatrix:
+def as_costs(
+    costs: CostsLike | None, classes: Sequence[Any] | Array, X: pd.DataFrame | None = None, is_uplift: bool = False
+) -> CostMatrix:
     """Turn whatever was passed as `costs=` into a matrix, and refuse one under which every mistake pays on `X`.
 
-    None prices every mistake among `classes` at 1.
+    None prices every mistake among `classes` at 1. With uplift no answer is a mistake, even if the actions are called
+    0 and 1 as the classes are.
     """
     if costs is None:
         return CostMatrix(1 - np.eye(len(classes)), list(classes))
     if isinstance(costs, str | os.PathLike):
         costs = CostMatrix.read(costs)
     matrix = costs if isinstance(costs, CostMatrix) else CostMatrix(costs)
-    matrix.require_costly_mistakes(X)
+    if not is_uplift:
+        matrix.require_costly_mistakes(X)
     return matrix
 
 

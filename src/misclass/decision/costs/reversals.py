@@ -24,10 +24,13 @@ class Reversals:
         The costs.
     classes : ndarray of shape (n_classes,)
         The labels.
+    is_uplift : bool
+        If so, no answer is the right one, whatever its name.
     """
 
     costs: CostMatrix
     classes: Array
+    is_uplift: bool = False
     _n_rows: int = 0
     _first_row: object = None
     _columns: list[str] = field(default_factory=list)
@@ -65,7 +68,7 @@ class Reversals:
 
     def _find_reversals(self, frame: pd.DataFrame, table: Array) -> list[tuple[Array, list[str]]]:
         """Give for each possible cause the rows that it holds for, and its columns."""
-        if not self.costs.has_classes_as_answers:
+        if self.is_uplift or not self.costs.has_classes_as_answers:
             return self._find_turned_by_sign(frame, table)
 
         findings = []

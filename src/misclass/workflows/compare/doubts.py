@@ -26,8 +26,10 @@ from misclass.runner.fingerprints import code_hash
 from misclass.runner.units import Work
 from misclass.runner.worker import run_work
 from misclass.stats.intervals import blocks_of
+from misclass.workflows.compare.overlap import find_untried_actions
 from misclass.workflows.compare.plan import CONSTANT
 from misclass.workflows.compare.savings import Savings
+from misclass.workflows.compare.uplift.validation import UpliftValidation
 from misclass.workflows.compare.validation import CrossValidation
 
 _MOST_COLUMNS = 2  # of each kind that are tested by fitting again
@@ -44,9 +46,13 @@ _LARGE_CHANGE = 4  # times, in an action's share
 
 def find_doubts(validation: CrossValidation, savings: Savings, model: CostClassifier) -> list[Doubt]:
     """Check the winner's saving, if there is one. `model` is the winner, refitted on all rows."""
-    if savings.against[CONSTANT].value <= 0:
-        return []
-    doubts = list(_leaks(validation, savings))
+    doubts = []
+    if isinstance(validation, UpliftValidation):  # where a leak also bends the ledger, and so can hide a saving
+        known = [(doubt.kind, doubt.column) for doubt in validation.plan.inputs.doubts]
+        doubts = [doubt for doubt in _leaks(validation, savings) if (doubt.kind, doubt.column) not in known]
+        doubts += find_untried_actions(validation)
+    elif savings.against[CONSTANT].value > 0:
+        doubts = list(_leaks(validation, savings))
     if CONSTANT in savings.beaten:
         doubts += _other_actions_after_refit(validation, model)
         if validation.case.data.time is None:  # in time order, values recur in the test as they will in use
@@ -68,7 +74,8 @@ def _leaks(validation: CrossValidation, savings: Savings) -> Iterator[Doubt]:
         or positions([name], [*in_formulas, *([scores.column] if scores else [])]) != [NOT_FOUND]
     ]
     for giveaway in find_giveaways(case.data.X[names], case.actual):
-        if _saving_by_marks(validation, giveaway) * case.open_share > savings.against[CONSTANT].value / 2:
+        most_of_the_saving = savings.against[CONSTANT].value / 2
+        if case.log is not None or _saving_by_marks(validation, giveaway) * case.open_share > most_of_the_saving:
             yield _leak(validation, giveaway, positions([giveaway.column], in_formulas) != [NOT_FOUND])
 
 
@@ -95,12 +102,12 @@ def _leak(validation: CrossValidation, giveaway: Giveaway, is_in_a_formula: bool
     subject = f"Column {column!r} gives the label away: its values"
     if giveaway.partners:
         subject = f"Column {column!r} gives the label away together with {listing(giveaway.partners)}: their values"
+    harm = "That alone yields most of the saving." if case.log is None else "That hides what the actions do."
     return Doubt(
         LEAK,
         column,
         f"{subject} mark {is_marked[is_member].mean():.0%} of the "
-        f"{text_of(case.classes[label])!r} rows and {is_marked[~is_member].mean():.1%} of the others. That alone "
-        "yields most of the saving.",
+        f"{text_of(case.classes[label])!r} rows and {is_marked[~is_member].mean():.1%} of the others. {harm}",
         f"If it is filled in only after the decision, {remedy}.",
         "If it is known when a row is decided",
     )
@@ -111,7 +118,7 @@ def _leak(validation: CrossValidation, giveaway: Giveaway, is_in_a_formula: bool
 
 def _recognised_values(validation: CrossValidation) -> Iterator[Doubt]:
     case, options = validation.case, validation.plan.options
-    with_roles = column_names(options.group, options.weight, options.baseline, options.taken)
+    with_roles = column_names(options.group, options.weight, options.baseline, options.taken, options.propensity)
     frame = case.data.X.drop(columns=case.data.X.columns[positions(with_roles, case.data.X.columns)])
     rng = generator(options.seed, "repeated values")
     for column, groups in islice(find_recognisable(frame, case.actual).items(), _MOST_COLUMNS):

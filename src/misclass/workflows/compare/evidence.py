@@ -8,7 +8,7 @@ import pandas as pd
 
 from misclass._utils.quoted_cells import without_cells
 from misclass.data.checks.doubts import Doubt
-from misclass.decision.arithmetic import expected
+from misclass.decision.arithmetic import expected, under_actions
 from misclass.decision.ledger import Confusion
 from misclass.decision.limits import Limit
 from misclass.decision.policy import Policy
@@ -17,10 +17,14 @@ from misclass.stats.curves import calibration_curve
 from misclass.workflows.case import Case
 from misclass.workflows.compare.importance import Importance
 from misclass.workflows.compare.leaderboard import rank_methods, tied_with_winner
-from misclass.workflows.compare.plan import CURRENT, ComparisonPlan
+from misclass.workflows.compare.plan import CONSTANT, CURRENT, ComparisonPlan
 from misclass.workflows.compare.savings import Savings
 from misclass.workflows.compare.sensitivity import sweep_costs
+from misclass.workflows.compare.uplift.effects import Effects
+from misclass.workflows.compare.uplift.validation import UpliftValidation
 from misclass.workflows.compare.validation import CrossValidation
+
+_POWER_STRETCH = (1.96 + 0.84) / 1.96  # on a 95% margin, for a test that succeeds four times in five
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +63,7 @@ class Evidence:
 
     @property
     def winner(self) -> str:
-        """The cheapest method."""
+        """The method that is saved."""
         return self.validation.winner
 
     @property
@@ -86,6 +90,23 @@ class Evidence:
     def todays_rule_is_best(self) -> bool:
         """Whether the winner saves nothing against today's rule."""
         return self.savings.rival == CURRENT and self.savings.per_row.value <= 0
+
+    @cached_property
+    def effects(self) -> Effects | None:
+        """What the actions do, if they change the outcome."""
+        return Effects(self.validation, self.policy) if isinstance(self.validation, UpliftValidation) else None
+
+    @property
+    def rows_to_settle(self) -> int | None:
+        """About how many rows in all would prove the savings that may still be luck, if they are as they look."""
+        savings = list(self.savings.against.values())
+        if self.effects and self.winner == CONSTANT:
+            savings = [self.effects.validation.targeting]
+        unproven = [saving for saving in savings if saving.low <= 0]
+        if not unproven or any(saving.value <= 0 for saving in unproven):
+            return None
+        too_wide = max((saving.value - saving.low) / saving.value for saving in unproven)
+        return int(float(f"{self.plan.inputs.n_rows * (_POWER_STRETCH * too_wide) ** 2:.2g}"))
 
     @property
     def limits_broken_today(self) -> list[Limit]:
@@ -134,8 +155,10 @@ class Evidence:
     def calibration(self) -> pd.DataFrame:
         """Set the winner's probabilities of the costly class against what happened."""
         validation, costly = self.validation, self.validation.costly_class
-        stated = validation.probabilities(self.winner)[:, costly]
-        return calibration_curve(stated, validation.tested.actual == costly, weight=validation.tested.weight)
+        stated = validation.probabilities(self.winner)
+        if self.case.log is not None:
+            stated = under_actions(stated, self.case.log.taken[validation.tested.rows])
+        return calibration_curve(stated[:, costly], validation.tested.actual == costly, weight=validation.tested.weight)
 
 
 def promise_of(validation: CrossValidation, savings: Savings) -> Promise:

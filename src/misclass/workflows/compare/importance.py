@@ -25,6 +25,7 @@ from misclass.estimators.base import CostClassifier
 from misclass.estimators.query import query_for, replacer_for, scores_of
 from misclass.runner.worker import fit_task
 from misclass.workflows.case import Case
+from misclass.workflows.compare.plan import CONSTANT
 from misclass.workflows.compare.validation import CrossValidation
 
 _TRAINING_ROWS = 10_000  # or a fifth of the table, if that is more
@@ -55,6 +56,9 @@ class Importance(NamedTuple):
 
 def measure_importance(validation: CrossValidation, deadline: Deadline = NEVER) -> Importance:
     """Measure each column's worth to the winner. The table is empty without the time, or if half the rows won't do."""
+    nothing = Importance(pd.DataFrame(columns=["column", "worth", "margin"]), n_rows=0)
+    if validation.plan.options.uplift and validation.winner == CONSTANT:
+        return nothing
     try:
         with warnings.catch_warnings(action="ignore"):  # the winner's own fit has given them
             return deadline.run(partial(_measure, validation))
@@ -62,7 +66,7 @@ def measure_importance(validation: CrossValidation, deadline: Deadline = NEVER) 
         validation.plan.warn(f"The columns' worth could not be measured on half of the rows. {error}")
     except OutOfTime:
         validation.plan.warn("To keep to the time limit, the columns' worth was not measured.")
-    return Importance(pd.DataFrame(columns=["column", "worth", "margin"]), n_rows=0)
+    return nothing
 
 
 def _measure(validation: CrossValidation) -> Importance:

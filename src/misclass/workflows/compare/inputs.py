@@ -10,7 +10,8 @@ import pandas as pd
 
 from misclass._utils.arrays import Array
 from misclass._utils.names import NOT_FOUND, find_columns, positions, text_of
-from misclass.data.checks.doubts import HIDDEN_OUTCOMES, SIGNS, Acceptances, Doubt
+from misclass._utils.spelling import option
+from misclass.data.checks.doubts import HIDDEN_OUTCOMES, OVERLAP, SIGNS, Acceptances, Doubt
 from misclass.data.checks.duplicates import find_duplicates
 from misclass.data.checks.hidden_outcomes import find_hidden_outcomes
 from misclass.data.checks.identifiers import find_identifiers, repeated_identifiers
@@ -37,6 +38,7 @@ from misclass.stats.intervals import blocks_of
 from misclass.workflows.case import Case
 from misclass.workflows.compare.existing_scores import ExistingScores, check_scores, find_scores
 from misclass.workflows.compare.past_decisions import PastDecisions, set_aside_hidden
+from misclass.workflows.compare.uplift.inputs import check_log, require_uplift_options, with_action_log
 from misclass.workflows.options import CompareOptions
 
 _FEW_ROWS = 10  # of a class
@@ -64,6 +66,10 @@ class CompareInputs(NamedTuple):
         The doubts that the user has settled.
     stated_time : ndarray, optional
         The rows' times as the table has them. In `case`, a duplicate has the time of its original.
+    n_rows : int
+        Of the table, with those that have no outcome or keep today's action.
+    unbalanced : list of str
+        With uplift, the columns that differ between the actions, most first.
     """
 
     case: Case
@@ -73,10 +79,14 @@ class CompareInputs(NamedTuple):
     doubts: list[Doubt]
     accepted: Acceptances
     stated_time: Array | None
+    n_rows: int
+    unbalanced: list[str]
 
 
 def read_inputs(options: CompareOptions) -> CompareInputs:
     """Read the table and the costs, and check them against each other."""
+    if options.uplift:
+        require_uplift_options(options)
     stated_costs = _read_costs(options)
     limits = tuple(as_limits(options.limits))
     base_rates = as_base_rates(options.base_rates)
@@ -87,10 +97,13 @@ def read_inputs(options: CompareOptions) -> CompareInputs:
     table, scores = _read_dataset(options, roles, stated_costs, limits)
     accepted = Acceptances(as_names(options.accept), [*table.X.columns, *column_names(roles.target)])
     table = leave_out_young_rows(table, options.matures, options.as_of, Notation(options.decimal, options.dates))
-    labelled = _keep_outcomes(table)
-    costs = as_costs(stated_costs, labelled.classes, labelled.X)
-    table, past = set_aside_hidden(table, costs, options.seed, accepted.settle(HIDDEN_OUTCOMES))
-    doubts = [*_signs_of_gains(costs), *past.doubts, *_find_doubts(table, roles, past)]
+    n_rows, labelled = len(table), _keep_outcomes(table)
+    costs = as_costs(stated_costs, labelled.classes, labelled.X, options.uplift)
+    if options.uplift:
+        table, past = check_log(table, costs), PastDecisions()
+    else:
+        table, past = set_aside_hidden(table, costs, options.seed, accepted.settle(HIDDEN_OUTCOMES))
+    doubts = [*_signs_of_gains(costs), *past.doubts, *_find_doubts(table, roles, past, options.uplift)]
 
     data = _keep_outcomes(table)
     survey = survey_columns(_weigh(data, base_rates).with_remarks(costs.notes))
@@ -98,13 +111,17 @@ def read_inputs(options: CompareOptions) -> CompareInputs:
 
     case = Case(data, costs, data.classes, data.actual, blocks_of(data.groups, data.time), limits, base_rates)
     _require_usable(case)
+    unbalanced: list[str] = []
+    if options.uplift:
+        case, (unbalanced, after_action) = with_action_log(case, survey.encoder, options, accepted.settle(OVERLAP))
+        doubts += after_action
     warnings = [
         *_warnings(case, roles),
         *check_scores(scores, data),
         *([COUNTS_ERRORS] if stated_costs is None else []),
     ]
-    case = replace(case, data=data.with_remarks(warnings=warnings))
-    return CompareInputs(case, survey.kinds, scores, past, doubts, accepted, survey.data.time)
+    case = replace(case, data=case.data.with_remarks(warnings=warnings))
+    return CompareInputs(case, survey.kinds, scores, past, doubts, accepted, survey.data.time, n_rows, unbalanced)
 
 
 def _read_costs(options: CompareOptions) -> CostMatrix | None:
@@ -148,7 +165,7 @@ def _text_columns(
     options: CompareOptions, roles: Roles, costs: CostMatrix | None, limits: tuple[Limit, ...]
 ) -> list[str]:
     """List a file's columns that stay text: labels, and those that nothing reads, whose notation then cannot matter."""
-    in_use = [*(costs.columns if costs else []), *column_names(roles.time, roles.weight)]
+    in_use = [*(costs.columns if costs else []), *column_names(roles.time, roles.weight, roles.propensity)]
     in_use += [name for limit in limits for name in limit.columns]
     if isinstance(options.scores, str):
         in_use.append(options.scores.rpartition(":")[0])
@@ -185,7 +202,7 @@ def _signs_of_gains(costs: CostMatrix) -> list[Doubt]:
     return [Doubt(SIGNS, None, cause, sign, "If they are costs") for sign in costs.signs_of_gains()]
 
 
-def _find_doubts(table: Dataset, roles: Roles, past: PastDecisions) -> list[Doubt]:
+def _find_doubts(table: Dataset, roles: Roles, past: PastDecisions, is_uplift: bool) -> list[Doubt]:
     """Look at which rows have an outcome, and at the latest rows."""
     columns = list(table.X.columns)
     time_column, id_column = (
@@ -193,9 +210,11 @@ def _find_doubts(table: Dataset, roles: Roles, past: PastDecisions) -> list[Doub
         for role in (roles.time, roles.id)
     )
     young = find_young_outcomes(table, time_column)
-    if past.is_weighted:
+    if past.is_weighted or table.stands_for is not None:
         return young
-    return young + find_hidden_outcomes(table, explained=[id_column, *(doubt.column for doubt in young)])
+    hidden = find_hidden_outcomes(table, explained=[id_column, *(doubt.column for doubt in young)])
+    remedy = "Fill in their outcomes, since an action may also change who drops out."
+    return young + [doubt._replace(remedy=remedy) if is_uplift else doubt for doubt in hidden]
 
 
 def _weigh(data: Dataset, base_rates: dict[str, float]) -> Dataset:
@@ -238,13 +257,16 @@ def _warnings(case: Case, roles: Roles) -> list[str]:
         warnings.append(f"The costs name {listing(absent)}, which no row has. It is never the answer.")
     if rare := [label for label, size in data.class_sizes.items() if size < _FEW_ROWS]:
         warnings.append(f"There are fewer than {_FEW_ROWS} rows of {listing(rare)}, so their costs are uncertain.")
-    warnings += Reversals(costs, case.classes).add(data.X).warnings()
+    warnings += Reversals(costs, case.classes, case.log is not None).add(data.X).warnings()
     warnings += [
         f"The limit {limit} cannot be met: the rows that keep today's action fill it already."
         for limit in case.limits
         if limit.spend is None and limit.rate and not room_per_open_row(data.todays_rule, limit, mean_use=1)
     ]
     warnings += find_identifiers(data.learned_from)
+    if roles.taken is not None and positions(["propensity"], data.learned_from.columns) != [NOT_FOUND]:
+        given = option("propensity", "propensity")
+        warnings.append(f"Column 'propensity' is learned from. If it is the chance of the action taken, give {given}.")
 
     if roles.group is None:
         with_roles = data.X.columns[find_columns(roles.named, data.X.columns, "by the options given")]

@@ -18,7 +18,7 @@ def rank_methods(validation: CrossValidation, savings: Savings) -> pd.DataFrame:
         "ci_low": np.minimum(cost, [estimate.low for estimate in estimates]),
         "ci_high": np.maximum(cost, [estimate.high for estimate in estimates]),
         "savings": cost[CONSTANT] - cost,
-        "savings_vs_blind": cost["cost-blind"] - cost,
+        "savings_vs_blind": cost.get("cost-blind", np.nan) - cost,
         "p_value": pd.Series(_p_values(validation, savings)).reindex(cost.index),
     }
     if CURRENT in validation.rivals:

@@ -46,7 +46,7 @@ def log_runs(execution: ExecutionRun, comparison: Comparison, units: list[Unit],
     def describe(method: str) -> Run:
         run = cell_run(entries_by_method[method], store, plan.options.seed, plan.options.file)
         run.name = f"{plan.case.data.name} {method}"
-        run.metrics |= board.loc[method].to_dict() | {"cost_per_row": board.cost[method]}
+        run.metrics |= board.loc[method].dropna().to_dict() | {"cost_per_row": board.cost[method]}
         return run
 
     current = board.cost.get(CURRENT)  # a run's savings depend on it

@@ -17,8 +17,9 @@ from misclass.data.rows import Rows, Split
 from misclass.errors import MisclassError, listing, require_known
 from misclass.estimators.base import CostClassifier
 from misclass.estimators.min_risk import MinimumRiskClassifier
-from misclass.estimators.registry import BOOSTING, METHODS, MINIMUM_RISK, NETWORKS
+from misclass.estimators.registry import BOOSTING, METHODS, MINIMUM_RISK, NETWORKS, UPLIFT, UPLIFT_METHODS, all_methods
 from misclass.estimators.scores import ScoresClassifier
+from misclass.estimators.uplift import SingleActionClassifier, UpliftClassifier
 from misclass.io.schema import as_types
 from misclass.learners.user_estimators import require_classifier
 from misclass.runner.units import Task, Unit, Work
@@ -34,8 +35,9 @@ CURRENT = "current"  # today's decisions
 SCORES = "scores"  # an existing model's
 _ALWAYS = [*(name for name, method in METHODS.items() if method.family == MINIMUM_RISK), "threshold-moving"]
 _UNLESS_LARGE = ["soft-ensemble", "cost-loss-network", "adac2", "adamec"]
-_SHARING_FAMILIES = (MINIMUM_RISK, NETWORKS)  # their methods reuse each other's learners
+_SHARING_FAMILIES = (MINIMUM_RISK, NETWORKS, UPLIFT)  # their methods reuse each other's learners
 _QUICK_AND_GOOD = "min-risk-gbdt"
+_BLEND = "uplift"
 _SETTING = "given"  # the name of the one cost setting
 
 
@@ -59,6 +61,8 @@ class ComparisonPlan:
         Those that are not, with the reason.
     remarks : dict of str to str
         What must be said beside a method's cost.
+    members : list of str
+        The methods that are on the board only as parts of another, and cannot win.
     most_rows : int, optional
         No model learns from more, if there is no time for all.
     warnings : list of str
@@ -72,6 +76,7 @@ class ComparisonPlan:
     tasks: dict[str, Task] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
     remarks: dict[str, str] = field(default_factory=dict)
+    members: list[str] = field(default_factory=list)
     most_rows: int | None = None
     warnings: list[str] = field(default_factory=list)
 
@@ -152,7 +157,7 @@ class ComparisonPlan:
             return method  # so that it does not wait for the others
         if not self.deadline.exists and len(self.case.actual) <= SMALL_TABLE:
             return "built-in methods"  # on so few rows, encoding them is much of a quick method's work
-        family = METHODS[method].family
+        family = all_methods()[method].family
         return family if family in _SHARING_FAMILIES else method
 
 
@@ -164,7 +169,11 @@ def is_a_repeat(unit: Unit) -> bool:
 def plan_comparison(inputs: CompareInputs, options: CompareOptions, deadline: Deadline = NEVER) -> ComparisonPlan:
     """Choose what the options leave open, by the size of the table."""
     built_in, estimators = _built_in_and_own(options.methods or [])
-    names, skipped = _method_names(built_in, len(inputs.case.data), has_estimators=bool(estimators))
+    _require_of_one_kind(built_in, estimators, options.uplift)
+    if options.uplift:
+        names, skipped = _uplift_method_names(built_in, has_estimators=bool(estimators)), {}
+    else:
+        names, skipped = _method_names(built_in, len(inputs.case.data), has_estimators=bool(estimators))
     plan = ComparisonPlan(inputs, options, make_splits(inputs.case.data, options), deadline, skipped=skipped)
 
     on_the_board = set(names)
@@ -175,12 +184,42 @@ def plan_comparison(inputs: CompareInputs, options: CompareOptions, deadline: De
     if taken := set(estimators) & on_the_board:
         raise MisclassError(f"The name {listing(taken)} is on the board already. Give your estimator another.")
     for name in names:
-        _add_built_in(plan, name)
+        if options.uplift and name == CONSTANT:
+            _add_own(plan, name, SingleActionClassifier())
+        else:
+            _add_built_in(plan, name)
     if inputs.scores:
         _add_own(plan, SCORES, ScoresClassifier(*inputs.scores))
     for name, estimator in estimators.items():
         _add_own(plan, name, estimator)
+
+    if _BLEND in names:
+        plan.members = [name for name in UPLIFT_METHODS if name in names and name != _BLEND]
+    if options.uplift and len(plan.tasks) - len(plan.members) == 2:  # one model, so there is no choice to judge
+        plan.splits = plan.splits._replace(inner=[])
     return plan
+
+
+def _require_of_one_kind(built_in: list[str], estimators: dict[str, Classifier], is_uplift: bool) -> None:
+    """Refuse uplift methods without uplift, and all others with it."""
+    kinds = {name: name in UPLIFT_METHODS for name in built_in if name in all_methods() and name != CONSTANT}
+    kinds |= {name: isinstance(estimator, UpliftClassifier) for name, estimator in estimators.items()}
+    if not (others := [name for name, learns_effects in kinds.items() if learns_effects != is_uplift]):
+        return
+    if is_uplift:
+        raise MisclassError(
+            f"With {option('uplift', True)} a method must learn what the actions change, and {listing(others)} cannot. "
+            f"Choose from {listing(UPLIFT_METHODS)}."
+        )
+    raise MisclassError(f"The method {listing(others)} needs {option('uplift', True)} and {option('taken')}.")
+
+
+def _uplift_method_names(names: list[str], has_estimators: bool) -> list[str]:
+    names = [name for name in names if name != CONSTANT]
+    if names == ["all"] or not (names or has_estimators):
+        return [CONSTANT, *UPLIFT_METHODS]
+    require_known("method", names, UPLIFT_METHODS)
+    return [CONSTANT, *names]
 
 
 def _shared_params(plan: ComparisonPlan) -> dict[str, Any]:
@@ -197,7 +236,7 @@ def _shared_params(plan: ComparisonPlan) -> dict[str, Any]:
 
 def _add_built_in(plan: ComparisonPlan, name: str) -> None:
     case = plan.case
-    method = METHODS[name]
+    method = all_methods()[name]
     if method.two_classes_only and len(case.classes) > 2:
         plan.skipped[name] = f"It takes two classes, and there are {len(case.classes)}."
         return
@@ -238,7 +277,7 @@ def _built_in_and_own(methods: Sequence[str] | Mapping[str, Any]) -> tuple[list[
 
     for reference in filter(is_reference, names):
         name, estimator = import_estimator(reference)
-        if name in estimators or name in METHODS:
+        if name in estimators or name in all_methods():
             raise MisclassError(f"{reference} would be called {name!r}, as another method is. Give it another name.")
         estimators[name] = estimator
     return [name for name in names if not is_reference(name)], estimators

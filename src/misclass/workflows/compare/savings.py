@@ -1,6 +1,6 @@
 """What the winner costs and saves on rows that took no part in choosing it. Every stated figure comes from here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from misclass.stats.intervals import Estimate
@@ -40,6 +40,11 @@ class Savings:
         }
         rival_cost = ledger.mean(validation.judged_answers(validation.rivals[0])) * validation.case.open_share
         return cls(ledger.cost(answers), against, rival_cost, validation.plan.options.volume)
+
+    def allowing_for(self, loss: float) -> Self:
+        """Widen the intervals by a loss per row that the ledger cannot show."""
+        against = {rival: saving._replace(low=saving.low - loss) for rival, saving in self.against.items()}
+        return replace(self, cost=self.cost._replace(high=self.cost.high + loss), against=against)
 
     @property
     def rival(self) -> str:

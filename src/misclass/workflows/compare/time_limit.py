@@ -39,7 +39,8 @@ def run_in_time(
         run(units, store, plan.options, spread, started_pool=started_pool)
         return plan, units
 
-    essential = [*BASELINES, *[name for name in plan.in_order_of_use() if name not in BASELINES][:1]]
+    others = [name for name in plan.in_order_of_use() if name not in (*BASELINES, *plan.members)]
+    essential = [*(name for name in BASELINES if name in plan.tasks), *others[:1]]
     plan = _on_affordable_rows(plan, essential)
     units = plan.units()
     once = [unit for unit in units if not is_a_repeat(unit)]

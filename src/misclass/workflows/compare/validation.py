@@ -16,7 +16,7 @@ from misclass.decision.policy import Rule
 from misclass.errors import MisclassError
 from misclass.estimators.base import CostClassifier
 from misclass.estimators.query import rule_of
-from misclass.estimators.registry import METHODS
+from misclass.estimators.registry import all_methods
 from misclass.runner.results import Result, Store
 from misclass.runner.units import Unit, cells
 from misclass.runner.worker import fit_task
@@ -126,18 +126,30 @@ class CrossValidation:
             name = CONSTANT
         if name in (CONSTANT, CURRENT):
             return self.rival_answers(name, self.judged.rows)
+        return self.of_choices("answers", name)
+
+    def of_choices(self, array: str, name: str | None = None) -> Array:
+        """Give the `answers` or `probabilities` for the `judged` rows: of a method, or else of each fold's choice."""
         results = [self.results[name or chosen][fold] for fold, chosen in self.choices.items()]
-        return np.concatenate([result.arrays["answers"] for result in results])
+        return np.concatenate([result.arrays[array] for result in results])
+
+    @property
+    def candidates(self) -> list[str]:
+        """The methods among which each fold chooses. With uplift, the constant is what they must then beat."""
+        others = (CONSTANT, *self.plan.members) if self.plan.options.uplift else ()
+        return [name for name in self.results if name not in others]
 
     @cached_property
     def choices(self) -> dict[int, str]:
         """For each fold of the first repeat, the method that is cheapest on that fold's training rows alone."""
         folds = self.plan.splits.outer[: self.plan.splits.n_folds]
         candidates = {
-            name: results[: len(folds)] + self._inner_results.get(name, [])
-            for name, results in self.results.items()
+            name: self.results[name][: len(folds)] + self._inner_results.get(name, [])
+            for name in self.candidates
             if not any(result.failure for result in self._inner_results.get(name, []))
         }
+        if self.plan.options.uplift and len(candidates) < 2:
+            return dict.fromkeys(range(len(folds)), next(iter(candidates or self.candidates)))
         splits = folds + self.plan.splits.inner
         paid = []  # for each split, by candidate and test row
         for number, split in enumerate(splits):
@@ -168,14 +180,16 @@ class CrossValidation:
 
     @cached_property
     def costly_class(self) -> int:
-        """The class on which the dearest mistake is made."""
+        """The class on which the dearest mistake is made. With uplift, it is the one that costs most."""
+        if self.plan.options.uplift:
+            return int(self.case.mean_costs.mean(axis=1).argmax())
         return dearest(self.case.costs, self.case.mean_costs).actual
 
     def rule(self, name: str) -> Rule:
         """Say when a method's costs enter. A foreign estimator, like today's rule, counts as trained on them."""
         task = self.plan.tasks.get(name)
         if task and task.estimator is None:
-            return METHODS[name].rule
+            return all_methods()[name].rule
         if task and isinstance(task.estimator, CostClassifier):
             return rule_of(task.estimator)
         return Rule.TRAINED

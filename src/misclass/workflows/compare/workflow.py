@@ -31,10 +31,12 @@ from misclass.workflows.compare.evidence import Evidence, promise_of
 from misclass.workflows.compare.importance import measure_importance
 from misclass.workflows.compare.inputs import read_inputs
 from misclass.workflows.compare.mlflow_runs import log_options, log_report, log_runs, register_winner
+from misclass.workflows.compare.overlap import find_unexplored
 from misclass.workflows.compare.plan import ComparisonPlan, plan_comparison
 from misclass.workflows.compare.result import Comparison, publish, require_comparison_folder
 from misclass.workflows.compare.savings import Savings
 from misclass.workflows.compare.time_limit import run_in_time, seconds_to_conclude, warn_of_overrun
+from misclass.workflows.compare.uplift.validation import UpliftValidation
 from misclass.workflows.compare.validation import CrossValidation
 from misclass.workflows.evaluate.known_rows import remember
 from misclass.workflows.options import CompareOptions
@@ -72,7 +74,8 @@ def run_comparison(options: CompareOptions, spread: Spread | None = None, second
             log_options(execution, plan)
         log.info("Comparing %d methods on %s", len(plan.tasks), plan.splits.description)
         plan, units = run_in_time(plan, store, spread, pool)
-        comparison = _conclude(CrossValidation(plan.on_cpu() if options.cluster else plan, units, store))
+        validate = UpliftValidation if options.uplift else CrossValidation
+        comparison = _conclude(validate(plan.on_cpu() if options.cluster else plan, units, store))
         if options.out is None and execution is None:
             return comparison
 
@@ -103,7 +106,7 @@ def _read_and_plan(options: CompareOptions, deadline: Deadline) -> ComparisonPla
     note(
         [
             *case.data.notes,
-            *in_words(case.costs, case.classes, case.mean_costs, most=3),
+            *in_words(case.costs, case.classes, case.mean_costs, most=3, is_uplift=options.uplift),
             *map(limit_in_words, case.limits),
         ]
     )
@@ -125,7 +128,9 @@ def _working_folder(out: str | None) -> Iterator[Path]:
 def _conclude(validation: CrossValidation) -> Comparison:
     plan, savings = validation.plan, Savings.of(validation)
     model = _refit_winner(validation)
-    doubts = [*plan.inputs.doubts, *find_doubts(validation, savings, model)]
+    unexplored = find_unexplored(validation, model)
+    savings = savings.allowing_for(unexplored.worst_loss)
+    doubts = [*plan.inputs.doubts, *unexplored.doubts, *find_doubts(validation, savings, model)]
     model.promise_ = promise_of(validation, savings)
     model.todays_rule_ = plan.inputs.past.rule
     importance = measure_importance(validation, plan.deadline.earlier(seconds_to_conclude(plan)))

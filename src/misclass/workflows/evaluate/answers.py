@@ -53,13 +53,15 @@ class Answers:
         if NOT_FOUND in chosen:
             unpriced = policy.actions[np.unique(choices.actions[chosen == NOT_FOUND])]
             raise MisclassError(f"The model answers {listing(unpriced)}, which the costs lack. Add that to the costs.")
-        expected_costs = arithmetic.expected(choices.probabilities, table[:, : len(model.classes_)])
+        probabilities = choices.probabilities
+        if policy.is_uplift:
+            probabilities = probabilities[:, :, positions(case.actions, policy.actions)]
+        expected_costs = arithmetic.expected(probabilities, table[:, : len(model.classes_)])
         return cls(case, policy, chosen, case.ledger.with_figures(expected_costs), keeps_own)
 
     def paid(self) -> Estimate:
         """Estimate the cost per row from the rows that have an outcome."""
-        labelled = self.case.is_labelled
-        return self.case.ledger.take(labelled).cost(self.chosen[labelled])
+        return self.case.seen().cost(self.chosen[self.case.is_labelled])
 
     def expected(self, rows: Array) -> float:
         """Give the cost per row that the model expects of the rows that a mask selects."""

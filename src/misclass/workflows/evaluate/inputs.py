@@ -18,7 +18,7 @@ from misclass.data.maturity import leave_out_young_rows, mark_younger_rows
 from misclass.data.roles import Roles, values_of
 from misclass.data.rows import Rows
 from misclass.decision.base_rates import as_base_rates, reweighted, true_shares
-from misclass.decision.costs.matrix import CostMatrix, as_costs
+from misclass.decision.costs.matrix import CostMatrix
 from misclass.decision.todays_rule import OPEN, kept_shares
 from misclass.errors import MisclassError, WrongTypeError, listing, row_count, suggestion
 from misclass.estimators.base import CostClassifier
@@ -34,6 +34,7 @@ from misclass.workflows.evaluate.file_input import read_file
 from misclass.workflows.evaluate.known_rows import find_known_rows, find_later_rows
 from misclass.workflows.evaluate.periods import Times
 from misclass.workflows.evaluate.remembered_roles import add_remembered_roles
+from misclass.workflows.evaluate.taken_actions import allow_for_taken_actions
 from misclass.workflows.options import EvaluateOptions
 
 
@@ -75,6 +76,10 @@ def read_inputs(options: EvaluateOptions) -> ModelAndRows:
     if base_rates:
         true_shares(base_rates, model.classes_, model.priors_, costs.classes)  # which refuses a mistyped one
         case = replace(case, data=_weigh_to_base_rates(case, base_rates))
+    case = allow_for_taken_actions(case, model, query)
+    if base_rates and case.seen_weight is not None:  # the true shares are those of all rows, the hidden ones too
+        weighted = replace(case, data=replace(case.data, test_weight=case.seen_weight))
+        case = replace(case, seen_weight=_weigh_to_base_rates(weighted, base_rates).test_weight)
     return ModelAndRows(model, case, query, has_new_rows)
 
 
@@ -95,9 +100,10 @@ def _load_model(options: EvaluateOptions) -> CostClassifier:
 def _read_costs(options: EvaluateOptions, model: CostClassifier) -> CostMatrix:
     if options.costs is None:
         return model.costs_
-    if isinstance(options.costs, str):
-        return CostMatrix.read(options.costs, options.decimal, options.encoding).in_order_of(model.costs_)
-    return as_costs(options.costs, model.classes_).in_order_of(model.costs_)
+    if not isinstance(options.costs, str):
+        return model.policy_.read_costs(options.costs)
+    costs = CostMatrix.read(options.costs, options.decimal, options.encoding).in_order_of(model.costs_)
+    return model.policy_.read_costs(costs) if model.policy_.is_uplift else costs
 
 
 def _read_dataset(options: EvaluateOptions, model: CostClassifier, costs: CostMatrix) -> Dataset:
@@ -157,6 +163,10 @@ def _leave_out_kept_rows(model: CostClassifier, data: Dataset) -> Dataset:
         raise MisclassError("All rows keep today's action, so the model decides none of them. Give other rows.")
     rule = replace(rule, kept_shares=kept_shares(kept, model.actions_, data.weight))
     data = replace(data, todays_rule=rule).without(kept != OPEN, "they keep today's action")
+    if data.taken is not None:
+        data = data.without(data.taken.isna().to_numpy(), "they have neither an outcome nor an action")
+    if data.propensity is not None:
+        data = data.without(np.isnan(data.propensity), "they have neither an outcome nor a propensity")
     return data if data.time is None else data.without(np.isnan(data.time), "they have neither an outcome nor a time")
 
 

@@ -40,9 +40,10 @@ def remember(model: CostClassifier, data: Dataset, roles: Roles) -> None:
     model.fingerprints_ = Fingerprints.learn(model.encoder_, query.x, query.frame, data.actual)
     model.seen_ids_ = None if data.ids is None else np.unique(hash_ids(data.ids))
     model.latest_time_ = None if data.time is None else float(data.time.max())
-    model.role_columns_ = {
-        role: name for role in ("id", "time", "group") for name in column_names(getattr(roles, role))
-    }
+    remembered = ["id", "time", "group"]
+    if model.policy_.is_uplift or roles.propensity is not None:
+        remembered += ["taken", "propensity"]
+    model.role_columns_ = {role: name for role in remembered for name in column_names(getattr(roles, role))}
 
 
 def find_known_rows(model: CostClassifier, data: Dataset) -> KnownRows:

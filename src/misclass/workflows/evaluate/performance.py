@@ -8,6 +8,8 @@ import numpy as np
 from scipy.special import ndtri as normal_quantile
 
 from misclass._utils.arrays import Array
+from misclass.decision.action_log import MOST_UNTRIED
+from misclass.decision.ledger import Ledger
 from misclass.decision.limits import Limit
 from misclass.errors import MisclassError
 from misclass.estimators.base import CostClassifier
@@ -19,6 +21,7 @@ from misclass.workflows.evaluate.answers import Answers
 from misclass.workflows.evaluate.drift import Drift, measure_drift
 from misclass.workflows.evaluate.labels import LabelGap, find_label_gap
 from misclass.workflows.evaluate.periods import Times
+from misclass.workflows.evaluate.taken_actions import ledger_as_taken
 
 Verdict = Literal["keep", "retrain", "unknown"]
 TOLERANCE = 0.1  # of the promise; an excess within it is not worth a new model
@@ -121,7 +124,7 @@ class Performance:
             return "unknown"
         if self.breaks_promise or any(rival.wins for rival in self.rivals.values()):
             return "retrain"
-        has_evidence = self.has_new_rows and self.n_labelled >= LEAST_LABELS
+        has_evidence = self.has_new_rows and self.n_labelled >= LEAST_LABELS and not self.lacks_a_yardstick
         return "keep" if has_evidence and not self.may_break_promise and not self.close_rivals else "unknown"
 
     # The labels
@@ -140,7 +143,7 @@ class Performance:
     def outcome_shift(self) -> OutcomeShift | None:
         """The class whose share has changed most clearly, if that is beyond chance and by more than a tenth."""
         training = self.model.distributions_.training
-        if self.cost is None or not training.size:
+        if self.cost is None or not training.size or self.case.log is not None:  # other actions, other outcomes
             return None
         assumed = self.assumed_shares
         rises = self.case.class_shares[: len(assumed)] - assumed
@@ -150,7 +153,7 @@ class Performance:
             label = int(assumed.argmin())
 
         is_of_class = np.eye(len(self.case.classes))[None]
-        ledger = self.case.ledger.take(self.case.is_labelled).with_table(is_of_class)
+        ledger = self.case.seen().with_table(is_of_class)
         share = ledger.cost(np.full(self.n_labelled, label))
         margin_now = share.value - share.low if rises[label] > 0 else share.high - share.value
         margin = _SHIFT_STRETCH * np.hypot(margin_now, -normal_quantile(LEVEL / 2) * errors_then[label])
@@ -160,8 +163,10 @@ class Performance:
     @cached_property
     def label_gap(self) -> LabelGap | None:
         """The action on which having a label depends. Either the model's or today's may be the one that was taken."""
+        if self.case.seen_weight is not None:  # the explored rows make up for it
+            return None
         periods = None if self._periods is None else self._periods.numbers
-        for actions in (self.answers.chosen, self.case.current):
+        for actions in (self.case.taken, self.answers.chosen, self.case.current):
             gap = None if actions is None else find_label_gap(self.case.is_labelled, actions, periods, self._groups)
             if gap:
                 return gap
@@ -183,9 +188,36 @@ class Performance:
         return self.answers.paid() if self.case.is_labelled.any() else None
 
     @property
+    def _labels_stand_for_all(self) -> bool:
+        return bool(self.n_labelled) and self.label_gap is None and self.lone_class is None
+
+    @cached_property
+    def untried_share(self) -> float:
+        """The share of the labelled rows on which the log does not show what the model's answer does."""
+        return self.case.seen().untried_share(self.answers.chosen[self.case.is_labelled]) if self.n_labelled else 0.0
+
+    @property
     def cost(self) -> Estimate | None:
-        """The cost per row, if the rows that have a label can stand for all."""
-        return self.cost_of_labelled if self.label_gap is None and self.lone_class is None else None
+        """The cost per row of the model's own answers, if the rows that have a label can show it."""
+        return self.cost_of_labelled if self._labels_stand_for_all and self.untried_share <= MOST_UNTRIED else None
+
+    @cached_property
+    def paid(self) -> Estimate | None:
+        """The cost per row of the actions that were taken. Where those are not known, it is the `cost`."""
+        if self.case.taken is None or not self._labels_stand_for_all:
+            return self.cost
+        return self._as_taken.take(self.case.is_labelled).cost(np.zeros(self.n_labelled, int))
+
+    @cached_property
+    def _as_taken(self) -> Ledger:
+        return ledger_as_taken(self.case)
+
+    @property
+    def overruled_share(self) -> float:
+        """The share of the rows that got another action than the model's."""
+        if self.case.taken is None:
+            return 0.0
+        return float(np.average(self.case.taken != self.answers.chosen, weights=self.case.weight))
 
     @cached_property
     def expected_cost(self) -> Estimate:
@@ -201,10 +233,13 @@ class Performance:
 
     def _period(self, name: str, rows: Array) -> Period:
         labelled = rows & self.case.is_labelled
-        ledger = self.case.ledger
-        if self._groups is None:  # a period has too few stretches of time to resample
-            ledger = replace(ledger, blocks=ledger.rows)
-        cost = ledger.take(labelled).cost(self.answers.chosen[labelled]) if self.cost and labelled.any() else None
+        cost = None
+        if self.paid and labelled.any():
+            is_replayed = self.case.taken is None
+            ledger = self.case.seen(rows) if is_replayed else self._as_taken.take(labelled)
+            if self._groups is None:  # a period has too few stretches of time to resample
+                ledger = replace(ledger, blocks=ledger.rows)
+            cost = ledger.cost(self.answers.chosen[labelled] if is_replayed else np.zeros(labelled.sum(), int))
         return Period(name, int(rows.sum()), int(labelled.sum()), cost, self.answers.expected(rows))
 
     # The promise
@@ -225,6 +260,8 @@ class Performance:
         """The answers under the model's own costs, unless the rows lack a column or have a class beyond those."""
         if self.has_own_costs:
             return self.answers
+        if self.case.log is not None and self.case.costs.actions != self.model.costs_.actions:
+            return None
         try:
             return Answers.of(self.model, replace(self.case, costs=self.model.costs_), self._query)
         except MisclassError:
@@ -252,7 +289,7 @@ class Performance:
         if self.outcome_shift and excess > TOLERANCE * abs(promised.value):  # then it has a cause other than chance
             return True
 
-        ledger = self.own_answers.case.ledger.take(self.case.is_labelled)
+        ledger = self.own_answers.case.seen()
         constant_cost = np.average(ledger.costs, axis=0, weights=ledger.weight).min()
         far = _FAR_ABOVE * max(abs(promised.value), _SHARE_OF_SAVING * (constant_cost - promised.value))
         return bool(excess > far or cost.high - promised.value > 2 * far)
@@ -279,12 +316,17 @@ class Performance:
 
     @cached_property
     def rivals(self) -> dict[str, Rival]:
-        """Today's decisions as `current` if they are known, and the cheapest single answer as `constant`."""
+        """Today's decisions as `current` if they are known, and the cheapest single answer as `constant`.
+
+        With uplift, a rival counts only if the log shows what its actions do.
+        """
         if self.cost is None:
             return {}
         labelled = self.case.is_labelled
-        ledger, chosen = self.case.ledger.take(labelled), self.answers.chosen[labelled]
+        ledger, chosen = self.case.seen(), self.answers.chosen[labelled]
         open_actions = self.case.open_actions(self._limits)
+        is_tried = [ledger.untried_share(np.full(len(chosen), action)) <= MOST_UNTRIED for action in open_actions]
+        open_actions = open_actions[np.array(is_tried, bool)]
         n_rivals = len(open_actions) + (self.case.current is not None)
 
         def rival(action: int | None, answers: Array) -> Rival:
@@ -292,7 +334,7 @@ class Performance:
             return Rival(action, ledger.mean(answers), saving, is_loss(saving, n_rivals))
 
         rivals = {}
-        if self.case.current is not None:
+        if self.case.current is not None and ledger.untried_share(self.case.current[labelled]) <= MOST_UNTRIED:
             rivals["current"] = rival(None, self.case.current[labelled])
         if len(open_actions):
             cheapest = int(open_actions[(ledger.weight @ ledger.costs[:, open_actions]).argmin()])
@@ -301,8 +343,19 @@ class Performance:
 
     @property
     def close_rivals(self) -> list[Rival]:
-        """The rivals that may be much cheaper than the model."""
-        return [rival for rival in self.rivals.values() if rival.is_close]
+        """The rivals that may be much cheaper than the model.
+
+        A few explored rows can never rule that out. So beside a promise that holds, they must also point to it.
+        """
+        is_explored = self.case.log is not None or self.case.seen_weight is not None
+        must_point_to_it = is_explored and self.cost_as_promised is not None
+        close = [rival for rival in self.rivals.values() if rival.is_close]
+        return [rival for rival in close if rival.saving.value < 0] if must_point_to_it else close
+
+    @property
+    def lacks_a_yardstick(self) -> bool:
+        """Whether a log shows no rival's cost, and there is no promise either."""
+        return self.case.log is not None and not self.rivals and self.cost_as_promised is None
 
     # What needs no labels
 

@@ -7,6 +7,7 @@ import pandas as pd
 from misclass._utils.names import NOT_FOUND, positions
 from misclass._utils.spelling import option
 from misclass.data.identifiers import as_ids
+from misclass.data.propensities import as_propensities
 from misclass.data.roles import Roles, as_times, values_of
 from misclass.errors import MisclassError
 from misclass.estimators.base import CostClassifier
@@ -18,7 +19,7 @@ from misclass.io.typed_frames import read_frame
 def add_remembered_roles(
     roles: Roles, model: CostClassifier, table: pd.DataFrame, notation: Notation
 ) -> tuple[Roles, list[str]]:
-    """Add the comparison's id, time and group, where the table has their columns and the user named no others.
+    """Add the roles that the model remembers, where the table has their columns and the user named no others.
 
     Returns
     -------
@@ -41,7 +42,9 @@ def add_remembered_roles(
 
 def _read_role(role: str, name: str, model: CostClassifier, table: pd.DataFrame, notation: Notation) -> pd.Series:
     is_required = model.todays_rule_ is None  # a row that was declined has no number and no date
-    values = values_of(table, name, role, is_required=is_required)
+    values = values_of(table, name, role, model.actions_ if role == "taken" else (), is_required)
+    if role == "propensity":
+        as_propensities(values)
     if role != "time":
         return as_ids(values) if role == "id" else values
 

@@ -3,16 +3,13 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from misclass.decision.costs.describe import amount, shares_in_words, use_in_words
-from misclass.stats.intervals import Estimate
+from misclass.decision.costs.describe import shares_in_words, use_in_words
 from misclass.workflows.compare.evidence import Evidence
-from misclass.workflows.compare.plan import CURRENT
+from misclass.workflows.compare.plan import CONSTANT, CURRENT
 from misclass.workflows.compare.report.risks import risks
 from misclass.workflows.compare.report.rule import rule_in_words
-from misclass.workflows.compare.report.wording import (
-    money,
-    rival_in_words,
-)
+from misclass.workflows.compare.report.uplift import why_one_action
+from misclass.workflows.compare.report.wording import interval_in_words, money, rival_in_words, rows_to_settle
 
 
 class Advice(NamedTuple):
@@ -83,8 +80,11 @@ def _advice(evidence: Evidence) -> Advice:
             reason += " Check the warnings first."
         return Advice("Use it.", reason, is_good=True)
 
+    targeting = evidence.effects and winner == CONSTANT and evidence.effects.validation.targeting
     if evidence.todays_rule_is_best:
-        reason = "No method is shown to cost less than today's rule."
+        reason = f"No method is shown to cost less than {rivals[CURRENT]}."
+        if targeting:
+            reason = f"{why_one_action(evidence, targeting)} {reason}"
         for limit in evidence.limits_broken_today:
             use = use_in_words(limit, evidence.limit_use(limit, CURRENT))
             reason += f" But it breaks the limit {limit}, which the methods keep to: it uses {use}."
@@ -93,6 +93,11 @@ def _advice(evidence: Evidence) -> Advice:
                 "Check the limits.", f"{reason} If there is room for that, raise the limit and compare again."
             )
         return Advice("Keep today's rule.", reason)
+    if targeting:
+        reason = why_one_action(evidence, targeting)
+        if CURRENT in savings.beaten:
+            reason += f" That action costs significantly less than {rivals[CURRENT]}."
+        return Advice("Do not rely on it yet." if targeting.value > 0 else "Do not use a model.", reason)
     if winner == "constant" or savings.against["constant"].value <= 0:
         reason = f"Nothing beats the constant answer: no method costs less on new rows than {rivals['constant']}."
         if CURRENT in savings.beaten:
@@ -100,14 +105,14 @@ def _advice(evidence: Evidence) -> Advice:
         return Advice("Do not use a model.", reason)
 
     unbeaten = " and than ".join(words for rival, words in rivals.items() if rival not in savings.beaten)
-    reason = f"{winner} looks cheaper than {unbeaten}, but that may be luck. More rows would settle it."
+    reason = f"{winner} looks cheaper than {unbeaten}, but that may be luck. {rows_to_settle(evidence)}"
     return Advice("Do not rely on it yet.", reason)
 
 
 def _figures(evidence: Evidence) -> list[KeyFigure]:
     savings = evidence.savings
     which_rows = " on the rows that the model decides" if evidence.plan.inputs.past.rule else ""
-    meaning = f"is the cost per row to expect{which_rows} ({_interval(savings.cost)})"
+    meaning = f"is the cost per row to expect{which_rows} ({interval_in_words(savings.cost)})"
     cost = KeyFigure(money(evidence, savings.cost.value), meaning)
     if savings.rival == evidence.winner:
         return [cost]
@@ -118,15 +123,17 @@ def _figures(evidence: Evidence) -> list[KeyFigure]:
     are_costs = savings.rival_cost > 0 and savings.cost.value >= 0  # a share of a gain would mean nothing
     share = f", or {per_row.value / savings.rival_cost:.0%}," if are_costs else ""
     figures = [
-        KeyFigure(money(evidence, per_row.value), f"{verb} per row{share} against {rival} ({_interval(per_row)})"),
+        KeyFigure(
+            money(evidence, per_row.value), f"{verb} per row{share} against {rival} ({interval_in_words(per_row)})"
+        ),
         cost,
     ]
+    if evidence.effects and evidence.winner != CONSTANT:
+        gain = savings.against[CONSTANT]
+        meaning = f"is saved per row against {rival_in_words(evidence, CONSTANT)} ({interval_in_words(gain)})"
+        figures.insert(1, KeyFigure(money(evidence, gain.value), meaning))
     if savings.per_year:
         per_year = savings.per_year.times(sign)
-        meaning = f"{verb} a year against {rival}, at {savings.volume:,.0f} rows ({_interval(per_year)})"
+        meaning = f"{verb} a year against {rival}, at {savings.volume:,.0f} rows ({interval_in_words(per_year)})"
         figures.insert(0, KeyFigure(money(evidence, per_year.value), meaning))
     return figures
-
-
-def _interval(estimate: Estimate) -> str:
-    return f"95% interval {amount(estimate.low)} to {amount(estimate.high)}"

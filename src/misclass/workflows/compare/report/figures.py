@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 
-from misclass.reports.style import BLUE, GREY, apply_style, panels, series_style
+from misclass.reports.style import BLUE, GREY, apply_style, label, panels, series_style, shared_legend
 from misclass.workflows.compare.plan import BASELINES, CURRENT
 from misclass.workflows.compare.sensitivity import FACTORS, Range
 
@@ -60,6 +61,25 @@ def cost_curve(sweep: pd.DataFrame, winner: str, costly_class: str, winning: Ran
     top = max(shown["constant"].max(), shown.loc[1.0].max())
     axes.set_ylim(bottom, top + 0.3 * (top - bottom or 1))
     figure.legend(loc="outside right center")
+    return figure
+
+
+@apply_style()
+def gain_curve(
+    curve: pd.DataFrame, winners_point: tuple[float, float], best_action: str, its_gain: float, currency: str | None
+) -> Figure:
+    """Draw the gain against the share of the rows that is acted on, beside giving the best action at random."""
+    figure, [axes] = panels(1, 1, 8, 3.2)
+    axes.axhline(0, color=GREY, linewidth=0.5)
+    axes.fill_between(curve.share, curve.low, curve.high, color=BLUE, alpha=0.15, linewidth=0)
+    axes.plot(curve.share, curve.gain, color=BLUE, linewidth=2, label="most promising first")
+    axes.plot([0, 1], [0, its_gain], "--", color=GREY, label=label(f"{best_action} at random"))
+    axes.plot(*winners_point, "o", color=series_style(1)["color"], label="the winner", clip_on=False, zorder=3)
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    unit = f" ({currency})" if currency else ""
+    axes.set(xlabel="share of the rows that is acted on", ylabel=f"gain per row{unit}", xlim=(0, 1))
+    axes.grid(alpha=0.3)
+    shared_legend(figure, axes)
     return figure
 
 

@@ -7,9 +7,8 @@ from misclass.decision.costs.describe import amount, percent, shares_in_words
 from misclass.errors import listing, row_count
 from misclass.workflows.compare.evidence import Evidence
 from misclass.workflows.compare.inputs import COUNTS_ERRORS
-from misclass.workflows.compare.report.wording import (
-    costly_class,
-)
+from misclass.workflows.compare.report.uplift import uplift_risks
+from misclass.workflows.compare.report.wording import costly_class
 from misclass.workflows.compare.sensitivity import FACTORS, break_even
 
 _FEW_MISTAKES = 10
@@ -17,6 +16,9 @@ _FEW_MISTAKES = 10
 
 def risks(evidence: Evidence) -> list[str]:
     """Say what the figures assume, a sentence or two for each assumption."""
+    if evidence.effects:
+        of_the_log = [*uplift_risks(evidence, evidence.effects), _assumed_shares(evidence)]
+        return [*_on_the_users_word(evidence), *of_the_log, _change(evidence)]
     counts_errors = COUNTS_ERRORS if evidence.plan.options.costs is None else None
     found = [counts_errors, _assumed_shares(evidence), _misjudged_costs(evidence), _few_mistakes(evidence)]
     return [*_on_the_users_word(evidence), *_past_decisions(evidence), *filter(None, found), _change(evidence)]
@@ -44,7 +46,17 @@ def _past_decisions(evidence: Evidence) -> list[str]:
             f"The table has only rows on which today's action is {listing(past.rule.open_actions)}. The saving is per "
             f"row of that kind, so {option_name('volume')} must count only those."
         )
-    if past.is_weighted or (past.rule and past.rule.imitation is not None):
+    if past.hidden:
+        lines.append(
+            f"{percent(past.hidden.share)} of the rows have no outcome, and {row_count(past.hidden.n_explored)} that "
+            "were explored stand for them. The figures take the recorded propensities at their word."
+        )
+    elif past.rule:
+        lines.append(
+            f"To learn about the rows that keep today's action, predict with {option('explore', '2%')}, and compare "
+            f"that log with {option('taken')} and {option('propensity')}."
+        )
+    if past.is_weighted or (past.rule and past.rule.imitation is not None and not past.hidden):
         lines.append(
             "Which rows got which action was estimated from the columns. The figures are right only if everything that "
             "drove the old decisions is in the table."

@@ -31,6 +31,10 @@ def _on_top_of_today(evidence: Evidence) -> list[str]:
     rule = evidence.plan.inputs.past.rule
     if rule is None:
         return []
+    if rule.imitation is not None and evidence.plan.inputs.past.hidden:
+        return [
+            "Rows like those that never had a chance to be explored keep today's action. The model decides the rest."
+        ]
     source = f"in the column {rule.column!r}, which new rows must have too"
     if rule.column is None:
         source = "the one that the old rule would most likely have taken"
@@ -50,7 +54,7 @@ def _choice(evidence: Evidence) -> list[str]:
         return [f"Answer {constant_answer(evidence)!r} for {every_row(evidence)}."]
     if policy.rule is Rule.TRAINED:
         return ["The model gives each row its action directly, with no threshold on a probability."]
-    if len(policy.classes) > 2:
+    if len(policy.classes) > 2 or policy.is_uplift:
         return [_principle(policy), *_prices(evidence, policy)]
 
     X = evidence.case.data.X
@@ -74,6 +78,10 @@ def _choice(evidence: Evidence) -> list[str]:
 
 
 def _principle(policy: Policy) -> str:
+    if policy.is_uplift:
+        return (
+            "The model gives each class a probability under each action. Answer the one whose expected cost is least."
+        )
     if policy.rule is Rule.MINIMUM_RISK:
         return "The model gives each class a probability. Answer the action whose expected cost is least."
     if policy.rule is Rule.MOVED:

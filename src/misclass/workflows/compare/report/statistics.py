@@ -2,31 +2,28 @@
 
 import pandas as pd
 
-from misclass._utils.names import text_of
 from misclass._utils.quoted_cells import without_cells
 from misclass.decision.costs.describe import amount, in_words
 from misclass.decision.policy import Rule
 from misclass.errors import row_count
-from misclass.estimators.registry import METHODS
+from misclass.estimators.registry import all_methods
 from misclass.reports.page import Page, p_text
 from misclass.workflows.compare.evidence import Evidence
-from misclass.workflows.compare.plan import CONSTANT, SCORES
+from misclass.workflows.compare.plan import CONSTANT, CURRENT, SCORES
 from misclass.workflows.compare.report import figures
-from misclass.workflows.compare.report.wording import (
-    costly_class,
-    money,
-    title_of_winner,
-)
+from misclass.workflows.compare.report.uplift import add_effects, uplift_verdict
+from misclass.workflows.compare.report.wording import costly_class, money, rival_in_words, shorten, title_of_winner
 from misclass.workflows.compare.sensitivity import FACTORS, steady_range
 
 _NEARLY = 0.05
-_LONGEST_NAME = 40
 _COLUMNS_SHOWN = 15
 
 
 def verdict(evidence: Evidence) -> str:
     """Say who won, and how surely."""
     winner = evidence.winner
+    if evidence.effects:
+        return uplift_verdict(evidence, evidence.effects)
     if evidence.todays_rule_is_best:
         return f"No method is shown to cost less than today's rule. Of the methods, {winner} costs least."
     if evidence.tied:
@@ -59,13 +56,17 @@ def statistics(evidence: Evidence) -> Page:
     case = evidence.case
     page = Page("The evidence", has_files=False)
     page.contents()
+    if evidence.effects:
+        add_effects(page, evidence, evidence.effects)
     page.heading("The costs")
-    page.items(in_words(case.costs, case.classes, case.mean_costs))
+    page.items(in_words(case.costs, case.classes, case.mean_costs, is_uplift=bool(evidence.effects)))
     _add_leaderboard(page, evidence)
     _add_confusion(page, evidence)
     _add_importance(page, evidence)
-    _add_sensitivity(page, evidence)
-    _add_calibration(page, evidence)
+    if not evidence.effects:
+        _add_sensitivity(page, evidence)
+    if not (evidence.effects and evidence.winner == CONSTANT):
+        _add_calibration(page, evidence)
     page.heading("The data")
     page.items(without_cells(case.data.notes))
     return page
@@ -89,9 +90,15 @@ def _add_leaderboard(page: Page, evidence: Evidence) -> None:
     caption = (
         f"All methods were tested on the same {evidence.plan.splits.description} A p below 0.05 means a sure "
         f"difference from {title}, row by row. For the constant and today's rule that is the test behind the advice; "
-        f"for the others it has Holm's adjustment. The figure of {title} flatters it a little, because it was picked "
-        "for being lowest. The cost at the top of this page is free of that, and is the one to quote."
+        "for the others it has Holm's adjustment. "
     )
+    if evidence.effects:
+        caption += "Each row shows its outcome under one action only, so the costs are doubly robust estimates."
+    else:
+        caption += (
+            f"The figure of {title} flatters it a little, because it was picked for being lowest. The cost at the top "
+            "of this page is free of that, and is the one to quote."
+        )
     page.table("leaderboard", board, caption, pd.DataFrame(shown))
     page.items(not_on_the_board(evidence.validation.skipped))
 
@@ -99,9 +106,12 @@ def _add_leaderboard(page: Page, evidence: Evidence) -> None:
 def _what_it_is(evidence: Evidence, name: str) -> str:
     task = evidence.plan.tasks.get(name)
     if task is None:
-        return "today's decisions, which no limit binds"
-    if task.estimator is None:
-        summary = METHODS[name].summary
+        decisions = rival_in_words(evidence, CURRENT) if evidence.effects else "today's decisions"
+        return f"{decisions}, which no limit binds"
+    if evidence.effects and name == CONSTANT:
+        summary = "the best single action"
+    elif task.estimator is None:
+        summary = all_methods()[name].summary
     elif name == SCORES and evidence.plan.inputs.scores:
         summary = f"minimum risk on the calibrated scores in {evidence.plan.inputs.scores.column!r}"
     else:
@@ -112,8 +122,8 @@ def _what_it_is(evidence: Evidence, name: str) -> str:
 
 def _add_confusion(page: Page, evidence: Evidence) -> None:
     rows, totals = evidence.confusion
-    shown = pd.DataFrame({"actual": [_shorten(label) for label in evidence.case.classes]})
-    for action, name in enumerate(map(_shorten, evidence.case.actions)):
+    shown = pd.DataFrame({"actual": [shorten(label) for label in evidence.case.classes]})
+    for action, name in enumerate(map(shorten, evidence.case.actions)):
         pairs = zip(totals[:, action], rows[:, action], strict=True)
         cells = [f"{amount(paid)} ({row_count(count)})" for paid, count in pairs]
         shown.insert(shown.shape[1], f"answered {name}", cells, allow_duplicates=True)
@@ -123,7 +133,9 @@ def _add_confusion(page: Page, evidence: Evidence) -> None:
         f"The answers to {rows.sum():,} unseen rows cost {money(evidence, totals.sum())} in all, or "
         f"{money(evidence, evidence.savings.cost.value)} per row."
     )
-    if evidence.winner != CONSTANT:
+    if evidence.effects:
+        caption += " How the rows would have ended under these answers is estimated."
+    elif evidence.winner != CONSTANT:
         caption += " Each fold was answered by the method that was cheapest without it."
     if evidence.case.data.test_weight is not None:
         caption += " The rows are weighted as in the leaderboard."
@@ -143,12 +155,12 @@ def _add_importance(page: Page, evidence: Evidence) -> None:
     )
     if len(shown) < len(importance.table):
         caption += f" These are the first {len(shown)} of {len(importance.table):,}; summary.json has all."
-    figure = figures.worths(shown.assign(column=shown.column.map(_shorten)))
+    figure = figures.worths(shown.assign(column=shown.column.map(shorten)))
     page.figure("importance", figure, caption, stacks=True)
 
 
 def _add_sensitivity(page: Page, evidence: Evidence) -> None:
-    costly = _shorten(costly_class(evidence))
+    costly = shorten(costly_class(evidence))
     winning = steady_range(evidence.method_sweep, evidence.winner)
     near = steady_range(evidence.method_sweep, evidence.winner, _NEARLY)
     if winning.low == winning.high:
@@ -172,19 +184,15 @@ def _add_sensitivity(page: Page, evidence: Evidence) -> None:
 
 
 def _add_calibration(page: Page, evidence: Evidence) -> None:
-    costly = _shorten(costly_class(evidence))
+    costly = shorten(costly_class(evidence))
     page.heading("Can the probabilities be trusted?")
+    which = " for the action that was taken" if evidence.effects else ""
     caption = (
-        f"The probability of {costly!r} that {evidence.winner} stated, against how often it was so. On the diagonal "
-        "they can be trusted."
+        f"The probability of {costly!r} that {evidence.winner} stated{which}, against how often it was so. On the "
+        "diagonal they can be trusted."
     )
     page.figure("calibration", figures.calibration(evidence.calibration()), caption, stacks=True)
     if evidence.validation.rule(evidence.winner) is Rule.TRAINED:
         page.text(
             f"{evidence.winner} builds the costs into its training, so its outputs are scores more than probabilities."
         )
-
-
-def _shorten(label: object) -> str:
-    text = text_of(label)
-    return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"

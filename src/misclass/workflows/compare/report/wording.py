@@ -2,13 +2,36 @@
 
 from misclass._utils.names import text_of
 from misclass.decision.costs.describe import amount
+from misclass.decision.uplift_ledger import AS_TAKEN
+from misclass.stats.intervals import Estimate
 from misclass.workflows.compare.evidence import Evidence
 from misclass.workflows.compare.plan import CURRENT
+
+_LONGEST_NAME = 40
 
 
 def money(evidence: Evidence, value: float) -> str:
     """Write an amount with its currency, if that is known."""
     return f"{amount(value)} {evidence.plan.options.currency or ''}".rstrip()
+
+
+def interval_in_words(estimate: Estimate) -> str:
+    """Write an estimate's interval."""
+    return f"95% interval {amount(estimate.low)} to {amount(estimate.high)}"
+
+
+def shorten(label: object) -> str:
+    """Cut a user's name to what fits a table or a figure."""
+    text = text_of(label)
+    return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
+
+
+def rows_to_settle(evidence: Evidence) -> str:
+    """Say how many rows would settle an open advice."""
+    return (
+        f"If the saving is as large as it looks, about {evidence.rows_to_settle:,} rows like these would settle it. "
+        f"The table has {evidence.plan.inputs.n_rows:,}."
+    )
 
 
 def constant_answer(evidence: Evidence) -> str:
@@ -23,7 +46,9 @@ def costly_class(evidence: Evidence) -> str:
 
 def rival_in_words(evidence: Evidence, rival: str) -> str:
     """Say what a rival does."""
-    return "today's rule" if rival == CURRENT else f"answering {constant_answer(evidence)!r} for {every_row(evidence)}"
+    if rival != CURRENT:
+        return f"answering {constant_answer(evidence)!r} for {every_row(evidence)}"
+    return "the actions that were taken" if AS_TAKEN in evidence.validation.judged_answers(CURRENT) else "today's rule"
 
 
 def every_row(evidence: Evidence) -> str:

@@ -11,6 +11,7 @@ from misclass.stats.intervals import Estimate
 from misclass.workflows.evaluate.performance import LEAST_LABELS, TOLERANCE, Performance, Rival, exceeds
 
 HEADLINES = {"keep": "Keep the model.", "retrain": "Retrain the model.", "unknown": "No verdict yet."}
+_EXPLORE = "Deciding with {} gives a log that can be evaluated with {} and {}."
 _COLUMNS_NAMED = 5
 _FALL = 0.15  # in an action's share
 _ROWS_FOR_SHARES = 200  # among so many, chance hardly makes such a fall
@@ -54,6 +55,8 @@ def list_reasons(performance: Performance) -> list[str]:
         causes = ["The model was trained on every row of this table, and such rows flatter it."]
     elif performance.n_labelled < LEAST_LABELS:
         causes = [f"The outcome is known for only {row_count(performance.n_labelled)}, and {LEAST_LABELS} are needed."]
+    elif performance.lacks_a_yardstick:
+        causes = ["The model promised no cost, and the log does not show what other actions would have cost."]
     else:
         causes = against_promise + [
             _compare_with_rival(performance, rival) for rival in performance.close_rivals or rivals[:1]
@@ -80,6 +83,11 @@ def _explain_missing_cost(performance: Performance) -> str:
     if performance.lone_class is not None:
         label = text_of(performance.case.classes[performance.lone_class])
         return f"The only rows with a label are {label!r}, so they cannot show the cost."
+    if performance.untried_share:
+        return (
+            f"On {performance.untried_share:.0%} of the rows the model's action was hardly ever taken on rows like "
+            "them. So the log cannot show what the model costs."
+        )
     return "No row has a label, so the cost paid is not known."
 
 
@@ -120,12 +128,15 @@ def list_steps(performance: Performance) -> list[str]:
 
     if not performance.has_new_rows:
         first = "Evaluate on rows that came after its training."
+    elif performance.lacks_a_yardstick or (performance.paid and not performance.cost):
+        first = _EXPLORE.format(option("explore", "2%"), option("taken"), option("propensity"))
     elif performance.cost:
         first = "Evaluate again soon, on more rows with a label."
         if performance.outcome_shift:
             first = "Run compare on a table that includes recent rows, or evaluate again soon on more rows."
     elif performance.label_gap:
         first = "Find out the outcomes of a random sample of rows, whatever the model answers, and evaluate on those."
+        first += " " + _EXPLORE.format(option("explore", "2%"), option("taken"), option("propensity"))
     elif performance.lone_class is not None:
         first = "Fill in the other outcomes for the rows that are old enough to have one, and evaluate again."
     else:
@@ -163,9 +174,15 @@ def list_figures(performance: Performance) -> list[str]:
         return f"{write_money(performance, value)} per row"
 
     lines = []
-    if cost := performance.cost:
+    if paid := performance.paid:
         rows = row_count(performance.n_labelled)
-        lines.append(f"Cost paid: {per_row(cost.value)} (95% interval {write_interval(cost)}), on {rows}.")
+        lines.append(f"Cost paid: {per_row(paid.value)} (95% interval {write_interval(paid)}), on {rows}.")
+    if cost := performance.cost:
+        if performance.overruled_share:
+            lines.append(
+                f"Cost of the model's own actions: {per_row(cost.value)} (95% interval {write_interval(cost)}). "
+                f"{percent(performance.overruled_share)} of the rows got another. The verdict is on the model's own."
+            )
         if promised := performance.comparable_promise:
             lines.append(f"Cost promised: {per_row(promised.value)} (95% interval {write_interval(promised)}).")
     for rival in performance.rivals.values():
@@ -204,6 +221,14 @@ def list_notes(performance: Performance) -> list[str]:
     elif not performance.has_own_costs:
         lines.append("The promise was made under other costs. It is checked under those; all else is under the given.")
 
+    if performance.case.log is not None and performance.cost:
+        if not performance.rivals:
+            lines.append(f"No other action was tried enough to be priced. {option('explore', '2%')} would change that.")
+        if performance.case.data.propensity is None and performance.overruled_share:
+            lines.append(
+                "Which rows got which action was estimated from the columns. Only the cost paid is right for sure, "
+                "unless everything that drove those decisions is in the table."
+            )
     if caveat := calibration_caveat(performance.model):
         lines.append(caveat)
     for what in performance.answers.keeps_own:
@@ -244,7 +269,8 @@ def _check_sampling(performance: Performance) -> list[str]:
 def _check_latest_period(performance: Performance) -> list[str]:
     promised = performance.comparable_promise
     paid = [(period.name, period.cost) for period in performance.periods if period.cost]
-    if performance.verdict == "retrain" or promised is None or len(paid) < 2:
+    is_of_the_model = performance.overruled_share <= TOLERANCE
+    if performance.verdict == "retrain" or promised is None or len(paid) < 2 or not is_of_the_model:
         return []
     name, cost = paid[-1]
     if not exceeds(cost, promised):

@@ -48,8 +48,10 @@ def _add_first_screen(page: Page, performance: Performance) -> None:
 
 def _list_costs(performance: Performance) -> list[tuple[str, str]]:
     """Set like against like: the cost paid against the promise and the rivals, or one expectation against another."""
-    if cost := performance.cost:
-        amounts = [(cost.value, f"paid per row ({findings.write_interval(cost)})")]
+    if paid := performance.paid:
+        amounts = [(paid.value, f"paid per row ({findings.write_interval(paid)})")]
+        if (cost := performance.cost) and performance.overruled_share:
+            amounts.append((cost.value, f"for the model's own actions ({findings.write_interval(cost)})"))
         if promised := performance.comparable_promise:
             amounts.append((promised.value, f"promised per row ({findings.write_interval(promised)})"))
         amounts += [
@@ -75,7 +77,7 @@ def _list_changes(performance: Performance) -> list[tuple[str, str]]:
 def _add_periods(page: Page, performance: Performance) -> None:
     page.heading("By period")
     caption = "Cost per row. Bars and bands are 95% intervals. The expected cost is of all rows, labelled or not."
-    before = performance.comparable_promise if performance.cost else performance.expected_when_compared
+    before = performance.comparable_promise if performance.paid else performance.expected_when_compared
     chart = figures.draw_cost_by_period(performance.periods, before)
     page.figure("periods", chart, caption, stacks=True)
 
@@ -94,7 +96,9 @@ def _add_periods(page: Page, performance: Performance) -> None:
 
 def _add_cost_paid(page: Page, performance: Performance) -> None:
     page.heading("The cost paid")
-    estimates: dict[str, Estimate | None] = {"paid": performance.cost}
+    estimates: dict[str, Estimate | None] = {"paid": performance.paid}
+    if performance.overruled_share:
+        estimates["the model's own actions"] = performance.cost
     if performance.has_own_costs:
         estimates["promised"] = performance.promised
     elif performance.cost_as_promised:
@@ -111,6 +115,8 @@ def _add_cost_paid(page: Page, performance: Performance) -> None:
         if estimate
     )
     page.table("costs", table, f"On the {row_count(performance.n_labelled)} with a label.")
+    if performance.case.log is not None:  # the outcomes' shares follow from the actions
+        return
 
     shares = _tabulate_shares(
         "outcome",
@@ -144,7 +150,7 @@ def _check_expectation(performance: Performance) -> list[str]:
     promise = performance.model.promise_
     if promise and performance.has_own_costs:
         checks.append(f"When compared, it expected {amount(promise.expected_cost)} and paid {amount(promise.cost)}.")
-    if paid := performance.cost_of_labelled:
+    if (paid := performance.cost_of_labelled) and not performance.overruled_share:
         expected = performance.answers.expected(performance.case.is_labelled)
         checks.append(
             f"On the rows here that have a label, it expected {amount(expected)} and paid {amount(paid.value)} "

@@ -1,0 +1,1 @@
+"""Learning from a log of decisions what each action does to each row."""

@@ -1,0 +1,100 @@
+"""Evaluating a model on a log of the actions that were really taken."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from misclass._utils.arrays import Array
+from misclass._utils.names import positions
+from misclass._utils.spelling import option
+from misclass.data.checks.hidden_outcomes import actions_that_hide
+from misclass.data.propensities import require_matching_propensities
+from misclass.decision.action_log import MOST_UNTRIED, ActionLog, find_tried
+from misclass.decision.ledger import Ledger
+from misclass.errors import MisclassError
+from misclass.estimators.base import CostClassifier
+from misclass.estimators.query import Query, choose, outputs_of
+from misclass.learners.uplift.chances import estimate_chances
+from misclass.workflows.case import Case
+from misclass.workflows.logged_actions import (
+    allow_for_missing_outcomes,
+    find_explored,
+    read_exploration,
+    rows_as_decided,
+)
+
+_SEED = 0
+
+
+def allow_for_taken_actions(case: Case, model: CostClassifier, query: Query) -> Case:
+    """Let the ledger allow for actions that changed the outcomes, or hid them."""
+    if not case.is_labelled.any():
+        return case
+    if model.policy_.is_uplift:
+        return _with_action_log(case, model, query)
+    return case if case.data.propensity is None else _with_explored_rows(case, model, query)
+
+
+def _with_action_log(case: Case, model: CostClassifier, query: Query) -> Case:
+    """The model has not seen these rows, so its own probabilities serve the doubly robust estimate."""
+    if case.taken is None:
+        raise MisclassError(
+            "The action changes the outcome, so an outcome means nothing without the action that led to it. Name that "
+            f"with {option('taken')}, or leave out the outcomes."
+        )
+    policy, seen, n_actions = model.policy_, case.is_labelled, len(case.actions)
+    data, taken = allow_for_missing_outcomes(case.data, case.taken).take(seen), case.taken[seen]
+    rows = rows_as_decided(data, model.encoder_, [rule[seen] for rule in _known_rules(case, model, query)], n_actions)
+    estimated = estimate_chances(rows, taken, n_actions, _SEED, data.propensity)
+    if data.propensity is not None:
+        is_tried = find_tried(taken, estimated, data.propensity)
+        require_matching_propensities(taken, data.propensity, rows.weight, case.actions, is_tried)
+
+    probabilities = policy.corrected(outputs_of(model, query, policy).probabilities)
+    modelled = np.zeros((len(taken), len(case.classes), n_actions))
+    modelled[:, : len(model.classes_)] = probabilities[seen][:, :, positions(case.actions, policy.actions)]
+    log = ActionLog.of(taken, estimated, data.propensity, modelled)
+    return replace(case, log=log.take(np.maximum(np.cumsum(seen) - 1, 0)))  # a row without an outcome is never priced
+
+
+def _with_explored_rows(case: Case, model: CostClassifier, query: Query) -> Case:
+    """Let the explored rows stand for those whose outcome is hidden, if all of those had a chance to be explored."""
+    assert case.taken is not None
+    assert case.data.propensity is not None
+    hiding = actions_that_hide(case.taken, case.is_labelled)
+    if not hiding:
+        return case
+    rows = rows_as_decided(case.data, model.encoder_, _known_rules(case, model, query), len(case.actions))
+    _, stands_for, is_closed = read_exploration(rows, case.taken, case.data.propensity, hiding, case.actions, _SEED)
+    is_seen = case.is_labelled & (stands_for > 0)
+    was_explored = (case.data.propensity[is_seen] < 1).any() and stands_for[is_seen].max() > 1 + MOST_UNTRIED
+    if not was_explored or is_closed.sum() > MOST_UNTRIED * np.isin(case.taken, hiding).sum():
+        return case
+    note = "Some actions hide the outcome. Each row that has one counts 1 / its recorded chance of that."
+    data = replace(case.data, stands_for=stands_for).with_remarks([note])
+    return replace(case, data=data, actual=np.where(is_seen, case.actual, -1), seen_weight=case.weight * stands_for)
+
+
+def _known_rules(case: Case, model: CostClassifier, query: Query) -> list[Array]:
+    """List the answers that the actions may have followed: the model's own, and today's rule's."""
+    policy = model.policy_
+    rules = [np.array(positions(policy.actions, case.actions))[choose(model, query, policy).actions].clip(0)]
+    if case.current is not None and not np.array_equal(case.current, case.taken):
+        rules.append(case.current.clip(0))
+    return rules
+
+
+def ledger_as_taken(case: Case) -> Ledger:
+    """Give the ledger whose one answer, 0, is whatever was done. Only rows with an outcome may be priced on it.
+
+    An explored row also pays for the rows that it stands for, at the cost of the action that hid their outcomes.
+    """
+    assert case.taken is not None
+    shares = np.eye(len(case.actions))[case.taken]
+    if (stands_for := case.data.stands_for) is not None:
+        hidden = np.bincount(case.taken[stands_for == 0], minlength=len(case.actions))
+        own_part = 1 / np.where(stands_for > 0, stands_for, 1)[:, None]
+        shares = own_part * shares + (1 - own_part) * hidden / hidden.sum()
+    table = np.vecdot(case.table, shares[:, None])[:, :, None]
+    ledger = Ledger.of_outcomes(table, case.actual, case.evidence_weight, case.blocks)
+    return replace(ledger, is_explored=find_explored(stands_for))

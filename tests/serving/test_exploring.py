@@ -1,0 +1,66 @@
+import contextvars
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from misclass import load, save
+from misclass.serving.answers import answer_request
+from tests.helpers import light, refusal, succeeds
+from tests.trials import OFFER_COSTS, trial
+
+NEW = trial(2000, seed=1).X
+
+
+@pytest.fixture(scope="module")
+def model():
+    past = trial(1500)
+    return light("uplift", OFFER_COSTS, effort="low").fit(past.X, past.table.outcome, taken=past.table.sent)
+
+
+@pytest.fixture(autouse=True)
+def _saved(model, _in_an_empty_folder):
+    save(model, "model")
+    NEW.to_csv("new.csv", index=False)
+
+
+def predict(*options):
+    said = succeeds("predict", "model", "new.csv", "--out", "out.csv", *options).err
+    return pd.read_csv("out.csv"), said
+
+
+def test_every_row_gets_the_propensity_of_its_action(model):
+    table, said = predict("--explore", "10%")
+    np.testing.assert_allclose(table.propensity, np.where(table.prediction == model.predict(NEW), 0.95, 0.05))
+    assert "It is expected to cost" in said
+
+
+def test_the_draws_differ_each_time_unless_a_seed_is_given():
+    seeded = load("model").decide(NEW, explore=0.1, seed=3).prediction
+    assert predict("--explore", "0.1", "--seed", 3)[0].prediction.equals(seeded)
+    assert not predict("--explore", "10%")[0].prediction.equals(predict("--explore", "10%")[0].prediction)
+
+
+def test_a_limit_holds_in_the_file():
+    table, _ = predict("--explore", "10%", "--limit", "offer=300", "--seed", 0)
+    assert 250 < (table.prediction == "offer").sum() <= 300
+
+
+def test_an_explored_row_says_so_in_place_of_a_reason(model):
+    table = model.decide(NEW[:100], explore="50%", seed=0, reasons=1)
+    assert list(table.reason_1 == "exploring") == list(table.prediction != model.predict(NEW[:100]))
+
+
+def test_the_server_draws_anew_for_each_request_of_one_row(model):
+    body, policy = NEW[:1].to_csv(index=False).encode(), model.policy_.exploring("100%")
+    answers = [
+        json.loads(contextvars.copy_context().run(answer_request, model, "text/csv", body, policy)) for _ in range(30)
+    ]
+    drawn = {(row["prediction"], row["propensity"]) for answer in answers for row in answer["predictions"]}
+    assert drawn == {("none", 0.5), ("offer", 0.5)}
+
+
+@pytest.mark.parametrize("command", [("predict", "model", "new.csv"), ("serve", "model")])
+def test_a_share_without_its_sign_is_refused(command):
+    assert "as in --explore 2%" in refusal(*command, "--explore", 2)
