@@ -121,9 +121,8 @@ def on_a_trial(python: str, folder: Path, name: str) -> dict[str, object]:
     costs = {"0": {action: price + VALUE for action, price in named.items()}, "1": named}
     rows = X[:n_rows], taken[:n_rows], outcome[:n_rows], X[n_rows:]
     answers = {OURS: ask_ours(costs, *rows), **ask_peers(python, *rows)}
-    summary = misclass.compare(
-        X[:n_rows], outcome[:n_rows], costs, uplift=True, taken=np.array(ACTIONS)[taken[:n_rows]], jobs=1
-    ).summary
+    options = {"uplift": True, "taken": np.array(ACTIONS)[taken[:n_rows]], "methods": "uplift", "folds": 3, "jobs": 1}
+    summary = misclass.compare(X[:n_rows], outcome[:n_rows], costs, **options).summary
 
     got = np.eye(len(prices))[taken[n_rows:]]
     gained = VALUE * outcome[n_rows:] - prices[taken[n_rows:]]

@@ -6,7 +6,16 @@ import pytest
 from scipy.special import expit
 from sklearn.base import clone
 
-from misclass import Limit, MisclassError, SingleActionClassifier, cost_scorer, load, make_classifier, save
+from misclass import (
+    Limit,
+    MisclassError,
+    MisclassWarning,
+    SingleActionClassifier,
+    cost_scorer,
+    load,
+    make_classifier,
+    save,
+)
 from tests.helpers import light
 from tests.persistence.test_privacy import canaries, saved_text
 from tests.trials import OFFER_COSTS, no_effect, trial
@@ -31,7 +40,7 @@ def model():
     return fit(PAST)
 
 
-@pytest.mark.parametrize("name", ["uplift", "uplift-linear", "uplift-sparse", "uplift-forest"])
+@pytest.mark.parametrize("name", ["uplift", "uplift-linear", "uplift-sparse", "uplift-forest", "uplift-gbdt"])
 def test_it_gains_most_of_what_perfect_targeting_gains(name):
     single = min(NEW.cost("none"), NEW.cost("offer"))
     assert single - NEW.cost(fit(PAST, name).predict(NEW.X)) > 0.8 * (single - NEW.perfect_cost())
@@ -80,6 +89,11 @@ def test_an_offer_that_went_to_the_risky_is_not_blamed_for_their_leaving():
 def test_recorded_propensities_undo_what_the_table_lacks():
     log = trial(4000, effect=no_effect, chance=lambda X: 0.1 + 0.8 * expit(2 * X.risk))
     assert abs(mean_effect(fit(log, table=log.table.drop(columns="risk"), propensity=log.propensity))) < 0.05
+
+
+def test_a_fixed_rule_gets_a_warning():
+    with pytest.warns(MisclassWarning, match="hardly ever taken on rows like them"):
+        fit(trial(300, chance=lambda X: 1.0 * (X.risk > 0)))
 
 
 def test_three_actions_and_three_classes():
@@ -135,6 +149,10 @@ def test_a_gap_that_training_never_had_gets_the_mean_over_the_column(model):
     of_gap = model.decide(row.assign(keen=np.nan)).probability_leaves_if_offer[0]
     of_all = model.decide(NEW.X.assign(risk=0.3, value=row.value[0], region=row.region[0])).probability_leaves_if_offer
     assert of_gap == pytest.approx(of_all.mean(), abs=0.02)
+
+
+def test_no_rows_get_no_decisions(model):
+    assert model.decide(NEW.X[:0], explore=0.1).shape == (0, 12)
 
 
 def test_a_saved_model_decides_the_same(model):

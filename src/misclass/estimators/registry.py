@@ -121,6 +121,9 @@ UPLIFT_METHODS = {
     "uplift-linear": Method(UPLIFT, UpliftClassifier, "effects that change along many columns", {"members": "linear"}),
     "uplift-sparse": Method(UPLIFT, UpliftClassifier, "effects that change along a few columns", {"members": "sparse"}),
     "uplift-forest": Method(UPLIFT, UpliftClassifier, "effects that differ between segments", {"members": "forest"}),
+    "uplift-gbdt": Method(
+        UPLIFT, UpliftClassifier, "effects from trees that also read the action", {"members": "gbdt"}
+    ),
 }
 
 

@@ -29,7 +29,7 @@ class CostScorer:
         self, estimator: Classifier, X: TableLike, y: ColumnLike, sample_weight: ColumnLike | None = None
     ) -> float:
         """Score a fitted estimator on labelled rows."""
-        last_step = estimator[-1] if hasattr(estimator, "steps") else estimator
+        last_step = estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator
         if getattr(last_step, "_is_uplift", False):
             raise no_score_error()
         frame = as_frame(X)

@@ -10,9 +10,11 @@ import numpy as np
 
 from misclass._utils.aliases import ColumnLike, NameOrColumn, TableLike
 from misclass._utils.arrays import Array
+from misclass._utils.messages import warn
+from misclass._utils.names import text_of
 from misclass.data.propensities import require_matching_propensities, require_taken
 from misclass.data.roles import as_names, number_actions
-from misclass.decision.action_log import ActionLog, find_tried
+from misclass.decision.action_log import MOST_UNTRIED, ActionLog, find_tried
 from misclass.decision.arithmetic import under_actions
 from misclass.decision.costs.matrix import action_labels, as_costs
 from misclass.decision.policy import Policy, Rule
@@ -45,8 +47,8 @@ class UpliftClassifier(CostClassifier):
     effort : {"low", "normal", "high"}, default="normal"
         Scales the folds, rounds and trees.
     members : str or list of str, optional
-        Some of ``"linear"``, ``"sparse"`` and ``"forest"``; by default all. With ``[]`` the effects are constant in
-        the log odds.
+        Some of ``"linear"``, ``"sparse"``, ``"forest"`` and ``"gbdt"``; by default all. With ``[]`` the effects are
+        constant in the log odds.
 
     Attributes
     ----------
@@ -245,9 +247,15 @@ def _read_log(problem: Problem) -> tuple[Array, Array]:
         assert data.taken is not None
         require_taken(taken, actions, data.taken.name)
         chances = estimate_chances(rows, taken, len(actions), problem.seed, data.propensity)
+        is_tried = find_tried(taken, chances, data.propensity)
         if data.propensity is not None:
-            is_tried = find_tried(taken, chances, data.propensity)
             require_matching_propensities(taken, data.propensity, rows.weight, actions, is_tried)
+        warn(
+            f"On {share:.0%} of the rows, {text_of(action)!r} was hardly ever taken on rows like them. What it does "
+            "there is the model's guess. misclass.compare shows whether the decisions rest on that."
+            for action, share in zip(actions, np.average(~is_tried, 0, rows.weight), strict=True)
+            if share > MOST_UNTRIED
+        )
         return chances
 
     return taken, rows.remember(("chances", problem.seed, *problem.costs.actions), estimate)

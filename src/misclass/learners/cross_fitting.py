@@ -15,7 +15,7 @@ from misclass.learners.registry import LEARNERS
 from misclass.learners.validation import Validation
 from misclass.stats.intervals import blocks_of
 
-_FEW_ROWS = 3_000  # at normal effort; up to here, five folds are worth their time
+_FEW_ROWS = 1_500  # at normal effort; up to here, five folds are worth their time
 
 
 class CrossFitting(Validation):
@@ -35,7 +35,7 @@ class CrossFitting(Validation):
         return False
 
     def quick_learners(self) -> list[str]:
-        """Name a learner of trees and a smooth one, as far as they apply to these rows."""
+        """Name the boosted trees, and then a smooth learner if one applies to these rows."""
         names = ["gbdt", "splines" if LinearSplines.suit(self.rows) else "logistic"]
         return [name for name in names if not LEARNERS[name].reason_to_skip(self.rows)]
 

@@ -48,7 +48,7 @@ def test_the_explored_rows_also_stand_for_those_from_before_exploring_began():
     log = log_of(*PAST, np.where(np.arange(8000) < 4000, 0, 0.4))
     summary = compare(log, "outcome", COSTS, **ROLES, **QUICK).summary
     assert summary["kept_actions"] is None
-    assert summary["class_shares"]["bad"] == pytest.approx((NEW_OUTCOMES == "bad").mean(), abs=0.025)
+    assert summary["current_actions"]["decline"] == pytest.approx(0.45, abs=0.03)
 
 
 def test_rows_of_a_kind_that_is_never_explored_stay_declined():

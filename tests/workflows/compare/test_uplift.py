@@ -29,7 +29,7 @@ def result():
 
 
 def test_the_board_has_the_blend_its_members_and_both_rivals(result):
-    members = {"uplift-risk", "uplift-linear", "uplift-sparse", "uplift-forest"}
+    members = {"uplift-risk", "uplift-linear", "uplift-sparse", "uplift-forest", "uplift-gbdt"}
     assert set(result.leaderboard.method) == {"constant", "current", "uplift"} | members
     assert (result.winner, result.summary["worth_using"], kinds(result)) == ("uplift", True, [])
 

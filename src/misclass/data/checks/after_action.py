@@ -4,14 +4,14 @@ Such a column differs between the actions. But so does a column that the old rul
 Recorded propensities tell the two apart. Without them, only some columns give themselves away.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from misclass._utils.arrays import Array
-from misclass._utils.names import loose, text_of
+from misclass._utils.names import NOT_FOUND, loose, positions, text_of
 from misclass._utils.spelling import option
 from misclass.data.checks.doubts import LEAK, Doubt
 from misclass.data.dataset import Dataset
@@ -37,7 +37,9 @@ class Imbalance(NamedTuple):
     doubts: list[Doubt]
 
 
-def check_balance(data: Dataset, taken: Array, actions: Array, cheapest: Array) -> Imbalance:
+def check_balance(
+    data: Dataset, taken: Array, actions: Array, cheapest: Array, in_formulas: Sequence[str] = ()
+) -> Imbalance:
     """Look at how each column that is learned from differs between the actions.
 
     Parameters
@@ -50,6 +52,8 @@ def check_balance(data: Dataset, taken: Array, actions: Array, cheapest: Array) 
         Their labels.
     cheapest : ndarray of int
         The actions that may be doing nothing.
+    in_formulas : sequence of str, optional
+        The columns that the costs and the limits read.
     """
     rows = np.flatnonzero(np.ones(len(data)) if data.propensity is None else data.propensity < 1)
     if len(rows) < _SURELY_SOME:
@@ -74,16 +78,17 @@ def check_balance(data: Dataset, taken: Array, actions: Array, cheapest: Array) 
     if data.propensity is None:
         others = {name: summary for name, summary in summaries.items() if name not in signs}
         signs |= _colliders(others, [name for name in differing if name in others], test)
-    return Imbalance(differing, [_doubt(name, sign) for name, sign in signs.items()])
+    return Imbalance(differing, [_doubt(name, sign, in_formulas) for name, sign in signs.items()])
 
 
-def _doubt(column: str, sign: str) -> Doubt:
+def _doubt(column: str, sign: str, in_formulas: Sequence[str]) -> Doubt:
+    also = "" if positions([column], in_formulas) == [NOT_FOUND] else ", and write formulas that do not use it"
     return Doubt(
         LEAK,
         column,
         f"Column {column!r} seems to have been recorded after the action. {sign} Such a column hides the action's "
         "effect, and new rows will not have it.",
-        f"Leave it out with {option('drop', column)}.",
+        f"Leave it out with {option('drop', column)}{also}.",
         "If it was known before the action was chosen",
     )
 

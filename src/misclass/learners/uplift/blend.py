@@ -12,15 +12,17 @@ from misclass._utils.arrays import Array, in_blocks
 from misclass._utils.seeds import generator
 from misclass._utils.storable import storable
 from misclass.learners.cross_fitting import CrossFitting
+from misclass.learners.uplift.boosting import fit_boosting
 from misclass.learners.uplift.constant_effect import ConstantEffect, fit_constant_effect, to_classes
 from misclass.learners.uplift.forest import fit_forest
 from misclass.learners.uplift.linear import fit_linear, fit_sparse
 from misclass.learners.uplift.residuals import Deviations, Member, Residuals, by_action, outcome_variances
 
-MEMBERS: dict[str, Callable[[Residuals, Array], Member]] = {
-    "linear": lambda residuals, _: fit_linear(residuals),
-    "sparse": lambda residuals, _: fit_sparse(residuals),
+MEMBERS: dict[str, Callable[[Residuals], Member]] = {
+    "linear": fit_linear,
+    "sparse": fit_sparse,
     "forest": fit_forest,
+    "gbdt": fit_boosting,
 }
 
 _ROWS_AT_ONCE = 4096
@@ -40,7 +42,7 @@ class UpliftModel:
     constant : ConstantEffect
         What the members deviate from.
     members : list of Deviations
-        They read the features, followed by the risks.
+        They read the features, followed by the risks and by the boosted trees' log odds.
     weights : ndarray of shape (n_members,)
         A factor on each member's deviations.
     """
@@ -54,8 +56,9 @@ class UpliftModel:
         return in_blocks(self._of_block, x, _ROWS_AT_ONCE)
 
     def _of_block(self, x: Array) -> Array:
-        risks = self.constant.risks(x)
-        features = np.column_stack([x, risks])
+        log_odds = self.constant.log_odds(x)
+        risks = self.constant.risks(log_odds)
+        features = np.column_stack([x, risks, log_odds[0].reshape(len(x), self.constant.shifts.size)])
         return self.probabilities_at(risks, [member.deviations(features) for member in self.members])
 
     def probabilities_at(self, risks: Array, deviations: list[Array]) -> Array:
@@ -108,7 +111,7 @@ class UpliftLearner:
         """Blend the named `MEMBERS` with the constant effect."""
         for name in names:
             if name not in self._members:
-                self._members[name] = MEMBERS[name](self._residuals, self._constant.model.shares)
+                self._members[name] = MEMBERS[name](self._residuals)
         members = [self._members[name] for name in names]
         weights = weigh_members([member.validated for member in members], self._residuals) if names else np.empty(0)
 

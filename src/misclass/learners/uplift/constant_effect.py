@@ -33,7 +33,7 @@ class ConstantEffect:
     Attributes
     ----------
     learners : list of Model
-        They read the action as their first feature.
+        They read the action as their first feature. Boosted trees come first.
     shares : ndarray of shape (n_actions,)
         How often each action was taken.
     slopes : ndarray of shape (n_learners, n_outputs)
@@ -47,10 +47,13 @@ class ConstantEffect:
     slopes: Array
     shifts: Array
 
-    def risks(self, x: Array) -> Array:
-        """Give the log odds that do not depend on the action, as `[row, output]`."""
-        log_odds = np.array([_mean_log_odds(learner, x, self.shares) for learner in self.learners])
-        return np.einsum("lro,lo->ro", log_odds, self.slopes)
+    def log_odds(self, x: Array) -> Array:
+        """Ask each learner about each row under each action, as `[learner, row, output, action]`."""
+        return np.array([_log_odds(learner, x, len(self.shares)) for learner in self.learners])
+
+    def risks(self, log_odds: Array) -> Array:
+        """Mix those into log odds that do not depend on the action, as `[row, output]`."""
+        return np.einsum("lro,lo->ro", log_odds @ self.shares, self.slopes)
 
     def outputs_at(self, risks: Array) -> Array:
         """Give the probabilities of rows with these risks, as `[row, output, action]`."""
@@ -58,11 +61,12 @@ class ConstantEffect:
 
 
 class FittedConstantEffect(NamedTuple):
-    """The model, and what it says out of fold about its training rows, as `[row, output]`."""
+    """The model, and what it says out of fold about its training rows."""
 
     model: ConstantEffect
-    risks: Array
-    residuals: Array  # the outcome, less its probability under the action that was taken
+    risks: Array  # [row, output]
+    residuals: Array  # [row, output]: the outcome, less its probability under the action that was taken
+    trees_log_odds: Array  # [row, output, action]
 
 
 def fit_constant_effect(folds: CrossFitting, taken: Array, chances: Array) -> FittedConstantEffect:
@@ -79,17 +83,17 @@ def fit_constant_effect(folds: CrossFitting, taken: Array, chances: Array) -> Fi
 
     with_actions = folds.with_rows(with_action)
     learners = [fit_candidate(name, with_actions).model for name in with_actions.quick_learners()]
-    log_odds = np.array([_out_of_fold(learner, folds, shares) for learner in learners])
+    log_odds = np.array([_out_of_fold(learner, folds, n_actions) for learner in learners])
 
     outcomes = to_outputs(np.eye(rows.n_classes)[rows.y])
     by_action = np.column_stack([np.eye(n_actions)[taken], chances - np.average(chances, 0, rows.weight)])
     fits = [
-        _regress(outcomes[:, output], log_odds[:, :, output].T, by_action, rows.relative_weight())
+        _regress(outcomes[:, output], (log_odds[:, :, output] @ shares).T, by_action, rows.relative_weight())
         for output in range(outcomes.shape[1])
     ]
     slopes, shifts, fitted = map(np.array, zip(*fits, strict=True))
     model = ConstantEffect(learners, shares, slopes.T, shifts)
-    return FittedConstantEffect(model, np.einsum("lro,lo->ro", log_odds, model.slopes), outcomes - fitted.T)
+    return FittedConstantEffect(model, model.risks(log_odds), outcomes - fitted.T, log_odds[0])
 
 
 def to_outputs(by_class: Array) -> Array:
@@ -105,18 +109,16 @@ def to_classes(outputs: Array) -> Array:
     return outputs / outputs.sum(axis=1, keepdims=True)
 
 
-def _mean_log_odds(learner: Model, x: Array, shares: Array) -> Array:
-    """Ask a learner about each row under each action, and average its log odds over the actions."""
-    n_actions = len(shares)
+def _log_odds(learner: Model, x: Array, n_actions: int) -> Array:
     copies = np.column_stack([np.tile(np.arange(n_actions), len(x)), x.repeat(n_actions, axis=0)])
     outputs = to_outputs(learner.probabilities(copies)).clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
-    return shares @ logit(outputs).reshape(len(x), n_actions, outputs.shape[1])
+    return logit(outputs).reshape(len(x), n_actions, outputs.shape[1]).transpose(0, 2, 1)
 
 
-def _out_of_fold(learner: Model, folds: CrossFitting, shares: Array) -> Array:
+def _out_of_fold(learner: Model, folds: CrossFitting, n_actions: int) -> Array:
     assert isinstance(learner, Average)
     pairs = zip(learner.members, folds.sides, strict=True)
-    return folds.in_row_order([_mean_log_odds(member, test.x, shares) for member, (_, test) in pairs])
+    return folds.in_row_order([_log_odds(member, test.x, n_actions) for member, (_, test) in pairs])
 
 
 def _regress(outcome: Array, log_odds: Array, by_action: Array, weight: Array) -> tuple[Array, Array, Array]:

@@ -40,10 +40,10 @@ class ForestEffects:
         return np.mean(means, axis=0).transpose(2, 0, 1) * self.factors
 
 
-def fit_forest(residuals: Residuals, shares: Array) -> Member:
+def fit_forest(residuals: Residuals) -> Member:
     """Grow a forest for each fold, output and contrast."""
     (_, n_outputs), (_, n_contrasts) = residuals.values.shape, residuals.contrasts.shape
-    factors = np.ones(1) if n_contrasts == 1 else 1 - shares
+    factors = np.ones(1) if n_contrasts == 1 else 1 - residuals.constant.model.shares
     forests = [
         [[_grow(residuals, fold, output, contrast) for contrast in range(n_contrasts)] for output in range(n_outputs)]
         for fold in range(len(residuals.splits))

@@ -1,4 +1,4 @@
-"""What a constant effect leaves unexplained. The other members learn from that how the effects differ by row.
+"""What a constant effect leaves unexplained. The members learn from that how the effects differ by row.
 
 They all fit the R-learner's equation (Nie & Wager 2021), with the chance of each action taken off its indicator:
 
@@ -48,6 +48,8 @@ class Residuals:
         Whether the action was taken, less its chance.
     folds : CrossFitting
         On which the members are validated.
+    constant : FittedConstantEffect
+        Whose residuals these are.
     """
 
     rows: Rows
@@ -55,6 +57,7 @@ class Residuals:
     variances: Array
     contrasts: Array
     folds: CrossFitting
+    constant: FittedConstantEffect
 
     @classmethod
     def of(cls, constant: FittedConstantEffect, folds: CrossFitting, taken: Array, chances: Array) -> Self:
@@ -67,8 +70,9 @@ class Residuals:
             weight=rows.weight * rows.weight.sum() / (rows.weight @ rows.weight),
         )
         contrasts = np.eye(chances.shape[1])[taken] - chances
+        contrasts = contrasts[:, 1:] if chances.shape[1] == 2 else contrasts
         variances = outcome_variances(model.outputs_at(constant.risks), model.shares)
-        return cls(rows, constant.residuals, variances, contrasts[:, 1:] if chances.shape[1] == 2 else contrasts, folds)
+        return cls(rows, constant.residuals, variances, contrasts, folds, constant)
 
     @property
     def splits(self) -> list[Split]:

@@ -170,8 +170,9 @@ def plan_comparison(inputs: CompareInputs, options: CompareOptions, deadline: De
     """Choose what the options leave open, by the size of the table."""
     built_in, estimators = _built_in_and_own(options.methods or [])
     _require_of_one_kind(built_in, estimators, options.uplift)
+    skipped: dict[str, str] = {}
     if options.uplift:
-        names, skipped = _uplift_method_names(built_in, has_estimators=bool(estimators)), {}
+        names = _uplift_method_names(built_in, has_estimators=bool(estimators))
     else:
         names, skipped = _method_names(built_in, len(inputs.case.data), has_estimators=bool(estimators))
     plan = ComparisonPlan(inputs, options, make_splits(inputs.case.data, options), deadline, skipped=skipped)

@@ -90,7 +90,7 @@ def add_effects(page: Page, evidence: Evidence, effects: Effects) -> None:
         {
             "action": shorten(effect.action),
             "rows that got it": f"{effect.rows:,}",
-            **{f"change in the share of {shorten(name)}": _in_points(effect.changes[name]) for name in classes},
+            **{f"change in the share of {shorten(name)!r}": _in_points(effect.changes[name]) for name in classes},
             "saved per row": "{} ({} to {})".format(*map(amount, effect.saving)),
         }
         for effect in effects.by_action

@@ -16,7 +16,7 @@ from misclass.stats.intervals import Estimate
 from misclass.workflows.compare.uplift.validation import UpliftValidation
 
 EXPLORED_SHARE = 0.02  # whose cost is stated
-_SHARES = np.linspace(0, 1, 21).round(2)
+_SHARES = np.array([0, 0.02, 0.05, *np.arange(1, 11) / 10])
 _MOST_CLASSES = 6
 _NAMES_OF_NOTHING = ("nothing", "none", "no", "n", "0", "control", "holdout", "placebo")
 

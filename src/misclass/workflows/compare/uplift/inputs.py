@@ -75,6 +75,6 @@ def with_action_log(
     in_formulas = [*case.costs.columns, *(name for limit in case.limits for name in limit.columns)]
     unread = tuple(name for name in data.not_learned if positions([name], in_formulas) == [NOT_FOUND])
     cheapest = find_cheapest_actions(case.mean_costs)
-    imbalance = check_balance(replace(data, not_learned=unread), taken, case.actions, cheapest)
+    imbalance = check_balance(replace(data, not_learned=unread), taken, case.actions, cheapest, in_formulas)
     data = replace(data, chances=chances, class_estimates=log.class_estimates(case.actual))
     return replace(case, data=data, log=log), imbalance

@@ -11,7 +11,6 @@ from misclass.stats.intervals import Estimate
 from misclass.workflows.evaluate.performance import LEAST_LABELS, TOLERANCE, Performance, Rival, exceeds
 
 HEADLINES = {"keep": "Keep the model.", "retrain": "Retrain the model.", "unknown": "No verdict yet."}
-_EXPLORE = "Deciding with {} gives a log that can be evaluated with {} and {}."
 _COLUMNS_NAMED = 5
 _FALL = 0.15  # in an action's share
 _ROWS_FOR_SHARES = 200  # among so many, chance hardly makes such a fall
@@ -112,6 +111,8 @@ def _compare_with_rival(performance: Performance, rival: Rival) -> str:
     name = name_rival(performance, rival)
     if rival.wins:
         return f"It costs {write_money(performance, -rival.saving.value)} per row more than {name}."
+    if rival.is_close and rival not in performance.close_rivals:
+        return f"Too few rows got other actions to tell whether it still costs less than {name}."
     if rival.is_close:
         return f"It may cost up to {write_money(performance, -rival.saving.low)} per row more than {name}."
     if rival.saving.low > 0:
@@ -129,19 +130,24 @@ def list_steps(performance: Performance) -> list[str]:
     if not performance.has_new_rows:
         first = "Evaluate on rows that came after its training."
     elif performance.lacks_a_yardstick or (performance.paid and not performance.cost):
-        first = _EXPLORE.format(option("explore", "2%"), option("taken"), option("propensity"))
+        first = _how_to_explore()
     elif performance.cost:
         first = "Evaluate again soon, on more rows with a label."
         if performance.outcome_shift:
             first = "Run compare on a table that includes recent rows, or evaluate again soon on more rows."
     elif performance.label_gap:
         first = "Find out the outcomes of a random sample of rows, whatever the model answers, and evaluate on those."
-        first += " " + _EXPLORE.format(option("explore", "2%"), option("taken"), option("propensity"))
+        first += f" {_how_to_explore()}"
     elif performance.lone_class is not None:
         first = "Fill in the other outcomes for the rows that are old enough to have one, and evaluate again."
     else:
         first = f"Evaluate again with {option('target')} when outcomes are known. Those of some rows are enough."
     return [first, *_advise_on_drift(performance)]
+
+
+def _how_to_explore() -> str:
+    roles = f"{option('taken')} and {option('propensity')}"
+    return f"Decide with {option('explore', '2%')}, and evaluate that log with {roles}."
 
 
 def _advise_retraining(performance: Performance) -> list[str]:
@@ -223,7 +229,7 @@ def list_notes(performance: Performance) -> list[str]:
 
     if performance.case.log is not None and performance.cost:
         if not performance.rivals:
-            lines.append(f"No other action was tried enough to be priced. {option('explore', '2%')} would change that.")
+            lines.append(f"No rival's actions were tried enough to be priced. {_how_to_explore()}")
         if performance.case.data.propensity is None and performance.overruled_share:
             lines.append(
                 "Which rows got which action was estimated from the columns. Only the cost paid is right for sure, "

@@ -192,7 +192,7 @@ def _add_basis(page: Page, performance: Performance) -> None:
             "retrain": "the cost is significantly and more than 10% above the promise, allowing for the uncertainty "
             "of both; or significantly above that of today's rule, or of giving all rows one answer.",
             "keep": "the rows are new to the model, they rule out twice the promised cost, and they rule out that "
-            "a rival is much cheaper.",
+            "a rival is much cheaper. On a log of actions it is enough that no rival looks cheaper.",
             "unknown": "neither of these. There are no labels, too few, or none that can stand for the other rows.",
         }
     )
