@@ -136,10 +136,9 @@ def decision_table(
     table = prediction_table(assessment, decisions, policy)
     if not n_reasons:
         return table
-    replacer = replacer_for(model, assessment.frame, policy)
-    reasons = reason_columns(
-        partial(assess, model), replacer, assessment, decisions.choices, replace(policy, todays_rule=None), n_reasons
-    )
+    explain = getattr(model, "_reason_columns", None)  # a scorecard's reasons are its points
+    explain = explain or partial(reason_columns, partial(assess, model), replacer_for(model, assessment.frame, policy))
+    reasons = explain(assessment, decisions.choices, replace(policy, todays_rule=None), n_reasons)
     for rank, texts in enumerate(reasons.values()):
         texts[assessment.stakes.kept != OPEN] = "" if rank else "today's rule"
         texts[decisions.actions != decisions.choices] = "" if rank else "exploring"

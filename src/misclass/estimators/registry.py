@@ -31,6 +31,7 @@ from misclass.estimators.literature.zhou_liu.resampled import (
 )
 from misclass.estimators.min_risk import MinimumRiskClassifier
 from misclass.estimators.uplift import UpliftClassifier
+from misclass.estimators.scorecard import ScorecardClassifier
 
 # The families.
 MINIMUM_RISK = "minimum risk"
@@ -90,6 +91,7 @@ METHODS = {
     "min-risk-forest": _minimum_risk("forest", "extra trees"),
     "min-risk-network": _minimum_risk("network", "a weight-decayed network"),
     "min-risk-logistic": _minimum_risk("logistic", "logistic regression"),
+    "scorecard": Method(MINIMUM_RISK, ScorecardClassifier, "minimum risk on whole points for bands of a few columns"),
     "constant": Method(BASELINE, ConstantClassifier, "the cheapest single answer"),
     "cost-blind": Method(BASELINE, CostBlindClassifier, "gradient boosting that answers the likeliest class"),
     "bp": Method(NETWORKS, BPClassifier, "the cost-blind network"),
