@@ -20,11 +20,13 @@ from .estimators.literature.zhou_liu.resampled import OverSamplingClassifier, SM
 from .estimators.literature.zhou_liu.samplers import CostOverSampler, CostSMOTE, CostUnderSampler
 from .estimators.min_risk import MinimumRiskClassifier
 from .estimators.registry import make_classifier
+from .estimators.scorecard import ScorecardClassifier
 from .estimators.scorer import cost_scorer
 from .estimators.scores import ScoresClassifier
 from .estimators.uplift import SingleActionClassifier, UpliftClassifier
 from .papers.api import Study, study
 from .persistence.storage import load, load_folds, save
+from .sql.query import to_sql
 from .workflows.compare.api import compare
 from .workflows.compare.result import Comparison
 from .workflows.evaluate.api import evaluate
@@ -58,6 +60,7 @@ __all__ = [
     "OverSamplingClassifier",
     "RescaleClassifier",
     "SMOTEClassifier",
+    "ScorecardClassifier",
     "ScoresClassifier",
     "SingleActionClassifier",
     "SoftEnsembleClassifier",
@@ -74,4 +77,5 @@ __all__ = [
     "make_classifier",
     "save",
     "study",
+    "to_sql",
 ]

@@ -7,7 +7,13 @@ from contextlib import contextmanager
 from enum import Enum
 
 # By the name of the option's field. All other flags and keywords follow from that name.
-_FLAGS = {"base_rates": "--base-rate", "limits": "--limit", "register_as": "--register", "types": "--type"}
+_FLAGS = {
+    "base_rates": "--base-rate",
+    "from_table": "--from",
+    "limits": "--limit",
+    "register_as": "--register",
+    "types": "--type",
+}
 _KEYWORDS = {"group": "groups", "id": "ids", "table": "X", "target": "y", "weight": "sample_weight"}
 
 

@@ -11,7 +11,7 @@ import typer
 from misclass import __version__
 from misclass._utils.processes import collect_garbage_less
 from misclass._utils.spelling import Interface, spelling_for
-from misclass.cli import browse, compare, costs, data, evaluate, predict, study
+from misclass.cli import browse, compare, costs, data, evaluate, export, predict, study
 from misclass.errors import MisclassError
 
 _EXIT_USER_ERROR = 2
@@ -21,6 +21,7 @@ app.command()(costs.costs)
 app.command()(compare.compare)
 app.command()(predict.predict)
 app.command()(predict.serve)
+app.command()(export.export)
 app.command()(evaluate.evaluate)
 app.command()(study.study)
 app.command()(browse.methods)

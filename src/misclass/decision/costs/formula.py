@@ -8,7 +8,7 @@ import ast
 import re
 from collections.abc import Callable, Mapping
 from functools import partial, reduce
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -136,6 +136,11 @@ class Formula:
         """
         with np.errstate(all="ignore"):
             return np.asarray(self._compute(values), dtype=float)
+
+    def trace(self, stand_ins: Mapping[str, Any]) -> Any:
+        """Apply the formula's NumPy functions to objects that stand for its columns, and have `__array_ufunc__`."""
+        with np.errstate(all="ignore"):
+            return self._compute(stand_ins)
 
 
 def formula_columns(names: list[str], X: pd.DataFrame, purpose: str) -> dict[str, Array]:
