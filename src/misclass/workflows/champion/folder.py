@@ -14,6 +14,7 @@ from misclass.workflows.champion.contest import Contest, hold_contest
 from misclass.workflows.champion.duel import Challenger
 from misclass.workflows.evaluate.known_rows import find_known_rows
 from misclass.workflows.output import EARLIER_MODELS, keep_earlier_model, require_ours
+from misclass.workflows.scorecard_file import SCORECARD_FILE, update_scorecard
 
 _REPORT_FILES = ["leaderboard.csv", "summary.json", "report.html"]
 
@@ -53,6 +54,8 @@ def challenge_folder(watched: Path, retrained: Path, challenger: Challenger, tru
             shutil.copytree(retrained / "model", draft / "model")
             for name in _REPORT_FILES:
                 shutil.copy(retrained / name, draft)
+            card = retrained / SCORECARD_FILE
+            update_scorecard(archive, draft, card.read_bytes() if card.is_file() else None)
     else:
         kept = keep_earlier_model(archive, retrained / "model", in_use)
         with replace_atomically(in_use) as draft:

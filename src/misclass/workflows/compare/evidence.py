@@ -18,6 +18,7 @@ from misclass.workflows.case import Case
 from misclass.workflows.compare.importance import Importance
 from misclass.workflows.compare.leaderboard import rank_methods, tied_with_winner
 from misclass.workflows.compare.plan import CONSTANT, CURRENT, ComparisonPlan
+from misclass.workflows.compare.readability import Readability
 from misclass.workflows.compare.savings import Savings
 from misclass.workflows.compare.sensitivity import sweep_costs
 from misclass.workflows.compare.uplift.effects import Effects
@@ -43,6 +44,8 @@ class Evidence:
         What each column is worth to it.
     all_doubts : list of Doubt
         Those that the user has accepted too.
+    readability : Readability or None
+        The scorecard, if one is on the board.
     """
 
     validation: CrossValidation
@@ -50,6 +53,7 @@ class Evidence:
     policy: Policy
     importance: Importance
     all_doubts: list[Doubt]
+    readability: Readability | None = None
 
     @property
     def plan(self) -> ComparisonPlan:

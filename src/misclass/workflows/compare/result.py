@@ -25,6 +25,7 @@ from misclass.workflows.compare.report.first_screen import first_screen
 from misclass.workflows.compare.report.statistics import not_on_the_board, statistics, verdict
 from misclass.workflows.compare.report.summary import summarise
 from misclass.workflows.output import keep_earlier_model, require_ours, summary_as_json, write_files
+from misclass.workflows.scorecard_file import SCORECARD_FILE, update_scorecard
 
 
 @dataclass(repr=False)
@@ -138,9 +139,10 @@ class Comparison:
         Returns
         -------
         dict of str to bytes
-            The content of ``leaderboard.csv``, ``summary.json`` and ``report.html``.
+            The content of ``leaderboard.csv``, ``summary.json``, ``report.html`` and any ``scorecard.csv``.
         """
-        return {
+        readability = self.evidence.readability
+        return ({SCORECARD_FILE: csv_text(readability.model.points_).encode()} if readability else {}) | {
             "leaderboard.csv": csv_text(self.leaderboard).encode(),
             "summary.json": summary_as_json(self.summary),
             "report.html": self._html().encode(),
@@ -175,5 +177,7 @@ def publish(comparison: Comparison, folder: Path) -> bool:
             (draft / "model").mkdir()
         kept = keep_earlier_model(folder, draft / "model")
         comparison.summary["earlier_model"] = kept and kept.relative_to(folder).as_posix()
-        write_files(draft, comparison.files())
+        files = comparison.files()
+        update_scorecard(folder, draft, files.pop(SCORECARD_FILE, None))
+        write_files(draft, files)
         return any((draft / "model").iterdir())

@@ -33,6 +33,7 @@ from misclass.workflows.compare.inputs import read_inputs
 from misclass.workflows.compare.mlflow_runs import log_options, log_report, log_runs, register_winner
 from misclass.workflows.compare.overlap import find_unexplored
 from misclass.workflows.compare.plan import ComparisonPlan, plan_comparison
+from misclass.workflows.compare.readability import Readability
 from misclass.workflows.compare.result import Comparison, publish, require_comparison_folder
 from misclass.workflows.compare.savings import Savings
 from misclass.workflows.compare.time_limit import run_in_time, seconds_to_conclude, warn_of_overrun
@@ -134,7 +135,7 @@ def _conclude(validation: CrossValidation) -> Comparison:
     model.promise_ = promise_of(validation, savings)
     model.todays_rule_ = plan.inputs.past.rule
     importance = measure_importance(validation, plan.deadline.earlier(seconds_to_conclude(plan)))
-    evidence = Evidence(validation, savings, model.policy_, importance, doubts)
+    evidence = Evidence(validation, savings, model.policy_, importance, doubts, Readability.of(validation, model))
     warn(doubt.text for doubt in evidence.doubts)
     return Comparison.of(evidence, model)
 
@@ -173,5 +174,5 @@ def _track(
     files = comparison.files()
     if name:
         with publish_entries(folder) as draft:
-            write_files(draft, files)
+            write_files(draft, {"summary.json": files["summary.json"], "report.html": files["report.html"]})
     log_report(execution, comparison, files)

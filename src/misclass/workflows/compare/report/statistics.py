@@ -11,6 +11,7 @@ from misclass.reports.page import Page, p_text
 from misclass.workflows.compare.evidence import Evidence
 from misclass.workflows.compare.plan import CONSTANT, CURRENT, SCORES
 from misclass.workflows.compare.report import figures
+from misclass.workflows.compare.report.scorecard import add_scorecard
 from misclass.workflows.compare.report.uplift import add_effects, uplift_verdict
 from misclass.workflows.compare.report.wording import costly_class, money, rival_in_words, shorten, title_of_winner
 from misclass.workflows.compare.sensitivity import FACTORS, steady_range
@@ -61,6 +62,7 @@ def statistics(evidence: Evidence) -> Page:
     page.heading("The costs")
     page.items(in_words(case.costs, case.classes, case.mean_costs, is_uplift=bool(evidence.effects)))
     _add_leaderboard(page, evidence)
+    add_scorecard(page, evidence)
     _add_confusion(page, evidence)
     _add_importance(page, evidence)
     if not evidence.effects:

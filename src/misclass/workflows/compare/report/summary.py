@@ -6,6 +6,7 @@ from misclass._utils.quoted_cells import without_cells
 from misclass.workflows.compare.evidence import Evidence
 from misclass.workflows.compare.plan import CURRENT
 from misclass.workflows.compare.report.briefing import Briefing
+from misclass.workflows.compare.report.scorecard import scorecard_summary
 from misclass.workflows.compare.report.statistics import remarks
 from misclass.workflows.compare.sensitivity import steady_range
 
@@ -44,4 +45,5 @@ def summarise(evidence: Evidence, briefing: Briefing) -> dict[str, Any]:
         "notes": without_cells(case.data.notes),
         "warnings": evidence.warnings,
         "importance": evidence.importance.by_column(),
+        "scorecard": scorecard_summary(evidence),
     }
