@@ -30,8 +30,8 @@ from misclass.estimators.literature.zhou_liu.resampled import (
     UnderSamplingClassifier,
 )
 from misclass.estimators.min_risk import MinimumRiskClassifier
-from misclass.estimators.uplift import UpliftClassifier
 from misclass.estimators.scorecard import ScorecardClassifier
+from misclass.estimators.uplift import UpliftClassifier
 
 # The families.
 MINIMUM_RISK = "minimum risk"

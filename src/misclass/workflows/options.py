@@ -72,6 +72,9 @@ class TableOptions(ReadingOptions):
     as_of: Annotated[str | None, BeforeValidator(_date_as_text), Usage("DATE", "str or date", _OUTCOMES)] = Field(
         None, description="When the outcomes were exported; by default the latest time in the table."
     )
+    audit: Annotated[Names, Usage(panel=_REVIEW)] = Field(
+        [], description="Columns for whose groups the actions and costs are reported, as in sex,age."
+    )
     trust: Trust = Field([])
 
     @property
@@ -106,6 +109,15 @@ class CompareSection(TableOptions):
         [],
         description="The room for an action: review=3%, review=200/5000, or a budget, "
         "'offer=10000/5000:25 + 0.1 * value'.",
+    )
+    never: Annotated[Texts, Usage("RULE", "str or list of str", _REVIEW)] = Field(
+        [], description="A hard rule, as in 'approve if age < 18'."
+    )
+    require: Annotated[Texts, Usage("FLOOR", "str or list of str", _REVIEW)] = Field(
+        [], description="As in 'share(approve)>=90%', 'recall(bad:decline)>=80%' or 'precision(good:approve)>=98%'."
+    )
+    monotone: Annotated[Texts, Usage("COLUMN:CLASS", "dict", _REVIEW)] = Field(
+        [], description="More of the column never makes the class less likely, as in late:bad."
     )
     uplift: Annotated[bool, Usage(panel=_LOGS)] = Field(
         False, description="The action that was taken changes the outcome. Learn whom to act on."
