@@ -38,6 +38,7 @@ from misclass.data.checks.doubts import KINDS
 
 _OUTCOMES = "Outcomes that are late or hidden"
 _LOGS = "Trials, and logs of past decisions"
+_REVIEW = "Rules and review"
 _LogColumn = Annotated[Column, Usage(panel=_LOGS)]
 _DecisionColumn = Annotated[Column, Usage(panel=DECISION)]
 
