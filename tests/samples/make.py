@@ -56,6 +56,7 @@ def fitted_models():
     models.append(light("min-risk-logistic").fit(*payments(300)))  # enough rows for fingerprints
     models[-1].todays_rule_ = TodaysRule(("legit",), {"fraud": 0.2}, imitation=models[1])
     models += uplift_models()
+    models.append(light("scorecard", PER_ROW_COSTS, monotone="risk:fraud").fit(*payments(600)))  # both kinds of bands
     models[0].promise_ = Promise(0.3, 0.2, 0.45, expected_cost=0.28, actions={"fraud": 0.4, "legit": 0.6})
     return models
 
