@@ -32,7 +32,7 @@ def test_common_values_are_parted_at_round_numbers(values, edges):
 @fuzz(40)
 @given(st.lists(st.floats(allow_infinity=False), min_size=1, max_size=60), st.integers(0, 99))
 def test_every_fine_band_holds_twenty_rows_whatever_the_numbers(distinct, seed):
-    values = np.random.default_rng(seed).choice(distinct, 400)
+    values = np.array(distinct)[np.random.default_rng(seed).geometric(0.6, 400) % len(distinct)]
     bands = ranges_of(values)
     counts = np.bincount(bands.index(values), minlength=len(bands))[:-1]
     assert len(counts) == 1 or counts.min() >= 20

@@ -10,7 +10,6 @@ import pandas as pd
 
 from misclass._utils.arrays import Array
 from misclass._utils.names import NOT_FOUND, find_columns, positions
-from misclass._utils.storable import storable
 from misclass.decision.rules.conditions import ColumnName, Comparison, Condition, Text, leaves_of
 from misclass.decision.rules.evaluation import FALSE, UNKNOWN, Evaluator
 from misclass.decision.rules.parser import parse_rule
@@ -18,10 +17,11 @@ from misclass.errors import MisclassError, listing, row_count, suggestion
 from misclass.io.schema import CATEGORICAL, DATE, NUMERIC
 
 
-@storable("hard rule")
 @dataclass(frozen=True)
 class HardRule:
     """Forbids an action wherever a condition holds, or cannot be told because a value is missing.
+
+    A rule is nothing but its text, and so a model stores that.
 
     Parameters
     ----------
