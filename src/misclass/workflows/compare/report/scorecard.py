@@ -70,6 +70,7 @@ def _price_in_words(evidence: Evidence, readability: Readability) -> str:
         sentences.append(f"That is {money(evidence, size.value * volume)} a year.")
     if extra.low <= 0 <= extra.high:
         sentences.append("These data cannot tell the difference from 0.")
+    sentences.append("The leaderboard's gap may differ, since it flatters the method that was picked for being lowest.")
     return " ".join([*sentences, f"To use it, compare again with {option('methods', SCORECARD)}."])
 
 
