@@ -46,6 +46,8 @@ def fitted_models():
     models.append(ScoresClassifier("risk", "fraud", random_state=0).fit(X, y))
     models.append(light("min-risk-gbdt", estimator=GaussianNB()).fit(X, y))
     models.append(light("rescale", THREE_CLASS_COSTS).fit(X, np.resize(["a", "b", "c"], 40)))
+    models.append(light("threshold-moving", THREE_CLASS_COSTS, multiclass="pairwise").fit(X, np.resize([*"abc"], 40)))
+    models.append(light("csb2", PER_ROW_COSTS, max_depth=1, vote="min-cost").fit(X, y))
     models.append(light("metacost", estimator=GaussianNB()).fit(X, y))
     models.append(light("constant", types={"channel": "text"}).fit(X, y))
     models.append(ForeignClassifier(DummyClassifier()).fit(X, y))

@@ -110,7 +110,8 @@ class Manifest:
         stored = fields["results"]
         results = {purpose: [ResultEntry(*entry) for entry in stored.get(purpose, [])] for purpose in PURPOSES}
         variants = {kind: list(map(cls._from_json, fields.get(kind, []))) for kind in ("readings", "experiments")}
-        return cls(**fields | variants | {"results": results})
+        fields.update(variants, results=results)
+        return cls(**fields)
 
     def facts_table(self) -> pd.DataFrame:
         """Give the facts with a row for each data set."""

@@ -70,7 +70,7 @@ def _variants(request: StudyRequest, grid_texts: list[list[str]], is_reading: bo
             f"{option('vary')} makes {n_variants:,} variants, and the most is {MOST_VARIANTS}. Vary fewer values."
         )
 
-    variant_of_name = {}
+    variant_of_name: dict[str, Variant] = {}
     for grid in grids:
         for values in product(*grid.values()):
             changed = _changed(request, dict(zip(grid, values, strict=True)))

@@ -97,7 +97,7 @@ class NetworkPlanner(Planner[NetworkStudy]):
     def _cost_settings(self, dataset: StudyDataset, repeat: int) -> list[_CostSetting]:
         # A pair of classes goes by its own two costs. A set of two classes is such a pair as it is.
         is_pairwise = self.settings.multiclass == "pairwise" and len(dataset.classes) > 2
-        pairwise = {"multiclass": "pairwise"} if is_pairwise else {}
+        pairwise: dict[str, Any] = {"multiclass": "pairwise"} if is_pairwise else {}
         if dataset.real_costs:
             return [_CostSetting("real", CostMatrix(dataset.real_costs), pairwise)]
 
