@@ -1,6 +1,6 @@
 """Encoded training rows, which are all that the engines see, and the only maker of folds."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any, NamedTuple, Self, TypeVar
@@ -50,6 +50,8 @@ class Rows:
         Rows with the same number are never on both sides of a split.
     time : ndarray of shape (n_rows,), optional
         A split trains only on rows that are earlier than all that it tests.
+    monotone : mapping of int to int
+        The features of which more must never make a class less likely: 1 for the second class, and -1 for the first.
     """
 
     x: Array
@@ -59,6 +61,7 @@ class Rows:
     n_classes: int
     groups: Array | None = None
     time: Array | None = None
+    monotone: Mapping[int, int] = field(default_factory=dict)
     _memory: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod

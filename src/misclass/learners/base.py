@@ -18,9 +18,12 @@ class Learner(ABC):
     ----------
     is_slow_to_answer : bool
         If so, a blend keeps its model only where the validation rows show that it helps.
+    can_be_monotone : bool
+        Whether its models keep to `Rows.monotone`, for any row. Otherwise it is never given such rows.
     """
 
     is_slow_to_answer = False
+    can_be_monotone = False
 
     def may_pay(self, validation: Validation) -> bool:
         """Say whether this learner is worth its time in a blend for which the user has not named it."""

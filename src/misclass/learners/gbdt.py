@@ -113,11 +113,17 @@ def _base_settings(rows: Rows, seed: int) -> dict[str, Any]:
     }
     if rows.n_classes > 2:
         settings |= {"objective": "multiclass", "num_class": rows.n_classes}
+    if rows.monotone:
+        # The basic method puts a bound between the sides of each split. The advanced one is known to break the order.
+        directions = [rows.monotone.get(feature, 0) for feature in range(len(rows.levels))]
+        settings |= {"monotone_constraints": directions, "monotone_constraints_method": "basic"}
     return settings
 
 
 class GbdtLearner(Learner):
     """Boosted trees, with the number of rounds found on the validation rows."""
+
+    can_be_monotone = True
 
     def fit(self, validation: Validation) -> Candidate:
         """Stop each fold's model early, and give the final one a few more rounds than their mean.

@@ -1,4 +1,4 @@
-"""Logistic regression, plain and on splines, and a weight-decayed network, all on the network engine."""
+"""Logistic regression, plain and on splines, and a weight-decayed network."""
 
 import math
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from misclass.data.rows import Rows
 from misclass.engines.networks.engine import train
 from misclass.engines.networks.model import RESTING_RPROP, Examples, Job, Network, NetworkSettings
 from misclass.learners.base import DesignLearner
+from misclass.learners.monotone_logistic import fit_monotone_logistic
 from misclass.learners.validation import Candidate, Fold, Validation
 
 _ROWS_AT_ONCE = 1024
@@ -77,6 +78,7 @@ def fit_network(
 class LogisticLearner(DesignLearner):
     """Multinomial logistic regression, with its penalty chosen on the validation rows."""
 
+    can_be_monotone = True
     _on_splines = False
 
     def may_pay(self, validation: Validation) -> bool:
@@ -88,15 +90,31 @@ class LogisticLearner(DesignLearner):
         latest: dict[int, Neural] = {}
 
         def fit_fold(fold: Fold, penalty: float) -> Neural:
-            settings = _logistic_settings(fold.train, penalty)
             start = latest.get(fold.number)
-            latest[fold.number] = fit_network(
-                fold.train, settings, validation.seed, start=start, on_splines=self._on_splines
-            )
+            if fold.train.monotone:
+                latest[fold.number] = _fit_monotone(fold.train, penalty, start, self._on_splines)
+            else:
+                settings = _logistic_settings(fold.train, penalty)
+                latest[fold.number] = fit_network(
+                    fold.train, settings, validation.seed, start=start, on_splines=self._on_splines
+                )
             return latest[fold.number]
 
         penalties = [100, 25, 6, 1.5, 0.4, 0.1] if len(validation.rows) < 20_000 else [10, 0.3]
         return validation.search(fit_fold, penalties, refit=True)
+
+
+def _fit_monotone(rows: Rows, penalty: float, start: Neural | None, on_splines: bool) -> Neural:
+    """Give a monotone number's column, and each piece of its spline, a weight of the number's sign."""
+    design = Design.of(rows, robust=True)
+    signs = np.zeros(design.width)
+    signs[: len(design.numeric)] = [rows.monotone.get(feature, 0) for feature in design.numeric.tolist()]
+    if on_splines:
+        signs = np.append(signs, signs[LinearSplines.of(rows).columns])
+
+    matrix = spline_matrix(rows) if on_splines else design_matrix(rows, robust=True)
+    network = fit_monotone_logistic(matrix, rows, signs, penalty, start.network if start else None)
+    return Neural(LinearSplines.of(rows) if on_splines else design, network)
 
 
 def _logistic_settings(rows: Rows, penalty: float) -> NetworkSettings:

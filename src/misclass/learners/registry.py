@@ -19,6 +19,11 @@ LEARNERS: dict[str, Learner] = {
 }
 
 
+def monotone_learners() -> list[str]:
+    """Name the learners that can keep a column monotone."""
+    return [name for name, learner in LEARNERS.items() if learner.can_be_monotone]
+
+
 def fit_candidate(name: str, validation: Validation) -> Candidate:
     """Fit a learner on these folds, once for all the methods that want it.
 
@@ -28,6 +33,8 @@ def fit_candidate(name: str, validation: Validation) -> Candidate:
         If the learner does not apply to the rows.
     """
     learner = LEARNERS[name]
+    if validation.rows.monotone and not learner.can_be_monotone:
+        raise MisclassError(f"The learner {name} cannot keep a column monotone.")
     if reason := learner.reason_to_skip(validation.rows):
         raise MisclassError(f"The learner {name} does not apply. {reason}")
     return validation.rows.remember((name, validation), lambda: learner.fit(validation))

@@ -37,7 +37,8 @@ class Design:
 
     The plain design is Zhou & Liu's: a missing value takes the mean or the commonest category. The robust design
     compresses long tails with asinh, adds missing-value indicators, and gives rare categories no column. It treats a
-    far-off special code as missing, with an indicator of its own.
+    far-off special code as missing, with an indicator of its own. A monotone feature has no such codes, so its
+    column never falls as it rises.
 
     Attributes
     ----------
@@ -98,7 +99,8 @@ class Design:
         cutoffs = []
         for column, feature in enumerate(numeric):
             known = ~np.isnan(rows.x[:, feature])
-            for low, high in _special_ranges(rows.x[known, feature]) if robust else ():
+            may_have_codes = robust and feature not in rows.monotone
+            for low, high in _special_ranges(rows.x[known, feature]) if may_have_codes else ():
                 cutoffs.append((int(feature), low, high))
                 known &= (rows.x[:, feature] < low) | (rows.x[:, feature] > high)
             values = rows.x[known, feature]

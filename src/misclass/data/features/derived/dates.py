@@ -1,6 +1,6 @@
 """The parts and cycles of dates, and the time between them. None of this looks at the classes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Self
@@ -96,9 +96,17 @@ class DateGap:
     end: int
 
     @classmethod
-    def all_of(cls, features: list[int]) -> list[Self]:
-        """Pair up the first few date columns."""
-        return [cls(start, end) for start, end in combinations(features[:_MOST_COMPARED], 2)]
+    def all_of(cls, features: list[int], monotone: Mapping[int, int]) -> list[Self]:
+        """Pair up the first few date columns.
+
+        Two that are monotone for the same class make no pair: their gap would rise with one, and fall with the other.
+        """
+        pairs = combinations(features[:_MOST_COMPARED], 2)
+        return [cls(start, end) for start, end in pairs if monotone.get(start, 0) * monotone.get(end, 0) <= 0]
+
+    def direction(self, monotone: Mapping[int, int]) -> int:
+        """Give the direction in which the gap must be monotone for its dates to be so, or 0 if it is free."""
+        return monotone.get(self.end, 0) or -monotone.get(self.start, 0)
 
     @property
     def levels(self) -> list[int]:

@@ -1,5 +1,6 @@
 """From a table's plain features to those that the learners read, for new rows and, without leaks, for training rows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -66,6 +67,13 @@ class Derivation:
         """Give the features that do not depend on any row's class."""
         return np.hstack([x[:, self.kept], *(date.features(x) for date in self.dates)])
 
+    def monotone(self, plain: Mapping[int, int]) -> dict[int, int]:
+        """Turn the plain features' `Rows.monotone` into that of the derived ones."""
+        directions = [plain.get(feature, 0) for feature in self.kept.tolist()]
+        for date in self.dates:
+            directions += [date.direction(plain)] if isinstance(date, DateGap) else [0] * len(date.levels)
+        return {feature: direction for feature, direction in enumerate(directions) if direction}
+
 
 class DerivedRows:
     """Training rows with derived features.
@@ -87,7 +95,8 @@ class DerivedRows:
         self._seed = seed
 
         levels = np.concatenate([plain.levels[derivation.kept], *(date.levels for date in derivation.dates)])
-        self._unsupervised = replace(plain, x=derivation.unsupervised_features(plain.x), levels=levels)
+        x = derivation.unsupervised_features(plain.x)
+        self._unsupervised = replace(plain, x=x, levels=levels, monotone=derivation.monotone(plain.monotone))
         self.rows = self._cross_fit(self._unsupervised, np.arange(len(plain)))
 
     @classmethod

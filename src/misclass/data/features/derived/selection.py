@@ -52,7 +52,10 @@ class Selection(NamedTuple):
 
 
 def select(frame: pd.DataFrame, encoder: Encoder, rows: Rows, splits: list[Split]) -> Selection:
-    """Go through the columns of an aligned frame, and try out target encodings on these splits of its rows."""
+    """Go through the columns of an aligned frame, and try out target encodings on these splits of its rows.
+
+    A monotone feature gets no target encoding and no cycles, since those rise and fall as it grows.
+    """
     trials = _Trials(frame, rows, splits)
     is_kept = np.array([_varies(values) for values in rows.x.T])
     date_features = []
@@ -69,10 +72,9 @@ def select(frame: pd.DataFrame, encoder: Encoder, rows: Rows, splits: list[Split
 
     if not is_kept.any():
         is_kept[0] = True  # a learner needs at least one feature
-    parts = [
-        part for feature in date_features for part in DatePart.all_of(rows.x, feature) if _is_informative(part, rows)
-    ]
-    return Selection(np.flatnonzero(is_kept), [*parts, *DateGap.all_of(date_features)], trials.kept)
+    free_dates = [feature for feature in date_features if feature not in rows.monotone]
+    parts = [part for feature in free_dates for part in DatePart.all_of(rows.x, feature) if _is_informative(part, rows)]
+    return Selection(np.flatnonzero(is_kept), [*parts, *DateGap.all_of(date_features, rows.monotone)], trials.kept)
 
 
 def _is_informative(part: DatePart, rows: Rows) -> bool:
@@ -111,6 +113,8 @@ class _Trials:
 
     def try_code(self, feature: int) -> None:
         """Try whole numbers or days as categories, if they say more that way than by their size."""
+        if feature in self._rows.monotone:
+            return
         known = np.flatnonzero(~np.isnan(self._rows.x[:, feature]))
         distinct, ranks = np.unique(np.floor(self._rows.x[known, feature]), return_inverse=True)
         if len(distinct) <= _FEW_VALUES:
