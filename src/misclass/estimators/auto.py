@@ -15,15 +15,16 @@ from misclass._utils.seeds import generator
 from misclass.data.roles import as_names
 from misclass.decision.policy import Policy, Rule
 from misclass.errors import MisclassError, MisclassWarning
-from misclass.estimators.base import CostClassifier, parameters
+from misclass.estimators.base import parameters
 from misclass.estimators.constraints import Constraints, each, one_of
 from misclass.estimators.derived_features import for_new_rows, probabilities_of, validation_for
 from misclass.estimators.exact_match import ExactMatchLookup
+from misclass.estimators.monotone import MonotoneClassifier, obstacle_among
 from misclass.estimators.out_of_fold import OutOfFold
 from misclass.estimators.query import Outputs, Query
 from misclass.estimators.training_data import Problem
 from misclass.learners.blend import BlendResult, blend
-from misclass.learners.registry import LEARNERS
+from misclass.learners.registry import LEARNERS, monotone_learners
 from misclass.learners.validation import EFFORTS, Validation
 
 # Of a time limit.
@@ -42,7 +43,7 @@ class _Blended(NamedTuple):
 
 
 @parameters
-class AutoClassifier(CostClassifier):
+class AutoClassifier(MonotoneClassifier):
     """Diverse learners, blended and calibrated on out-of-fold predictions, then minimum risk.
 
     It takes costs that differ by row, and new costs without a refit. A learner that does not apply to the table, or
@@ -61,6 +62,9 @@ class AutoClassifier(CostClassifier):
     time_limit : float, optional
         Seconds for `fit`. The learners are fitted in their order until then, on a sample if the first needs that, and
         a warning says what was left out. The result then depends on the machine's speed.
+    monotone : dict, str or list of str, optional
+        ``{"late": "bad"}`` or ``"late:bad"``: more of that number or date never makes that class less likely. It takes
+        two classes. Only ``"gbdt"``, ``"splines"`` and ``"logistic"`` are then blended, and no row is looked up.
 
     Attributes
     ----------
@@ -100,6 +104,10 @@ class AutoClassifier(CostClassifier):
     def _time_limit(self) -> float | None:
         return self.time_limit
 
+    @property
+    def _monotone_obstacle(self) -> str | None:
+        return obstacle_among(as_names(self.learners))
+
     def _learn(self, problem: Problem) -> Any:
         index, sample, blending, self.recall_, _ = self._blend(problem)
         self.weights_ = dict.fromkeys(self._learner_names(), 0.0) | blending.weights
@@ -119,7 +127,7 @@ class AutoClassifier(CostClassifier):
 
     def _blend(self, problem: Problem) -> _Blended:
         def fit() -> _Blended:
-            names = self._learner_names()
+            names = monotone_learners() if problem.rows.monotone and self.learners is None else self._learner_names()
             deadline = problem.training.deadline
             if deadline.exists and self.time_limit:
                 spent = self.time_limit - deadline.seconds_left  # on reading the table; finishing takes about as long

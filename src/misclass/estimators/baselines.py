@@ -5,6 +5,7 @@ from sklearn.utils import Tags
 
 from misclass.decision.policy import Rule
 from misclass.estimators.base import CostClassifier
+from misclass.estimators.monotone import MonotoneClassifier
 from misclass.estimators.out_of_fold import OutOfFold
 from misclass.estimators.training_data import Problem
 from misclass.learners.models import Constant, Model
@@ -43,8 +44,14 @@ class ConstantClassifier(CostClassifier):
         return tags
 
 
-class CostBlindClassifier(CostClassifier):
+class CostBlindClassifier(MonotoneClassifier):
     """Gradient boosting that answers the likeliest class.
+
+    Parameters
+    ----------
+    monotone : dict, str or list of str, optional
+        ``{"late": "bad"}`` or ``"late:bad"``: more of that number or date never makes that class less likely. It takes
+        two classes.
 
     See Also
     --------

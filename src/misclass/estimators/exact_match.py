@@ -104,6 +104,8 @@ class ExactMatchLookup:
     def learn(cls, training: TrainingData, validation: Validation, validated: Array) -> tuple[Self | None, Array]:
         """Keep the rows' classes if they clearly improve the validation probabilities, and give those improved."""
         rows = training.rows
+        if rows.monotone:
+            return None, validated  # a match would lift or lower a row against those with a little more or less
         key = RowKey.learn(training)
         hashes, key_of_row = np.unique(key.hashes(training.frame, rows.x).astype(np.uint32), return_inverse=True)
         if len(rows) - len(hashes) < _FEWEST_MATCHES // 2:

@@ -81,7 +81,7 @@ class GapFiller:
         quantiles = _quantiles(sample)
 
         filled = np.where(np.isnan(sample), quantiles[len(quantiles) // 2], sample)
-        regressions = _fit_regressions(filled, np.flatnonzero(rows.levels == 0))
+        regressions = _fit_regressions(filled, np.flatnonzero(rows.levels == 0), list(rows.monotone))
         rounded = round_rare(quantiles, rows.x[np.unique(evenly_by_weight(rows.weight, _SAMPLE_ROWS))])
         quantiles = np.where(rows.levels == 0, rounded, quantiles)
         return cls(_learned_gaps(rows, enough_gaps), _BIN_SIZES, quantiles, regressions)
@@ -155,13 +155,17 @@ def _quantiles(sample: Array) -> Array:
 
 
 @np.errstate(all="ignore")  # constant, empty and huge columns give NaN, and so no regression
-def _fit_regressions(sample: Array, numeric: Array) -> list[tuple[int, int, float, Array]]:
-    """Regress each number on the one that it correlates with most, and keep the lines that narrow it down."""
+def _fit_regressions(sample: Array, numeric: Array, monotone: list[int]) -> list[tuple[int, int, float, Array]]:
+    """Regress each number on the one that it correlates with most, and keep the lines that narrow it down.
+
+    A monotone feature predicts no other, through which it could move the answer the wrong way.
+    """
     if not 1 < len(numeric) <= _MOST_PAIRED:
         return []
     numbers = sample[:, numeric]
     correlations = np.nan_to_num(np.corrcoef(numbers.T))
     np.fill_diagonal(correlations, 0)
+    correlations[:, np.isin(numeric, monotone)] = 0
     best = np.abs(correlations).argmax(axis=1)
     deviations = numbers.std(axis=0)
     slopes = correlations[np.arange(len(best)), best] * deviations / deviations[best]

@@ -12,10 +12,11 @@ from sklearn.frozen import FrozenEstimator
 from misclass._utils.aliases import Classifier
 from misclass.decision.policy import Policy, Rule
 from misclass.errors import MisclassError
-from misclass.estimators.base import CostClassifier, parameters
+from misclass.estimators.base import parameters
 from misclass.estimators.constraints import Constraints, classifier, name_or, one_of, optional
 from misclass.estimators.derived_features import DerivedModel, for_new_rows, probabilities_of, validation_for
 from misclass.estimators.external.wrapper import Wrapped, fit_wrapped, held_out_probabilities
+from misclass.estimators.monotone import MonotoneClassifier, obstacle_among
 from misclass.estimators.out_of_fold import OutOfFold
 from misclass.estimators.query import Outputs, Query
 from misclass.estimators.training_data import Problem
@@ -26,7 +27,7 @@ from misclass.learners.validation import EFFORTS, Validation
 
 
 @parameters
-class MinimumRiskClassifier(CostClassifier):
+class MinimumRiskClassifier(MonotoneClassifier):
     """Gives the answer with the least expected cost, on the probabilities of a learner or of your own classifier.
 
     It takes costs that differ by row, and new costs without a refit.
@@ -46,6 +47,9 @@ class MinimumRiskClassifier(CostClassifier):
         Scales the built-in learners' folds, rounds, trees and steps.
     device : str, default="cpu"
         Where networks train: ``"cpu"``, ``"cuda"``, or ``"torch"`` for the torch engine on the CPU.
+    monotone : dict, str or list of str, optional
+        ``{"late": "bad"}`` or ``"late:bad"``: more of that number or date never makes that class less likely. It takes
+        two classes, and the estimator ``"gbdt"``, ``"splines"`` or ``"logistic"``.
 
     Attributes
     ----------
@@ -99,6 +103,12 @@ class MinimumRiskClassifier(CostClassifier):
     @property
     def _is_calibrated(self) -> bool:
         return bool(self.calibration)
+
+    @property
+    def _monotone_obstacle(self) -> str | None:
+        if isinstance(self.estimator, str):
+            return obstacle_among([self.estimator])
+        return "misclass cannot keep a column monotone in your own estimator."
 
     def _learn(self, problem: Problem) -> Any:
         model: Model | DerivedModel | Wrapped

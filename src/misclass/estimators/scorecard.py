@@ -15,9 +15,9 @@ from misclass._utils.seeds import generator
 from misclass.decision.policy import Policy, Rule
 from misclass.decision.prediction_table import Assessment
 from misclass.errors import MisclassError, listing
-from misclass.estimators.base import CostClassifier, parameters
+from misclass.estimators.base import parameters
 from misclass.estimators.limit_prices import MOST_PRICING_ROWS
-from misclass.estimators.monotone import MonotoneLike, monotone_directions
+from misclass.estimators.monotone import MonotoneClassifier, monotone_directions
 from misclass.estimators.out_of_fold import OutOfFold, cross_validate
 from misclass.estimators.training_data import Problem
 from misclass.explain.points import ColumnPoints, point_reasons
@@ -28,7 +28,7 @@ from misclass.learners.scorecard.training import ScorecardTrainer
 
 
 @parameters
-class ScorecardClassifier(CostClassifier):
+class ScorecardClassifier(MonotoneClassifier):
     """Whole points for the bands of at most 15 columns, and minimum risk on the probability that their sum gives.
 
     Of two classes, the points speak for the rarer, and 20 more double its odds. Of more, each class has its own points.
@@ -72,8 +72,6 @@ class ScorecardClassifier(CostClassifier):
     >>> model.cutoffs().action.tolist()
     ['approve', 'decline']
     """
-
-    monotone: MonotoneLike | None = None
 
     _rule = Rule.MINIMUM_RISK
     _enough_gaps = 0  # every column has a band for them
