@@ -103,7 +103,8 @@ class Options(BaseModel):
         texts = {}
         for name, field in section.model_fields.items():
             if (value := getattr(self, name)) is not None:
-                holds_rows = Usage.of(field).metavar in _HOLD_ROWS and not isinstance(value, str | int)
+                may_hold_rows = Usage.of(field).metavar in _HOLD_ROWS and field.annotation != list[str]
+                holds_rows = may_hold_rows and not isinstance(value, str | int)
                 texts[name] = "(given in Python)" if holds_rows else _as_text(value)
         return {name: text for name, text in texts.items() if text}
 

@@ -47,6 +47,16 @@ def _date_as_text(value: object) -> object:
     return str(value) if isinstance(value, date) else value  # YAML reads 2026-01-31 as a date
 
 
+def _pairs_as_texts(value: object) -> object:
+    """Write `{late: bad}`, alone or in a list, as the command line does."""
+    if not isinstance(value, Mapping | list):
+        return value
+    texts = []
+    for item in value if isinstance(value, list) else [value]:
+        texts += [f"{column}:{label}" for column, label in item.items()] if isinstance(item, Mapping) else [item]
+    return texts
+
+
 class TableOptions(ReadingOptions):
     """A table, and the roles of its columns. No column with a role is learned from."""
 
@@ -117,7 +127,7 @@ class CompareSection(TableOptions):
     require: Annotated[Texts, Usage("FLOOR", "str or list of str", _REVIEW)] = Field(
         [], description="As in 'share(approve)>=90%', 'recall(bad:decline)>=80%' or 'precision(good:approve)>=98%'."
     )
-    monotone: Annotated[Texts, Usage("COLUMN:CLASS", "dict", _REVIEW)] = Field(
+    monotone: Annotated[Texts, BeforeValidator(_pairs_as_texts), Usage("COLUMN:CLASS", "dict", _REVIEW)] = Field(
         [], description="More of the column never makes the class less likely, as in late:bad."
     )
     uplift: Annotated[bool, Usage(panel=_LOGS)] = Field(

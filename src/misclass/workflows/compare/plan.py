@@ -26,6 +26,7 @@ from misclass.runner.units import Task, Unit, Work
 from misclass.runner.user_estimators import import_estimator, is_reference
 from misclass.workflows.case import Case
 from misclass.workflows.compare.inputs import CompareInputs
+from misclass.workflows.compare.monotone import MonotoneColumns
 from misclass.workflows.compare.splits import LARGE_TABLE, SMALL_TABLE, Splits, make_splits
 from misclass.workflows.options import CompareOptions
 
@@ -67,6 +68,8 @@ class ComparisonPlan:
         No model learns from more, if there is no time for all.
     warnings : list of str
         What has come up during the work.
+    monotone : MonotoneColumns, optional
+        Those that every method on the board keeps monotone.
     """
 
     inputs: CompareInputs
@@ -79,6 +82,7 @@ class ComparisonPlan:
     members: list[str] = field(default_factory=list)
     most_rows: int | None = None
     warnings: list[str] = field(default_factory=list)
+    monotone: MonotoneColumns | None = None
 
     @property
     def case(self) -> Case:
@@ -193,6 +197,10 @@ def plan_comparison(inputs: CompareInputs, options: CompareOptions, deadline: De
         _add_own(plan, SCORES, ScoresClassifier(*inputs.scores))
     for name, estimator in estimators.items():
         _add_own(plan, name, estimator)
+    plan.monotone = MonotoneColumns.of(options, inputs.case.data)
+    if plan.monotone:
+        plan.tasks, unable = plan.monotone.restrict(plan.tasks, plan.skipped)
+        plan.skipped |= unable
 
     if _BLEND in names:
         plan.members = [name for name in UPLIFT_METHODS if name in names and name != _BLEND]

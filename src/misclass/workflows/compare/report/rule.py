@@ -24,7 +24,8 @@ _EXAMPLE_QUANTILES = [0.5, 0.1, 0.9]
 
 def rule_in_words(evidence: Evidence) -> list[str]:
     """Say how the refitted winner turns a row into an action, with the thresholds where there are any."""
-    return [*_on_top_of_today(evidence), *_choice(evidence)]
+    monotone = evidence.plan.monotone.in_words() if evidence.plan.monotone else []
+    return [*_on_top_of_today(evidence), *_choice(evidence), *monotone]
 
 
 def _on_top_of_today(evidence: Evidence) -> list[str]:

@@ -36,6 +36,7 @@ def summarise(evidence: Evidence, briefing: Briefing) -> dict[str, Any]:
         "current_actions": None if case.current is None else evidence.action_shares(CURRENT),
         "class_shares": case.by_class(case.class_shares),
         "limits": [str(limit) for limit in case.limits],
+        "monotone": plan.monotone.classes if plan.monotone else {},
         "currency": plan.options.currency,
         "winner_range": None if evidence.effects else tuple(steady_range(evidence.method_sweep, evidence.winner)),
         "validation": plan.splits.description,
