@@ -48,6 +48,11 @@ class MonotoneClassifier(CostClassifier):
         return replace(problem, training=replace(problem.training, rows=constrained))
 
 
+def can_be_monotone(estimator: object) -> bool:
+    """Say whether an estimator takes `monotone`, and can keep to it with its other parameters."""
+    return isinstance(estimator, MonotoneClassifier) and not estimator._monotone_obstacle
+
+
 def obstacle_among(learners: Iterable[str]) -> str | None:
     """Name in a sentence the learners that cannot keep a column monotone; None if all can."""
     unable = [name for name in learners if name not in monotone_learners()]

@@ -12,7 +12,7 @@ from misclass.data.dataset import Dataset
 from misclass.data.features.encoder import Encoder
 from misclass.errors import MisclassError
 from misclass.estimators.baselines import ConstantClassifier
-from misclass.estimators.monotone import MonotoneClassifier, split_pairs, stated_directions
+from misclass.estimators.monotone import MonotoneClassifier, can_be_monotone, split_pairs, stated_directions
 from misclass.estimators.registry import METHODS, make_classifier
 from misclass.estimators.scores import ScoresClassifier
 from misclass.runner.units import Task
@@ -86,8 +86,6 @@ class MonotoneColumns:
 
 def _obstacle(estimator: object) -> str | None:
     """Say why an estimator cannot give the guarantee; None if it can."""
-    if type(estimator) is ConstantClassifier:
+    if type(estimator) is ConstantClassifier or (type(estimator) in _BUILT_IN and can_be_monotone(estimator)):
         return None
-    if isinstance(estimator, MonotoneClassifier) and type(estimator) in _BUILT_IN:
-        return _NO_GUARANTEE if estimator._monotone_obstacle else None
     return _UNKNOWN_SCORES if isinstance(estimator, ScoresClassifier) else _NO_GUARANTEE
