@@ -5,7 +5,12 @@ version: 1
 
 networks:
   # The paper's t-test pairs the repeats, so all ten are kept. Five folds in place of ten save the time.
-  settings: {repeats: 10, folds: 5}
+  # KDD-99 is left out, since it would add half as much time again.
+  settings:
+    repeats: 10
+    folds: 5
+    datasets: [echocardiogram, hepatitis, heart_s, heart, horse, credit, breast-w, diabetes, german, euthyroid, hypothyroid,
+               lymphography, glass, soybean, annealing, vowel, splice, abalone, satellite, waveform]
   readings:
     - {scaling: [unit, standard, none]}
     - {hidden_units: [5, 20]}
@@ -17,9 +22,6 @@ networks:
       repeats: [3]
     - bags: [1, 3, 10]
       methods: [[bp, soft-ensemble, bagged-ensemble]]
-      datasets:
-        - [echocardiogram, hepatitis, heart_s, heart, horse, credit, breast-w, diabetes, german, euthyroid, hypothyroid,
-           lymphography, glass, waveform, soybean, annealing, vowel, splice, abalone, satellite]
       cost_types: [c]
       curve_points: [0]
       repeats: [3]
