@@ -84,6 +84,7 @@ benchmarks: $(DEV_ENV)
 	.venv/bin/python -m benchmarks.cost
 	.venv/bin/python -m benchmarks.lender
 	.venv/bin/python -m benchmarks.coverage
+	.venv/bin/python -m benchmarks.uplift_coverage
 	.venv/bin/python -m benchmarks.doubts
 	.venv/bin/python -m benchmarks.monitoring
 	.venv/bin/python -m benchmarks.copies
