@@ -71,6 +71,13 @@ compare:
   base_rates: null
   weight: null
   baseline: null
+  taken: null
+  propensity: null
+  uplift: false
+  never: null  # such as ["approve if age < 18"]
+  require: null
+  monotone: null
+  audit: null
   scores: null
   volume: null
   currency: null

@@ -16,7 +16,7 @@ from flows.edits import Parameters
 from flows.monitor import monitor
 from flows.study import boosting, networks
 from misclass.errors import MisclassError
-from misclass.estimators.registry import METHODS
+from misclass.estimators.registry import all_methods
 from misclass.params import Params
 from misclass.workflows.options import EvaluateSection
 
@@ -103,7 +103,7 @@ def _shape_form(fields: dict[str, dict[str, Any]]) -> None:
 def _method_choices() -> list[dict[str, Any]]:
     """The form's ways to give `methods`. The second is for `all` and `module:Name`."""
     return [
-        {"title": "Choose", "type": "array", "items": {"type": "string", "enum": list(METHODS)}, "minItems": 1},
+        {"title": "Choose", "type": "array", "items": {"type": "string", "enum": list(all_methods())}, "minItems": 1},
         {"title": "Type", "type": "array", "items": {"type": "string"}, "minItems": 1},
         {"title": "Default", "type": "null"},
     ]
