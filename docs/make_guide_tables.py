@@ -36,6 +36,13 @@ def as_exported(rng: np.random.Generator, table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(status=status, collection_fee=35 * ((status == "default") & (rng.random(len(table)) < 0.85)))
 
 
+def pilot(rng: np.random.Generator, n_rows: int) -> pd.DataFrame:
+    """Draw applications that were all approved, some of them from minors. The young use their cards most."""
+    table = applications(rng, n_rows).drop(columns="decision")
+    age = (rng.uniform(16, 75, n_rows) - 25 * table.card_use).clip(lower=16).astype(int)
+    return table.assign(age=age, sex=rng.choice(["female", "male"], n_rows))
+
+
 def payments(rng: np.random.Generator, n_rows: int) -> pd.DataFrame:
     """Draw payments, with a vendor's score from 0 to 999 that sees a signal which the other columns lack."""
     hidden_signal = rng.normal(size=n_rows)
@@ -94,6 +101,8 @@ def main() -> None:
         "payments_new": payments(rng, 5000),
         "customers_trial": as_a_trial(rng, customers(rng, 8000)),
         "customers_new": customers(rng, 3000),
+        "pilot": pilot(rng, 6000),
+        "pilot_new": pilot(rng, 5000),
     }
     for name, table in tables.items():
         table.to_csv(f"{name}.csv", index=False)

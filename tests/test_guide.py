@@ -4,7 +4,9 @@ import json
 import re
 import shlex
 import shutil
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +34,8 @@ def run_shell_blocks(markdown):
             Path(arguments[arguments.index("--out") + 1], "terminal.txt").write_text(printed)
         elif arguments[:1] == ["predict"]:
             succeeds(*arguments)
+        elif arguments[:1] == ["export"]:
+            Path("exported.sql").write_text(succeeds(*arguments).out)
 
 
 @pytest.fixture(scope="module")
@@ -95,6 +99,25 @@ def test_the_page_counts_each_action_alike_at_the_top_and_below(folder, case, pa
     at_the_top = [int(text.replace(",", "")) for text in actions.locator("td:nth-child(3)").all_inner_texts()]
     below = [int(count.replace(",", "")) for count in re.findall(r"\(([\d,]+) rows?\)", money.inner_text())]
     assert at_the_top == list(np.reshape(below, (2, -1)).sum(axis=0))
+
+
+def test_the_committees_terms_hold_on_new_applicants_and_in_the_warehouse(folder):
+    applicants = pd.read_csv(folder / "pilot_new.csv")
+    actions = pd.read_csv(folder / "card_decisions.csv").prediction
+    with closing(sqlite3.connect(":memory:")) as database:
+        applicants.to_sql("applicants", database, index=False)
+        in_sql = pd.read_sql((folder / "exported.sql").read_text(), database).prediction
+
+    assert set(actions[applicants.age < 18]) == {"decline"}
+    assert (actions == "approve").mean() == pytest.approx(0.8, abs=0.02)
+    assert list(in_sql) == list(actions)
+
+
+def test_the_committee_gets_its_audit_and_its_what_ifs(folder):
+    summary = summary_of(folder, "committee")
+    assert {record["column"] for record in summary["audit"]} == {"sex", "age"}
+    assert {record["kind"] for record in summary["what_if"]} == {"limit", "cost"}
+    assert (folder / "committee/scorecard.csv").exists()
 
 
 def test_the_reviews_go_to_the_most_money_at_risk(folder):
