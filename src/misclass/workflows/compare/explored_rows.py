@@ -46,11 +46,11 @@ def find_stand_ins(data: Dataset, exploration: Exploration, is_hidden: Array) ->
 
 def lift_by_exploring(
     data: Dataset, exploration: Exploration, hiding: list[int], actions: Array, seed: int
-) -> tuple[Dataset, TodaysRule | None, HiddenRows | None] | None:
+) -> tuple[Dataset, TodaysRule | None, HiddenRows | None, Dataset | None] | None:
     """Let the model decide the rows that today's rule hides, if some were explored.
 
     Rows that never had that chance may be like those that did, as when exploring began later. If they are of another
-    kind, such rows still keep their action, by the rule that is returned.
+    kind, such rows still keep their action, by the rule that is returned. They come last.
     """
     assert data.taken is not None
     usual = pd.Series(actions[exploration.usual], data.X.index, name=data.taken.name)
@@ -58,7 +58,7 @@ def lift_by_exploring(
     if not find_stand_ins(data, exploration, np.isin(number_actions(data.baseline, actions), hiding)).any():
         return None
 
-    is_kept, saved_rule = np.zeros(len(data), bool), None
+    is_kept, saved_rule, kept_rows = np.zeros(len(data), bool), None, None
     usually_hidden = replace(data, is_labelled=~exploration.is_closed).take(np.isin(exploration.usual, hiding))
     if find_hidden_outcomes(usually_hidden, [*data.not_learned, *calendar_columns(data.learned_from)]):
         opening = text_of(np.delete(actions, hiding)[0])
@@ -67,8 +67,9 @@ def lift_by_exploring(
         shares = kept_shares(np.where(is_kept, number_actions(kept, actions), OPEN), actions, data.weight)
         data = replace(data, todays_rule=TodaysRule((opening,), shares))
         saved_rule = TodaysRule((opening,), shares, imitation=imitation)
+        kept_rows = replace(data, baseline=kept).take(is_kept)
     open_rows, hidden = weigh_explored(data, exploration, hiding, is_kept)
-    return open_rows, saved_rule, hidden
+    return open_rows, saved_rule, hidden, kept_rows
 
 
 def weigh_explored(

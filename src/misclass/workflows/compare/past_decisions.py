@@ -49,6 +49,8 @@ class PastDecisions(NamedTuple):
         Signs that the table does not show what the past decisions did.
     hidden : HiddenRows, optional
         Given where explored rows stand for those whose outcome was hidden.
+    kept : Dataset, optional
+        The rows that keep today's action, which is their `baseline`.
     """
 
     rule: TodaysRule | None = None
@@ -56,6 +58,7 @@ class PastDecisions(NamedTuple):
     is_lifted: bool = False
     doubts: tuple[Doubt, ...] = ()
     hidden: HiddenRows | None = None
+    kept: Dataset | None = None
 
 
 def set_aside_hidden(data: Dataset, costs: CostMatrix, seed: int, is_accepted: bool) -> tuple[Dataset, PastDecisions]:
@@ -77,8 +80,8 @@ def set_aside_hidden(data: Dataset, costs: CostMatrix, seed: int, is_accepted: b
         past, past_actions = past[~is_lacking], past_actions[~is_lacking]
         exploration = find_exploration(data, past_actions, hiding, actions, seed)
         if lifted := lift_by_exploring(data, exploration, hiding, actions, seed):
-            open_rows, rule_for_the_rest, hidden = lifted
-            return open_rows, PastDecisions(rule_for_the_rest, hidden=hidden)
+            open_rows, rule_for_the_rest, hidden, kept = lifted
+            return open_rows, PastDecisions(rule_for_the_rest, hidden=hidden, kept=kept)
     if data.propensity is not None and needs_rule:
         data = data.with_remarks(warnings=[explain_unused_propensity(bool(hiding))])
     if is_accepted or not needs_rule:
@@ -107,13 +110,14 @@ def set_aside_hidden(data: Dataset, costs: CostMatrix, seed: int, is_accepted: b
         data, today = _with_column(data, today)
     saved_rule = replace(rule, column=str(today.name)) if imitation is None else replace(rule, imitation=imitation)
     data = replace(data, baseline=today, todays_rule=rule)
+    decisions = PastDecisions(saved_rule, doubts=doubts, kept=data.take(is_kept))
     if exploration and find_stand_ins(data, exploration, np.isin(exploration.usual, hiding) & ~is_kept).any():
         open_rows, hidden = weigh_explored(data, exploration, hiding, is_kept)
-        return open_rows, PastDecisions(saved_rule, doubts=doubts, hidden=hidden)
+        return open_rows, decisions._replace(hidden=hidden)
     open_rows = data.without(is_kept, "they keep today's action")
     if np.isin(past_actions[~is_kept], hiding).any():
-        return weigh_by_estimated_chance(open_rows, seed), PastDecisions(saved_rule, is_weighted=True, doubts=doubts)
-    return open_rows, PastDecisions(saved_rule, doubts=doubts)
+        return weigh_by_estimated_chance(open_rows, seed), decisions._replace(is_weighted=True)
+    return open_rows, decisions
 
 
 def _unexplained(taken: pd.Series, hiding: Array) -> Doubt:
