@@ -26,7 +26,7 @@ def read_file(model: CostClassifier, costs: CostMatrix, options: EvaluateOptions
     roles = Roles.among(options)
     notes: list[str] = []
     schema, remembered = _build_schema(model, costs, options), list(model.role_columns_.values())
-    table = _read(options, column_names(*roles.given.values()), remembered, schema, notes)
+    table = _read(options, [*column_names(*roles.given.values()), *options.audit], remembered, schema, notes)
 
     def as_written(name: object) -> pd.Series:
         [column_index] = find_columns([name], table.kept.columns, _PURPOSE)
@@ -35,7 +35,9 @@ def read_file(model: CostClassifier, costs: CostMatrix, options: EvaluateOptions
     values = {role: as_written(name) for role, name in roles.given.items() if role not in ("time", "weight")}
     if options.time is not None and positions([options.time], table.typed.columns) == [NOT_FOUND]:
         values["time"] = as_times(values_of(table.kept, options.time, "time"), _get_notation(options))
-    return table, replace(roles, **values), notes
+    unread = [name for name in options.audit if positions([name], table.typed.columns) == [NOT_FOUND]]
+    audited = {str(as_written(name).name): as_written(name) for name in unread}
+    return table._replace(typed=table.typed.assign(**audited)), replace(roles, **values), notes
 
 
 def _build_schema(model: CostClassifier, costs: CostMatrix, options: EvaluateOptions) -> Schema:

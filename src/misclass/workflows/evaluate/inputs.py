@@ -29,6 +29,7 @@ from misclass.io.typed_frames import read_frame
 from misclass.persistence.storage import load
 from misclass.stats.intervals import blocks_of
 from misclass.tracking.model_addresses import locate_model
+from misclass.workflows.audit.columns import Audited, read_audited, refuse_target
 from misclass.workflows.case import Case
 from misclass.workflows.evaluate.file_input import read_file
 from misclass.workflows.evaluate.known_rows import find_known_rows, find_later_rows
@@ -52,17 +53,22 @@ class ModelAndRows(NamedTuple):
     case: Case
     query: Query
     has_new_rows: bool
+    audited: Audited
 
 
 def read_inputs(options: EvaluateOptions) -> ModelAndRows:
     """Load the model and read the table, without the rows that have no weight or that the model was trained on."""
+    refuse_target(options.audit, options.target)
     base_rates = as_base_rates(options.base_rates)
     model = _load_model(options)
     costs = _read_costs(options, model)
-    data, has_new_rows = _leave_out_training_rows(model, _read_dataset(options, model, costs))
+    data, kept = _set_aside_kept_rows(model, _read_dataset(options, model, costs))
+    data, has_new_rows = _leave_out_training_rows(model, data)
     if not has_new_rows and options.id is not None and model.seen_ids_ is not None:
         raise NoNewRowsError("The model was trained on every row of this table. Give newer rows.")
 
+    notation = Notation(options.decimal, options.dates)
+    audited = read_audited(data, kept, options.audit, model.schema_, notation, model.schema_.types)
     actual, classes = _number_outcomes(data, model.classes_, costs)
     query = query_for(model, data.X)
     ranges = Unfamiliarity(model.encoder_, model.unfamiliar_shares_).add_ranges(query.x)  # the drift covers the rest
@@ -80,7 +86,7 @@ def read_inputs(options: EvaluateOptions) -> ModelAndRows:
     if base_rates and case.seen_weight is not None:  # the true shares are those of all rows, the hidden ones too
         weighted = replace(case, data=replace(case.data, test_weight=case.seen_weight))
         case = replace(case, seen_weight=_weigh_to_base_rates(weighted, base_rates).test_weight)
-    return ModelAndRows(model, case, query, has_new_rows)
+    return ModelAndRows(model, case, query, has_new_rows, audited)
 
 
 def _load_model(options: EvaluateOptions) -> CostClassifier:
@@ -123,7 +129,7 @@ def _read_dataset(options: EvaluateOptions, model: CostClassifier, costs: CostMa
     notes += remarks
     vocabulary = Vocabulary(costs.classes, costs.actions, options.unknown, needs_all_roles=model.todays_rule_ is None)
     data = Dataset.of(frame, roles, None, name, vocabulary, [*notes, *costs.notes], costs.warnings)
-    return _leave_out_kept_rows(model, _allow_for_young_rows(data, model, options))
+    return _allow_for_young_rows(data, model, options)
 
 
 def _with_todays_actions(frame: pd.DataFrame, model: CostClassifier, roles: Roles) -> pd.DataFrame:
@@ -154,20 +160,23 @@ def _allow_for_young_rows(data: Dataset, model: CostClassifier, options: Evaluat
     return replace(data, is_labelled=data.has_outcome & ~is_young).with_remarks(warnings=[warning])
 
 
-def _leave_out_kept_rows(model: CostClassifier, data: Dataset) -> Dataset:
-    """Leave out the rows that keep today's action, as the model's comparison did."""
+def _set_aside_kept_rows(model: CostClassifier, data: Dataset) -> tuple[Dataset, Dataset | None]:
+    """Leave out the rows that keep today's action, as the model's comparison did, and give those too."""
     if (rule := model.todays_rule_) is None:
-        return data
+        return data, None
     kept = rule.kept_actions(query_for(model, data.X).frame, model.actions_)
     if (kept != OPEN).all():
         raise MisclassError("All rows keep today's action, so the model decides none of them. Give other rows.")
     rule = replace(rule, kept_shares=kept_shares(kept, model.actions_, data.weight))
+    kept_rows = replace(data, baseline=pd.Series(model.actions_[kept])).take(kept != OPEN)
     data = replace(data, todays_rule=rule).without(kept != OPEN, "they keep today's action")
     if data.taken is not None:
         data = data.without(data.taken.isna().to_numpy(), "they have neither an outcome nor an action")
     if data.propensity is not None:
         data = data.without(np.isnan(data.propensity), "they have neither an outcome nor a propensity")
-    return data if data.time is None else data.without(np.isnan(data.time), "they have neither an outcome nor a time")
+    if data.time is not None:
+        data = data.without(np.isnan(data.time), "they have neither an outcome nor a time")
+    return data, kept_rows
 
 
 def _leave_out_training_rows(model: CostClassifier, data: Dataset) -> tuple[Dataset, bool]:

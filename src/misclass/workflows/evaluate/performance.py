@@ -16,6 +16,8 @@ from misclass.estimators.base import CostClassifier
 from misclass.estimators.query import Query
 from misclass.stats.intervals import Estimate, blocks_of
 from misclass.stats.significance import LEVEL
+from misclass.workflows.audit.audit import Audit
+from misclass.workflows.audit.columns import Audited
 from misclass.workflows.case import Case
 from misclass.workflows.evaluate.answers import Answers
 from misclass.workflows.evaluate.drift import Drift, measure_drift
@@ -97,13 +99,14 @@ class Performance:
         False if the rows are the model's training rows after all, since the table has no others.
     """
 
-    def __init__(self, model: CostClassifier, case: Case, query: Query, has_new_rows: bool) -> None:
+    def __init__(self, model: CostClassifier, case: Case, query: Query, has_new_rows: bool, audited: Audited) -> None:
         self.model = model
         self.case = case
         self.answers = Answers.of(model, case, query)
         self.has_own_costs = case.costs == model.costs_
 
         self._query = query
+        self._audited = audited
         self._groups = blocks_of(case.data.groups, None)
         self._periods = None if case.data.time is None else Times(case.data.time, case.data.time_is_date).periods()
         self.has_new_rows = has_new_rows and not self._is_the_training_table()
@@ -371,6 +374,12 @@ class Performance:
     def drifted(self) -> list[Drift]:
         """The columns that have moved beyond chance."""
         return [drift for drift in self.drift if drift.is_beyond_chance]
+
+    @cached_property
+    def audit(self) -> Audit:
+        """How the model's own answers treat the audited groups. Costs and classes need labels that stand for all."""
+        seen = self.case.seen() if self.cost else None
+        return Audit.of(self.case, self._audited, self.case.ledger, self.answers.chosen, seen)
 
     @cached_property
     def limit_use(self) -> list[tuple[Limit, Estimate]]:

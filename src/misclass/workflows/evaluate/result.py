@@ -57,7 +57,8 @@ class Evaluation:
 
     def __repr__(self) -> str:
         verdict = f"Verdict: {self.verdict}. {' '.join(self.summary['reasons'])}"
-        return "\n".join([*findings.list_figures(self.performance), verdict, *self.summary["steps"]])
+        figures = [*findings.list_figures(self.performance), *self.summary["audit_findings"]]
+        return "\n".join([*figures, verdict, *self.summary["steps"]])
 
     def _repr_html_(self) -> str:
         return in_frame(self._html)

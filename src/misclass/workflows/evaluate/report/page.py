@@ -10,6 +10,7 @@ from misclass.estimators.query import calibration_caveat
 from misclass.reports.page import Page
 from misclass.reports.wording import MISSING
 from misclass.stats.intervals import Estimate
+from misclass.workflows.audit.report import add_audit, audit_findings
 from misclass.workflows.evaluate.performance import Performance
 from misclass.workflows.evaluate.report import figures, findings
 
@@ -27,6 +28,7 @@ def build_page(performance: Performance) -> Page:
     if performance.cost:
         _add_cost_paid(page, performance)
     _add_expected_cost(page, performance)
+    add_audit(page, performance.audit, "These are the model's own answers, whichever actions were taken.")
     if performance.drift:
         _add_drift(page, performance)
     _add_basis(page, performance)
@@ -44,6 +46,9 @@ def _add_first_screen(page: Page, performance: Performance) -> None:
         page.cards(changes)
     for warning in without_cells(findings.list_warnings(performance)):
         page.text(warning, "warning")
+    if audit := audit_findings(performance.audit):
+        page.heading("What the audit found", level=3)
+        page.items(audit)
 
 
 def _list_costs(performance: Performance) -> list[tuple[str, str]]:

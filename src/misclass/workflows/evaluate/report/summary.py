@@ -5,6 +5,7 @@ from typing import Any
 from misclass._utils.names import text_of
 from misclass._utils.quoted_cells import without_cells
 from misclass.stats.intervals import Estimate
+from misclass.workflows.audit.summary import audit_summary
 from misclass.workflows.evaluate.performance import Performance, Period, Rival
 from misclass.workflows.evaluate.report import findings
 
@@ -36,6 +37,7 @@ def summarise(performance: Performance) -> dict[str, Any]:
         "drifted": [drift.column for drift in performance.drifted],
         "actions": performance.answers.shares(),
         "class_shares": class_shares if performance.cost else None,
+        **audit_summary(performance.audit),
         "currency": findings.find_currency(performance),
         "notes": without_cells(findings.list_notes(performance)),
         "warnings": without_cells(findings.list_warnings(performance)),

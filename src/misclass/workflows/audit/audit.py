@@ -1,0 +1,81 @@
+"""All the numbers of an audit."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from misclass._utils.arrays import Array
+from misclass.data.dataset import Dataset
+from misclass.data.roles import number_actions
+from misclass.decision.ledger import Ledger
+from misclass.workflows.audit.columns import Audited
+from misclass.workflows.audit.gaps import Gap, find_gaps
+from misclass.workflows.audit.groups import find_groups
+from misclass.workflows.audit.treatment import Decided, Group, describe_group
+from misclass.workflows.case import Case
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    """How the groups of some columns are treated.
+
+    Attributes
+    ----------
+    case : Case
+        The table and its costs.
+    groups : dict of str to list of Group
+        By column.
+    gaps : dict of str to list of Gap
+        By column, where one group is treated markedly otherwise than another.
+    """
+
+    case: Case
+    groups: dict[str, list[Group]]
+    gaps: dict[str, list[Gap]]
+
+    @classmethod
+    def of(cls, case: Case, audited: Audited, ledger: Ledger, answers: Array, seen: Ledger | None) -> Self:
+        """Sum up a model's answers by group.
+
+        Parameters
+        ----------
+        case : Case
+            The table and its costs.
+        audited : Audited
+            The columns, and the rows that keep today's action.
+        ledger : Ledger
+            The rows that were answered, each once.
+        answers : ndarray
+            The answers to those.
+        seen : Ledger or None
+            Those of them that have an outcome, if they can stand for all.
+        """
+        by_row = np.zeros(len(case.data), int)
+        by_row[ledger.rows] = answers
+
+        kept = _weigh_kept_rows(case, audited.kept, ledger)
+        rows = np.append(ledger.rows, np.arange(len(case.data), len(audited.columns)))
+
+        def describe(name: str, is_member: Array) -> Group:
+            is_decided, is_kept = np.split(is_member, [len(ledger.rows)])
+            members = ledger.take(is_decided)
+            with_outcome = seen.take(np.isin(seen.rows, members.rows)) if seen else None
+            return describe_group(case, name, members, with_outcome, Decided(*(of[is_kept] for of in kept)), by_row)
+
+        groups = {}
+        for column, values in audited.columns.items():
+            names, numbers = find_groups(values.iloc[rows])
+            groups[str(column)] = [describe(name, numbers == number) for number, name in enumerate(names)]
+        gaps = {column: find_gaps(groups[column], len(case.classes), len(case.actions)) for column in groups}
+        return cls(case, groups, gaps)
+
+
+def _weigh_kept_rows(case: Case, kept: Dataset | None, ledger: Ledger) -> Decided:
+    """Give the rows that keep today's action their share of the table, beside the ledger's rows."""
+    if not kept or kept.baseline is None:
+        return Decided(np.zeros(0, int), np.zeros(0), np.zeros(0, int))
+    weight = np.ones(len(kept)) if kept.weight is None else kept.weight
+    total = ledger.weight.sum() * (1 - case.open_share) / case.open_share
+    blocks = ledger.blocks.max() + 1 + (np.arange(len(kept)) if kept.groups is None else kept.groups)
+    return Decided(number_actions(kept.baseline, case.actions), weight * total / weight.sum(), blocks)

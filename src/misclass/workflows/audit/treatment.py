@@ -1,0 +1,100 @@
+"""What one group of an audited column gets, and what that costs."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from misclass._utils.arrays import Array
+from misclass.decision.ledger import Ledger
+from misclass.stats.intervals import Estimate
+from misclass.stats.shares import estimate_shares
+from misclass.workflows.case import Case
+
+Shares = list[Estimate]  # by action
+
+
+class Treatment(NamedTuple):
+    """What the model, or today's rule, does with one group.
+
+    Attributes
+    ----------
+    actions : list of Estimate or None
+        The share of the rows that get each action.
+    cost : Estimate or None
+        Per row, if the outcomes show it.
+    by_class : dict of int to list of Estimate
+        The shares among the rows of each class that the group has. With uplift there are none.
+    """
+
+    actions: Shares | None
+    cost: Estimate | None
+    by_class: dict[int, Shares]
+
+    def shares(self, label: int | None) -> Shares | None:
+        """Give the shares among the rows of a class, or with None among all."""
+        return self.actions if label is None else self.by_class.get(label)
+
+
+class Group(NamedTuple):
+    """The rows with one value of a column, or in one band. `class_rows` has the classes of `Treatment.by_class`."""
+
+    name: str
+    rows: int
+    class_rows: dict[int, int]
+    model: Treatment
+    today: Treatment | None
+
+
+class Decided(NamedTuple):
+    """Rows with their actions as numbers, which are -1 where a row has none."""
+
+    actions: Array
+    weight: Array
+    blocks: Array
+
+    @classmethod
+    def of(cls, ledger: Ledger, answers: Array) -> Self:
+        """Pick a ledger's rows out of the answers to a whole case."""
+        return cls(ledger.actions_of(answers[ledger.rows]), ledger.weight, ledger.blocks)
+
+    def shares(self, like: Ledger) -> Shares | None:
+        """Estimate the share of each of a ledger's actions, with intervals that are widened as its own are."""
+        counts = (self.actions >= 0) & (self.weight > 0)
+        if not counts.any():
+            return None
+        actions, weight, blocks = (values[counts] for values in self)
+        return estimate_shares(actions, weight, blocks, like.costs.shape[1], like.stretch)
+
+
+def describe_group(case: Case, name: str, members: Ledger, seen: Ledger | None, kept: Decided, answers: Array) -> Group:
+    """Sum up a group.
+
+    Parameters
+    ----------
+    case : Case
+        The table and its costs.
+    name : str
+        The group's.
+    members : Ledger
+        Its rows that the model decides.
+    seen : Ledger or None
+        Those of them that have an outcome.
+    kept : Decided
+        Its rows that keep today's action.
+    answers : ndarray
+        The model's, by the rows of the case.
+    """
+    seen = seen if seen and seen.weight.any() else None
+    by_class = {}
+    if seen and case.log is None:  # with uplift, a row's class follows from the action that it got
+        by_class = {int(label): seen.take(seen.actual == label) for label in np.unique(seen.actual)}
+
+    def treat(answers: Array) -> Treatment:
+        whole = Decided(*map(np.concatenate, zip(Decided.of(members, answers), kept, strict=True)))
+        shares = {label: Decided.of(of_class, answers).shares(members) for label, of_class in by_class.items()}
+        cost = seen.cost(answers[seen.rows]) if seen else None
+        return Treatment(whole.shares(members), cost, {label: known for label, known in shares.items() if known})
+
+    class_rows = {label: len(of_class.rows) for label, of_class in by_class.items()}
+    today = None if case.current is None else treat(case.current)
+    return Group(name, len(members.rows) + len(kept.actions), class_rows, treat(answers), today)
