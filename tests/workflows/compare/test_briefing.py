@@ -75,7 +75,7 @@ def test_the_page_opens_with_the_advice_and_tells_one_story(lending, page):
 
     first_screen, _, statistics = page.inner_text("main").partition("The costs")
     assert all(line in first_screen for line in [*summary["rule"], *summary["risks"], "It is now the champion."])
-    actions, _, confusion = page.locator("tbody").all()
+    actions, _, confusion, _ = page.locator("tbody").all()
     assert sum(int(text.replace(",", "")) for text in actions.locator("td:nth-child(4)").all_inner_texts()) == 10_000
     counts = re.findall(r"\(([\d,]+) rows?\)", confusion.inner_text())
     assert sum(int(count.replace(",", "")) for count in counts) == len(X)
@@ -93,11 +93,9 @@ def test_the_stated_thresholds_are_where_the_saved_model_changes_its_action(lend
         assert list((result.model.predict(rows) == "approve")[is_clear]) == list((risk < 1)[is_clear])
 
 
-def test_the_saving_is_gone_at_the_stated_share_of_the_costs():
-    """Flagging all costs 90, and ten false alarms with eight misses cost 10 + 8 × 5 × factor."""
+def test_a_few_dear_mistakes_are_called_luck():
+    """Ten false alarms with eight misses cost 10 + 8 × 5."""
     result = comparison_of(erring(10, 8))
-    said = " ".join(result.findings)
-    assert "stop saving if a mistake on 'bad' really costs 200% of" in said
     assert "Half of what the mistakes cost comes from 5 rows, so luck plays a large part." in result.findings
 
 

@@ -122,7 +122,10 @@ def test_per_row_costs_follow_their_rows_through_the_folds():
     assert result.leaderboard.set_index("method").cost["rule"] == pytest.approx(paid.mean())
     assert result.summary["remarks"] == {"threshold-moving": "trained on class means of the costs"}
     assert result.evidence.confusion.money.sum() == pytest.approx(result.winner_cost * len(y))
-    assert list(result.evidence.sweep.loc[1.0]) == pytest.approx(list(result.leaderboard.cost))
+    at_stated_costs = result.evidence.sweep.loc[1.0]
+    assert list(at_stated_costs) == pytest.approx(
+        list(result.leaderboard.set_index("method").cost[at_stated_costs.index])
+    )
     dearer = np.where((table.says == "legit") & (y == "fraud"), 100 + 4 * (paid - 100), paid)
     assert result.evidence.sweep["rule"][4.0] == pytest.approx(dearer.mean())
 

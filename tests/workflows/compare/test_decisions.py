@@ -80,7 +80,7 @@ def test_the_board_weighs_rows_by_their_weights_and_the_base_rates_and_limits_bi
     assert cost["constant"] == pytest.approx(true_mean(paid(X, y, ["approve"] * len(X))))
     assert result.summary["rows"] == (weight > 0).sum()
     assert result.summary["class_shares"] == pytest.approx({"bad": 0.02, "good": 0.98})
-    assert list(result.evidence.sweep.loc[1.0]) == pytest.approx(list(cost))
+    assert result.evidence.sweep.loc[1.0].to_dict() == pytest.approx(cost.to_dict())
 
 
 def test_weights_that_undo_the_sampling_reach_the_training():

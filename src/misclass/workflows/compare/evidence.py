@@ -14,17 +14,20 @@ from misclass.decision.limits import Limit
 from misclass.decision.policy import Policy
 from misclass.estimators.promise import Promise
 from misclass.stats.curves import calibration_curve
+from misclass.workflows.audit.audit import Audit
 from misclass.workflows.case import Case
 from misclass.workflows.compare.importance import Importance
 from misclass.workflows.compare.leaderboard import rank_methods, tied_with_winner
-from misclass.workflows.compare.plan import CONSTANT, CURRENT, ComparisonPlan
+from misclass.workflows.compare.plan import BASELINES, CONSTANT, CURRENT, ComparisonPlan
 from misclass.workflows.compare.readability import Readability
 from misclass.workflows.compare.savings import Savings
 from misclass.workflows.compare.sensitivity import sweep_costs
 from misclass.workflows.compare.uplift.effects import Effects
 from misclass.workflows.compare.uplift.validation import UpliftValidation
 from misclass.workflows.compare.validation import CrossValidation
+from misclass.workflows.compare.what_if import WhatIfs
 
+_CURVES = 4  # of the leaders
 _POWER_STRETCH = (1.96 + 0.84) / 1.96  # on a 95% margin, for a test that succeeds four times in five
 
 
@@ -44,6 +47,8 @@ class Evidence:
         What each column is worth to it.
     all_doubts : list of Doubt
         Those that the user has accepted too.
+    audit : Audit
+        How the groups of the audited columns are treated.
     readability : Readability or None
         The scorecard, if one is on the board.
     """
@@ -53,6 +58,7 @@ class Evidence:
     policy: Policy
     importance: Importance
     all_doubts: list[Doubt]
+    audit: Audit
     readability: Readability | None = None
 
     @property
@@ -134,13 +140,15 @@ class Evidence:
 
     @cached_property
     def sweep(self) -> pd.DataFrame:
-        """Each entry's cost per row when mistakes on the costly class cost more or less."""
-        return sweep_costs(self.validation)
+        """The leaders' and the rivals' cost per row when mistakes on the costly class cost more or less."""
+        ranked = list(self.validation.mean_costs.index)
+        names = [self.winner, *ranked[:_CURVES], *(name for name in ranked if name in (CURRENT, *BASELINES))]
+        return sweep_costs(self.validation, self.policy, list(dict.fromkeys(names)))
 
-    @property
-    def method_sweep(self) -> pd.DataFrame:
-        """The `sweep` of those that could be the winner."""
-        return self.sweep[list(self.validation.results)]
+    @cached_property
+    def what_ifs(self) -> WhatIfs:
+        """The saving if one limit or one cost were different."""
+        return WhatIfs.of(self.validation, self.savings, self.policy)
 
     def action_shares(self, rival: str | None = None) -> dict[str, float]:
         """Give the share of the rows that get each action, from the answers that `savings` prices."""

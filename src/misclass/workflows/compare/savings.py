@@ -23,12 +23,15 @@ class Savings:
         What the first of them costs on the rows that the winner decides, likewise per row of the table.
     volume : float or None
         Rows a year.
+    unseen_loss : float
+        A loss per row that the ledger cannot show, and for which the intervals allow.
     """
 
     cost: Estimate
     against: dict[str, Estimate]
     rival_cost: float
     volume: float | None
+    unseen_loss: float = 0.0
 
     @classmethod
     def of(cls, validation: CrossValidation) -> Self:
@@ -44,7 +47,7 @@ class Savings:
     def allowing_for(self, loss: float) -> Self:
         """Widen the intervals by a loss per row that the ledger cannot show."""
         against = {rival: saving._replace(low=saving.low - loss) for rival, saving in self.against.items()}
-        return replace(self, cost=self.cost._replace(high=self.cost.high + loss), against=against)
+        return replace(self, cost=self.cost._replace(high=self.cost.high + loss), against=against, unseen_loss=loss)
 
     @property
     def rival(self) -> str:

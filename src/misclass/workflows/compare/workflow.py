@@ -18,6 +18,8 @@ from misclass.decision.costs.describe import in_words, limit_in_words
 from misclass.engines.networks.engine import require_device
 from misclass.errors import MisclassError, MisclassWarning
 from misclass.estimators.base import CostClassifier
+from misclass.io.parsing.notation import Notation
+from misclass.io.schema import as_types
 from misclass.persistence.storage import types_to_trust
 from misclass.runner.progress import log
 from misclass.runner.results import Store
@@ -26,6 +28,8 @@ from misclass.runner.units import Unit
 from misclass.runner.worker import fit_task
 from misclass.tracking import registry
 from misclass.tracking.executions import ExecutionRun, track_execution
+from misclass.workflows.audit.audit import Audit
+from misclass.workflows.audit.columns import Audited, read_audited, refuse_target
 from misclass.workflows.compare.doubts import find_doubts
 from misclass.workflows.compare.evidence import Evidence, promise_of
 from misclass.workflows.compare.importance import measure_importance
@@ -63,6 +67,7 @@ def run_comparison(options: CompareOptions, spread: Spread | None = None, second
     deadline = Deadline.after(options.time_limit).earlier(seconds_spent)
     _require_possible(options)
     plan = _read_and_plan(options, deadline)
+    audited = _read_audited(plan)
 
     tracking = track_execution("compare", plan.case.data.name) if options.track else nullcontext()
     with (
@@ -76,7 +81,7 @@ def run_comparison(options: CompareOptions, spread: Spread | None = None, second
         log.info("Comparing %d methods on %s", len(plan.tasks), plan.splits.description)
         plan, units = run_in_time(plan, store, spread, pool)
         validate = UpliftValidation if options.uplift else CrossValidation
-        comparison = _conclude(validate(plan.on_cpu() if options.cluster else plan, units, store))
+        comparison = _conclude(validate(plan.on_cpu() if options.cluster else plan, units, store), audited)
         if options.out is None and execution is None:
             return comparison
 
@@ -92,6 +97,7 @@ def run_comparison(options: CompareOptions, spread: Spread | None = None, second
 
 
 def _require_possible(options: CompareOptions) -> None:
+    refuse_target(options.audit, options.target)
     if not options.cluster:  # whose workers are asked instead
         require_device(options.device)
     if options.register_as:
@@ -115,6 +121,13 @@ def _read_and_plan(options: CompareOptions, deadline: Deadline) -> ComparisonPla
     return plan_comparison(inputs, options, deadline)
 
 
+def _read_audited(plan: ComparisonPlan) -> Audited:
+    data, options = plan.case.data, plan.options
+    types = data.schema.types | as_types(options.types)
+    notation = Notation(options.decimal, options.dates)
+    return read_audited(data, plan.inputs.past.kept, options.audit, data.schema, notation, types)
+
+
 @contextmanager
 def _working_folder(out: str | None) -> Iterator[Path]:
     if out is None:
@@ -126,7 +139,7 @@ def _working_folder(out: str | None) -> Iterator[Path]:
         yield Path(out)
 
 
-def _conclude(validation: CrossValidation) -> Comparison:
+def _conclude(validation: CrossValidation, audited: Audited) -> Comparison:
     plan, savings = validation.plan, Savings.of(validation)
     model = _refit_winner(validation)
     unexplored = find_unexplored(validation, model)
@@ -135,7 +148,10 @@ def _conclude(validation: CrossValidation) -> Comparison:
     model.promise_ = promise_of(validation, savings)
     model.todays_rule_ = plan.inputs.past.rule
     importance = measure_importance(validation, plan.deadline.earlier(seconds_to_conclude(plan)))
-    evidence = Evidence(validation, savings, model.policy_, importance, doubts, Readability.of(validation, model))
+    audit = Audit.of(validation.case, audited, validation.judged, validation.judged_answers(), seen=validation.judged)
+    evidence = Evidence(
+        validation, savings, model.policy_, importance, doubts, audit, Readability.of(validation, model)
+    )
     warn(doubt.text for doubt in evidence.doubts)
     return Comparison.of(evidence, model)
 

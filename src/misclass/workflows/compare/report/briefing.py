@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from misclass.decision.costs.describe import shares_in_words, use_in_words
+from misclass.workflows.audit.report import audit_findings
 from misclass.workflows.compare.evidence import Evidence
 from misclass.workflows.compare.plan import CONSTANT, CURRENT
 from misclass.workflows.compare.report.risks import risks
 from misclass.workflows.compare.report.rule import rule_in_words
 from misclass.workflows.compare.report.uplift import why_one_action
+from misclass.workflows.compare.report.what_if import worth_of_more_room
 from misclass.workflows.compare.report.wording import interval_in_words, money, rival_in_words, rows_to_settle
 
 
@@ -41,6 +43,10 @@ class Briefing:
         The share of the unseen rows that got each action.
     rule : list of str
         How it decides.
+    more_room : list of str
+        What a little more of each limit is worth.
+    audit : list of str
+        Where the groups of the audited columns are treated unlike.
     risks : list of str
         What could make the figures wrong.
     """
@@ -49,13 +55,21 @@ class Briefing:
     figures: list[KeyFigure]
     actions: dict[str, float]
     rule: list[str]
+    more_room: list[str]
+    audit: list[str]
     risks: list[str]
 
     @classmethod
     def of(cls, evidence: Evidence) -> Self:
         """Word a comparison."""
         return cls(
-            _advice(evidence), _figures(evidence), evidence.action_shares(), rule_in_words(evidence), risks(evidence)
+            _advice(evidence),
+            _figures(evidence),
+            evidence.action_shares(),
+            rule_in_words(evidence),
+            worth_of_more_room(evidence),
+            audit_findings(evidence.audit),
+            risks(evidence),
         )
 
     def headlines(self) -> list[str]:
@@ -65,7 +79,8 @@ class Briefing:
 
     def sentences(self) -> list[str]:
         """Give all of it as lines of text."""
-        return [*self.headlines(), f"Actions: {shares_in_words(self.actions)}.", *self.rule, *self.risks]
+        actions = f"Actions: {shares_in_words(self.actions)}."
+        return [*self.headlines(), actions, *self.rule, *self.more_room, *self.audit, *self.risks]
 
 
 def _advice(evidence: Evidence) -> Advice:

@@ -6,10 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from misclass.reports.style import BLUE, GREY, apply_style, label, panels, series_style, shared_legend
-from misclass.workflows.compare.plan import BASELINES, CURRENT
-from misclass.workflows.compare.sensitivity import FACTORS, Range
-
-_CURVES = 4  # of the leaders
+from misclass.workflows.compare.sensitivity import FACTORS
 
 
 @apply_style()
@@ -41,14 +38,11 @@ def worths(importance: pd.DataFrame) -> Figure:
 
 
 @apply_style()
-def cost_curve(sweep: pd.DataFrame, winner: str, costly_class: str, winning: Range) -> Figure:
-    """Draw the leaders' and the baselines' costs as the stated costs change, and shade where the winner wins."""
+def cost_curve(sweep: pd.DataFrame, costly_class: str) -> Figure:
+    """Draw each entry's cost as the stated costs change, the first one in bold."""
     figure, [axes] = panels(1, 1, 8, 3.2)
-    names = list(dict.fromkeys([winner, *sweep.columns[:_CURVES], *sweep.columns.intersection([CURRENT]), *BASELINES]))
-    shown = sweep[names]
-    for rank, name in enumerate(names):
-        axes.plot(shown[name], label=name, linewidth=2.5 if rank == 0 else 1, markersize=3, **series_style(rank))
-    axes.axvspan(winning.low / 1.03, winning.high * 1.03, color=BLUE, alpha=0.1, linewidth=0)
+    for rank, name in enumerate(sweep.columns):
+        axes.plot(sweep[name], label=name, linewidth=2.5 if rank == 0 else 1, markersize=3, **series_style(rank))
 
     ticks = FACTORS[::2]
     axes.set_xscale("log")
@@ -57,8 +51,8 @@ def cost_curve(sweep: pd.DataFrame, winner: str, costly_class: str, winning: Ran
     axes.set(xlabel=f"cost of mistakes on {costly_class!r},\nagainst the stated one", ylabel="cost per row")
 
     # A method that keeps its answers soon leaves the picture.
-    bottom = min(shown.min(axis=None), 0)
-    top = max(shown["constant"].max(), shown.loc[1.0].max())
+    bottom = min(sweep.min(axis=None), 0)
+    top = max(sweep["constant"].max(), sweep.loc[1.0].max())
     axes.set_ylim(bottom, top + 0.3 * (top - bottom or 1))
     figure.legend(loc="outside right center")
     return figure

@@ -18,7 +18,11 @@ def first_screen(evidence: Evidence, briefing: Briefing, champion: str | None) -
 
     page.heading(f"How {evidence.winner} decides", level=3)
     _add_actions(page, evidence, briefing.actions)
-    page.items(briefing.rule + _limits(evidence))
+    page.items(briefing.rule + _limits(evidence) + briefing.more_room)
+
+    if briefing.audit:
+        page.heading("What the audit found", level=3)
+        page.items(briefing.audit)
 
     page.heading("What could make this wrong", level=3)
     for warning in evidence.warnings:

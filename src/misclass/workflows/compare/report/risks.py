@@ -8,8 +8,7 @@ from misclass.errors import listing, row_count
 from misclass.workflows.compare.evidence import Evidence
 from misclass.workflows.compare.inputs import COUNTS_ERRORS
 from misclass.workflows.compare.report.uplift import uplift_risks
-from misclass.workflows.compare.report.wording import costly_class
-from misclass.workflows.compare.sensitivity import FACTORS, break_even
+from misclass.workflows.compare.report.what_if import range_of_savings
 
 _FEW_MISTAKES = 10
 
@@ -17,10 +16,10 @@ _FEW_MISTAKES = 10
 def risks(evidence: Evidence) -> list[str]:
     """Say what the figures assume, a sentence or two for each assumption."""
     if evidence.effects:
-        of_the_log = [*uplift_risks(evidence, evidence.effects), _assumed_shares(evidence)]
-        return [*_on_the_users_word(evidence), *of_the_log, _change(evidence)]
+        of_the_log = [*uplift_risks(evidence, evidence.effects), _assumed_shares(evidence), range_of_savings(evidence)]
+        return [*_on_the_users_word(evidence), *filter(None, of_the_log), _change(evidence)]
     counts_errors = COUNTS_ERRORS if evidence.plan.options.costs is None else None
-    found = [counts_errors, _assumed_shares(evidence), _misjudged_costs(evidence), _few_mistakes(evidence)]
+    found = [counts_errors, _assumed_shares(evidence), range_of_savings(evidence), _few_mistakes(evidence)]
     return [*_on_the_users_word(evidence), *_past_decisions(evidence), *filter(None, found), _change(evidence)]
 
 
@@ -72,20 +71,6 @@ def _assumed_shares(evidence: Evidence) -> str:
         return f"{assumed}, which follow the base rates that were given."
     source = "the table" if case.data.weight is None else "the weighted table"
     return f"{assumed}, as in {source}. If it was sampled, give the true shares with {option('base_rates')}."
-
-
-def _misjudged_costs(evidence: Evidence) -> str | None:
-    """Say how wrong the stated costs may be before the saving is gone, if the decisions stay as they are."""
-    if evidence.savings.per_row.value <= 0:
-        return None
-    factor = break_even(evidence.validation, evidence.savings.rival)
-    if factor is None or not FACTORS[0] < factor < FACTORS[-1]:
-        return None
-    costly = costly_class(evidence)
-    return (
-        f"These decisions stop saving if a mistake on {costly!r} really costs {factor:.0%} of what was stated, "
-        "counted beyond the cost of the right action."
-    )
 
 
 def _few_mistakes(evidence: Evidence) -> str | None:

@@ -8,15 +8,15 @@ from misclass.decision.policy import Rule
 from misclass.errors import row_count
 from misclass.estimators.registry import all_methods
 from misclass.reports.page import Page, p_text
+from misclass.workflows.audit.report import add_audit
 from misclass.workflows.compare.evidence import Evidence
 from misclass.workflows.compare.plan import CONSTANT, CURRENT, SCORES
 from misclass.workflows.compare.report import figures
 from misclass.workflows.compare.report.scorecard import add_scorecard
 from misclass.workflows.compare.report.uplift import add_effects, uplift_verdict
+from misclass.workflows.compare.report.what_if import add_what_ifs
 from misclass.workflows.compare.report.wording import costly_class, money, rival_in_words, shorten, title_of_winner
-from misclass.workflows.compare.sensitivity import FACTORS, steady_range
 
-_NEARLY = 0.05
 _COLUMNS_SHOWN = 15
 
 
@@ -64,9 +64,11 @@ def statistics(evidence: Evidence) -> Page:
     _add_leaderboard(page, evidence)
     add_scorecard(page, evidence)
     _add_confusion(page, evidence)
+    add_what_ifs(page, evidence)
+    add_audit(page, evidence.audit, "These are the answers to the unseen rows behind the saving.")
     _add_importance(page, evidence)
     if not evidence.effects:
-        _add_sensitivity(page, evidence)
+        _add_cost_curve(page, evidence)
     if not (evidence.effects and evidence.winner == CONSTANT):
         _add_calibration(page, evidence)
     page.heading("The data")
@@ -161,28 +163,15 @@ def _add_importance(page: Page, evidence: Evidence) -> None:
     page.figure("importance", figure, caption, stacks=True)
 
 
-def _add_sensitivity(page: Page, evidence: Evidence) -> None:
+def _add_cost_curve(page: Page, evidence: Evidence) -> None:
     costly = shorten(costly_class(evidence))
-    winning = steady_range(evidence.method_sweep, evidence.winner)
-    near = steady_range(evidence.method_sweep, evidence.winner, _NEARLY)
-    if winning.low == winning.high:
-        where = "only at the stated costs"
-    else:
-        where = f"from {winning.low:.3g} to {winning.high:.3g} times the stated costs"
-
-    page.heading("If the costs are different")
-    page.text(
-        f"Suppose mistakes on {costly!r} cost more or less, from {FACTORS[0]:.3g} to {FACTORS[-1]:.3g} "
-        f"times as much. {evidence.winner} stays {title_of_winner(evidence)} {where}, and within {_NEARLY:.0%} of "
-        f"the cheapest from {near.low:.3g} to {near.high:.3g} times."
-    )
+    page.heading("The cost curve")
     caption = (
-        f"The cost curve of the leaders and the baselines. No method beats {evidence.winner} in the shaded range. "
-        "Methods that take new costs decide afresh at each point. The others keep their answers, and a refit "
-        "might do better."
+        f"What the leaders and the baselines cost if mistakes on {costly!r} cost more or less. No model is fitted "
+        "again, and those that were trained on the costs keep their answers. So only a new comparison can tell "
+        "which method wins under other costs."
     )
-    figure = figures.cost_curve(evidence.sweep, evidence.winner, costly, winning)
-    page.figure("cost_curve", figure, caption, stacks=True)
+    page.figure("cost_curve", figures.cost_curve(evidence.sweep, costly), caption, stacks=True)
 
 
 def _add_calibration(page: Page, evidence: Evidence) -> None:

@@ -3,12 +3,13 @@
 from typing import Any
 
 from misclass._utils.quoted_cells import without_cells
+from misclass.workflows.audit.summary import audit_summary
 from misclass.workflows.compare.evidence import Evidence
 from misclass.workflows.compare.plan import CURRENT
 from misclass.workflows.compare.report.briefing import Briefing
 from misclass.workflows.compare.report.scorecard import scorecard_summary
 from misclass.workflows.compare.report.statistics import remarks
-from misclass.workflows.compare.sensitivity import steady_range
+from misclass.workflows.compare.report.what_if import what_if_summary
 
 SUMMARY_VERSION = 1
 
@@ -38,7 +39,6 @@ def summarise(evidence: Evidence, briefing: Briefing) -> dict[str, Any]:
         "limits": [str(limit) for limit in case.limits],
         "monotone": plan.monotone.classes if plan.monotone else {},
         "currency": plan.options.currency,
-        "winner_range": None if evidence.effects else tuple(steady_range(evidence.method_sweep, evidence.winner)),
         "validation": plan.splits.description,
         "costs": case.costs.to_dict(),
         "remarks": remarks(evidence),
@@ -47,4 +47,6 @@ def summarise(evidence: Evidence, briefing: Briefing) -> dict[str, Any]:
         "warnings": evidence.warnings,
         "importance": evidence.importance.by_column(),
         "scorecard": scorecard_summary(evidence),
+        **what_if_summary(evidence),
+        **audit_summary(evidence.audit),
     }
