@@ -16,6 +16,7 @@ from tests.helpers import ROOT, run
 from tests.samples.released import interface
 
 RELEASED = json.loads((ROOT / "tests/samples/released/b23bfb3.json").read_text())
+WITHDRAWN_KEYS = {"compare/summary.json": ["winner_range"]}  # it was untrue; CHANGELOG.md has the upgrade step
 POSITIONAL_KINDS = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 VARIADIC_KINDS = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 
@@ -105,7 +106,7 @@ def test_outputs_start_with_the_released_columns_and_keep_their_keys():
     for file, columns in RELEASED["outputs"]["columns"].items():
         assert_starts_with(today["columns"][file], columns)
     for file, keys in RELEASED["outputs"]["keys"].items():
-        assert lost(keys, today["keys"][file]) == [], file
+        assert lost(keys, today["keys"][file]) == WITHDRAWN_KEYS.get(file, []), file
 
 
 def test_the_pipeline_takes_the_released_params_yaml():
