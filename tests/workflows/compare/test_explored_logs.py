@@ -52,7 +52,10 @@ def test_the_explored_rows_also_stand_for_those_from_before_exploring_began():
 
 
 def test_rows_of_a_kind_that_is_never_explored_stay_declined():
-    result = compare(log_of(*PAST, np.where(PAST[0].late == 2, 0, 0.3)), "outcome", COSTS, **ROLES, **QUICK)
+    log = log_of(*PAST, np.where(PAST[0].late == 2, 0, 0.3))
+    result = compare(log, "outcome", COSTS, audit="late", **ROLES, **QUICK)
+    never_explored = result.summary["audit"][2]
+    assert (never_explored["actions"]["decline"], never_explored["cost"]) == (1, None)
     assert approved_by_lateness(result)[1] > 0.5
     assert approved_by_lateness(result)[2] == 0
 

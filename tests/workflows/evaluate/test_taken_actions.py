@@ -26,6 +26,14 @@ def test_on_a_new_trial_the_actions_taken_are_priced_and_the_model_is_judged(mod
     assert summary["verdict"] == "keep"
 
 
+def test_the_groups_of_a_trial_cost_what_the_models_actions_do_and_have_no_classes(model):
+    summary = evaluate(model, NEW.table, "outcome", audit="region").summary
+    assert sum(group["cost"] * group["rows"] for group in summary["audit"]) / 3000 == pytest.approx(
+        summary["model_cost"]
+    )
+    assert {group["class_actions"] for group in summary["audit"]} == {None}
+
+
 def test_without_exploring_the_promise_is_checked_and_no_rival_is_invented(model):
     table = NEW.acted_on(model.predict(NEW.X))
     summary = evaluate(model, table, "outcome").summary
