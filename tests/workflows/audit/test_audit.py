@@ -65,8 +65,8 @@ def test_only_a_marked_difference_is_put_into_a_sentence(model):
     approved = (model.predict(NEW) == "approve") & (NEW_y == "good")
     young, old = (approved[rows & (NEW_y == "good")].mean() for rows in (NEW.age < 35, NEW.age >= 55))
     assert result.summary["audit_findings"][1] == (
-        f"'good' rows where age is 55 or more get 'approve' {round(old / young, -1):g} times as often as those where it is "
-        f"under 35: {100 * old:.3g}% against {100 * young:.3g}%."
+        f"'good' rows where age is 55 or more get 'approve' {round(old / young, -1):g} times as often as those "
+        f"where it is under 35: {100 * old:.3g}% against {100 * young:.3g}%."
     )
     assert result.summary["audit_findings"][1] in repr(result)
 
