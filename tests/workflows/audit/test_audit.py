@@ -123,6 +123,7 @@ def test_rows_that_keep_todays_action_count_among_a_groups_actions():
     result = compare(past, y.where(past.today == "approve"), ACTION_COSTS, baseline="today", audit="sex", **QUICK)
     women, men = records(result, "sex")["F"], records(result, "sex")["<b>M</b>"]
     assert women["current_actions"] == pytest.approx(shares(past.today[past.sex == "F"], None))
+    assert women["current_class_actions"] is None
     declined = sum(group["rows"] * group["actions"]["decline"] for group in (women, men)) / len(past)
     assert declined == pytest.approx(result.summary["actions"]["decline"])
     assert any(line.startswith("Rows where sex is F get 'decline'") for line in result.findings)

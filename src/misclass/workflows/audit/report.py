@@ -81,6 +81,7 @@ def _gap_in_words(audit: Audit, column: str, gap: Gap) -> str:
 def _tabulate(audit: Audit, column: str, label: int | None) -> pd.DataFrame:
     """Give a line for each group, and below it one for today's rule."""
     groups, actions = audit.groups[column], [text_of(action) for action in audit.case.actions]
+    has_today = any(group.today and group.today.shares(label) for group in groups)
     has_costs = label is None and any(group.model.cost for group in groups)
 
     def figures(treatment: Treatment) -> list[str]:
@@ -90,11 +91,11 @@ def _tabulate(audit: Audit, column: str, label: int | None) -> pd.DataFrame:
 
     def lines(group: Group) -> list[list[str]]:
         size = f"{group.rows if label is None else group.class_rows.get(label, 0):,}"
-        if group.today is None:
+        if not has_today or group.today is None:
             return [[group.name, size, *figures(group.model)]]
         return [[group.name, size, "model", *figures(group.model)], ["", "", "today's rule", *figures(group.today)]]
 
-    head = [column, "rows", *(["decided by"] if groups[0].today else []), *actions]
+    head = [column, "rows", *(["decided by"] if has_today else []), *actions]
     if has_costs:
         head.append("cost per row")
     return pd.DataFrame([line for group in groups for line in lines(group)], columns=head)

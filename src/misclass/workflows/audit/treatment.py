@@ -97,4 +97,6 @@ def describe_group(case: Case, name: str, members: Ledger, seen: Ledger | None, 
 
     class_rows = {label: len(of_class.rows) for label, of_class in by_class.items()}
     today = None if case.current is None else treat(case.current)
+    if today and case.data.todays_rule is not None:  # it would seem to turn away nobody, of any class
+        today = today._replace(by_class={})
     return Group(name, len(members.rows) + len(kept.actions), class_rows, treat(answers), today)
