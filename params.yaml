@@ -68,6 +68,8 @@ compare:
   effort: normal
   time_limit: null
   limits: [review=10%]
+  never: null  # such as ["approve if age < 18"]
+  require: null  # such as ["share(approve)>=90%"]
   base_rates: null
   weight: null
   baseline: null

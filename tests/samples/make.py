@@ -42,6 +42,8 @@ def fitted_models():
     name_by_class = {method.estimator: name for name, method in METHODS.items()}
     models = [light("min-risk-logistic", calibration="isotonic", drop="tier").fit(X, y)]
     models += [light(name, PER_ROW_COSTS).fit(X, y) for name in name_by_class.values()]
+    terms = {"never": "pass if age < 25", "require": "recall(fraud:review)>=90%"}
+    models.append(light("min-risk-logistic", ACTION_COSTS, drop="age", **terms).fit(X, y))
     models.append(light("min-risk-logistic", ACTION_COSTS, limits="review=20%", base_rates={"fraud": 0.1}).fit(X, y))
     models.append(ScoresClassifier("risk", "fraud", random_state=0).fit(X, y))
     models.append(light("min-risk-gbdt", estimator=GaussianNB()).fit(X, y))

@@ -12,11 +12,12 @@ from sklearn.linear_model import LogisticRegression
 
 from misclass import Limit, MinimumRiskClassifier, MisclassError, save, to_sql
 from misclass.cli.export import export
-from misclass.decision.rules.hard_rule import HardRule, as_hard_rules, forbidden_actions
+from misclass.decision.rules.enforcement import forbidden_actions
+from misclass.decision.rules.hard_rule import HardRule
 from misclass.decision.todays_rule import TodaysRule
 from misclass.sql.conditions import forbids_sql
 from misclass.sql.dialects import DIALECTS
-from misclass.sql.query import columns_of, write_query
+from misclass.sql.query import columns_of
 from tests.cards import applications
 from tests.decision.rules.examples import CONDITIONS, PEOPLE, TESTS
 from tests.fuzzing import fuzz
@@ -128,6 +129,21 @@ def names_and_values_stay_text():
     return scorecard(costs, renamed(X)), renamed(NEW)
 
 
+def requirements_beside_a_limit_and_rules_on_dropped_columns():
+    require = ["recall(bad:decline)>=88%", "precision(good:approve)>=96%", "share(review)>=2%"]
+    never = ["approve if opened < 2020-03-01", "review if home = 'family' or insured = true"]
+    terms = {"require": require, "never": never, "limits": "review=10%", "base_rates": {"bad": 0.1}}
+    model = scorecard(ACTION_COSTS, drop=["opened", "home"], **terms)
+    assert model.requirement_prices_[0] > 0
+    return model, NEW
+
+
+def a_share_and_a_precision_that_bind():
+    model = scorecard(ACTION_COSTS, require=["share(decline)>=15%", "precision(bad:review)>=12%"])
+    assert (model.requirement_prices_ > 0).all()
+    return model, NEW
+
+
 def on_top_of_todays_rule():
     model = scorecard(ACTION_COSTS, X.assign(today="approve"), drop="today")
     model.todays_rule_ = TodaysRule(("approve",), {"decline": 0.2}, "today")
@@ -150,10 +166,14 @@ CASES = [
         categories_that_differ_in_case_or_look_missing,
         times_with_a_zone,
         names_and_values_stay_text,
+        requirements_beside_a_limit_and_rules_on_dropped_columns,
+        a_share_and_a_precision_that_bind,
         on_top_of_todays_rule,
     )
 ]
 plain_model = cache(lambda: scorecard(ACTION_COSTS))
+RULES = ["approve if income < 20000", "review if home in ('rent', 'family')", "decline if late is missing"]
+model_with_rules = cache(lambda: scorecard(ACTION_COSTS, never=RULES))
 model_of_people = cache(lambda: scorecard(None, PEOPLE, ["a", "b"] * 4, drop=["country", "opened"]))
 
 
@@ -180,12 +200,11 @@ def check_rows_that_predict_refuses_get_null(database):
 
 
 def check_rules_leave_the_cheapest_action_that_is_allowed(database):
-    rules = as_hard_rules(["approve if income < 20000", "review if home in ('rent', 'family')", "decline if late = 1"])
-    model, rows = plain_model(), NEW.assign(home=NEW.home.replace(["n/a", "", "?"], None))
-    losses = np.where(forbidden_actions(rules, rows, model.actions_), np.inf, model.expected_costs(rows))
+    model, rows = model_with_rules(), NEW.assign(home=NEW.home.replace(["n/a", "", "?"], None))
+    losses = np.where(forbidden_actions(model.never_, rows, model.actions_), np.inf, model.expected_costs(rows))
     expected = np.where(np.isinf(losses).all(axis=1), None, model.actions_[losses.argmin(axis=1)]).tolist()
     database.fill(NEW)
-    assert database.column(write_query(model, rules, DIALECTS[database.dialect], "data"), "prediction") == expected
+    assert database.column(to_sql(model, database.dialect), "prediction") == expected
     assert set(expected) == {"approve", "review", "decline", None}
 
 
@@ -271,7 +290,7 @@ def test_a_table_that_lacks_a_column_is_refused(database):
 )
 def test_a_rule_that_does_not_fit_the_model_is_refused(rule, message):
     with pytest.raises(MisclassError, match=message):
-        write_query(plain_model(), [HardRule(rule)], DIALECTS["sqlite"], "data")
+        scorecard(ACTION_COSTS, never=rule)
 
 
 def test_the_command_prints_one_select():

@@ -86,7 +86,7 @@ def make_room(share: float, allowed: Array, constraints: Sequence[Constraint], w
     """
     is_open = np.ones(allowed.shape[1], bool)
     while True:  # closing one action makes the others likelier
-        chances = share * _uniform(allowed & is_open)
+        chances = share * uniform_chances(allowed & is_open)
         reserved = np.array([_reserve(constraint, chances[:, constraint.action], weight) for constraint in constraints])
         too_tight = [
             constraint.action
@@ -121,7 +121,7 @@ def draw(
     chances : ndarray of shape (n_rows, n_actions)
         How likely each row was to get each action.
     """
-    chances = share * _uniform(allowed)
+    chances = share * uniform_chances(allowed)
     chances[np.arange(len(choices)), choices] += np.where(allowed.any(axis=1), 1 - share, 1)
     ends = chances.cumsum(axis=1)
     while True:
@@ -130,5 +130,6 @@ def draw(
             return actions, chances
 
 
-def _uniform(allowed: Array) -> Array:
+def uniform_chances(allowed: Array) -> Array:
+    """Give each of a row's allowed actions the same chance."""
     return allowed / np.maximum(allowed.sum(axis=1, keepdims=True), 1)

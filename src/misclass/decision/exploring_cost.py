@@ -57,5 +57,6 @@ class ExploringCost:
                 f"{amount(self._worst_of_kept)}."
             )
         if not self._was_open.all():
-            notes.append(f"The limits leave no room to explore {listing(self.policy.actions[~self._was_open])}.")
+            cause = "rules and limits" if self.policy.never else "limits"
+            notes.append(f"The {cause} leave no room to explore {listing(self.policy.actions[~self._was_open])}.")
         return notes

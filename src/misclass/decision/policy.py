@@ -20,13 +20,25 @@ from misclass.decision.allocation import (
     choose_cheapest,
     find_prices,
 )
-from misclass.decision.allocation.constraints import compute_charges
+from misclass.decision.allocation.constraints import all_hold, compute_charges
+from misclass.decision.allocation.signed_prices import SignedConstraint
 from misclass.decision.base_rates import BaseRatesLike, as_base_rates, true_shares
 from misclass.decision.costs.matrix import CostMatrix, CostsLike, action_labels, as_costs
 from misclass.decision.costs.reversals import Reversals
-from misclass.decision.exploring import Decisions, as_explored_share, draw, make_room
+from misclass.decision.exploring import Decisions, as_explored_share, draw, make_room, uniform_chances
 from misclass.decision.limits import Limit, LimitsLike, as_limits, require_actions, with_rate
 from misclass.decision.pricing_rows import PricingRows
+from misclass.decision.requirements.feasibility import terms_in_words, unmet_error
+from misclass.decision.requirements.prices import (
+    as_constraint,
+    find_joint_prices,
+    leaving_room_for,
+    requirement_charges,
+)
+from misclass.decision.requirements.requirement import Requirement, require_known_names
+from misclass.decision.rules.enforcement import enforce, forbidden_by, require_no_renaming
+from misclass.decision.rules.hard_rule import HardRule
+from misclass.decision.single_action import price_all_or_nothing, price_single_action, without_priced_out
 from misclass.decision.todays_rule import OPEN, TodaysRule, room_per_open_row
 from misclass.errors import MisclassError, listing
 
@@ -51,7 +63,7 @@ class Rule(Enum):
 class Stakes(NamedTuple):
     """What a policy needs to know of some rows to decide them: each action's loss, and each limit's use."""
 
-    losses: Array  # [row, action]: what the rule minimises
+    losses: Array  # [row, action]: what the rule minimises, with the requirements' charges; infinite where forbidden
     use: Array  # [row, limit]: what the row would use of each limit
     kept: Array  # [row]: today's action where the row keeps it, and else `OPEN`
 
@@ -93,6 +105,12 @@ class Policy:
         Given where the action changes the outcome: the actions under which the model gives its probabilities.
     explore : float, optional
         The share of the rows to which `decide` gives a random action.
+    never : tuple of HardRule
+        No row gets an action that one of them forbids.
+    requirements : tuple of Requirement
+        What the actions must reach on average.
+    requirement_prices : ndarray of shape (n_requirements,), optional
+        Hold the requirements. `priced` finds them.
     """
 
     rule: Rule
@@ -108,6 +126,9 @@ class Policy:
     given_class_costs: Array | None = None
     tried: Array | None = None
     explore: float | None = None
+    never: tuple[HardRule, ...] = ()
+    requirements: tuple[Requirement, ...] = ()
+    requirement_prices: Array | None = None
 
     @cached_property
     def actions(self) -> Array:
@@ -163,7 +184,7 @@ class Policy:
         scores : ndarray of shape (n_rows, n_classes)
             The model's probabilities, not yet `corrected`; or its outputs, if it was trained on the costs.
         frame : DataFrame, optional
-            The rows. Only formulas that the rule or a limit looks at need them.
+            The rows. Only hard rules, today's rule and formulas need them.
 
         Returns
         -------
@@ -180,6 +201,15 @@ class Policy:
 
     def stakes(self, scores: Array, frame: pd.DataFrame | None = None, table: Array | None = None) -> Stakes:
         """Do the part of `choose` that looks at one row at a time. A `table` takes the place of the rows' costs."""
+        stakes = self._stakes_without_rules(scores, frame, table)
+        if not self.never:
+            return stakes
+        assert frame is not None, "hard rules need the rows"
+        forbidden = enforce(self.never, frame, self.actions)
+        kept = np.where(forbidden[np.arange(len(scores)), stakes.kept], OPEN, stakes.kept)  # the model decides those
+        return Stakes(np.where(forbidden, np.inf, stakes.losses), stakes.use, kept)
+
+    def _stakes_without_rules(self, scores: Array, frame: pd.DataFrame | None, table: Array | None) -> Stakes:
         use = np.empty((len(scores), len(self.limits)))
         for limit_index, limit in enumerate(self.limits):
             use[:, limit_index] = limit.use(frame)
@@ -188,7 +218,22 @@ class Policy:
         kept = np.full(len(scores), OPEN)
         if self.todays_rule is not None and frame is not None:
             kept = self.todays_rule.kept_actions(frame, self.actions)
-        return Stakes(self._compute_losses(self.corrected(scores), table), use, kept)
+        corrected = self.corrected(scores)
+        losses = self._compute_losses(corrected, table)
+        return Stakes(losses if self.requirement_prices is None else losses + self._charges(corrected), use, kept)
+
+    def _charges(self, probabilities: Array) -> Array:
+        """Give what the requirements add to the losses. While exploring, their prices make up for the draws."""
+        prices = (self if self.explore is None else self._room_at_prices[1]).requirement_prices
+        assert prices is not None
+        return requirement_charges(self.requirements, prices, probabilities, self.classes, self.actions)
+
+    def _stakes_of(self, rows: PricingRows, table: Array | None = None) -> Stakes:
+        """Give the stakes of pricing rows, which are all open, before any price."""
+        unpriced = replace(self, todays_rule=None, never=(), requirement_prices=None)
+        stakes = unpriced.stakes(rows.scores, rows.frame(self.columns), table)
+        forbidden = forbidden_by(self.never, rows.binding(self.never), self.actions)
+        return stakes._replace(losses=np.where(forbidden, np.inf, stakes.losses))
 
     def settle(self, stakes: Stakes) -> Array:
         """Do the rest of `choose`: give each row the action with the least loss that the limits allow."""
@@ -218,12 +263,16 @@ class Policy:
         if not self.limits:
             return choose_cheapest(stakes.losses, order)
         constraints = self._build_constraints(stakes.use, capacities)
-        if self.prices is not None:
-            return choose_at_prices(stakes.losses, constraints, self.prices, order)
         if self.rule is Rule.MEAN_RISK:
-            prices = self._price_all_or_nothing(constraints, np.ones(len(stakes.losses)))
-            return choose_at_prices(stakes.losses, constraints, prices, order)
+            prices = self.prices
+            if prices is None:
+                prices = price_all_or_nothing(constraints, np.ones(len(stakes.losses)), self.allowed(stakes))
+            actions = choose_cheapest(without_priced_out(stakes.losses, constraints, prices), order)
+            if self.prices is not None or all_hold(constraints, actions):
+                return actions
         try:
+            if self.prices is not None:
+                return choose_at_prices(stakes.losses, constraints, self.prices, order)
             return allocate(stakes.losses, constraints, order)
         except InfeasibleError:
             raise self._infeasible_error() from None
@@ -268,15 +317,14 @@ class Policy:
         actions = positions([limit.action for limit in self.limits], self.actions)
         return [Constraint(*fields) for fields in zip(actions, use.T, capacities, strict=True)]
 
-    def _price_all_or_nothing(self, constraints: list[Constraint], weight: Array) -> Array:
-        """Price out the actions that cannot be given to all rows, since this rule gives all the same one."""
-        is_short = np.array([weight @ use > capacity * (1 + 1e-12) for _, use, capacity in constraints])
-        shut_out = {constraint.action for constraint, short in zip(constraints, is_short, strict=True) if short}
-        if len(shut_out) == len(self.actions):
-            raise MisclassError("No single action may be given to all rows. Leave one action without a limit.")
-        return np.where(is_short, np.inf, 0.0)
-
-    def _infeasible_error(self) -> MisclassError:
+    def _infeasible_error(self, is_required: bool = False) -> MisclassError:
+        if is_required:
+            return unmet_error([*self.requirements, *self.limits, *self.never])
+        if self.never:
+            return MisclassError(
+                f"It is impossible to hold {terms_in_words([*self.limits, *self.never])}: the rules leave some rows "
+                "only actions that are full. Raise a limit, or narrow a rule."
+            )
         return MisclassError(
             f"The limits {listing(self.limits)} cannot all hold: every row needs an action, and together they leave "
             "too little room. Raise one, or leave one action without a limit."
@@ -306,48 +354,86 @@ class Policy:
 
     def allowed(self, stakes: Stakes) -> Array:
         """Say, as `[row, action]`, what each row may get at random, limits aside."""
-        return np.ones(stakes.losses.shape, bool)
+        return np.isfinite(stakes.losses)
 
     @cached_property
     def _room_at_prices(self) -> tuple[Array, "Policy"]:
         """Give the actions that may be drawn, and the policy whose prices leave room for that on average."""
         rows, share = self.pricing_rows, self.explore or 0.0
-        if rows is None or not self.limits:
+        if rows is None or not (self.limits or self.requirements):
             return np.ones(len(self.actions), bool), self
-        stakes = replace(self, todays_rule=None).stakes(rows.scores, rows.frame(self.columns))
+        stakes = self._stakes_of(rows)
         weight = rows.true_weight(self.base_rates) / rows.weight.sum()
         rates = [limit.rate or 0.0 for limit in self.limits]
         is_open, reserved = make_room(share, self.allowed(stakes), self._build_constraints(stakes.use, rates), weight)
         if share in (0, 1):
             return is_open, self
         limits = tuple(map(with_rate, self.limits, (rates - reserved) / (1 - share)))
-        return is_open, replace(self, prices=replace(self, limits=limits).prices_on(rows))
+        drawn = uniform_chances(self.allowed(stakes) & is_open)
+        try:
+            return is_open, self.at_prices(replace(self, limits=limits).prices_on(rows, drawn=drawn))
+        except MisclassError:  # which would name the tightened limits
+            terms = terms_in_words([*self.requirements, *self.limits, *self.never])
+            raise MisclassError(f"The model cannot explore so many rows and keep to {terms}. Explore less.") from None
 
     # Deriving other policies
 
     def exploring(self, explore: float | str | None) -> Self:
         """Give the policy that explores this share of the rows, such as ``"2%"``. None keeps what there is."""
-        return self if explore is None else replace(self, explore=as_explored_share(explore))
+        if explore is None:
+            return self
+        policy = replace(self, explore=as_explored_share(explore))
+        if policy.requirements:
+            _ = policy._room_at_prices  # noqa: SLF001  (a server must refuse them at its start)
+        return policy
 
     def priced(self, limits: list[Limit], rows: PricingRows, table: Array | None = None) -> Self:
-        """Give the policy that decides each row alone, with prices at which the limits hold on average on `rows`."""
+        """Give the policy that decides each row alone, at prices that hold limits and requirements on `rows`."""
         unpriced = self.with_limits([]).with_limits(limits)
-        return replace(unpriced, prices=unpriced.prices_on(rows, table), pricing_rows=rows)
+        return replace(unpriced, pricing_rows=rows).at_prices(unpriced.prices_on(rows, table))
 
-    def prices_on(self, rows: PricingRows, table: Array | None = None) -> Array:
-        """Find the prices at which the limits hold on these rows. A `table` takes the place of their costs."""
-        stakes = replace(self, todays_rule=None).stakes(rows.scores, rows.frame(self.columns), table)  # all are open
+    def at_prices(self, prices: Array) -> Self:
+        """Give the policy with the prices that `prices_on` gave."""
+        of_limits, of_requirements = np.split(prices, [len(self.limits)])
+        return replace(self, prices=of_limits, requirement_prices=of_requirements if self.requirements else None)
+
+    def prices_on(self, rows: PricingRows, table: Array | None = None, drawn: Array | None = None) -> Array:
+        """Find the prices of the limits, followed by those of the requirements, at which all hold on these rows.
+
+        A `table` takes the place of the rows' costs. `drawn` gives an explored row's chance of each action.
+        """
+        stakes = self._stakes_of(rows, table)
         weight = rows.true_weight(self.base_rates)
         mean_uses = np.average(stakes.use, axis=0, weights=weight)
         rates = map(partial(room_per_open_row, self.todays_rule), self.limits, mean_uses)
         capacities = [rate * weight.sum() for rate in rates]
         constraints = self._build_constraints(stakes.use, capacities)
+        required = self._required_on(rows)
+        if drawn is not None:
+            required = [leaving_room_for(drawn, self.explore or 0, constraint, weight) for constraint in required]
         if self.rule is Rule.MEAN_RISK:
-            return self._price_all_or_nothing(constraints, weight)
+            return price_single_action(stakes.losses, constraints, required, weight, self.preference())
         try:
+            if required:
+                return find_joint_prices(stakes.losses, constraints, required, weight, self.preference())
             return find_prices(stakes.losses, constraints, weight, self.preference())
         except InfeasibleError:
-            raise self._infeasible_error() from None
+            raise self._infeasible_error(is_required=bool(required)) from None
+
+    def _required_on(self, rows: PricingRows) -> list[SignedConstraint]:
+        of_rows = self.corrected(rows.scores), rows.actual, rows.true_weight(self.base_rates)
+        return [
+            as_constraint(each, *of_rows, self.classes, self.actions, self.todays_rule) for each in self.requirements
+        ]
+
+    def meets_requirements(self) -> bool:
+        """Tell whether the requirements hold on the pricing rows. Only a single action may fail to."""
+        rows = self.pricing_rows
+        if rows is None or self.requirement_prices is None:
+            return not self.requirements
+        stakes = self._stakes_of(rows)
+        actions = self.settle(stakes._replace(losses=stakes.losses + self._charges(self.corrected(rows.scores))))
+        return all(each.excess(actions, rows.true_weight(self.base_rates)) <= 0 for each in self._required_on(rows))
 
     def adapted(
         self, costs: CostsLike | None = None, limits: LimitsLike | None = None, base_rates: BaseRatesLike | None = None
@@ -360,11 +446,26 @@ class Policy:
             If the model would have been trained otherwise under these costs or base rates.
         """
         policy = self.with_costs(costs).with_base_rates(base_rates)
-        if limits is not None:
-            return policy.with_limits(as_limits(limits))
-        if policy is self or self.pricing_rows is None or not policy.limits:
-            return policy
-        return policy.priced(list(policy.limits), self.pricing_rows)
+        rows = self.pricing_rows
+        if limits is None:
+            if policy is self or rows is None or not (policy.limits or policy.requirements):
+                return policy
+            return policy.priced(list(policy.limits), rows)
+
+        exact = policy.with_limits(as_limits(limits))
+        if rows is None or not exact.requirements:
+            return exact
+        if not exact.limits:
+            return policy.priced([], rows)
+        # The requirements' prices depend on the limits. Those that the rows cannot price count as the model's own.
+        limits = [limit for limit in exact.limits if limit.rate is not None and rows.has(limit.columns)]
+        unknown = [limit.action for limit in exact.limits if limit not in limits]
+        limits += [limit for limit in policy.limits if _is_among(limit.action, unknown)]
+        return replace(exact, requirement_prices=policy.priced(limits, rows).requirement_prices)
+
+    def unconstrained(self) -> Self:
+        """Give the policy that goes by the costs alone."""
+        return replace(self.with_limits([]), never=(), requirements=(), requirement_prices=None)
 
     def with_limits(self, limits: list[Limit]) -> Self:
         """Give the policy that holds limits exactly. They replace those on the same actions; [] lifts all."""
@@ -393,6 +494,9 @@ class Policy:
         if new_costs == self.costs:
             return self
         require_actions_taken(self.rule, new_costs, "This model")
+        new_actions = action_labels(new_costs, self.classes)
+        require_no_renaming(self.never, self.actions, new_actions)
+        require_known_names(self.requirements, self.classes, new_actions, self.is_uplift)
         limits = tuple(limit for limit in self.limits if _is_among(limit.action, new_costs.actions))
         return replace(self, costs=new_costs, mean_costs=self._mean_costs_under(new_costs), limits=limits)
 

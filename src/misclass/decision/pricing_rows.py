@@ -1,5 +1,6 @@
-"""The rows on which the prices of limits are found."""
+"""The rows on which the prices of limits and requirements are found."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,6 +13,8 @@ from misclass._utils.spelling import option
 from misclass._utils.storable import storable
 from misclass.decision.base_rates import reweighted
 from misclass.decision.costs.formula import formula_columns
+from misclass.decision.rules.enforcement import binding_rules
+from misclass.decision.rules.hard_rule import HardRule
 from misclass.errors import MisclassError, listing
 
 
@@ -32,17 +35,34 @@ class PricingRows:
         Their weights.
     columns : dict of str to ndarray
         Their values in the columns that the formulas use, and in no others.
+    binds : ndarray of bool of shape (n_rows, n_rules), optional
+        Of means: where each of the model's hard rules forbids its action. The values behind that are not kept.
     """
 
     scores: Array
     actual: Array
     weight: Array
     columns: dict[str, Array]
+    binds: Array | None = None
+
+    _table = None  # no field, so that it is not stored
 
     @classmethod
     def of(cls, scores: Array, actual: Array, weight: Array, frame: pd.DataFrame, columns: list[str]) -> Self:
-        """Keep the named columns of the rows."""
-        return cls(scores, actual, weight, formula_columns(columns, frame, "by the costs and the limits"))
+        """Keep the named columns of real rows. Their table stays at hand for `binding`, and is never saved."""
+        rows = cls(scores, actual, weight, formula_columns(columns, frame, "by the costs and the limits"))
+        rows._table = frame
+        return rows
+
+    def binding(self, rules: Sequence[HardRule]) -> Array:
+        """Tell, as `[row, rule]`, where a policy's hard rules bind."""
+        if not rules:
+            return np.zeros((len(self.actual), 0), bool)
+        return binding_rules(rules, self._table) if self.binds is None else self.binds
+
+    def has(self, columns: list[str]) -> bool:
+        """Tell whether these columns were all kept."""
+        return NOT_FOUND not in positions(columns, self.columns)
 
     def true_weight(self, base_rates: Array | None) -> Array:
         """Give weights under which each class has its true share."""

@@ -11,6 +11,7 @@ from misclass._utils.arrays import Array
 from misclass.decision import arithmetic
 from misclass.decision.policy import Policy, Rule
 
+_GRID_STEPS = 10_000
 _ROUNDING = 1e-9  # relative to a probability's distance from 0 or 1; a prohibitive cost makes a real band that narrow
 
 
@@ -28,7 +29,7 @@ def find_bands(policy: Policy, row: pd.DataFrame, watched_class: int) -> list[Ba
     Parameters
     ----------
     policy : Policy
-        For two classes. Its limits, if any, have prices.
+        For two classes. Its limits, if any, have prices. Its hard rules are left aside.
     row : DataFrame
         One row, for the formulas of the costs and the limits.
     watched_class : int
@@ -39,7 +40,7 @@ def find_bands(policy: Policy, row: pd.DataFrame, watched_class: int) -> list[Ba
     list of Band
         From a probability of 0 to one of 1.
     """
-    policy = replace(policy, base_rates=None)
+    policy = replace(policy, base_rates=None, never=())
     edges = np.unique([0, 1, *_find_crossings(policy, row, watched_class)])
     spans = [(low, high) for low, high in pairwise(edges.tolist()) if high - low > _ROUNDING * min(high, 1 - low)]
     middles = np.mean(spans, axis=1)
@@ -61,6 +62,8 @@ def _to_scores(probabilities: Array, watched_class: int) -> Array:
 
 def _find_crossings(policy: Policy, row: pd.DataFrame, watched_class: int) -> list[float]:
     """Give every probability at which two actions are equally good. Only there can the action change."""
+    if policy.requirements and policy.rule is not Rule.MINIMUM_RISK:  # their charges shift these rules' thresholds
+        return np.linspace(0, 1, _GRID_STEPS + 1).tolist()
     if policy.rule is Rule.MOVED:
         class_costs = arithmetic.class_costs(policy.mean_costs)
         return [1 - class_costs[watched_class] / class_costs.sum()]

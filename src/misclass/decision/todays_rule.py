@@ -80,6 +80,14 @@ def room_per_open_row(rule: TodaysRule | None, limit: Limit, mean_use: float) ->
     """Give a limit's room for each row that the model decides. The kept rows bring room, and may use some."""
     if rule is None:
         return limit.rate or 0
-    [index] = positions([limit.action], rule.kept_shares)
-    kept_share = 0 if index == NOT_FOUND else list(rule.kept_shares.values())[index]
-    return max(0.0, (limit.rate or 0) - kept_share * mean_use) / rule.open_share
+    return max(0.0, (limit.rate or 0) - _kept_share(rule, limit.action) * mean_use) / rule.open_share
+
+
+def share_of_open_rows(rule: TodaysRule | None, action: object, share: float) -> float:
+    """Give the share of the rows that the model decides at which an action has this share of the whole table."""
+    return share if rule is None else (share - _kept_share(rule, action)) / rule.open_share
+
+
+def _kept_share(rule: TodaysRule, action: object) -> float:
+    [index] = positions([action], rule.kept_shares)
+    return 0 if index == NOT_FOUND else list(rule.kept_shares.values())[index]

@@ -32,13 +32,16 @@ from misclass.decision.limit_use import LimitUse
 from misclass.decision.limits import Limit, LimitsLike, as_limits, require_actions, require_rates
 from misclass.decision.policy import Policy, Rule, require_actions_taken
 from misclass.decision.pricing_rows import PricingRows
+from misclass.decision.requirements.requirement import Requirement, RequirementsLike, as_requirements
+from misclass.decision.rules.columns import not_in_rules, with_rule_columns
+from misclass.decision.rules.hard_rule import HardRulesLike, as_hard_rules
 from misclass.engines.networks.model import Job
 from misclass.errors import MisclassError, MisclassWarning
 from misclass.estimators.batches import fit_many
 from misclass.estimators.constraints import Constraints, check_parameters
 from misclass.estimators.external.trial_rows import TrialRows
 from misclass.estimators.gaps import GapFiller
-from misclass.estimators.limit_prices import price_limits, score_by_copies
+from misclass.estimators.limit_prices import priced_policy, score_by_copies
 from misclass.estimators.out_of_fold import OutOfFold
 from misclass.estimators.promise import Promise
 from misclass.estimators.query import (
@@ -52,6 +55,7 @@ from misclass.estimators.query import (
     query_for,
 )
 from misclass.estimators.scorer import no_score_error
+from misclass.estimators.terms import require_usable_terms, warn_of_terms
 from misclass.estimators.training_data import Problem, TrainingData
 from misclass.estimators.young_rows import describe_young_rows, without_young_rows
 from misclass.explain.reasons import require_reason_count
@@ -90,6 +94,12 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
     limits : list of Limit, optional
         How much of an action there is room for. Each becomes a price, found on out-of-fold predictions, at which it
         holds on average while every row is decided alone.
+    never : str or list of str, optional
+        Hard rules, such as ``"approve if age < 18"``. No row gets an action where a rule's condition holds or cannot
+        be told. New rows must have the rules' columns, also those in `drop`.
+    require : str or list of str, optional
+        Such as ``"share(approve)>=90%"``, ``"recall(bad:decline)>=80%"`` or ``"precision(good:approve)>=98%"``. Each
+        becomes a price, as a limit does, and holds on average.
     base_rates : dict, optional
         ``{class: share}``: the true shares, if the table was sampled at other rates. Other classes divide the rest.
     types : dict, optional
@@ -126,6 +136,8 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
     random_state: SeedLike | None = None
     drop: ColumnNames | None = None
     limits: LimitsLike | None = None
+    never: HardRulesLike | None = None
+    require: RequirementsLike | None = None
     base_rates: BaseRatesLike | None = None
     types: TypesLike | None = None
     missing: MissingLike | None = None
@@ -177,8 +189,8 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         frame = as_frame(X)
         roles = Roles(y, **given, drop=as_names(self._unused_columns(frame)))
         roles.require_same_rows(X)
-        not_learned = [*roles.drop, *roles.named, *column_names(y)]
-        table = typed_frame(frame, self.types, not_learned, self._wraps_an_estimator, missing=self.missing or {})
+        unused = not_in_rules([*roles.drop, *roles.named, *column_names(y)], as_hard_rules(self.never))
+        table = typed_frame(frame, self.types, unused, self._wraps_an_estimator, missing=self.missing or {})
         data = Dataset.of(table.frame, roles, table.schema, vocabulary=Vocabulary((), actions, needs_outcomes=True))
         _warn(table.warnings)
         _warn(self._fit(data, deadline, takes_fingerprints=True))
@@ -234,8 +246,8 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
             Add ``reason_1`` to ``reason_N``, such as ``late_payments = 4 (+31.2)``: the columns that do most, in money,
             for the row's action over the next best. They are empty where no further column speaks for it.
         explore : float or str, optional
-            Give this share of the rows, such as 0.02 or ``"2%"``, a random action that the limits allow. It adds
-            ``propensity``: the chance with which each row got its action.
+            Give this share of the rows, such as 0.02 or ``"2%"``, a random action that the rules and limits
+            allow. It adds ``propensity``: the chance with which each row got its action.
         seed : int, optional
             Of those draws, which by default differ each time.
 
@@ -244,7 +256,8 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         DataFrame
             With the index of `X`, and the columns ``prediction``, ``expected_cost``, ``probability_CLASS`` for each
             class, ``cost_ACTION`` for each action, and ``gain``: the expected cost of the cheapest other action minus
-            that of the chosen one, which is negative where a limit forced the choice. No cost includes a price.
+            that of the chosen one, which is negative where a limit, a rule or a requirement forced the choice. No
+            cost includes a price.
         """
         require_reason_count(reasons)
         policy = self.policy_.adapted(costs, limits, base_rates).exploring(explore)
@@ -343,6 +356,9 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
             self.pricing_rows_,
             self.todays_rule_,
             tried=action_labels(self.costs_, self.classes_) if self._is_uplift else None,
+            never=self.never_,
+            requirements=self.requirements_,
+            requirement_prices=self.requirement_prices_,
         )
 
     @property
@@ -413,7 +429,7 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
             y = data.actual if self._keeps_duplicates_together else None
             fingerprints = Fingerprints.learn(training.encoder, training.rows.x, training.frame, y)
             self.fingerprints_: Fingerprints | None = fingerprints
-        warnings += describe_young_rows(training)
+        warnings += [*describe_young_rows(training), *warn_of_terms(self.policy_, training.frame)]
         return [*warnings, *self.policy_.costs.warnings, *self.policy_.reversals().add(training.frame).warnings()]
 
     def _unfamiliar(self, query: Query) -> list[str]:
@@ -447,6 +463,7 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         problem = Problem.of(without_young_rows(training), self.costs, self.random_state, self._is_uplift)
         self._require_suitable(problem)
         shares = self._stated_shares(problem)
+        require_usable_terms(self, problem, shares)
         if shares is not None and self._rule is Rule.TRAINED:
             return problem.at_true_shares(shares)  # its outputs are no probabilities that could be corrected later
         return problem
@@ -478,7 +495,8 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
     def _finish_fit(self, problem: Problem) -> None:
         self.model_ = self._learn(problem)
         self.encoder_ = problem.training.encoder
-        self.schema_ = problem.training.schema
+        self.never_ = tuple(as_hard_rules(self.never))
+        self.schema_ = with_rule_columns(problem.training.schema, self.never_, problem.training.frame)
         self.unfamiliar_shares_ = problem.training.unfamiliar_shares
         self.classes_ = problem.training.classes
         self.costs_ = problem.costs
@@ -502,7 +520,11 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         self.limits_: tuple[Limit, ...] = ()  # until they are priced
         self.prices_: Array | None = None
         self.pricing_rows_: PricingRows | None = None
-        self.limits_, self.prices_, self.pricing_rows_ = price_limits(self, as_limits(self.limits), problem)
+        self.requirements_: tuple[Requirement, ...] = ()
+        self.requirement_prices_: Array | None = None
+        policy = priced_policy(self, as_limits(self.limits), as_requirements(self.require), problem)
+        self.limits_, self.prices_, self.pricing_rows_ = policy.limits, policy.prices, policy.pricing_rows
+        self.requirements_, self.requirement_prices_ = policy.requirements, policy.requirement_prices
 
     def _learn_gap_filler(self, rows: Rows) -> GapFiller | None:
         if self._wraps_an_estimator or not self._enough_gaps:

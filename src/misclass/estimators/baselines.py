@@ -1,19 +1,29 @@
 """What every other method must beat."""
 
+from dataclasses import replace
+
 import numpy as np
 from sklearn.utils import Tags
 
+from misclass._utils.arrays import Array
+from misclass.decision.arithmetic import class_means
+from misclass.decision.costs.matrix import action_labels
 from misclass.decision.policy import Rule
+from misclass.decision.rules.enforcement import forbidden_actions
+from misclass.decision.rules.hard_rule import as_hard_rules
 from misclass.estimators.base import CostClassifier
 from misclass.estimators.monotone import MonotoneClassifier
 from misclass.estimators.out_of_fold import OutOfFold
-from misclass.estimators.training_data import Problem
+from misclass.estimators.training_data import Problem, TrainingData
 from misclass.learners.models import Constant, Model
 from misclass.learners.user_estimators import fit_plain_model
 
 
 class ConstantClassifier(CostClassifier):
     """The one answer that costs least over the training rows.
+
+    Where a hard rule forbids that answer, a row gets the next cheapest. Rows that the rules leave only one answer take
+    no part in the choice. If no single answer meets the requirements, they are ignored, with a warning.
 
     See Also
     --------
@@ -32,8 +42,20 @@ class ConstantClassifier(CostClassifier):
 
     _rule = Rule.MEAN_RISK
 
+    def _start_fit(self, training: TrainingData) -> Problem:
+        problem = super()._start_fit(training)
+        if not self.never:
+            return problem
+        return replace(problem, mean_costs=class_means(problem.table, problem.rows.y, self._deciding_weight(problem)))
+
     def _learn(self, problem: Problem) -> Model:
-        return Constant(problem.rows.priors())
+        return Constant(replace(problem.rows, weight=self._deciding_weight(problem)).priors())
+
+    def _deciding_weight(self, problem: Problem) -> Array:
+        """Weigh the rows that have no choice next to nothing. With a weight of 0, a class could vanish."""
+        actions = action_labels(problem.costs, problem.training.classes)
+        is_allowed = ~forbidden_actions(as_hard_rules(self.never), problem.training.frame, actions)
+        return problem.rows.weight * np.where(is_allowed.sum(axis=1) > 1, 1, 1e-9)
 
     def _out_of_fold(self, problem: Problem) -> OutOfFold:
         return OutOfFold(np.arange(len(problem.rows)), self.model_.probabilities(problem.rows.x))

@@ -1,6 +1,6 @@
-"""Finding the prices of a model's limits, and the rows on which that is done."""
+"""Finding the prices of a model's limits and requirements, and the rows on which that is done."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,7 +16,10 @@ from misclass.data.features.microaggregation import group_similar
 from misclass.data.features.privacy import FEWEST_AVERAGED, fewest_to_name
 from misclass.data.rows import Rows
 from misclass.decision.limits import Limit
+from misclass.decision.policy import Policy
 from misclass.decision.pricing_rows import PricingRows
+from misclass.decision.requirements.requirement import Requirement
+from misclass.decision.rules.hard_rule import HardRule
 from misclass.estimators.batches import fit_many
 from misclass.estimators.out_of_fold import OutOfFold, cross_validate
 from misclass.estimators.query import FittedModel, Query, query_for, scores_of
@@ -31,15 +34,12 @@ _COARSE = 0.2  # scores are coarse up to this many distinct ones for each row
 _NOT_OVERFITTED = 0.75  # the least ratio of the error on the training rows to the error out of fold
 
 
-def price_limits(
-    model: Any, limits: list[Limit], problem: Problem
-) -> tuple[tuple[Limit, ...], Array | None, PricingRows | None]:
-    """Give the limits that bind a freshly fitted estimator, their prices, and the rows that those were found on."""
-    policy = model.policy_.with_limits(limits)
-    if not policy.limits:
-        return (), None, None
-    rows = pricing_rows(model, model._out_of_fold(problem), problem, policy.columns)
-    return policy.limits, policy.prices_on(rows), rows
+def priced_policy(model: Any, limits: list[Limit], requirements: list[Requirement], problem: Problem) -> Policy:
+    """Give a freshly fitted estimator's policy with the prices of these, and the rows that those were found on."""
+    policy: Policy = replace(model.policy_.with_limits(limits), requirements=tuple(requirements))
+    if not (policy.limits or requirements):
+        return policy
+    return policy.priced(limits, pricing_rows(model, model._out_of_fold(problem), problem, policy.columns))
 
 
 def score_by_copies(model: Any, problem: Problem) -> OutOfFold:
@@ -49,12 +49,14 @@ def score_by_copies(model: Any, problem: Problem) -> OutOfFold:
 
 
 def _score_by_a_copy(model: Any, problem: Problem, train: Array, test: Array) -> Array:
-    """Fit the method again on some rows, without its limits, and score others."""
+    """Fit the method again on some rows, without its limits, rules and requirements, and score others."""
     training = problem.training
     rows = training.rows.take(train)
     data = replace(training.data.take(train), weight=rows.weight, groups=rows.groups, time=rows.time)
     fold = TrainingData.encode(replace(data, schema=training.schema))
-    copy = clone(model).set_params(limits=None, costs=problem.costs, random_state=problem.seed)
+    copy = clone(model).set_params(
+        limits=None, never=None, require=None, costs=problem.costs, random_state=problem.seed
+    )
     fit_many([(copy, fold)])
 
     query = query_for(copy, training.frame.iloc[test])
@@ -88,7 +90,7 @@ def pricing_rows(model: FittedModel, validated: OutOfFold, problem: Problem, col
     own_scores = scores_of(model, Query(frame, rows.x))
     if model.policy_.is_uplift or _suit_better(own_scores, scores, rows):
         scores = own_scores
-    return average_similar(PricingRows.of(scores, rows.y, rows.weight, frame, columns))
+    return average_similar(PricingRows.of(scores, rows.y, rows.weight, frame, columns), model.policy_.never)
 
 
 def _suit_better(own_scores: Array, validated: Array, rows: Rows) -> bool:
@@ -97,8 +99,11 @@ def _suit_better(own_scores: Array, validated: Array, rows: Rows) -> bool:
     return (is_coarse or rows.time is not None) and not is_overfitted
 
 
-def average_similar(rows: PricingRows) -> PricingRows:
-    """Replace each few similar rows of one class by their weighted mean, which gets the weight of them all."""
+def average_similar(rows: PricingRows, rules: Sequence[HardRule] = ()) -> PricingRows:
+    """Replace each few similar rows of one class by their weighted mean, which gets the weight of them all.
+
+    Rows are averaged only with those that the same hard rules bind.
+    """
     table = np.column_stack([rows.scores.reshape(len(rows.actual), -1), *rows.columns.values()])
     n_scores = rows.scores[0].size
     compared = table.copy()
@@ -107,16 +112,29 @@ def average_similar(rows: PricingRows) -> PricingRows:
     ranks = rankdata(compared, axis=0)  # since a price may cut anywhere
     ranks[:, :n_scores] /= np.sqrt(n_scores)  # together they count as much as one column
 
-    means, actual, weight = [], [], []
-    for label in np.unique(rows.actual):
-        members = np.flatnonzero(rows.actual == label)
+    binds = _without_rare_binds(rows.binding(rules), rows.actual)
+    means, firsts, weight = [], [], []
+    kinds, kind_of_row = np.unique(np.column_stack([rows.actual, binds]), axis=0, return_inverse=True)
+    for kind in range(len(kinds)):
+        members = np.flatnonzero(kind_of_row == kind)
         for mean, total in _average_class(table, ranks, rows.weight, members):
             means.append(mean)
-            actual.append(label)
+            firsts.append(members[0])
             weight.append(total)
     scores, columns = np.hsplit(np.array(means), [n_scores])
     scores = scores.reshape(-1, *rows.scores.shape[1:])
-    return PricingRows(scores, np.array(actual), np.array(weight), dict(zip(rows.columns, columns.T, strict=True)))
+    by_name = dict(zip(rows.columns, columns.T, strict=True))
+    return PricingRows(scores, rows.actual[firsts], np.array(weight), by_name, binds[firsts] if binds.size else None)
+
+
+def _without_rare_binds(binds: Array, actual: Array) -> Array:
+    """Let rows that are too few to average count as bound like most of their class, which hides them."""
+    binds = binds.copy()
+    for label in np.unique(actual) if binds.size else ():
+        members = np.flatnonzero(actual == label)
+        patterns, pattern_of_row, counts = np.unique(binds[members], axis=0, return_inverse=True, return_counts=True)
+        binds[members[counts[pattern_of_row] < FEWEST_AVERAGED]] = patterns[counts.argmax()]
+    return binds
 
 
 def _average_class(table: Array, ranks: Array, weight: Array, members: Array) -> Iterator[tuple[Array, float]]:

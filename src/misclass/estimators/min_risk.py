@@ -97,7 +97,7 @@ class MinimumRiskClassifier(MonotoneClassifier):
 
     @property
     def _keeps_duplicates_together(self) -> bool:
-        makes_folds = isinstance(self.estimator, str) or bool(self.calibration or self.limits)
+        makes_folds = isinstance(self.estimator, str) or bool(self.calibration or self.limits or self.require)
         return makes_folds and not isinstance(self.estimator, FrozenEstimator)
 
     @property

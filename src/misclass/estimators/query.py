@@ -17,6 +17,8 @@ from misclass.decision.costs.reversals import Reversals
 from misclass.decision.exploring import Decisions
 from misclass.decision.policy import Policy, Rule
 from misclass.decision.prediction_table import Assessment, prediction_table
+from misclass.decision.rules.columns import columns_for, with_training_types
+from misclass.decision.rules.enforcement import overruling_rules
 from misclass.decision.todays_rule import OPEN
 from misclass.estimators.gaps import GapFiller
 from misclass.explain.reasons import reason_columns
@@ -72,9 +74,11 @@ class FittedModel(Protocol):
 
 
 def input_schema(model: FittedModel, policy: Policy | None = None) -> Schema:
-    """Describe the columns that new rows must have: those learned from, those of formulas, and today's action."""
+    """Describe the columns that new rows need: those learned from, those of formulas and rules, and today's action."""
     policy = policy or model.policy_
     schema = model.schema_.of_columns([column.name for column in model.encoder_.used], policy.columns)
+    if policy.never:
+        schema = replace(schema, columns=schema.columns | columns_for(policy.never, model.schema_))
     rule = policy.todays_rule
     if rule is not None and rule.imitation is not None:
         return replace(schema, columns=input_schema(rule.imitation).columns | schema.columns)
@@ -88,10 +92,14 @@ def query_for(model: FittedModel, X: TableLike, policy: Policy | None = None) ->
     """Read rows by a fitted model's schema, with the columns of its own policy or another, and encode them."""
     model._require_fitted()
     frame = model.encoder_.align(X, type(model).__name__)
+    policy = policy or model.policy_
     schema = input_schema(model, policy)
-    if single_row := read_single_row(frame, schema, model.encoder_):
+    # The fast path leaves the frame's own types, and a rule needs those of training.
+    if not policy.never and (single_row := read_single_row(frame, schema, model.encoder_)):
         return Query(*single_row)
     frame = read_frame(frame, schema)
+    if policy.never:
+        frame = with_training_types(frame, policy.never, schema)
     return Query(frame, model.encoder_.encode(frame))
 
 
@@ -138,8 +146,12 @@ def decision_table(
         return table
     explain = getattr(model, "_reason_columns", None)  # a scorecard's reasons are its points
     explain = explain or partial(reason_columns, partial(assess, model), replacer_for(model, assessment.frame, policy))
-    reasons = explain(assessment, decisions.choices, replace(policy, todays_rule=None), n_reasons)
+    reasons = explain(assessment, decisions.choices, replace(policy, todays_rule=None, never=()), n_reasons)
+    frame, costs = assessment.frame, assessment.expected_costs
+    overruling = overruling_rules(policy.never, frame, costs, decisions.choices, policy.actions)
     for rank, texts in enumerate(reasons.values()):
+        for index, rule in enumerate(policy.never):
+            texts[overruling == index] = "" if rank else f"never {rule}"
         texts[assessment.stakes.kept != OPEN] = "" if rank else "today's rule"
         texts[decisions.actions != decisions.choices] = "" if rank else "exploring"
     return table.assign(**reasons)

@@ -111,7 +111,7 @@ class ScorecardClassifier(MonotoneClassifier):
             With ``action``, and the ``least`` and the ``most`` points that get it, from 0 to the card's highest sum.
         """
         card = card_of(self)
-        policy = replace(self.policy_, todays_rule=None)
+        policy = replace(self.policy_, todays_rule=None, never=())  # a hard rule comes before any cut-off
         if len(card.scored_classes) > 1:
             raise MisclassError(
                 f"Cut-offs need two classes, and there are {len(self.classes_)}. With more, decide gives each action's "

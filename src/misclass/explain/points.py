@@ -12,7 +12,7 @@ from misclass._utils.names import find_columns
 from misclass.decision.policy import Policy
 from misclass.decision.prediction_table import Assessment
 from misclass.errors import counted
-from misclass.explain.reasons import _in_words, _margins, _next_best
+from misclass.explain.reasons import cell_in_words, margins_over, next_best_actions
 
 
 class ColumnPoints(NamedTuple):
@@ -50,7 +50,7 @@ def point_reasons(
         ``reason_1``, ``reason_2``, ..., strongest first. A text is empty where no further column speaks for the action.
     """
     frame, rows = assessment.frame, np.arange(len(actions))
-    margins = _margins(frame, actions, _next_best(assessment.expected_costs, actions), policy)
+    margins = margins_over(frame, actions, next_best_actions(assessment.expected_costs, actions), policy)
     favoured, opposed = margins.argmax(axis=1), margins.argmin(axis=1)
 
     figures = np.zeros((len(rows), len(columns)), int)
@@ -67,7 +67,7 @@ def point_reasons(
         is_a_lack = (len(policy.classes) == 2) & (column.points.max(axis=0)[favoured[explained]] == 0)
         cells = zip(frame.iloc[explained, place], is_a_lack, figures[explained, column_index].tolist(), strict=True)
         texts[explained, ranks] = [
-            f"{column.name} {_in_words(cell)} ({'-' if lacks else '+'}{counted(points, 'point')})"
+            f"{column.name} {cell_in_words(cell)} ({'-' if lacks else '+'}{counted(points, 'point')})"
             for cell, lacks, points in cells
         ]
     return {f"reason_{rank + 1}": pd.array(texts[:, rank], dtype="str") for rank in range(count)}

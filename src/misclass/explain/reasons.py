@@ -103,7 +103,7 @@ def reason_columns(
         rows, ranks = np.nonzero((ranking == column_index) & is_reason[:, [column_index]])
         cells = assessment.frame.iloc[rows, column.position]
         texts[rows, ranks] = [
-            f"{column.name} {_in_words(cell)} (+{amount(money)})"
+            f"{column.name} {cell_in_words(cell)} (+{amount(money)})"
             for cell, money in zip(cells, values[rows, column_index], strict=True)
         ]
     return {f"reason_{rank + 1}": pd.array(texts[:, rank], dtype="str") for rank in range(count)}
@@ -114,8 +114,8 @@ def contributions(
 ) -> Contributions:
     """Walk each row along the paths."""
     paths = _paths(len(replacer.columns))
-    rivals = _next_best(assessment.expected_costs, actions)
-    actual_margins = _margins(assessment.frame, actions, rivals, policy)
+    rivals = next_best_actions(assessment.expected_costs, actions)
+    actual_margins = margins_over(assessment.frame, actions, rivals, policy)
     unlimited = policy.with_limits([])
 
     # The gain before each step of each path, as [row, path, step], is worked out in blocks of its flat order.
@@ -132,7 +132,7 @@ def contributions(
             priced = variants.frame
             if only_scales[rows].any():
                 priced = replacer.variants(rows, dict(enumerate(np.where(only_scales[rows], KEEP, choices).T)))
-            margins = _margins(priced, actions[rows], rivals[rows], policy)
+            margins = margins_over(priced, actions[rows], rivals[rows], policy)
             gains.flat[block] = _gains(variants.probabilities, margins, actions[rows], rivals[rows])
 
     actual_gains = _gains(assessment.probabilities, actual_margins, actions, rivals)
@@ -170,7 +170,7 @@ def _find_scales(replacer: Replacer, actual_margins: Array, actions: Array, riva
         is_proportional = np.ones(len(rows), bool)
         for choice in range(N_TYPICAL):
             variants = replacer.variants(rows, {column_index: np.full(len(rows), choice)})
-            margins = _margins(variants, actions[rows], rivals[rows], policy)
+            margins = margins_over(variants, actions[rows], rivals[rows], policy)
             is_proportional &= np.isclose(margins * _size(actual), actual * _size(margins), atol=0).all(axis=1)
         only_scales[rows, column_index] = is_proportional
     return only_scales
@@ -202,12 +202,13 @@ def _explaining_refusals() -> Iterator[None]:
         ) from error
 
 
-def _next_best(expected_costs: Array, actions: Array) -> Array:
+def next_best_actions(expected_costs: Array, actions: Array) -> Array:
+    """Give each row's cheapest action other than its own."""
     is_chosen = np.arange(expected_costs.shape[1]) == actions[:, None]
     return np.where(is_chosen, np.inf, expected_costs).argmin(axis=1)
 
 
-def _margins(frame: pd.DataFrame, actions: Array, rivals: Array, policy: Policy) -> Array:
+def margins_over(frame: pd.DataFrame, actions: Array, rivals: Array, policy: Policy) -> Array:
     """Give by how much each row's action is cheaper than its rival, as `[row, class]`.
 
     With uplift the two have different probabilities. So the rival's costs come first, and then minus the action's.
@@ -231,7 +232,8 @@ def _gains(probabilities: Array, margins: Array, actions: Array, rivals: Array) 
     return np.vecdot(probabilities, margins)
 
 
-def _in_words(cell: object) -> str:
+def cell_in_words(cell: object) -> str:
+    """Write a row's value as it follows the column's name in a reason."""
     if pd.isna(cell):
         return "is missing"
     if isinstance(cell, float) and not cell.is_integer():

@@ -46,6 +46,7 @@ def _from_version_2(stored: Json) -> Json:
     if stored.get("fitted"):
         stored["fitted"] |= {"todays_rule_": None, "fingerprints_": None, "role_columns_": {"dict": []}}
         stored["fitted"]["matures_"] = None
+        stored["fitted"] |= {"never_": {"tuple": []}, "requirements_": {"tuple": []}, "requirement_prices_": None}
         stored["fitted"]["gap_filler_"] = _gap_filler(stored["params"], stored["fitted"])
     _keep_subtractions(stored)
     match stored:
@@ -59,6 +60,8 @@ def _from_version_2(stored: Json) -> Json:
             fields |= {"unit": "", "typical_size": None, "has_zone": None, "utc_offset": 0, "is_empty": False}
         case {"part": "schema", "fields": fields}:
             fields["missing_codes"] = {"dict": []}
+        case {"part": "pricing rows", "fields": fields}:
+            fields["binds"] = None
         case {"part": "unfamiliar shares", "fields": fields}:
             fields["fences"] = None
     return stored

@@ -20,6 +20,8 @@ from misclass.data.rows import Split
 from misclass.decision.arithmetic import expected, of_rows, realised
 from misclass.decision.costs.matrix import action_labels
 from misclass.decision.metrics import score_costs, score_two_classes
+from misclass.decision.requirements.requirement import as_requirements
+from misclass.decision.rules.hard_rule import as_hard_rules
 from misclass.errors import MisclassError
 from misclass.estimators.base import CostClassifier, fit_on_dataset, keep_own_gap_rule
 from misclass.estimators.batches import fit_many
@@ -98,12 +100,18 @@ def build(task: Task, seed: int, drop: Sequence[str]) -> CostClassifier:
 
     estimator = set_seeds(_with_costs(clone(task.estimator), task), seed)
     ours = _ours_to_be_fitted(estimator)
+    rules = {"never": task.params["never"]} if "never" in task.params else {}  # an inner part sees other columns
     for part in ours:
-        part.set_params(**{name: value for name, value in task.params.items() if getattr(part, name) is None})
+        part.set_params(
+            **{name: value for name, value in task.params.items() if getattr(part, name) is None and name not in rules}
+        )
+        if "require" in task.params:
+            part.set_params(require=as_requirements([*as_requirements(part.require), *task.params["require"]]))
     is_plain = all(getattr(type(estimator), name, None) is getattr(CostClassifier, name) for name in ("fit", "predict"))
     if is_plain or isinstance(estimator, UpliftClassifier):
-        return estimator.set_params(drop=[*as_names(estimator.drop), *drop] or None)
-    params = {} if ours else task.params
+        never = [*as_hard_rules(estimator.never), *rules.get("never", ())] or None
+        return estimator.set_params(drop=[*as_names(estimator.drop), *drop] or None, never=never)
+    params = rules if ours else task.params
     return ForeignClassifier(estimator, costs=task.costs, random_state=seed, drop=list(drop) or None, **params)
 
 

@@ -12,6 +12,7 @@ from misclass._utils.names import NOT_FOUND, positions, text_of
 from misclass.decision.costs.matrix import CostMatrix
 from misclass.decision.exploring import Decisions
 from misclass.decision.policy import Stakes
+from misclass.decision.requirements.feasibility import terms_in_words
 from misclass.errors import row_count
 from misclass.estimators.query import input_schema
 from misclass.explain.reasons import require_reason_count
@@ -101,8 +102,13 @@ def _summarise(decider: Decider, action_counts: Array) -> list[str]:
     sentences = [*decider.exploring_cost.notes(), *decider.limit_use.notes()]
     if policy.needs_whole_batch:
         sentences.append(f"These rows keep to the limits {', '.join(map(str, policy.limits))}.")
-    if policy.limits:
-        cause = "a limit or exploring" if policy.explore else "a limit"
+    sentences += decider.rule_counts.notes()
+    if policy.requirements:
+        sentences.append(f"The model's prices hold {terms_in_words(policy.requirements)} on average.")
+    terms = {"a limit": policy.limits, "a rule": policy.never, "a requirement": policy.requirements}
+    if causes := [cause for cause, given in terms.items() if given]:
+        *others, last = [*causes, "exploring"] if policy.explore else causes
+        cause = f"{', '.join(others)} or {last}" if others else last
         sentences.append(f"Where gain is negative, {cause} kept the row from its cheapest action.")
     if policy.limits or policy.costs.other_actions or policy.is_uplift:
         counts = [f"{text_of(action)!r} {count:,}" for action, count in zip(policy.actions, action_counts, strict=True)]

@@ -12,6 +12,7 @@ from misclass.decision.exploring_cost import ExploringCost
 from misclass.decision.limit_use import LimitUse
 from misclass.decision.policy import Policy, Stakes
 from misclass.decision.prediction_table import Assessment
+from misclass.decision.rules.counts import RuleCounts
 from misclass.estimators.base import CostClassifier
 from misclass.estimators.query import assess_query, calibration_caveat, decision_table, query_for
 from misclass.io.tables import Chunk
@@ -35,6 +36,7 @@ class Decider:
 
     def __post_init__(self) -> None:
         self.limit_use = LimitUse(self.policy)
+        self.rule_counts = RuleCounts(self.policy.never)
         self.exploring_cost = ExploringCost(self.policy)
         self._rng = exploring_generator(self.seed)
         self._reversals = self.policy.reversals()
@@ -54,6 +56,7 @@ class Decider:
         """Give the kept columns, and beside them the table of `decide`. A row of totals gets no decision."""
         assessment, kept = chunk
         self.limit_use.add(decided.actions, assessment.frame)
+        self.rule_counts.add(assessment.frame)
         self.exploring_cost.add(assessment, decided)
         decisions = decision_table(self.model, assessment, decided, self.policy, self.n_reasons)
         if len(decisions) < len(kept):  # as objects, the answer 1 does not become 1.0 beside a gap

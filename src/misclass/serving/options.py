@@ -27,8 +27,8 @@ Explore = Annotated[
     str | None,
     Usage("SHARE", panel=DECISION),
     Field(
-        description="Give this share of the rows, such as 2%, a random action that the limits allow, so that the log "
-        "shows what the other actions do. It adds the column propensity."
+        description="Give this share of the rows, such as 2%, a random action that the rules and limits allow, "
+        "so that the log shows what the other actions do. It adds the column propensity."
     ),
 ]
 

@@ -1,6 +1,6 @@
 """A `Policy` in SQL: from the classes' probabilities to each action's loss, and from the losses to the action."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +10,6 @@ from misclass._utils.names import NOT_FOUND, positions, text_of
 from misclass.decision.allocation.constraints import PRICED_ROUNDING, compute_tie_widths
 from misclass.decision.costs.formula import Formula
 from misclass.decision.policy import Policy
-from misclass.decision.rules.hard_rule import HardRule
 from misclass.sql.columns import SqlColumns
 from misclass.sql.conditions import forbids_sql
 from misclass.sql.dialects import case
@@ -35,8 +34,6 @@ class SqlPolicy:
     ----------
     policy : Policy
         Its limits, if any, have prices.
-    rules : sequence of HardRule
-        What is forbidden.
     columns : SqlColumns
         The row's values.
     probabilities : list of str
@@ -44,13 +41,20 @@ class SqlPolicy:
     """
 
     policy: Policy
-    rules: Sequence[HardRule]
     columns: SqlColumns
     probabilities: list[str]
 
     def charges(self) -> Iterator[Charge]:
-        """Yield what is priced. Any other price that is linear in a row's probabilities belongs here too."""
-        policy = self.policy
+        """Yield what is priced: the requirements, and then the limits."""
+        policy, number = self.policy, self.columns.dialect.number
+        prices = () if policy.requirement_prices is None else policy.requirement_prices
+        for requirement, price in zip(policy.requirements, prices, strict=True):
+            [action] = positions([requirement.action], policy.actions)
+            use = number(requirement.use.constant)
+            if requirement.label is not None:
+                probability = self.probabilities[positions([requirement.label], policy.classes)[0]]
+                use = f"({use} + {number(requirement.use.factor)} * {probability})"
+            yield Charge(action, float(price), use)
         for limit, price in zip(policy.limits, () if policy.prices is None else policy.prices, strict=True):
             [action] = positions([limit.action], policy.actions)
             use = formula_sql(Formula("1" if limit.spend is None else str(limit.spend)), self.columns)
@@ -96,8 +100,9 @@ class SqlPolicy:
         return [f"{probability} * {formula_sql(cell, self.columns)}" for probability, cell in pairs if cell != 0]
 
     def _forbidding(self, action: int) -> list[str]:
-        actions = positions([rule.action for rule in self.rules], self.policy.actions)
-        return [forbids_sql(rule, self.columns) for rule, of in zip(self.rules, actions, strict=True) if of == action]
+        rules = self.policy.never
+        actions = positions([rule.action for rule in rules], self.policy.actions)
+        return [forbids_sql(rule, self.columns) for rule, of in zip(rules, actions, strict=True) if of == action]
 
     def _todays_rule(self) -> Iterator[tuple[str, str]]:
         """Yield the branches for rows that keep today's action. Where a rule forbids that, the model decides."""

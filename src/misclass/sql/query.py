@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from misclass.decision.rules.hard_rule import HardRule, require_rule_actions
 from misclass.errors import MisclassError, require_known
 from misclass.estimators.base import CostClassifier
 from misclass.estimators.query import input_schema
@@ -42,7 +40,7 @@ def to_sql(model: CostClassifier, dialect: str = "sqlite", from_table: str = DEF
     Parameters
     ----------
     model : ScorecardClassifier
-        With its costs, its limits' prices, its base rates and today's rule.
+        With its costs, its hard rules, the prices of its limits and requirements, its base rates and today's rule.
     dialect : {"sqlite", "postgresql", "duckdb"}, default="sqlite"
         The database that will run it.
     from_table : str, default="data"
@@ -69,13 +67,11 @@ def to_sql(model: CostClassifier, dialect: str = "sqlite", from_table: str = DEF
     require_known("dialect", [dialect], DIALECTS)
     if not isinstance(model, ScorecardClassifier):
         raise NotExportableError.of(f"of the class {type(model).__name__}")
-    return write_query(model, [], DIALECTS[dialect], from_table)
+    return _write_query(model, DIALECTS[dialect], from_table)
 
 
-def write_query(model: ScorecardClassifier, rules: Sequence[HardRule], dialect: Dialect, table: str) -> str:
-    """Write the query of a scorecard that must keep to these rules."""
+def _write_query(model: ScorecardClassifier, dialect: Dialect, table: str) -> str:
     card, policy = card_of(model), model.policy_
-    require_rule_actions(rules, policy.costs.actions)
     if policy.todays_rule is not None and policy.todays_rule.imitation is not None:
         raise MisclassError(
             "This scorecard cannot be exported as SQL: it works on top of today's rule, which it knows only through a "
@@ -88,7 +84,7 @@ def write_query(model: ScorecardClassifier, rules: Sequence[HardRule], dialect: 
     names = [f"{_PREFIX}points_{index + 1}" for index in card.scored_classes]
     points = dict(zip(card.scored_classes, names if len(names) > 1 else [f"{_PREFIX}points"], strict=True))
     probabilities = _probabilities(card, points, dialect)
-    sql_policy = SqlPolicy(policy, rules, columns, list(probabilities))
+    sql_policy = SqlPolicy(policy, columns, list(probabilities))
     losses = {
         # Only without any points are the probabilities plain fractions, at which gains and costs can cancel.
         f"{_PREFIX}loss_{action + 1}": sql_policy.loss(action, may_cancel=not card.columns)

@@ -15,6 +15,11 @@ from misclass.decision.arithmetic import class_means
 from misclass.decision.costs.matrix import CostMatrix, action_labels
 from misclass.decision.ledger import Ledger
 from misclass.decision.limits import Limit
+from misclass.decision.policy import Policy
+from misclass.decision.requirements.reach import count_hits, estimate_share
+from misclass.decision.requirements.requirement import Requirement
+from misclass.decision.rules.enforcement import forbidden_actions
+from misclass.decision.rules.hard_rule import HardRule
 from misclass.decision.todays_rule import room_per_open_row
 from misclass.decision.uplift_ledger import AS_TAKEN, UpliftLedger
 from misclass.stats.intervals import Estimate
@@ -45,6 +50,10 @@ class Case:
         Given where the action changes the outcome.
     seen_weight : ndarray of shape (n_rows,), optional
         How much each row with an outcome counts, if it also stands for rows of the case that have none.
+    never : tuple of HardRule
+        The hard rules of a comparison.
+    requirements : tuple of Requirement
+        What its methods must reach.
     """
 
     data: Dataset
@@ -56,6 +65,8 @@ class Case:
     base_rates: dict[str, float] | None = None
     log: ActionLog | None = None
     seen_weight: Array | None = None
+    never: tuple[HardRule, ...] = ()
+    requirements: tuple[Requirement, ...] = ()
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -138,6 +149,18 @@ class Case:
         estimate = ledger.with_figures(use[ledger.rows]).cost(ledger.actions_of(answers)).times(self.open_share)
         return Estimate(*(float(end + by_kept_rows) for end in estimate))
 
+    def reach(self, requirement: Requirement, ledger: Ledger, answers: Array) -> Estimate | None:
+        """Estimate a requirement's figure from the answers to a ledger's rows; None if it is a share of no rows."""
+        is_counted, is_hit = count_hits(requirement, ledger, answers, self.classes, self.actions)
+        if not is_counted.any():
+            return None
+        estimate = estimate_share(ledger, is_counted, is_hit)
+        if requirement.label is not None:
+            return estimate
+        [action] = positions([requirement.action], self.actions)  # the rows that keep today's action count too
+        by_kept_rows = self.shares_of_whole_table(np.zeros(len(self.actions)))[action]
+        return Estimate(*(float(self.open_share * end + by_kept_rows) for end in estimate))
+
     def by_class(self, values: Array) -> dict[str, float]:
         """Name a figure for each class."""
         return dict(zip(map(text_of, self.classes), values.tolist(), strict=True))
@@ -158,3 +181,25 @@ class Case:
             mean_use = np.average(self.use_of(limit), axis=0, weights=self.weight)
             is_open &= mean_use <= room_per_open_row(self.data.todays_rule, limit, mean_use.max()) * (1 + 1e-12)
         return np.flatnonzero(is_open)
+
+    def cheapest_constant(self, ledger: Ledger, candidates: Array, policy: Policy) -> tuple[int, Array] | None:
+        """Find the single action that costs least on a ledger's rows, and give it with its answers.
+
+        Where one of the policy's rules forbids it, a row gets the next cheapest.
+        None if no candidate meets the policy's requirements.
+        """
+        forbidden = forbidden_actions(policy.never, self.data.X, self.actions)[ledger.rows]
+        is_candidate = np.isin(np.arange(len(self.actions)), candidates)
+        ranking = np.lexsort((ledger.weight @ ledger.costs, ~is_candidate))
+        next_cheapest = ranking[forbidden[:, ranking].argmin(axis=1)]
+        answers = {int(action): np.where(forbidden[:, action], next_cheapest, action) for action in candidates}
+
+        def meets(action: int, requirement: Requirement) -> bool:
+            figure = self.reach(requirement, ledger, answers[action])
+            return figure is None or requirement.is_met_by(figure.value)
+
+        eligible = [action for action in answers if all(meets(action, each) for each in policy.requirements)]
+        if not eligible:
+            return None
+        cheapest = min(eligible, key=lambda action: ledger.mean(answers[action]))
+        return cheapest, answers[cheapest]

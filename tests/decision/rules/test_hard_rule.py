@@ -1,3 +1,4 @@
+import json
 from contextlib import suppress
 from pathlib import Path
 
@@ -7,7 +8,9 @@ import pytest
 from hypothesis import given
 
 from misclass import MisclassError
-from misclass.decision.rules.hard_rule import HardRule, as_hard_rules, forbidden_actions, require_rule_actions
+from misclass.decision.rules.enforcement import forbidden_actions
+from misclass.decision.rules.hard_rule import HardRule, as_hard_rules, require_rule_actions
+from misclass.persistence.packing import Packer, unpack
 from tests.decision.rules.examples import CONDITIONS, PEOPLE, TESTS, forbidden
 from tests.fuzzing import fuzz, typed_from
 
@@ -135,6 +138,6 @@ def test_an_unknown_action_gets_a_suggestion():
 
 def test_a_rule_is_stored_as_its_text():
     rule = HardRule("approve if `net income` < 2 * age or age < 18")
-    assert rule.columns == ["net income", "age"]
-    assert vars(rule) == {"text": str(rule)}
-    assert as_hard_rules([str(rule)]) == [rule]
+    packed = json.loads(json.dumps(Packer().pack(rule)))
+    assert packed["fields"] == {"text": rule.text}
+    assert unpack(packed, {}).columns == ["net income", "age"]

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from misclass import CostMatrix
+from misclass import CostMatrix, make_classifier
 from misclass.data.dataset import Dataset
 from misclass.stats.intervals import blocks_of
 from misclass.workflows.case import Case
-from misclass.workflows.champion.duel import Challenger, duel
-from tests.helpers import light
+from misclass.workflows.champion.duel import Challenger, duel, find_lacking_guarantee
+from tests.helpers import light, payments
 from tests.loans import loans
 
 N_ROWS = 400
@@ -57,3 +57,13 @@ def test_a_saving_within_one_group_or_period_is_one_piece_of_evidence(per_row):
     answers = np.where(ROWS < 40, ACTUAL, 0)
     assert duel_with(answers).challenger_wins
     assert not duel_with(answers, **per_row).challenger_wins
+
+
+@pytest.mark.parametrize(
+    ("params", "lacks_it"),
+    [({}, True), ({"monotone": "risk:legit"}, True), ({"monotone": "risk:fraud"}, False), ({"drop": "risk"}, False)],
+)
+def test_a_champion_must_keep_todays_monotone_columns(params, lacks_it):
+    champion = make_classifier("scorecard", random_state=0, **params).fit(*payments())
+    challenger = Challenger(None, None, None, None, monotone={"risk": "fraud"})
+    assert bool(find_lacking_guarantee(champion, challenger)) == lacks_it

@@ -42,7 +42,7 @@ def allocate(losses: Array, constraints: Sequence[Constraint], order: Array) -> 
     Parameters
     ----------
     losses : ndarray of shape (n_rows, n_actions)
-        Each action's loss on each row.
+        Each action's loss on each row; infinite where the row may not get it.
     constraints : sequence of Constraint
         Several may name one action, and every action may be limited.
     order : ndarray of shape (n_actions,)
@@ -63,7 +63,7 @@ def allocate(losses: Array, constraints: Sequence[Constraint], order: Array) -> 
     if all_hold(constraints, actions):
         return actions
 
-    is_barred = np.zeros_like(losses, dtype=bool)
+    is_barred = np.isinf(losses)
     while True:
         problem = _build_problem(losses, constraints, order, is_barred)
         actions = problem.choose_at(np.zeros(len(problem.constraints))).astype(np.intp)

@@ -132,10 +132,10 @@ def choose_at_prices(losses: Array, constraints: Sequence[Constraint], prices: A
         If a row is shut out of every action.
     """
     charges = compute_charges(prices, constraints, losses.shape)
-    if np.isinf(charges).all(axis=1).any():
+    priced = losses + charges
+    if np.isinf(priced).all(axis=1).any():
         raise InfeasibleError
 
-    priced = losses + charges
     best = (np.arange(len(losses)), priced.argmin(axis=1))
     widths = PRICED_ROUNDING * (np.abs(losses[best]) + charges[best])
     handicaps = (charges > 0) * (2 * widths[:, None])

@@ -40,7 +40,7 @@ def find_prices(losses: Array, constraints: Sequence[Constraint], weight: Array,
     Parameters
     ----------
     losses : ndarray of shape (n_rows, n_actions)
-        Each action's loss on each row.
+        Each action's loss on each row; infinite where the row may not get it.
     constraints : sequence of Constraint
         Their capacities cap the sum of weight times use.
     weight : ndarray of shape (n_rows,)
@@ -136,7 +136,7 @@ def _replace_price(prices: Array, index: int, price: float) -> Array:
 
 def _find_dual_prices(pricing: _PricingProblem, prices: Array, negotiable: Array) -> Array:
     """Maximise the Lagrangian dual of the linear program by L-BFGS, which stays fast with dozens of constraints."""
-    is_barred = np.isinf(compute_charges(prices, pricing.constraints, pricing.losses.shape))
+    is_barred = np.isinf(pricing.losses + compute_charges(prices, pricing.constraints, pricing.losses.shape))
     constraints = [pricing.constraints[index] for index in negotiable]
     problem = AllocationProblem.build(pricing.losses, constraints, pricing.order, is_barred)
     usable = [_discount_last_row(pricing.weighted_constraints[index]) for index in negotiable]

@@ -12,6 +12,7 @@ import pandas as pd
 
 from misclass._utils import size_limits
 from misclass._utils.names import NOT_FOUND, loose, positions, text_of
+from misclass._utils.spelling import option
 from misclass.decision.costs.formula import Formula
 from misclass.decision.costs.headings import Axis, find_axis, means_gains
 from misclass.errors import MisclassError, listing, suggestion
@@ -20,6 +21,7 @@ Cell = float | Formula
 Cells = dict[str, dict[str, Cell]]  # by class, then by action
 
 _EXAMPLE = '{"good": {"bad": 1}, "bad": {"good": 5}}'
+_INFINITE = ("inf", "infinity", "∞")
 _LARGEST_COST = 1e100
 _MOST_PROBLEMS = 12
 
@@ -196,9 +198,12 @@ def _parse_cell(cost: object, where: str) -> Cell:
     is_number = isinstance(number, Real) and not isinstance(number, bool)
     if is_number and abs(cast(float, number)) < _LARGEST_COST:
         return float(cast(float, number))
-    raise MisclassError(f"The cost of {where} is {cost!r}. Give a finite number or a formula.")
+    advice = "Give a finite number or a formula."
+    if str(cost).strip().lower().lstrip("+") in _INFINITE or (is_number and cast(float, number) > 0):
+        advice += f" To forbid an action, give a hard rule such as {option('never', 'approve if age < 18')}."
+    raise MisclassError(f"The cost of {where} is {cost!r}. {advice}")
 
 
 def _spells_non_finite(text: str) -> bool:
     """Say whether the text is a word that a formula would mistake for a column's name."""
-    return text.strip().lstrip("+-.").lower() in ("inf", "infinity", "nan")
+    return text.strip().lstrip("+-.").lower() in (*_INFINITE, "nan")

@@ -16,6 +16,7 @@ import pandas as pd
 from misclass._utils import size_limits
 from misclass._utils.arrays import Array
 from misclass._utils.names import find_columns
+from misclass._utils.spelling import option_name
 from misclass.decision.costs import formula_spelling
 from misclass.errors import MisclassError, listing, row_count
 from misclass.io.frames import as_numbers
@@ -173,9 +174,12 @@ def evaluate(formula: Formula, X: pd.DataFrame, what: str, columns: Mapping[str,
     values = np.broadcast_to(formula(columns), len(X))
     not_finite = ~np.isfinite(values)
     if not_finite.any():
+        is_a_ban = what == "cost" and np.isposinf(values).any()
+        advice = f" To forbid an action in some rows, use {option_name('never')}." if is_a_ban else ""
         raise MisclassError(
             f"The {what} {formula.text!r} is not a number in {row_count(not_finite.sum())}, first in row "
             f"{X.index[not_finite.argmax()]}. Fill in {listing(formula.columns)} there, or remove those rows."
+            f"{advice}"
         )
     return values
 

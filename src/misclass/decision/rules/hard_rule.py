@@ -1,5 +1,6 @@
 """`HardRule`: an action that must never be taken where a condition holds."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,18 +11,20 @@ import pandas as pd
 
 from misclass._utils.arrays import Array
 from misclass._utils.names import NOT_FOUND, find_columns, positions
+from misclass._utils.storable import storable
 from misclass.decision.rules.conditions import ColumnName, Comparison, Condition, Text, leaves_of
 from misclass.decision.rules.evaluation import FALSE, UNKNOWN, Evaluator
 from misclass.decision.rules.parser import parse_rule
 from misclass.errors import MisclassError, listing, row_count, suggestion
 from misclass.io.schema import CATEGORICAL, DATE, NUMERIC
 
+_WORD_OR_SIGN = re.compile(r"\w+|\S")
 
+
+@storable("hard rule")
 @dataclass(frozen=True)
 class HardRule:
     """Forbids an action wherever a condition holds, or cannot be told because a value is missing.
-
-    A rule is nothing but its text, and so a model stores that.
 
     Parameters
     ----------
@@ -60,6 +63,10 @@ class HardRule:
     def columns(self) -> list[str]:
         """The columns that the condition uses, as it spells them."""
         return list(dict.fromkeys(name for leaf in leaves_of(self.condition) for name in leaf.columns))
+
+    def says_the_same_as(self, other: "HardRule") -> bool:
+        """Tell whether two rules differ at most in their spacing and their letter case."""
+        return _WORD_OR_SIGN.findall(self.text.casefold()) == _WORD_OR_SIGN.findall(other.text.casefold())
 
     def forbids(self, frame: pd.DataFrame) -> Array:
         """Tell for each row of a typed table whether the action is forbidden."""
@@ -138,11 +145,11 @@ HardRulesLike: TypeAlias = HardRule | str | Iterable[HardRule | str]
 
 
 def as_hard_rules(rules: HardRulesLike | None) -> list[HardRule]:
-    """Turn one rule or several, as texts or parsed, into a list."""
+    """Turn one rule or several, as texts or parsed, into a list without repeats."""
     if rules is None:
         return []
     listed = [rules] if isinstance(rules, str) or not isinstance(rules, Iterable) else rules
-    return [rule if isinstance(rule, HardRule) else HardRule(rule) for rule in listed]
+    return list(dict.fromkeys(rule if isinstance(rule, HardRule) else HardRule(rule) for rule in listed))
 
 
 def require_rule_actions(rules: Sequence[HardRule], actions: Sequence[str]) -> None:
@@ -153,12 +160,3 @@ def require_rule_actions(rules: Sequence[HardRule], actions: Sequence[str]) -> N
                 f"The rule {rule.text!r} names the unknown action {rule.action!r}{suggestion(rule.action, actions)}. "
                 f"Choose from {listing(actions)}."
             )
-
-
-def forbidden_actions(rules: Sequence[HardRule], frame: pd.DataFrame, actions: Array) -> Array:
-    """Tell, as `[row, action]`, what the rules forbid. One on an action that is not among these holds anyway."""
-    is_forbidden = np.zeros((len(frame), len(actions)), bool)
-    for rule, action in zip(rules, positions([rule.action for rule in rules], actions), strict=True):
-        if action != NOT_FOUND:
-            is_forbidden[:, action] |= rule.forbids(frame)
-    return is_forbidden

@@ -80,7 +80,6 @@ def unwrap(model: CostClassifier) -> Any:
     if not isinstance(model, ForeignClassifier):
         return model
     wrapped = model._wrapped
-    needs_no_help = (
-        model.todays_rule_ is None and isinstance(wrapped.inputs, RawTable) and wrapped.numbered_classes is None
-    )
+    is_overruled = model.todays_rule_ is not None or model.never_ or model.requirements_
+    needs_no_help = not is_overruled and isinstance(wrapped.inputs, RawTable) and wrapped.numbered_classes is None
     return wrapped.estimator if needs_no_help else model

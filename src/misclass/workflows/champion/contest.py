@@ -10,7 +10,14 @@ from misclass._utils.spelling import option
 from misclass.data.dataset import Dataset
 from misclass.decision.costs.describe import amount
 from misclass.estimators.base import CostClassifier
-from misclass.workflows.champion.duel import Challenger, Duel, duel, find_breach, has_other_terms
+from misclass.workflows.champion.duel import (
+    Challenger,
+    Duel,
+    duel,
+    find_breach,
+    find_lacking_guarantee,
+    has_other_terms,
+)
 from misclass.workflows.evaluate.known_rows import KnownRows, find_later_rows
 
 LEAST_ROWS = 50
@@ -80,7 +87,8 @@ def hold_contest(
     is_new, told_by = _find_new_rows(champion, case.data, known)
     # Other costs, limits or base rates are a reason to change on the champion's own table too, but not on an older one.
     has_its_table = known.is_known.sum() >= _count_training_rows(champion)
-    own_rows = known.is_known & (has_its_table and has_other_terms(champion, case))
+    terms_differ = has_other_terms(champion, case) or bool(find_lacking_guarantee(champion, challenger))
+    own_rows = known.is_known & (has_its_table and terms_differ)
 
     contest = _judge(champion, challenger, is_new, own_rows, f"by their {told_by}")
     if contest.challenger_wins:
@@ -126,7 +134,8 @@ def _judge(champion: CostClassifier, challenger: Challenger, is_new: Array, own_
 
 
 def _judge_on(champion: CostClassifier, challenger: Challenger, counts: Array, rows_in_words: str) -> Contest:
-    if breach := find_breach(champion, challenger.case, np.flatnonzero(counts)):
+    breach = find_breach(champion, challenger.case, np.flatnonzero(counts))
+    if breach := breach or find_lacking_guarantee(champion, challenger):
         return Contest("won", breach)
 
     result = duel(champion, challenger, counts)

@@ -1,18 +1,20 @@
 """The paired test that a challenger must pass. The champion answers as it is served, and pays today's costs."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from misclass._utils.arrays import Array
-from misclass._utils.names import NOT_FOUND, positions
+from misclass._utils.names import NOT_FOUND, positions, text_of
 from misclass.decision.base_rates import true_shares
 from misclass.decision.costs.describe import use_in_words
 from misclass.decision.ledger import Ledger
 from misclass.errors import MisclassError, listing
 from misclass.estimators.base import CostClassifier
+from misclass.estimators.baselines import ConstantClassifier
+from misclass.estimators.monotone import monotone_directions
 from misclass.estimators.query import choose, query_for
 from misclass.stats.intervals import Estimate, blocks_of
 from misclass.workflows.case import Case
@@ -36,6 +38,8 @@ class Challenger:
         Sentences that say why its record may be wrong. While there is any, it gets no alias.
     loses_to_todays_rule : bool, default=False
         If so, it may replace a dearer champion, but is not made the first.
+    monotone : mapping of str to str, optional
+        For each column that must be monotone, the class that more of it speaks for.
     """
 
     case: Case
@@ -44,6 +48,7 @@ class Challenger:
     chosen_answers: Array
     doubts: Sequence[str] = ()
     loses_to_todays_rule: bool = False
+    monotone: Mapping[str, str] = field(default_factory=dict)
 
 
 class Duel(NamedTuple):
@@ -65,7 +70,7 @@ def duel(champion: CostClassifier, challenger: Challenger, counts: Array) -> Due
     Parameters
     ----------
     champion : classifier
-        It decides as it would if it stayed in use: by its own costs, limits and base rates.
+        It decides as it would if it stayed in use: by its own costs, limits, rules and base rates.
     challenger : Challenger
         Its record.
     counts : ndarray of bool of shape (n_rows,)
@@ -99,7 +104,9 @@ def run_paired_test(ledger: Ledger, defence: Array, answers: Array, chosen_answe
 
 
 def has_other_terms(champion: CostClassifier, case: Case) -> bool:
-    """Say whether today's costs, limits or base rates differ from those that the champion decides by."""
+    """Say whether today's costs, limits, rules, requirements or base rates differ from the champion's."""
+    if set(case.never) != set(champion.never_) or set(case.requirements) != set(champion.requirements_):
+        return True
     if case.costs != champion.costs_ or set(map(str, case.limits)) != set(map(str, champion.limits_)):
         return True
     if not case.base_rates or champion.base_rates_ is None:
@@ -109,18 +116,41 @@ def has_other_terms(champion: CostClassifier, case: Case) -> bool:
 
 
 def find_breach(champion: CostClassifier, case: Case, rows: Array) -> str | None:
-    """Say why the champion may not stay whatever it costs: it gives an action that is gone, or breaks a new limit."""
+    """Say why the champion may not stay whatever it costs: it gives an action that is gone, or fails a new term.
+
+    To lack a hard rule is enough. That no row here breaks it does not show that none will.
+    """
     if NOT_FOUND in positions(champion.classes_, case.costs.classes):
         raise MisclassError(f"It was trained on other classes: {listing(champion.classes_)}.")
     answers = _ask_champion(champion, case, rows)
     if NOT_FOUND in answers:
         return "the model before it gives actions that today's costs do not have"
 
+    for rule in case.never:
+        if not any(map(rule.says_the_same_as, champion.never_)):
+            return f"the model before it lacks today's rule {rule.text!r}"
+    for requirement in case.requirements:
+        reached = case.reach(requirement, case.ledger.take(rows), answers)
+        if reached and requirement not in champion.requirements_ and requirement.is_missed_by(reached):
+            return f"the model before it misses today's requirement {requirement.text!r}, with {reached.value:.1%}"
     for limit in case.limits:
         if str(limit) not in map(str, champion.limits_):
             use = case.use_per_row(limit, case.ledger.take(rows), answers)
             if use.low > (limit.rate or 0):
                 return f"the model before it breaks today's limit {limit}, with {use_in_words(limit, use.value)}"
+    return None
+
+
+def find_lacking_guarantee(champion: CostClassifier, challenger: Challenger) -> str | None:
+    """Say which of the columns that must be monotone the champion learns from without that guarantee."""
+    if isinstance(champion, ConstantClassifier):
+        return None
+    classes = champion.classes_
+    directions = monotone_directions(getattr(champion, "monotone", None), champion.encoder_, classes)
+    guaranteed = {name: text_of(classes[int(direction > 0)]) for name, direction in directions.items()}
+    for column in champion.encoder_.used:
+        if column.name in challenger.monotone and guaranteed.get(column.name) != challenger.monotone[column.name]:
+            return f"the model before it does not keep {column.name!r} monotone"
     return None
 
 

@@ -20,6 +20,7 @@ from misclass.workflows.compare.importance import Importance
 from misclass.workflows.compare.leaderboard import rank_methods, tied_with_winner
 from misclass.workflows.compare.plan import BASELINES, CONSTANT, CURRENT, ComparisonPlan
 from misclass.workflows.compare.readability import Readability
+from misclass.workflows.compare.requirements import RequirementFinding, examine_requirements
 from misclass.workflows.compare.savings import Savings
 from misclass.workflows.compare.sensitivity import sweep_costs
 from misclass.workflows.compare.uplift.effects import Effects
@@ -127,6 +128,11 @@ class Evidence:
         return [
             limit for limit in self.case.limits if self.case.use_per_row(limit, ledger, answers).low > (limit.rate or 0)
         ]
+
+    @cached_property
+    def requirements(self) -> list[RequirementFinding]:
+        """What the judged rows reached of each requirement, and what it costs."""
+        return examine_requirements(self.validation, self.policy)
 
     @cached_property
     def leaderboard(self) -> pd.DataFrame:

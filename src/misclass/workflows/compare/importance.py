@@ -76,7 +76,7 @@ def _measure(validation: CrossValidation) -> Importance:
 
     n_trained = max(_TRAINING_ROWS, len(case.data) // 5)
     task = plan.quick_task(validation.winner)
-    task = replace(task, params=task.params | {"limits": None})  # `_Ablation` prices them
+    task = replace(task, params=task.params | {"limits": None, "require": []})  # `_Ablation` prices the limits
     model = fit_task(task, plan.options.seed, case.data.take(np.sort(rng.permutation(split.train)[:n_trained])))
 
     n_variants = min(_VARIANTS_PER_ROW * len(case.data), _MOST_VARIANTS)

@@ -25,6 +25,10 @@ from misclass.decision.base_rates import as_base_rates, reweighted, true_shares
 from misclass.decision.costs.matrix import CostMatrix, as_costs
 from misclass.decision.costs.reversals import Reversals
 from misclass.decision.limits import Limit, as_limits, require_actions, require_rates
+from misclass.decision.requirements.feasibility import Term, require_attainable
+from misclass.decision.requirements.requirement import as_requirements, require_known_names
+from misclass.decision.rules.columns import not_in_rules
+from misclass.decision.rules.hard_rule import as_hard_rules
 from misclass.decision.todays_rule import room_per_open_row
 from misclass.errors import MisclassError, listing
 from misclass.io.formats.source import Layout
@@ -37,6 +41,7 @@ from misclass.runner.user_estimators import is_reference
 from misclass.stats.intervals import blocks_of
 from misclass.workflows.case import Case
 from misclass.workflows.compare.existing_scores import ExistingScores, check_scores, find_scores
+from misclass.workflows.compare.hard_rules import RuleFinding, examine_rules
 from misclass.workflows.compare.past_decisions import PastDecisions, set_aside_hidden
 from misclass.workflows.compare.uplift.inputs import check_log, require_uplift_options, with_action_log
 from misclass.workflows.options import CompareOptions
@@ -70,6 +75,8 @@ class CompareInputs(NamedTuple):
         Of the table, with those that have no outcome or keep today's action.
     unbalanced : list of str
         With uplift, the columns that differ between the actions, most first.
+    rules : list of RuleFinding
+        Where each hard rule binds.
     """
 
     case: Case
@@ -81,6 +88,7 @@ class CompareInputs(NamedTuple):
     stated_time: Array | None
     n_rows: int
     unbalanced: list[str]
+    rules: list[RuleFinding]
 
 
 def read_inputs(options: CompareOptions) -> CompareInputs:
@@ -89,6 +97,7 @@ def read_inputs(options: CompareOptions) -> CompareInputs:
         require_uplift_options(options)
     stated_costs = _read_costs(options)
     limits = tuple(as_limits(options.limits))
+    never, requirements = tuple(as_hard_rules(options.never)), tuple(as_requirements(options.require))
     base_rates = as_base_rates(options.base_rates)
     roles = Roles.among(options)
     if roles.group is not None and roles.time is not None:
@@ -99,6 +108,7 @@ def read_inputs(options: CompareOptions) -> CompareInputs:
     table = leave_out_young_rows(table, options.matures, options.as_of, Notation(options.decimal, options.dates))
     n_rows, labelled = len(table), _keep_outcomes(table)
     costs = as_costs(stated_costs, labelled.classes, labelled.X, options.uplift)
+    rules = examine_rules(never, table, costs, labelled.classes, bool(options.file))
     if options.uplift:
         table, past = check_log(table, costs), PastDecisions()
     else:
@@ -110,7 +120,8 @@ def read_inputs(options: CompareOptions) -> CompareInputs:
     data = _keep_duplicates_together(survey.data, survey.encoder)
 
     case = Case(data, costs, data.classes, data.actual, blocks_of(data.groups, data.time), limits, base_rates)
-    _require_usable(case)
+    case = replace(case, never=never, requirements=requirements)
+    _require_usable(case, options.uplift)
     unbalanced: list[str] = []
     if options.uplift:
         case, (unbalanced, after_action) = with_action_log(case, survey.encoder, options, accepted.settle(OVERLAP))
@@ -121,7 +132,9 @@ def read_inputs(options: CompareOptions) -> CompareInputs:
         *([COUNTS_ERRORS] if stated_costs is None else []),
     ]
     case = replace(case, data=case.data.with_remarks(warnings=warnings))
-    return CompareInputs(case, survey.kinds, scores, past, doubts, accepted, survey.data.time, n_rows, unbalanced)
+    return CompareInputs(
+        case, survey.kinds, scores, past, doubts, accepted, survey.data.time, n_rows, unbalanced, rules
+    )
 
 
 def _read_costs(options: CompareOptions) -> CostMatrix | None:
@@ -147,7 +160,7 @@ def _read_dataset(
         name, frame, schema, notes = path.name, table.frame.set_axis(table.frame.index + 1), table.schema, table.notes
     else:
         roles.require_same_rows(options.table)
-        unused = [*roles.drop, *roles.named, *column_names(roles.target)]
+        unused = not_in_rules([*roles.drop, *roles.named, *column_names(roles.target)], as_hard_rules(options.never))
         frame, schema, warnings = typed_frame(
             as_frame(options.table), options.types, unused, _has_own_methods(options), notation, missing
         )
@@ -169,7 +182,7 @@ def _text_columns(
     in_use += [name for limit in limits for name in limit.columns]
     if isinstance(options.scores, str):
         in_use.append(options.scores.rpartition(":")[0])
-    not_learned = [*options.drop, *column_names(roles.id)]
+    not_learned = not_in_rules([*options.drop, *column_names(roles.id)], as_hard_rules(options.never))
     indices = positions(not_learned, in_use)
     unused = [name for name, index in zip(not_learned, indices, strict=True) if index == NOT_FOUND]
     return [*column_names(roles.target, roles.group, roles.baseline, roles.taken), *unused]
@@ -237,8 +250,8 @@ def _keep_duplicates_together(data: Dataset, encoder: Encoder) -> Dataset:
     return replace(data, groups=duplicates.groups, time=duplicates.time).with_remarks(warnings=[duplicates.in_words()])
 
 
-def _require_usable(case: Case) -> None:
-    """Refuse costs, limits and today's actions that do not suit the table, before any work is done."""
+def _require_usable(case: Case, is_uplift: bool) -> None:
+    """Refuse costs, limits, requirements and today's actions that do not suit the table, before any work is done."""
     require_actions(list(case.limits), case.costs.actions)
     require_rates(list(case.limits))
     _ = case.table, case.current
@@ -247,6 +260,9 @@ def _require_usable(case: Case) -> None:
             f"The limits {listing(case.limits)} cannot all hold while each row is decided alone: no action is left "
             "for a row when the others are full. Leave one action without a limit; predict can then hold it to one."
         )
+    require_known_names(case.requirements, case.classes, case.actions, is_uplift)
+    terms: list[Term] = [*case.requirements, *case.limits, *case.never]
+    require_attainable(terms, case.data.X, case.actual, case.weight, case.classes, case.actions, case.data.todays_rule)
 
 
 def _warnings(case: Case, roles: Roles) -> list[str]:
@@ -263,6 +279,7 @@ def _warnings(case: Case, roles: Roles) -> list[str]:
         for limit in case.limits
         if limit.spend is None and limit.rate and not room_per_open_row(data.todays_rule, limit, mean_use=1)
     ]
+    warnings += [warning for rule in case.never for warning in rule.warnings(data.X)]
     warnings += find_identifiers(data.learned_from)
     if roles.taken is not None and positions(["propensity"], data.learned_from.columns) != [NOT_FOUND]:
         given = option("propensity", "propensity")

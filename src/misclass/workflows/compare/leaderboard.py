@@ -42,4 +42,4 @@ def _p_values(validation: CrossValidation, savings: Savings) -> dict[str, float]
 def tied_with_winner(leaderboard: pd.DataFrame, validation: CrossValidation) -> list[str]:
     """List the methods that are not significantly dearer than the winner."""
     close = leaderboard.method[leaderboard.p_value >= LEVEL]
-    return [name for name in close if name != validation.winner and name in validation.results]
+    return [name for name in close if name != validation.winner and validation.may_win(name)]

@@ -127,4 +127,6 @@ def as_challenger(comparison: Comparison) -> Challenger:
     answers = validation.judged_answers(comparison.winner)
     doubts = [doubt.text for doubt in comparison.evidence.doubts]
     loses = comparison.evidence.todays_rule_is_best and not comparison.evidence.limits_broken_today
-    return Challenger(validation.case, validation.judged.rows, answers, validation.judged_answers(), doubts, loses)
+    monotone = validation.plan.monotone.classes if validation.plan.monotone else {}
+    judged_answers = validation.judged_answers()
+    return Challenger(validation.case, validation.judged.rows, answers, judged_answers, doubts, loses, monotone)

@@ -236,6 +236,8 @@ def _shared_params(plan: ComparisonPlan) -> dict[str, Any]:
     data = plan.case.data
     params = {
         "limits": list(plan.case.limits),
+        "never": [rule.text for rule in plan.case.never],
+        "require": [requirement.text for requirement in plan.case.requirements],
         "base_rates": plan.case.base_rates,
         "types": as_types(plan.options.types),
         "missing": {name: list(codes) for name, codes in data.schema.missing_codes.items() if name in data.X},
@@ -262,15 +264,16 @@ def _add_built_in(plan: ComparisonPlan, name: str) -> None:
 
 
 def _add_own(plan: ComparisonPlan, name: str, estimator: Classifier) -> None:
-    """Add a user's estimator. One that knows nothing of actions or limits lends its probabilities to minimum risk."""
+    """Add a user's estimator. One that knows nothing of actions or prices lends its probabilities to minimum risk."""
     case = plan.case
     knows_the_decision = any(isinstance(part, CostClassifier) for part in [estimator, *estimator.get_params().values()])
-    if not knows_the_decision and (case.costs.other_actions or case.limits):
+    if not knows_the_decision and (case.costs.other_actions or case.limits or case.requirements):
         if hasattr(estimator, "predict_proba"):
             estimator = MinimumRiskClassifier(estimator, calibration="sigmoid")
             plan.remarks[name] = "its probabilities are calibrated, and minimum risk chooses the action"
-        elif case.limits:
-            plan.skipped[name] = "It has no predict_proba, so it cannot be held to the limits."
+        elif case.limits or case.requirements:
+            terms = "limits" if case.limits else "requirements"
+            plan.skipped[name] = f"It has no predict_proba, so it cannot be held to the {terms}."
             return
     params = _shared_params(plan)
     plan.tasks[name] = Task(name, _SETTING, case.costs, params, estimator=estimator, keeps_own_costs=True)

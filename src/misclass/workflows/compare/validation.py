@@ -1,6 +1,7 @@
 """The out-of-fold answers of a finished comparison, and which method wins on them."""
 
 import warnings
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -12,10 +13,10 @@ from misclass.data.rows import Split
 from misclass.decision.arithmetic import unit_free
 from misclass.decision.costs.describe import dearest
 from misclass.decision.ledger import Ledger
-from misclass.decision.policy import Rule
+from misclass.decision.policy import Policy, Rule
 from misclass.errors import MisclassError
 from misclass.estimators.base import CostClassifier
-from misclass.estimators.query import rule_of
+from misclass.estimators.query import choose, query_for, rule_of
 from misclass.estimators.registry import all_methods
 from misclass.runner.results import Result, Store
 from misclass.runner.units import Unit, cells
@@ -53,10 +54,16 @@ class CrossValidation:
             failures = [result.failure for result in outer_results[name] if result.failure]
             if not failures:
                 self.results[name] = outer_results[name]
-            elif name in BASELINES:
+            elif name == CONSTANT or (name in BASELINES and not self.case.requirements):
                 raise MisclassError(f"Even the baseline {name} cannot run on this table. {failures[0]}")
             else:
                 self.skipped[name] = failures[0]
+        if not self.constant_may_win:
+            plan.remarks[CONSTANT] = "no single action meets the requirements, so it ignores them and cannot win"
+            if not self.candidates:
+                failed = [name for name in plan.tasks if name in self.skipped]
+                why = f" With {failed[-1]}: {self.skipped[failed[-1]]}" if failed else " Compare a model too."
+                raise MisclassError(f"No method meets the requirements.{why}")
 
     # The tested rows
 
@@ -85,7 +92,11 @@ class CrossValidation:
     @cached_property
     def winner(self) -> str:
         """The cheapest method. Today's decisions are none, since they cannot be made for new rows."""
-        return next(name for name in self.mean_costs.index if name in self.results)
+        return next(filter(self.may_win, self.mean_costs.index))
+
+    def may_win(self, name: str) -> bool:
+        """Tell whether an entry of the board is a method that meets the requirements."""
+        return name in self.results and (name != CONSTANT or self.constant_may_win)
 
     # The rivals
 
@@ -95,18 +106,36 @@ class CrossValidation:
         return [CONSTANT] if self.case.current is None else [CURRENT, CONSTANT]
 
     @cached_property
-    def constant_action(self) -> int:
-        """The action that costs least, within the limits, if every row of the table gets it."""
+    def _constant(self) -> CostClassifier:
         with warnings.catch_warnings(action="ignore"):  # the winner's own fit gives them
-            model = fit_task(self.plan.tasks[CONSTANT], self.plan.options.seed, self.case.data)
-            [action] = positions(model.predict(self.case.data.X.iloc[:1]), self.case.actions)
-        return action
+            return fit_task(self.plan.tasks[CONSTANT], self.plan.options.seed, self.case.data)
+
+    @cached_property
+    def constant_may_win(self) -> bool:
+        """Whether a single action meets the requirements. If none does, the constant is only a yardstick."""
+        return not self.case.requirements or self._constant.policy_.meets_requirements()
+
+    @cached_property
+    def constant_action(self) -> int:
+        """The action that costs least, within the limits, if every row gets it that the hard rules allow."""
+        return int(self._ask_constant(slice(1), replace(self._constant.policy_, never=()))[0])
+
+    @cached_property
+    def _constant_answers(self) -> Array:
+        if self.case.never:
+            return self._ask_constant(slice(None), self._constant.policy_)
+        return np.full(len(self.case.data), self.constant_action)
+
+    def _ask_constant(self, rows: slice, policy: Policy) -> Array:
+        with warnings.catch_warnings(action="ignore"):
+            chosen = choose(self._constant, query_for(self._constant, self.case.data.X.iloc[rows]), policy).actions
+        return np.array(positions(policy.actions, self.case.actions))[chosen]
 
     def rival_answers(self, name: str, rows: Array) -> Array:
         """Give a rival's answers to some rows. The constant is one action, although a fold alone may favour another."""
         if name == CURRENT and self.case.current is not None:
             return self.case.current[rows]
-        return np.full(len(rows), self.constant_action)
+        return self._constant_answers[rows]
 
     # The judged rows
 
@@ -137,7 +166,7 @@ class CrossValidation:
     def candidates(self) -> list[str]:
         """The methods among which each fold chooses. With uplift, the constant is what they must then beat."""
         others = (CONSTANT, *self.plan.members) if self.plan.options.uplift else ()
-        return [name for name in self.results if name not in others]
+        return [name for name in self.results if name not in others and self.may_win(name)]
 
     @cached_property
     def choices(self) -> dict[int, str]:

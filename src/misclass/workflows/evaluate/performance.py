@@ -339,9 +339,8 @@ class Performance:
         rivals = {}
         if self.case.current is not None and ledger.untried_share(self.case.current[labelled]) <= MOST_UNTRIED:
             rivals["current"] = rival(None, self.case.current[labelled])
-        if len(open_actions):
-            cheapest = int(open_actions[(ledger.weight @ ledger.costs[:, open_actions]).argmin()])
-            rivals["constant"] = rival(cheapest, np.full(len(chosen), cheapest))
+        if constant := self.case.cheapest_constant(ledger, open_actions, self.answers.policy):
+            rivals["constant"] = rival(*constant)
         return rivals
 
     @property

@@ -165,7 +165,7 @@ class HardEnsembleClassifier(SoftEnsembleClassifier):
 
     def _combine(self, outputs: list[Array], policy: Policy) -> Array:
         one_hot = np.eye(len(self.classes_))
-        voting = policy.with_limits([])  # a limit binds the ensemble, not each vote
+        voting = policy.unconstrained()  # a limit or a rule binds the ensemble, not each vote
         return np.mean([one_hot[voting.choose(output)] for output in outputs], axis=0)
 
     def _torch_module(self) -> TableModule:

@@ -9,6 +9,7 @@ from misclass.workflows.compare.evidence import Evidence
 from misclass.workflows.compare.plan import CONSTANT, CURRENT
 from misclass.workflows.compare.report.risks import risks
 from misclass.workflows.compare.report.rule import rule_in_words
+from misclass.workflows.compare.report.terms import unfair_rivals
 from misclass.workflows.compare.report.uplift import why_one_action
 from misclass.workflows.compare.report.what_if import worth_of_more_room
 from misclass.workflows.compare.report.wording import interval_in_words, money, rival_in_words, rows_to_settle
@@ -94,6 +95,8 @@ def _advice(evidence: Evidence) -> Advice:
         if evidence.warnings:
             reason += " Check the warnings first."
         return Advice("Use it.", reason, is_good=True)
+    if breach := unfair_rivals(evidence):
+        return Advice("Check the rules.", breach)
 
     targeting = evidence.effects and winner == CONSTANT and evidence.effects.validation.targeting
     if evidence.todays_rule_is_best:

@@ -12,6 +12,7 @@ from misclass.decision.costs.formula import formula_columns
 from misclass.decision.policy import Policy, Rule
 from misclass.decision.thresholds import Band, find_bands
 from misclass.workflows.compare.evidence import Evidence
+from misclass.workflows.compare.report.terms import rules_and_requirements
 from misclass.workflows.compare.report.wording import (
     constant_answer,
     costly_class,
@@ -25,7 +26,7 @@ _EXAMPLE_QUANTILES = [0.5, 0.1, 0.9]
 def rule_in_words(evidence: Evidence) -> list[str]:
     """Say how the refitted winner turns a row into an action, with the thresholds where there are any."""
     monotone = evidence.plan.monotone.in_words() if evidence.plan.monotone else []
-    return [*_on_top_of_today(evidence), *_choice(evidence), *monotone]
+    return [*_on_top_of_today(evidence), *_choice(evidence), *rules_and_requirements(evidence), *monotone]
 
 
 def _on_top_of_today(evidence: Evidence) -> list[str]:
@@ -63,7 +64,7 @@ def _choice(evidence: Evidence) -> list[str]:
     opening = f"The model gives each row a probability of being {watched!r}."
     columns = policy.columns
     example_by_rule: dict[str, pd.DataFrame] = {}
-    for row in _examples(X, columns):
+    for row in example_rows(X, columns):
         example_by_rule.setdefault(
             _bands_in_words(find_bands(policy, row, evidence.validation.costly_class), policy), row
         )
@@ -74,7 +75,7 @@ def _choice(evidence: Evidence) -> list[str]:
         lines = [f"{opening}{usually} {rule}."]
     else:
         lines = [f"{opening} The threshold moves with what is at stake, as these rows of the table show."]
-        lines += [f"Where {_values(row, columns)}, answer {rule}." for rule, row in example_by_rule.items()]
+        lines += [f"Where {values_in_words(row, columns)}, answer {rule}." for rule, row in example_by_rule.items()]
     return lines + _prices(evidence, policy)
 
 
@@ -102,7 +103,7 @@ def _prices(evidence: Evidence, policy: Policy) -> list[str]:
     return lines
 
 
-def _examples(X: pd.DataFrame, columns: list[str]) -> list[pd.DataFrame]:
+def example_rows(X: pd.DataFrame, columns: list[str]) -> list[pd.DataFrame]:
     """Pick rows with a middling, a low and a high value of the first column that the costs use."""
     if not columns:
         return [X.iloc[[0]]]
@@ -110,7 +111,8 @@ def _examples(X: pd.DataFrame, columns: list[str]) -> list[pd.DataFrame]:
     return [X.iloc[[ascending[int(quantile * len(X))]]] for quantile in _EXAMPLE_QUANTILES]
 
 
-def _values(row: pd.DataFrame, columns: list[str]) -> str:
+def values_in_words(row: pd.DataFrame, columns: list[str]) -> str:
+    """Say what one row has in these columns."""
     return " and ".join(f"{name} is {amount(value)}" for name, [value] in _numbers(row, columns).items())
 
 

@@ -14,7 +14,7 @@ from misclass.learners.scorecard.card import POINTS_TO_DOUBLE
 from misclass.reports.page import Page
 from misclass.workflows.compare.evidence import Evidence
 from misclass.workflows.compare.readability import SCORECARD, Readability
-from misclass.workflows.compare.report.rule import _examples, _values
+from misclass.workflows.compare.report.rule import example_rows, values_in_words
 from misclass.workflows.compare.report.wording import money, title_of_winner
 
 _MOST_CLASSES_SHOWN = 8
@@ -100,11 +100,11 @@ def _cutoffs_in_words(evidence: Evidence, model: ScorecardClassifier) -> list[st
         return []
     columns = model.policy_.columns
     example_by_rule: dict[str, pd.DataFrame] = {}
-    for row in _examples(evidence.case.data.X, columns):
+    for row in example_rows(evidence.case.data.X, columns):
         example_by_rule.setdefault(_ranges_in_words(model.cutoffs(row)), row)
     if len(example_by_rule) == 1:
         return [f"{'For most rows, answer' if columns else 'Answer'} {rule}." for rule in example_by_rule]
-    return [f"Where {_values(row, columns)}, answer {rule}." for rule, row in example_by_rule.items()]
+    return [f"Where {values_in_words(row, columns)}, answer {rule}." for rule, row in example_by_rule.items()]
 
 
 def _ranges_in_words(cutoffs: pd.DataFrame) -> str:

@@ -9,6 +9,7 @@ from misclass.workflows.compare.plan import CURRENT
 from misclass.workflows.compare.report.briefing import Briefing
 from misclass.workflows.compare.report.scorecard import scorecard_summary
 from misclass.workflows.compare.report.statistics import remarks
+from misclass.workflows.compare.report.terms import terms_summary
 from misclass.workflows.compare.report.what_if import what_if_summary
 
 SUMMARY_VERSION = 1
@@ -31,6 +32,7 @@ def summarise(evidence: Evidence, briefing: Briefing) -> dict[str, Any]:
         "doubts": [doubt.summary() for doubt in evidence.doubts],
         "accepted": [doubt.summary() for doubt in evidence.accepted_doubts],
         "kept_actions": plan.inputs.past.rule and plan.inputs.past.rule.kept_shares,
+        **terms_summary(evidence),
         "actions": briefing.actions,
         "rule": briefing.rule,
         "risks": briefing.risks,

@@ -53,7 +53,8 @@ def rival_in_words(evidence: Evidence, rival: str) -> str:
 
 def every_row(evidence: Evidence) -> str:
     """Name the rows that the constant answers."""
-    return "every row that the model decides" if evidence.plan.inputs.past.rule else "every row"
+    rows = "every row that the model decides" if evidence.plan.inputs.past.rule else "every row"
+    return f"{rows} where no rule forbids it" if evidence.case.never else rows
 
 
 def title_of_winner(evidence: Evidence) -> str:

@@ -31,4 +31,4 @@ class UpliftValidation(CrossValidation):
     @cached_property
     def winner(self) -> str:
         """The `contender` if it is shown to save, and else the best single action."""
-        return self.contender if self.targeting.low > 0 else CONSTANT
+        return self.contender if self.targeting.low > 0 or not self.constant_may_win else CONSTANT
