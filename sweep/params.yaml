@@ -4,11 +4,11 @@
 version: 1
 
 networks:
-  # The paper's t-test pairs the repeats, so all ten are kept. Five folds in place of ten save the time.
-  # KDD-99 is left out, since it would add half as much time again.
+  # The paper's t-test pairs the repeats, so all ten are kept. Three folds in place of ten save the time.
+  # KDD-99 is left out, since it would double the time.
   settings:
     repeats: 10
-    folds: 5
+    folds: 3
     datasets: [echocardiogram, hepatitis, heart_s, heart, horse, credit, breast-w, diabetes, german, euthyroid, hypothyroid,
                lymphography, glass, soybean, annealing, vowel, splice, abalone, satellite, waveform]
   readings:
