@@ -84,3 +84,11 @@ def test_the_estimated_confusion_adds_up_to_the_rows_and_the_money():
     rows, money = ledger.confusion(answers)
     assert rows.sum(axis=0).tolist() == [400, 100]
     assert money.sum() == pytest.approx(500 * ledger.mean(answers))
+
+
+def test_a_mix_costs_the_mean_of_its_actions_and_a_certain_one_is_an_ordinary_rival():
+    taken, actual, chance, truth = confounded(200, np.random.default_rng(0))
+    ledger, answers, first = ledger_of(taken, actual, chance, truth), (chance > 0.6).astype(int), np.zeros(200, int)
+    assert ledger.saving_against_mix(answers, np.eye(2)[first]) == pytest.approx(ledger.saving(answers, first))
+    saving = ledger.saving_against_mix(answers, np.tile([0.7, 0.3], (200, 1))).value
+    assert saving == pytest.approx(0.7 * ledger.mean(first) + 0.3 * ledger.mean(first + 1) - ledger.mean(answers))

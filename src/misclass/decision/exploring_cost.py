@@ -45,10 +45,10 @@ class ExploringCost:
         """Say what was explored, and what that is expected to cost."""
         if not self._n_rows or not self.policy.explore:
             return []
+        verb, total = "save" if self._cost < 0 else "cost", abs(self._cost)
         notes = [
             f"Exploring {percent(self.policy.explore)} gave {row_count(self._n_changed)} another action than the "
-            f"model's. It is expected to cost {amount(self._cost)} in all, or {amount(self._cost / self._n_rows)} "
-            "per row."
+            f"model's. It is expected to {verb} {amount(total)} in all, or {amount(total / self._n_rows)} per row."
         ]
         if self._n_kept:
             notes.append(

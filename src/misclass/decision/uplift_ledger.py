@@ -69,6 +69,20 @@ class UpliftLedger(Ledger):
         without_guesses = self._paid_without_guesses(rival_answers) - self._paid_without_guesses(answers)
         return self._estimate_both(self.paid(rival_answers) - self.paid(answers), without_guesses, by_class)
 
+    def saving_against_mix(self, answers: Array, chances: Array) -> Estimate:
+        """Do the same for a rival that draws each row's action at random, with `chances` as `[row, action]`."""
+        of_actions = [np.full(len(answers), action) for action in range(self.costs.shape[1])]
+        factors = chances - np.eye(len(of_actions))[answers]
+        without_guesses = np.column_stack([self._paid_without_guesses(action) for action in of_actions])
+        modelled = np.vecdot(factors, self._modelled_costs)[:, None]
+        by_class = [
+            modelled + factor[:, None] * (if_taken - if_not)
+            for factor, (if_taken, if_not) in zip(factors.T, map(self._if_taken, of_actions), strict=True)
+        ]
+        is_at_stake = (factors.T != 0)[:, :, None]
+        savings = np.vecdot(factors, self.costs), np.vecdot(factors, without_guesses)
+        return self._estimate_both(*savings, np.concatenate(by_class * is_at_stake))
+
     def confusion(self, answers: Array) -> Confusion:
         """Estimate the rows and the money by class and action, with weights that are 1 on average."""
         gets = np.eye(self.costs.shape[1])[self.actions_of(answers)] * (self.weight / self.weight.mean())[:, None]

@@ -110,3 +110,7 @@ def test_with_uplift_the_savings_come_true_under_the_changes():
     )
     groups = result.summary["audit"]
     assert sum(group["cost"] * group["rows"] for group in groups) / 3000 == pytest.approx(result.winner_cost)
+
+
+def test_lifting_an_idle_limit_beside_a_full_one_changes_no_saving(limited):
+    assert what_if(limited, "no limit on 'decline'")["saving"] == pytest.approx(limited.summary["saving"]["per_row"])

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from misclass import MisclassError, compare, evaluate
+from misclass.decision.costs.describe import amount
 from tests.helpers import light
 from tests.loans import ACTION_COSTS, loans, paid
 from tests.trials import OFFER_COSTS, QUICK, keeps_the_keen, trial
@@ -49,6 +50,15 @@ def test_an_explored_log_shows_that_the_offer_has_turned_harmful(model):
     summary = evaluate(model, "log.csv", "outcome", propensity="chance", taken="sent", out="out").summary
     assert summary["verdict"] == "retrain"
     assert summary["rivals"]["constant"]["interval"][1] < 0
+    low, high = summary["rivals"]["constant"]["interval"]
+    assert f"(95% interval {amount(-high)} to {amount(-low)})." in " ".join(summary["reasons"])
+
+
+def test_a_saving_against_a_rival_comes_with_its_interval(model):
+    summary = evaluate(model, NEW.table, "outcome").summary
+    low, high = next(iter(summary["rivals"].values()))["interval"]
+    [saves] = [reason for reason in summary["reasons"] if reason.startswith("It saves")]
+    assert saves.endswith(f"(95% interval {amount(low)} to {amount(high)}).")
 
 
 def test_a_log_that_never_took_the_models_actions_gives_no_verdict(model):

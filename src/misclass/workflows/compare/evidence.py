@@ -14,6 +14,7 @@ from misclass.decision.limits import Limit
 from misclass.decision.policy import Policy
 from misclass.estimators.promise import Promise
 from misclass.stats.curves import calibration_curve
+from misclass.stats.intervals import Estimate
 from misclass.workflows.audit.audit import Audit
 from misclass.workflows.case import Case
 from misclass.workflows.compare.importance import Importance
@@ -84,8 +85,14 @@ class Evidence:
 
     @property
     def worth_using(self) -> bool:
-        """Whether every rival is significantly dearer, and no doubt is open."""
-        return self.savings.beats_all and not self.doubts
+        """Whether every rival is significantly dearer, a random mix too, and no doubt is open."""
+        beats_mix = self.against_mix is None or self.against_mix.low > 0
+        return self.savings.beats_all and beats_mix and not self.doubts
+
+    @property
+    def against_mix(self) -> Estimate | None:
+        """What targeting saves per row, where requirements make a random mix of actions its yardstick."""
+        return self.effects.validation.targeting if self.effects and self.effects.validation.mix else None
 
     @property
     def doubts(self) -> list[Doubt]:
@@ -108,10 +115,15 @@ class Evidence:
         return Effects(self.validation, self.policy) if isinstance(self.validation, UpliftValidation) else None
 
     @property
+    def fair_rivals(self) -> list[str]:
+        """The rivals, without a constant that ignores the requirements."""
+        return [rival for rival in self.savings.against if rival != CONSTANT or self.validation.constant_may_win]
+
+    @property
     def rows_to_settle(self) -> int | None:
         """About how many rows in all would prove the savings that may still be luck, if they are as they look."""
-        savings = list(self.savings.against.values())
-        if self.effects and self.winner == CONSTANT:
+        savings = [self.savings.against[rival] for rival in self.fair_rivals]
+        if self.effects and (self.winner == CONSTANT or (self.against_mix and self.against_mix.low <= 0)):
             savings = [self.effects.validation.targeting]
         unproven = [saving for saving in savings if saving.low <= 0]
         if not unproven or any(saving.value <= 0 for saving in unproven):

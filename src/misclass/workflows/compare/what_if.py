@@ -1,7 +1,7 @@
 """What the winner would save if one limit or one cost were different. No model is fitted again."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -76,9 +76,7 @@ class WhatIfs:
         for rank, cell in enumerate(cells[:_MOST_COSTS]):
             if rank >= _COSTS_WHEN_LATE and validation.plan.deadline.seconds_left <= 0:
                 break
-            costs += [
-                WhatIf(cell, by, rows.saving(_scale_cost(case, cell, by), rows.pricing_gap)) for by in COST_FACTORS
-            ]
+            costs += [WhatIf(cell, by, rows.saving(_scale_cost(case, cell, by))) for by in COST_FACTORS]
         return cls(limits, costs, rooms, len(cells) - len(costs) // len(COST_FACTORS), rows.needs_refit)
 
 
@@ -97,18 +95,36 @@ class _JudgedRows:
         self.needs_refit = any(replay.needs_refit for _, replay in self._parts)
 
     @cached_property
-    def pricing_gap(self) -> float:
-        """What the rows cost more when they are decided again with nothing changed.
+    def _unchanged_answers(self) -> Array | None:
+        return self._decide(Scenario(self._case, self._case.table, self._case.limits))
 
-        Each fold found its limits' prices on other rows. That gap would drown the effect of a small cost.
+    def _pricing_gap(self, scenario: Scenario, answers: Array) -> float:
+        """Give what the rows cost more when they are decided again with nothing changed.
+
+        Each fold found the prices of its limits and requirements on other rows. That gap would drown the effect of a
+        small change. It is gone only where other limits free the `answers` of every price.
         """
-        answers = self._decide(Scenario(self._case, self._case.table, self._case.limits))
-        return 0.0 if answers is None else self._ledger.mean(answers) - self._ledger.mean(self._stated_answers)
+        if (unchanged := self._unchanged_answers) is None:
+            return 0.0
+        if scenario.table is self._case.table and not np.array_equal(answers, unchanged) and self._are_free(answers):
+            return 0.0
+        return self._ledger.mean(unchanged) - self._ledger.mean(self._stated_answers)
 
-    def saving(self, scenario: Scenario, gap: float = 0.0) -> Estimate | None:
-        """Estimate the saving per row of the table as it was given, with a `gap` added on the judged rows."""
+    def _are_free(self, answers: Array) -> bool:
+        """Tell whether these are the answers that no limit and no requirement binds."""
+        unlimited = Scenario(self._case, self._case.table, ())
+        for rows, replay in self._parts:
+            policy = replace(replay.policy, requirements=(), requirement_prices=None)
+            free = replace(replay, policy=policy).decide(unlimited)
+            if free is None or not np.array_equal(free, answers[rows]):
+                return False
+        return True
+
+    def saving(self, scenario: Scenario) -> Estimate | None:
+        """Estimate the saving per row of the table as it was given."""
         if (answers := self._decide(scenario)) is None:
             return None
+        gap = self._pricing_gap(scenario, answers)
         saving = scenario.reprice(self._ledger).saving(answers, self._rival_answers)
         value, low, high = ((end + gap) * self._case.open_share for end in saving)
         return Estimate(value, low - self._unseen_loss, high)

@@ -4,13 +4,19 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from misclass.decision.costs.describe import shares_in_words, use_in_words
+from misclass.stats.intervals import Estimate
 from misclass.workflows.audit.report import audit_findings
 from misclass.workflows.compare.evidence import Evidence
 from misclass.workflows.compare.plan import CONSTANT, CURRENT
 from misclass.workflows.compare.report.risks import risks
 from misclass.workflows.compare.report.rule import rule_in_words
 from misclass.workflows.compare.report.terms import unfair_rivals
-from misclass.workflows.compare.report.uplift import why_one_action
+from misclass.workflows.compare.report.uplift import (
+    mix_in_words,
+    whether_mix_is_beaten,
+    why_it_is_saved,
+    why_one_action,
+)
 from misclass.workflows.compare.report.what_if import worth_of_more_room
 from misclass.workflows.compare.report.wording import interval_in_words, money, rival_in_words, rows_to_settle
 
@@ -85,11 +91,30 @@ class Briefing:
 
 
 def _advice(evidence: Evidence) -> Advice:
-    winner, savings = evidence.winner, evidence.savings
-    rivals = {rival: rival_in_words(evidence, rival) for rival in savings.against}
     if evidence.doubts:
         paragraphs = [*(doubt.text for doubt in evidence.doubts), "Until then, do not rely on the figures below."]
         return Advice("Check first.", "\n\n".join(paragraphs))
+    if evidence.against_mix:
+        return _advice_beside_mix(evidence, evidence.against_mix)
+    return _advice_by_rivals(evidence)
+
+
+def _advice_beside_mix(evidence: Evidence, targeting: Estimate) -> Advice:
+    """Advise where a requirement makes a random mix of actions the yardstick for targeting."""
+    of_mix = whether_mix_is_beaten(evidence, targeting)
+    if targeting.low <= 0:
+        of_mix += f" {why_it_is_saved(evidence)}"
+    if targeting.low > 0 or evidence.todays_rule_is_best:
+        advice = _advice_by_rivals(evidence)
+        return advice._replace(reason=f"{advice.reason} {of_mix}")
+    if CURRENT in evidence.savings.beaten:
+        of_mix += f" That model costs significantly less than {rival_in_words(evidence, CURRENT)}."
+    return Advice("Do not rely on it yet." if targeting.value > 0 else "Do not use a model.", of_mix)
+
+
+def _advice_by_rivals(evidence: Evidence) -> Advice:
+    winner, savings = evidence.winner, evidence.savings
+    rivals = {rival: rival_in_words(evidence, rival) for rival in savings.against}
     if evidence.worth_using:
         reason = f"{winner} costs significantly less than {' and than '.join(rivals.values())}."
         if evidence.warnings:
@@ -98,7 +123,8 @@ def _advice(evidence: Evidence) -> Advice:
     if breach := unfair_rivals(evidence):
         return Advice("Check the rules.", breach)
 
-    targeting = evidence.effects and winner == CONSTANT and evidence.effects.validation.targeting
+    is_one_action = winner == CONSTANT and not evidence.against_mix
+    targeting = evidence.effects and is_one_action and evidence.effects.validation.targeting
     if evidence.todays_rule_is_best:
         reason = f"No method is shown to cost less than {rivals[CURRENT]}."
         if targeting:
@@ -116,13 +142,13 @@ def _advice(evidence: Evidence) -> Advice:
         if CURRENT in savings.beaten:
             reason += f" That action costs significantly less than {rivals[CURRENT]}."
         return Advice("Do not rely on it yet." if targeting.value > 0 else "Do not use a model.", reason)
-    if winner == "constant" or savings.against["constant"].value <= 0:
+    if winner == "constant" or (CONSTANT in evidence.fair_rivals and savings.against[CONSTANT].value <= 0):
         reason = f"Nothing beats the constant answer: no method costs less on new rows than {rivals['constant']}."
         if CURRENT in savings.beaten:
             reason += " But today's rule costs significantly more than that."
         return Advice("Do not use a model.", reason)
 
-    unbeaten = " and than ".join(words for rival, words in rivals.items() if rival not in savings.beaten)
+    unbeaten = " and than ".join(rivals[rival] for rival in evidence.fair_rivals if rival not in savings.beaten)
     reason = f"{winner} looks cheaper than {unbeaten}, but that may be luck. {rows_to_settle(evidence)}"
     return Advice("Do not rely on it yet.", reason)
 
@@ -147,11 +173,16 @@ def _figures(evidence: Evidence) -> list[KeyFigure]:
         cost,
     ]
     if evidence.effects and evidence.winner != CONSTANT:
-        gain = savings.against[CONSTANT]
-        meaning = f"is saved per row against {rival_in_words(evidence, CONSTANT)} ({interval_in_words(gain)})"
-        figures.insert(1, KeyFigure(money(evidence, gain.value), meaning))
+        figures.insert(1, _gain_by_targeting(evidence))
     if savings.per_year:
         per_year = savings.per_year.times(sign)
         meaning = f"{verb} a year against {rival}, at {savings.volume:,.0f} rows ({interval_in_words(per_year)})"
         figures.insert(0, KeyFigure(money(evidence, per_year.value), meaning))
     return figures
+
+
+def _gain_by_targeting(evidence: Evidence) -> KeyFigure:
+    gain = evidence.against_mix or evidence.savings.against[CONSTANT]
+    rival = mix_in_words(evidence) if evidence.against_mix else rival_in_words(evidence, CONSTANT)
+    verb, gain = ("is saved", gain) if gain.value >= 0 else ("would be lost", gain.times(-1))
+    return KeyFigure(money(evidence, gain.value), f"{verb} per row against {rival} ({interval_in_words(gain)})")

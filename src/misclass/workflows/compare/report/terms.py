@@ -29,7 +29,7 @@ def unfair_rivals(evidence: Evidence) -> str | None:
     unbeaten = [rival for rival in evidence.savings.against if rival not in evidence.savings.beaten]
     if evidence.todays_rule_is_best:
         unbeaten = [CURRENT]
-    if not all(broken[rival] for rival in unbeaten):
+    if not unbeaten or not all(broken[rival] for rival in unbeaten):
         return None
     sentences = [
         f"{evidence.winner} is not shown to cost less than {rival_in_words(evidence, rival)}. But that does not keep "

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from misclass._utils.spelling import option
-from misclass.decision.costs.describe import amount, percent
+from misclass.decision.costs.describe import amount, percent, shares_in_words
 from misclass.errors import listing
 from misclass.reports.page import Page
 from misclass.stats.intervals import Estimate
@@ -26,12 +26,46 @@ def why_one_action(evidence: Evidence, targeting: Estimate) -> str:
     return f"{opening} {looks}, but that may be luck. So the saved model is that action. {rows_to_settle(evidence)}"
 
 
+def mix_in_words(evidence: Evidence) -> str:
+    """Name the random mix with its shares."""
+    assert evidence.effects is not None
+    assert evidence.effects.validation.mix is not None
+    shares = evidence.case.by_action(evidence.effects.validation.mix.shares)
+    return f"a random mix of {shares_in_words({action: share for action, share in shares.items() if share})}"
+
+
+def whether_mix_is_beaten(evidence: Evidence, targeting: Estimate) -> str:
+    """Say whether targeting beats the random mix."""
+    mix = f"{mix_in_words(evidence)}, the cheapest that meets the requirements"
+    if targeting.low > 0:
+        return f"Targeting beats {mix}."
+    if targeting.value <= 0:
+        return f"Targeting does not beat {mix}. Drawing the actions at random in those shares would do as well."
+    looks = f"It looks {money(evidence, targeting.value)} per row cheaper ({interval_in_words(targeting)})"
+    return f"Targeting does not beat {mix}. {looks}, but that may be luck. {rows_to_settle(evidence)}"
+
+
+def why_it_is_saved(evidence: Evidence) -> str:
+    """Say which model is saved where targeting does not beat the random mix, which is no model."""
+    constant = rival_in_words(evidence, CONSTANT)
+    if evidence.winner == CONSTANT:
+        return f"The saved model is {constant}, since no other that meets the requirements costs less."
+    if not evidence.validation.constant_may_win:
+        return f"The saved model is {evidence.winner}, since no single action meets the requirements."
+    return f"The saved model is {evidence.winner}, since it meets the requirements at less cost than {constant}."
+
+
 def uplift_verdict(evidence: Evidence, effects: Effects) -> str:
     """Say who won, and why that need not be the first of the board."""
     contender = effects.validation.contender
     if evidence.winner == CONSTANT:
         return f"constant is the winner, since {contender} does not cost significantly less."
-    verdict = f"{contender} is the winner: it costs significantly less than the best single action."
+    if not evidence.validation.constant_may_win:
+        verdict = f"{contender} is the winner, since no single action meets the requirements."
+    elif evidence.against_mix:
+        verdict = f"{contender} is the winner: it costs less than the best single action that meets the requirements."
+    else:
+        verdict = f"{contender} is the winner: it costs significantly less than the best single action."
     if set(evidence.validation.results) - {CONSTANT, *evidence.validation.candidates}:
         verdict += " Its members only show where the gain comes from, since a log can seldom tell them apart."
     return verdict
@@ -52,8 +86,8 @@ def uplift_risks(evidence: Evidence, effects: Effects) -> list[str]:
         )
     exploring = (
         f"Once the model decides, only random actions can show whether it still pays. Predicting with "
-        f"{option('explore', percent(EXPLORED_SHARE))} is expected to cost "
-        f"{money(evidence, max(effects.exploring_cost, 0))} per row."
+        f"{option('explore', percent(EXPLORED_SHARE))} is expected to {'save' if effects.exploring_cost < 0 else 'cost'} "
+        f"{money(evidence, abs(effects.exploring_cost))} per row."
     )
     return [chances, exploring]
 

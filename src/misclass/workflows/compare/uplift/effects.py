@@ -12,7 +12,10 @@ from misclass._utils.names import loose, text_of
 from misclass.decision.arithmetic import expected
 from misclass.decision.costs.describe import find_cheapest_actions
 from misclass.decision.policy import Policy
+from misclass.decision.requirements.prices import requirement_charges
+from misclass.decision.rules.enforcement import forbidden_actions
 from misclass.stats.intervals import Estimate
+from misclass.workflows.compare.plan import CONSTANT
 from misclass.workflows.compare.uplift.validation import UpliftValidation
 
 EXPLORED_SHARE = 0.02  # whose cost is stated
@@ -101,24 +104,30 @@ class Effects:
         """What the models expect per row that it costs the winner to explore `EXPLORED_SHARE` of the rows.
 
         A random action also takes room under its limit from a row that deserves it, which costs the limit's price.
+        Likewise a model makes up for what the draws do to a required share. A single action has no such margin.
         """
         case, judged, costs = self.validation.case, self.validation.judged, self._expected_costs
         for limit, price in zip(
             self.policy.limits, () if self.policy.prices is None else self.policy.prices, strict=True
         ):
             costs = costs + (price if np.isfinite(price) else 0) * case.use_of(limit)[judged.rows]
+        if (prices := self.policy.requirement_prices) is not None and self.validation.winner != CONSTANT:
+            shares = case.class_shares[None]
+            costs = costs + requirement_charges(self.policy.requirements, prices, shares, case.classes, case.actions)
         ledger = judged.with_figures(costs)
-        at_random = np.average(costs.mean(axis=1), weights=ledger.weight)
+        is_allowed = ~forbidden_actions(case.never, case.data.X, case.actions)[judged.rows]
+        at_random = np.average(costs.mean(axis=1, where=is_allowed), weights=ledger.weight)
         return float(EXPLORED_SHARE * (at_random - ledger.mean(self.validation.judged_answers())))
 
     def summary(self) -> dict[str, Any]:
         """Give their entries of `summary.json`."""
-        targeting = self.validation.targeting
+        targeting, mix = self.validation.targeting, self.validation.mix
         return {
             "targeting": {
                 "method": self.validation.contender,
                 "per_row": targeting.value,
                 "interval": targeting.interval,
+                "mix": mix and self.validation.case.by_action(mix.shares),
             },
             "effects": [
                 {

@@ -110,14 +110,20 @@ def _compare_with_promise(performance: Performance) -> list[str]:
 def _compare_with_rival(performance: Performance, rival: Rival) -> str:
     name = name_rival(performance, rival)
     if rival.wins:
-        return f"It costs {write_money(performance, -rival.saving.value)} per row more than {name}."
+        loss = rival.saving.times(-1)
+        return f"It costs {write_money(performance, loss.value)} per row more than {name}{_margin(loss)}."
     if rival.is_close and rival not in performance.close_rivals:
         return f"Too few rows got other actions to tell whether it still costs less than {name}."
     if rival.is_close:
         return f"It may cost up to {write_money(performance, -rival.saving.low)} per row more than {name}."
     if rival.saving.low > 0:
-        return f"It saves {write_money(performance, rival.saving.value)} per row against {name}."
+        saved = write_money(performance, rival.saving.value)
+        return f"It saves {saved} per row against {name}{_margin(rival.saving)}."
     return f"It is not shown to cost more or less than {name}."
+
+
+def _margin(estimate: Estimate) -> str:
+    return f" (95% interval {write_interval(estimate)})"
 
 
 def list_steps(performance: Performance) -> list[str]:
