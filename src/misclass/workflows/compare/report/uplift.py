@@ -84,9 +84,10 @@ def uplift_risks(evidence: Evidence, effects: Effects) -> list[str]:
             f"Which rows got which action was estimated from the columns. {sign} The figures are right only if "
             "everything that drove the old decisions is in the table, and was known before them."
         )
+    verb = "save" if effects.exploring_cost < 0 else "cost"
     exploring = (
         f"Once the model decides, only random actions can show whether it still pays. Predicting with "
-        f"{option('explore', percent(EXPLORED_SHARE))} is expected to {'save' if effects.exploring_cost < 0 else 'cost'} "
+        f"{option('explore', percent(EXPLORED_SHARE))} is expected to {verb} "
         f"{money(evidence, abs(effects.exploring_cost))} per row."
     )
     return [chances, exploring]
