@@ -33,6 +33,11 @@ def test_rows_like_the_training_rows_and_an_exact_limit_get_no_warning(model):
         model.decide(RISKIER, limits=model.limits)
 
 
+def test_an_action_is_named_as_in_the_costs(model):
+    use = LimitUse(model.policy_.adapted(limits="REVIEW=2%")).add(np.zeros(len(NEW), int), NEW)
+    assert use.notes()[-1].startswith("'review' goes to")
+
+
 def test_the_command_says_what_the_whole_file_used(model, monkeypatch):
     monkeypatch.setattr(chunks, "CHUNK_CELLS", 2000)
     save(model, "model")

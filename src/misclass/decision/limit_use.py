@@ -56,7 +56,8 @@ class LimitUse:
         ]
 
     def _describe(self, limit: Limit, used: float) -> str:
-        action, room = repr(text_of(limit.action)), limit.capacity(self._n_rows)
+        [index] = positions([limit.action], self.policy.actions)
+        action, room = repr(text_of(self.policy.actions[index])), limit.capacity(self._n_rows)
         if limit.budget is not None:
             return f"{action} spends {used:,.2f}, where {limit} allows {room:,.2f} for {row_count(self._n_rows)}"
         share = used / max(self._n_rows, 1)

@@ -45,14 +45,20 @@ class Assessment(NamedTuple):
                 reversals.add_priced(some_rows, table)
         return cls(frame, corrected, np.concatenate(expected_costs), Stakes.concatenate(stakes))
 
+    def costs_of_rivals(self, actions: Array) -> Array:
+        """Give the expected costs, but infinity for each row's own action and for a dearer forbidden one."""
+        costs = self.expected_costs
+        is_chosen = np.arange(costs.shape[1]) == actions[:, None]
+        is_cheaper = costs < costs[is_chosen][:, None]
+        return np.where(is_chosen | (np.isinf(self.stakes.losses) & ~is_cheaper), np.inf, costs)
+
 
 def prediction_table(assessment: Assessment, decisions: Decisions, policy: Policy) -> pd.DataFrame:
     """Give each row's action with its expected cost, the probabilities, every action's cost, and the gain."""
     actions = decisions.actions
     chosen = (np.arange(len(actions)), actions)
     expected_cost = assessment.expected_costs[chosen]
-    of_others = assessment.expected_costs.copy()
-    of_others[chosen] = np.inf
+    next_best = assessment.costs_of_rivals(actions).min(axis=1)
 
     columns = {"prediction": policy.actions[actions], "expected_cost": expected_cost}
     probabilities = arithmetic.under_actions(assessment.probabilities, actions)
@@ -60,7 +66,7 @@ def prediction_table(assessment: Assessment, decisions: Decisions, policy: Polic
         columns[f"probability_{text_of(label)}"] = probability
     for label, cost in zip(policy.actions, assessment.expected_costs.T, strict=True):
         columns[f"cost_{text_of(label)}"] = cost
-    columns["gain"] = of_others.min(axis=1) - expected_cost
+    columns["gain"] = np.where(np.isinf(next_best), np.nan, next_best - expected_cost)
     if policy.is_uplift:
         for label, action in np.ndindex(assessment.probabilities.shape[1:]):
             name = f"probability_{text_of(policy.classes[label])}_if_{text_of(policy.actions[action])}"

@@ -256,8 +256,9 @@ class CostClassifier(ClassifierMixin, BaseEstimator):
         DataFrame
             With the index of `X`, and the columns ``prediction``, ``expected_cost``, ``probability_CLASS`` for each
             class, ``cost_ACTION`` for each action, and ``gain``: the expected cost of the cheapest other action minus
-            that of the chosen one, which is negative where a limit, a rule or a requirement forced the choice. No
-            cost includes a price.
+            that of the chosen one, which is negative where a limit, a rule or a requirement forced the choice. A
+            dearer action that a rule forbids does not count, and the gain is missing if no other is left. No cost
+            includes a price.
         """
         require_reason_count(reasons)
         policy = self.policy_.adapted(costs, limits, base_rates).exploring(explore)

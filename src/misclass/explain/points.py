@@ -50,7 +50,7 @@ def point_reasons(
         ``reason_1``, ``reason_2``, ..., strongest first. A text is empty where no further column speaks for the action.
     """
     frame, rows = assessment.frame, np.arange(len(actions))
-    margins = margins_over(frame, actions, next_best_actions(assessment.expected_costs, actions), policy)
+    margins = margins_over(frame, actions, next_best_actions(assessment, actions), policy)
     favoured, opposed = margins.argmax(axis=1), margins.argmin(axis=1)
 
     figures = np.zeros((len(rows), len(columns)), int)

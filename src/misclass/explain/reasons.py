@@ -114,7 +114,7 @@ def contributions(
 ) -> Contributions:
     """Walk each row along the paths."""
     paths = _paths(len(replacer.columns))
-    rivals = next_best_actions(assessment.expected_costs, actions)
+    rivals = next_best_actions(assessment, actions)
     actual_margins = margins_over(assessment.frame, actions, rivals, policy)
     unlimited = policy.with_limits([])
 
@@ -202,10 +202,12 @@ def _explaining_refusals() -> Iterator[None]:
         ) from error
 
 
-def next_best_actions(expected_costs: Array, actions: Array) -> Array:
-    """Give each row's cheapest action other than its own."""
-    is_chosen = np.arange(expected_costs.shape[1]) == actions[:, None]
-    return np.where(is_chosen, np.inf, expected_costs).argmin(axis=1)
+def next_best_actions(assessment: Assessment, actions: Array) -> Array:
+    """Give the action that each row's gain is measured against, or if none is left the cheapest forbidden one."""
+    of_rivals = assessment.costs_of_rivals(actions)
+    is_chosen = np.arange(of_rivals.shape[1]) == actions[:, None]
+    of_others = np.where(is_chosen, np.inf, assessment.expected_costs)
+    return np.where(np.isinf(of_rivals).all(axis=1), of_others.argmin(axis=1), of_rivals.argmin(axis=1))
 
 
 def margins_over(frame: pd.DataFrame, actions: Array, rivals: Array, policy: Policy) -> Array:
