@@ -9,7 +9,9 @@ from misclass.stats.intervals import Estimate
 from misclass.stats.significance import LEVEL
 
 
-def estimate_shares(kinds: Array, weight: Array, blocks: Array, n_kinds: int, stretch: float = 1.0) -> list[Estimate]:
+def estimate_shares(
+    kinds: Array, weight: Array, blocks: Array, n_kinds: int, stretch: float = 1.0, in_periods: bool = False
+) -> list[Estimate]:
     """Estimate the share of each kind of row.
 
     Each interval is Clopper and Pearson's, for the number of independent rows that would give the same variance.
@@ -27,6 +29,9 @@ def estimate_shares(kinds: Array, weight: Array, blocks: Array, n_kinds: int, st
         How many kinds there are.
     stretch : float, default=1.0
         A factor on the standard errors.
+    in_periods : bool, default=False
+        Whether the blocks are a few periods of time. Their rows are not copies of each other, as a customer's may be.
+        So where the blocks show no variance, the rows count and not the blocks.
 
     Returns
     -------
@@ -43,7 +48,7 @@ def estimate_shares(kinds: Array, weight: Array, blocks: Array, n_kinds: int, st
     for kind in range(n_kinds):
         totals = np.bincount(numbers, weight * (kinds == kind))
         share = float(totals.sum() / block_weights.sum())
-        n_rows = _effective_size(block_weights)  # where all rows agree, a block's rows may always do so
+        n_rows = _effective_size(weight if in_periods else block_weights)
         if 0 < share < 1 and len(block_weights) > 1:
             variance = np.square(totals - share * block_weights).sum() / block_weights.sum() ** 2
             n_rows = share * (1 - share) / max(variance, share * (1 - share) / _effective_size(weight))

@@ -22,7 +22,7 @@ from misclass.decision.rules.enforcement import forbidden_actions
 from misclass.decision.rules.hard_rule import HardRule
 from misclass.decision.todays_rule import room_per_open_row
 from misclass.decision.uplift_ledger import AS_TAKEN, UpliftLedger
-from misclass.stats.intervals import Estimate
+from misclass.stats.intervals import Estimate, blocks_of
 from misclass.workflows.logged_actions import find_explored
 
 
@@ -54,6 +54,8 @@ class Case:
         The hard rules of a comparison.
     requirements : tuple of Requirement
         What its methods must reach.
+    barred_share : float
+        Of the rows of an explored log, the share for which none stands, since the hard rules hide their outcomes.
     """
 
     data: Dataset
@@ -67,6 +69,7 @@ class Case:
     seen_weight: Array | None = None
     never: tuple[HardRule, ...] = ()
     requirements: tuple[Requirement, ...] = ()
+    barred_share: float = 0.0
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -103,6 +106,12 @@ class Case:
     def taken(self) -> Any:
         """The action that each row got as a number; None if that is not known."""
         return None if self.data.taken is None else number_actions(self.data.taken, self.actions)
+
+    @cached_property
+    def blocks_are_periods(self) -> bool:
+        """Whether the `blocks` are stretches of time, and not groups."""
+        groups = blocks_of(self.data.groups, None)
+        return self.blocks is not None and (groups is None or not np.array_equal(self.blocks, groups))
 
     @property
     def weight(self) -> Array:

@@ -133,6 +133,17 @@ def test_rows_that_keep_todays_action_count_among_a_groups_actions():
     assert records(later, "sex")["F"]["actions"] == pytest.approx(expected)
 
 
+def test_in_time_order_a_group_has_the_rows_of_the_tested_periods_and_a_share_of_0_is_sure():
+    past, never = X.assign(day=range(len(X))), "review if sex = 'F'"
+    options = {"baseline": "today", "time": "day", "never": never, "audit": "sex"}
+    result = compare(past, y.where(past.today == "approve"), ACTION_COSTS, **options, **QUICK)
+    women, men = records(result, "sex")["F"], records(result, "sex")["<b>M</b>"]
+    n_tested = sum(women["class_rows"].values()) + sum(men["class_rows"].values())
+    first_day = past.day[past.today == "approve"].iloc[-n_tested]
+    assert women["rows"] == ((past.sex == "F") & (past.day >= first_day)).sum()
+    assert women["action_intervals"]["review"][1] < 0.03
+
+
 def test_an_unknown_column_is_refused_before_any_training():
     with pytest.raises(MisclassError, match=r"no column 'agee' \(did you mean 'age'\?\), needed by audit"):
         compare(X, y, ACTION_COSTS, audit="agee", out="out", **QUICK)

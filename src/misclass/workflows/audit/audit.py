@@ -54,14 +54,16 @@ class Audit:
         by_row = np.zeros(len(case.data), int)
         by_row[ledger.rows] = answers
 
-        kept = _weigh_kept_rows(case, audited.kept, ledger)
-        rows = np.append(ledger.rows, np.arange(len(case.data), len(audited.columns)))
+        kept_rows = _find_kept_rows_beside(ledger, case, audited.kept)
+        todays = _weigh_kept_rows(case, audited.kept.take(kept_rows) if audited.kept else None, ledger)
+        kept = todays if audited.kept_answers is None else todays._replace(actions=audited.kept_answers[kept_rows])
+        rows = np.append(ledger.rows, len(case.data) + kept_rows)
 
         def describe(name: str, is_member: Array) -> Group:
             is_decided, is_kept = np.split(is_member, [len(ledger.rows)])
             members = ledger.take(is_decided)
             with_outcome = seen.take(np.isin(seen.rows, members.rows)) if seen else None
-            return describe_group(case, name, members, with_outcome, Decided(*(of[is_kept] for of in kept)), by_row)
+            return describe_group(case, name, members, with_outcome, kept.take(is_kept), todays.take(is_kept), by_row)
 
         groups = {}
         for column, values in audited.columns.items():
@@ -69,6 +71,16 @@ class Audit:
             groups[str(column)] = [describe(name, numbers == number) for number, name in enumerate(names)]
         gaps = {column: find_gaps(groups[column], len(case.classes), len(case.actions)) for column in groups}
         return cls(case, groups, gaps)
+
+
+def _find_kept_rows_beside(ledger: Ledger, case: Case, kept: Dataset | None) -> Array:
+    """List the kept rows, without those of the earliest periods if the ledger lacks these."""
+    if kept is None:
+        return np.zeros(0, int)
+    time = case.data.time
+    if time is None or kept.time is None or time[ledger.rows].min() == time.min():
+        return np.arange(len(kept))
+    return np.flatnonzero(np.isnan(kept.time) | (kept.time >= time[ledger.rows].min()))
 
 
 def _weigh_kept_rows(case: Case, kept: Dataset | None, ledger: Ledger) -> Decided:

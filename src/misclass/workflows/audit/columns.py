@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeVar
 
 import pandas as pd
 
+from misclass._utils.arrays import Array
 from misclass._utils.names import NOT_FOUND, find_columns, positions
 from misclass._utils.spelling import option_name
 from misclass.data.dataset import Dataset
@@ -26,10 +27,13 @@ class Audited(NamedTuple):
         The audited columns, for the rows of the case and then for the `kept` ones.
     kept : Dataset or None
         The rows that have left the case because they keep today's action, which is their `baseline`.
+    kept_answers : ndarray, optional
+        The number of the action that each of those gets, if a hard rule forbids some of them today's.
     """
 
     columns: pd.DataFrame
     kept: Dataset | None
+    kept_answers: Array | None = None
 
 
 def refuse_target(names: Sequence[str], target: object) -> None:

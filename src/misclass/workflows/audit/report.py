@@ -54,7 +54,7 @@ def _what_is_hidden(audit: Audit) -> list[str]:
     if audit.case.data.todays_rule is None:
         return []
     if audit.case.open_share < 1:
-        return ["The audit's costs and classes leave out the rows that keep today's action, which have no outcome."]
+        return ["The audit's costs and classes leave out the rows whose outcome today's action hides."]
     return ["The audit cannot show the rows that today's rule keeps out of this table."]
 
 

@@ -57,16 +57,22 @@ class Decided(NamedTuple):
         """Pick a ledger's rows out of the answers to a whole case."""
         return cls(ledger.actions_of(answers[ledger.rows]), ledger.weight, ledger.blocks)
 
-    def shares(self, like: Ledger) -> Shares | None:
+    def take(self, rows: Array) -> Self:
+        """Select some of the rows."""
+        return self._make(values[rows] for values in self)
+
+    def shares(self, like: Ledger, in_periods: bool) -> Shares | None:
         """Estimate the share of each of a ledger's actions, with intervals that are widened as its own are."""
         counts = (self.actions >= 0) & (self.weight > 0)
         if not counts.any():
             return None
         actions, weight, blocks = (values[counts] for values in self)
-        return estimate_shares(actions, weight, blocks, like.costs.shape[1], like.stretch)
+        return estimate_shares(actions, weight, blocks, like.costs.shape[1], like.stretch, in_periods)
 
 
-def describe_group(case: Case, name: str, members: Ledger, seen: Ledger | None, kept: Decided, answers: Array) -> Group:
+def describe_group(
+    case: Case, name: str, members: Ledger, seen: Ledger | None, kept: Decided, kept_today: Decided, answers: Array
+) -> Group:
     """Sum up a group.
 
     Parameters
@@ -79,8 +85,8 @@ def describe_group(case: Case, name: str, members: Ledger, seen: Ledger | None, 
         Its rows that the model decides.
     seen : Ledger or None
         Those of them that have an outcome.
-    kept : Decided
-        Its rows that keep today's action.
+    kept, kept_today : Decided
+        Its rows that have left the case for today's action: with the actions that they get, and with today's.
     answers : ndarray
         The model's, by the rows of the case.
     """
@@ -89,14 +95,20 @@ def describe_group(case: Case, name: str, members: Ledger, seen: Ledger | None, 
     if seen and case.log is None:  # with uplift, a row's class follows from the action that it got
         by_class = {int(label): seen.take(seen.actual == label) for label in np.unique(seen.actual)}
 
-    def treat(answers: Array) -> Treatment:
+    in_periods = case.blocks_are_periods
+
+    def treat(answers: Array, kept: Decided) -> Treatment:
         whole = Decided(*map(np.concatenate, zip(Decided.of(members, answers), kept, strict=True)))
-        shares = {label: Decided.of(of_class, answers).shares(members) for label, of_class in by_class.items()}
+        shares = {
+            label: Decided.of(of_class, answers).shares(members, in_periods) for label, of_class in by_class.items()
+        }
         cost = seen.cost(answers[seen.rows]) if seen else None
-        return Treatment(whole.shares(members), cost, {label: known for label, known in shares.items() if known})
+        return Treatment(
+            whole.shares(members, in_periods), cost, {label: known for label, known in shares.items() if known}
+        )
 
     class_rows = {label: len(of_class.rows) for label, of_class in by_class.items()}
-    today = None if case.current is None else treat(case.current)
+    today = None if case.current is None else treat(case.current, kept_today)
     if today and case.data.todays_rule is not None:  # it would seem to turn away nobody, of any class
         today = today._replace(by_class={})
-    return Group(name, len(members.rows) + len(kept.actions), class_rows, treat(answers), today)
+    return Group(name, len(members.rows) + len(kept.actions), class_rows, treat(answers, kept), today)

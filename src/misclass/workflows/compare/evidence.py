@@ -18,6 +18,7 @@ from misclass.stats.intervals import Estimate
 from misclass.workflows.audit.audit import Audit
 from misclass.workflows.case import Case
 from misclass.workflows.compare.importance import Importance
+from misclass.workflows.compare.kept_rows import KeptRows
 from misclass.workflows.compare.leaderboard import rank_methods, tied_with_winner
 from misclass.workflows.compare.plan import BASELINES, CONSTANT, CURRENT, ComparisonPlan
 from misclass.workflows.compare.readability import Readability
@@ -53,6 +54,8 @@ class Evidence:
         How the groups of the audited columns are treated.
     readability : Readability or None
         The scorecard, if one is on the board.
+    kept : KeptRows or None
+        Given where a hard rule forbids some rows the action that they would keep.
     """
 
     validation: CrossValidation
@@ -62,6 +65,7 @@ class Evidence:
     all_doubts: list[Doubt]
     audit: Audit
     readability: Readability | None = None
+    kept: KeptRows | None = None
 
     @property
     def plan(self) -> ComparisonPlan:
@@ -72,6 +76,19 @@ class Evidence:
     def case(self) -> Case:
         """The table and its costs."""
         return self.validation.case
+
+    def case_for(self, rival: str | None = None) -> Case:
+        """Give the case in which the rows outside the ledger have the winner's actions, or a rival's."""
+        if self.kept is None or rival == CONSTANT:
+            return self.case
+        return self.kept.with_todays if rival == CURRENT else self.kept.with_answers
+
+    @property
+    def kept_shares(self) -> dict[str, float] | None:
+        """By action, the share of the table that keeps it, if the winner works on top of today's rule."""
+        if (rule := self.plan.inputs.past.rule) is None:
+            return None
+        return rule.kept_shares if self.kept is None else self.kept.still_kept
 
     @property
     def winner(self) -> str:
@@ -137,14 +154,13 @@ class Evidence:
         if self.savings.rival != CURRENT:
             return []
         ledger, answers = self.validation.judged, self.validation.judged_answers(CURRENT)
-        return [
-            limit for limit in self.case.limits if self.case.use_per_row(limit, ledger, answers).low > (limit.rate or 0)
-        ]
+        case = self.case_for(CURRENT)
+        return [limit for limit in case.limits if case.use_per_row(limit, ledger, answers).low > (limit.rate or 0)]
 
     @cached_property
     def requirements(self) -> list[RequirementFinding]:
         """What the judged rows reached of each requirement, and what it costs."""
-        return examine_requirements(self.validation, self.policy)
+        return examine_requirements(self.validation, self.policy, self.case_for(), self.case_for(CURRENT))
 
     @cached_property
     def leaderboard(self) -> pd.DataFrame:
@@ -171,11 +187,12 @@ class Evidence:
     def action_shares(self, rival: str | None = None) -> dict[str, float]:
         """Give the share of the rows that get each action, from the answers that `savings` prices."""
         shares = self.validation.judged.action_shares(self.validation.judged_answers(rival))
-        return self.case.by_action(self.case.shares_of_whole_table(shares))
+        return self.case.by_action(self.case_for(rival).shares_of_whole_table(shares))
 
     def limit_use(self, limit: Limit, rival: str | None = None) -> float:
         """Give how much of a limit those answers use, per row."""
-        return self.case.use_per_row(limit, self.validation.judged, self.validation.judged_answers(rival)).value
+        ledger, answers = self.validation.judged, self.validation.judged_answers(rival)
+        return self.case_for(rival).use_per_row(limit, ledger, answers).value
 
     @cached_property
     def confusion(self) -> Confusion:

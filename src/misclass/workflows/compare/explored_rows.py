@@ -15,6 +15,7 @@ from misclass.data.dataset import Dataset
 from misclass.data.features.encoder import Encoder
 from misclass.data.roles import number_actions
 from misclass.decision.todays_rule import OPEN, TodaysRule, kept_shares
+from misclass.errors import row_count
 from misclass.workflows.compare.old_rule import imitate_old_rule
 from misclass.workflows.logged_actions import Exploration, read_exploration, rows_as_decided
 
@@ -54,8 +55,9 @@ def lift_by_exploring(
     """
     assert data.taken is not None
     usual = pd.Series(actions[exploration.usual], data.X.index, name=data.taken.name)
-    data = replace(data, baseline=usual if data.baseline is None else data.baseline.fillna(usual))
-    if not find_stand_ins(data, exploration, np.isin(number_actions(data.baseline, actions), hiding)).any():
+    today = usual if data.baseline is None else data.baseline.fillna(usual)
+    data, todays_actions = replace(data, baseline=today), number_actions(today, actions)
+    if not find_stand_ins(data, exploration, np.isin(todays_actions, hiding)).any():
         return None
 
     is_kept, saved_rule, kept_rows = np.zeros(len(data), bool), None, None
@@ -68,6 +70,8 @@ def lift_by_exploring(
         data = replace(data, todays_rule=TodaysRule((opening,), shares))
         saved_rule = TodaysRule((opening,), shares, imitation=imitation)
         kept_rows = replace(data, baseline=kept).take(is_kept)
+        if n_rows := int((is_kept & exploration.is_closed & (todays_actions != exploration.usual)).sum()):
+            data = data.with_remarks(warnings=[_explain_other_baseline(n_rows)])
     open_rows, hidden = weigh_explored(data, exploration, hiding, is_kept)
     return open_rows, saved_rule, hidden, kept_rows
 
@@ -89,6 +93,14 @@ def weigh_explored(
     hidden = HiddenRows(data.X.iloc[sample], exploration.usual[sample], share, n_explored) if len(unseen) else None
     weighted = replace(data, is_labelled=is_seen, weight=weight * stands_for, stands_for=stands_for)
     return weighted.without(is_kept, "they keep today's action"), hidden
+
+
+def _explain_other_baseline(n_rows: int) -> str:
+    return (
+        f"In {row_count(n_rows)} that could not be explored, as under a hard rule, the baseline's action is not the "
+        "one that was taken. They have no outcome, so the figures take that action for today's too, and the saving "
+        "leaves out what the change gains or loses."
+    )
 
 
 def explain_unused_propensity(has_hidden_rows: bool) -> str:

@@ -42,6 +42,7 @@ from misclass.stats.intervals import blocks_of
 from misclass.workflows.case import Case
 from misclass.workflows.compare.existing_scores import ExistingScores, check_scores, find_scores
 from misclass.workflows.compare.hard_rules import RuleFinding, examine_rules
+from misclass.workflows.compare.kept_rows import doubt_rules_on_absent_rows, price_without_forbidden
 from misclass.workflows.compare.past_decisions import PastDecisions, set_aside_hidden
 from misclass.workflows.compare.uplift.inputs import check_log, require_uplift_options, with_action_log
 from misclass.workflows.options import CompareOptions
@@ -112,8 +113,10 @@ def read_inputs(options: CompareOptions) -> CompareInputs:
     if options.uplift:
         table, past = check_log(table, costs), PastDecisions()
     else:
-        table, past = set_aside_hidden(table, costs, options.seed, accepted.settle(HIDDEN_OUTCOMES))
+        table, past = set_aside_hidden(table, costs, never, options.seed, accepted.settle(HIDDEN_OUTCOMES))
+        table, past = price_without_forbidden(table, past, costs, never, limits)
     doubts = [*_signs_of_gains(costs), *past.doubts, *_find_doubts(table, roles, past, options.uplift)]
+    doubts += doubt_rules_on_absent_rows(past, never)
 
     data = _keep_outcomes(table)
     survey = survey_columns(_weigh(data, base_rates).with_remarks(costs.notes))

@@ -4,6 +4,7 @@ The rows on which today's action hides the outcome keep that action. They leave 
 Where some of them were explored, those stand for the others instead, and the model decides them all.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from misclass.data.roles import number_actions
 from misclass.decision.arithmetic import class_means
 from misclass.decision.costs.describe import best_actions, dearest
 from misclass.decision.costs.matrix import CostMatrix, action_labels
+from misclass.decision.rules.hard_rule import HardRule
 from misclass.decision.todays_rule import OPEN, TodaysRule, kept_shares
 from misclass.errors import MisclassError, listing
 from misclass.workflows.compare.explored_rows import (
@@ -32,6 +34,7 @@ from misclass.workflows.compare.explored_rows import (
     weigh_explored,
 )
 from misclass.workflows.compare.old_rule import imitate_old_rule, weigh_by_estimated_chance
+from misclass.workflows.reopened_rows import lack_outcomes, reopening_rules
 
 
 class PastDecisions(NamedTuple):
@@ -51,6 +54,11 @@ class PastDecisions(NamedTuple):
         Given where explored rows stand for those whose outcome was hidden.
     kept : Dataset, optional
         The rows that keep today's action, which is their `baseline`.
+    is_filtered : bool
+        Whether the table seems to be an export without such rows.
+    assumed : ndarray, optional
+        Given where a hard rule forbids some of them that action: the number of the action for which each counts in
+        the rule's `kept_shares`, and so in the prices.
     """
 
     rule: TodaysRule | None = None
@@ -59,9 +67,13 @@ class PastDecisions(NamedTuple):
     doubts: tuple[Doubt, ...] = ()
     hidden: HiddenRows | None = None
     kept: Dataset | None = None
+    is_filtered: bool = False
+    assumed: Array | None = None
 
 
-def set_aside_hidden(data: Dataset, costs: CostMatrix, seed: int, is_accepted: bool) -> tuple[Dataset, PastDecisions]:
+def set_aside_hidden(
+    data: Dataset, costs: CostMatrix, never: Sequence[HardRule], seed: int, is_accepted: bool
+) -> tuple[Dataset, PastDecisions]:
     """Leave out the rows that keep today's action, and let the other rows with an outcome stand for those without."""
     past = data.taken if data.taken is not None else data.baseline
     if past is None:
@@ -80,8 +92,8 @@ def set_aside_hidden(data: Dataset, costs: CostMatrix, seed: int, is_accepted: b
         past, past_actions = past[~is_lacking], past_actions[~is_lacking]
         exploration = find_exploration(data, past_actions, hiding, actions, seed)
         if lifted := lift_by_exploring(data, exploration, hiding, actions, seed):
-            open_rows, rule_for_the_rest, hidden, kept = lifted
-            return open_rows, PastDecisions(rule_for_the_rest, hidden=hidden, kept=kept)
+            open_rows, rule_for_the_rest, hidden, kept_rows = lifted
+            return open_rows, PastDecisions(rule_for_the_rest, hidden=hidden, kept=kept_rows)
     if data.propensity is not None and needs_rule:
         data = data.with_remarks(warnings=[explain_unused_propensity(bool(hiding))])
     if is_accepted or not needs_rule:
@@ -102,20 +114,22 @@ def set_aside_hidden(data: Dataset, costs: CostMatrix, seed: int, is_accepted: b
             "outcomes. So no row is left to learn from. Check the column of today's actions."
         )
 
-    rule = TodaysRule(
-        open_actions=tuple(text_of(actions[number]) for number in np.unique(todays_actions[~is_kept]) if number >= 0),
-        kept_shares=kept_shares(np.where(is_kept, todays_actions, OPEN), actions, data.weight),
-    )
+    open_actions = tuple(text_of(actions[number]) for number in np.unique(todays_actions[~is_kept]) if number >= 0)
+    kept = np.where(is_kept, todays_actions, OPEN)
+    is_reopened = reopening_rules(never, data.X, kept, actions).any(axis=1)
+    if not lack_outcomes(is_reopened, kept, data.has_outcome):
+        is_kept &= ~is_reopened
+    rule = TodaysRule(open_actions, kept_shares(np.where(is_kept, kept, OPEN), actions, data.weight))
     if imitation is None:
         data, today = _with_column(data, today)
     saved_rule = replace(rule, column=str(today.name)) if imitation is None else replace(rule, imitation=imitation)
     data = replace(data, baseline=today, todays_rule=rule)
-    decisions = PastDecisions(saved_rule, doubts=doubts, kept=data.take(is_kept))
+    decisions = PastDecisions(saved_rule, doubts=doubts, kept=data.take(is_kept), is_filtered=not hiding)
     if exploration and find_stand_ins(data, exploration, np.isin(exploration.usual, hiding) & ~is_kept).any():
         open_rows, hidden = weigh_explored(data, exploration, hiding, is_kept)
         return open_rows, decisions._replace(hidden=hidden)
     open_rows = data.without(is_kept, "they keep today's action")
-    if np.isin(past_actions[~is_kept], hiding).any():
+    if np.isin(past_actions[~is_kept], hiding).any() and not open_rows.has_outcome.all():
         return weigh_by_estimated_chance(open_rows, seed), decisions._replace(is_weighted=True)
     return open_rows, decisions
 

@@ -13,6 +13,7 @@ from misclass.decision.requirements.requirement import Requirement
 from misclass.errors import MisclassError
 from misclass.estimators.limit_prices import MOST_PRICING_ROWS
 from misclass.stats.intervals import Estimate
+from misclass.workflows.case import Case
 from misclass.workflows.compare.plan import CONSTANT, CURRENT
 from misclass.workflows.compare.validation import CrossValidation
 
@@ -48,16 +49,22 @@ class RequirementFinding(NamedTuple):
         return self.requirement.is_missed_by(self.reached_today)
 
 
-def examine_requirements(validation: CrossValidation, policy: Policy) -> list[RequirementFinding]:
-    """Measure and price each requirement. `policy` is that of the refitted winner."""
-    case = validation.case
+def examine_requirements(
+    validation: CrossValidation, policy: Policy, case: Case, todays_case: Case
+) -> list[RequirementFinding]:
+    """Measure and price each requirement. `policy` is that of the refitted winner.
+
+    The two cases differ only in the actions of the rows outside the ledger: the winner's, and today's.
+    """
     if not case.requirements:
         return []
     ledger, with_all = validation.judged, _decide_again(validation, policy, case.requirements)
     findings = []
     for requirement in case.requirements:
         reached = case.reach(requirement, ledger, validation.judged_answers())
-        today = None if case.current is None else case.reach(requirement, ledger, validation.judged_answers(CURRENT))
+        today = None
+        if validation.case.current is not None:
+            today = todays_case.reach(requirement, ledger, validation.judged_answers(CURRENT))
         without = _decide_again(validation, policy, [other for other in case.requirements if other != requirement])
         cost = None
         if without is not None:

@@ -34,6 +34,7 @@ from misclass.workflows.compare.doubts import find_doubts
 from misclass.workflows.compare.evidence import Evidence, promise_of
 from misclass.workflows.compare.importance import measure_importance
 from misclass.workflows.compare.inputs import read_inputs
+from misclass.workflows.compare.kept_rows import decide_kept_rows
 from misclass.workflows.compare.mlflow_runs import log_options, log_report, log_runs, register_winner
 from misclass.workflows.compare.overlap import find_unexplored
 from misclass.workflows.compare.plan import ComparisonPlan, plan_comparison
@@ -47,6 +48,10 @@ from misclass.workflows.evaluate.known_rows import remember
 from misclass.workflows.options import CompareOptions
 from misclass.workflows.output import write_files
 
+_SAVING_LEAVES_OUT = (
+    "The saving leaves out the rows in which a rule forbids today's action. With them, the model may cost more than "
+    "today's rule."
+)
 _NOT_YET_REGISTERED = (
     "The command stopped before it had registered the winner as {!r} and challenged the champion. Run it again."
 )
@@ -145,12 +150,17 @@ def _conclude(validation: CrossValidation, audited: Audited) -> Comparison:
     unexplored = find_unexplored(validation, model)
     savings = savings.allowing_for(unexplored.worst_loss)
     doubts = [*plan.inputs.doubts, *unexplored.doubts, *find_doubts(validation, savings, model)]
+    if kept := decide_kept_rows(validation.case, plan.inputs.past, model):
+        doubts += kept.doubts
+        audited = audited._replace(kept_answers=kept.answers)
+        if any(plan.inputs.accepted.settle(doubt.kind, doubt.column) for doubt in kept.doubts):
+            plan.warn(_SAVING_LEAVES_OUT)
     model.promise_ = promise_of(validation, savings)
     model.todays_rule_ = plan.inputs.past.rule
     importance = measure_importance(validation, plan.deadline.earlier(seconds_to_conclude(plan)))
     audit = Audit.of(validation.case, audited, validation.judged, validation.judged_answers(), seen=validation.judged)
     evidence = Evidence(
-        validation, savings, model.policy_, importance, doubts, audit, Readability.of(validation, model)
+        validation, savings, model.policy_, importance, doubts, audit, Readability.of(validation, model), kept
     )
     warn(doubt.text for doubt in evidence.doubts)
     return Comparison.of(evidence, model)

@@ -33,10 +33,12 @@ from misclass.workflows.audit.columns import Audited, read_audited, refuse_targe
 from misclass.workflows.case import Case
 from misclass.workflows.evaluate.file_input import read_file
 from misclass.workflows.evaluate.known_rows import find_known_rows, find_later_rows
+from misclass.workflows.evaluate.labels import ReopenedGap
 from misclass.workflows.evaluate.periods import Times
 from misclass.workflows.evaluate.remembered_roles import add_remembered_roles
 from misclass.workflows.evaluate.taken_actions import allow_for_taken_actions
 from misclass.workflows.options import EvaluateOptions
+from misclass.workflows.reopened_rows import lack_outcomes, reopening_rules
 
 
 class NoNewRowsError(MisclassError):
@@ -54,6 +56,7 @@ class ModelAndRows(NamedTuple):
     query: Query
     has_new_rows: bool
     audited: Audited
+    reopened: ReopenedGap | None = None
 
 
 def read_inputs(options: EvaluateOptions) -> ModelAndRows:
@@ -62,8 +65,8 @@ def read_inputs(options: EvaluateOptions) -> ModelAndRows:
     base_rates = as_base_rates(options.base_rates)
     model = _load_model(options)
     costs = _read_costs(options, model)
-    data, kept = _set_aside_kept_rows(model, _read_dataset(options, model, costs))
-    data, has_new_rows = _leave_out_training_rows(model, data)
+    data, kept, reopened = _set_aside_kept_rows(model, _read_dataset(options, model, costs))
+    data, has_new_rows = _leave_out_training_rows(model, data, reopened)
     if not has_new_rows and options.id is not None and model.seen_ids_ is not None:
         raise NoNewRowsError("The model was trained on every row of this table. Give newer rows.")
 
@@ -86,7 +89,7 @@ def read_inputs(options: EvaluateOptions) -> ModelAndRows:
     if base_rates and case.seen_weight is not None:  # the true shares are those of all rows, the hidden ones too
         weighted = replace(case, data=replace(case.data, test_weight=case.seen_weight))
         case = replace(case, seen_weight=_weigh_to_base_rates(weighted, base_rates).test_weight)
-    return ModelAndRows(model, case, query, has_new_rows, audited)
+    return ModelAndRows(model, case, query, has_new_rows, audited, reopened)
 
 
 def _load_model(options: EvaluateOptions) -> CostClassifier:
@@ -160,11 +163,24 @@ def _allow_for_young_rows(data: Dataset, model: CostClassifier, options: Evaluat
     return replace(data, is_labelled=data.has_outcome & ~is_young).with_remarks(warnings=[warning])
 
 
-def _set_aside_kept_rows(model: CostClassifier, data: Dataset) -> tuple[Dataset, Dataset | None]:
-    """Leave out the rows that keep today's action, as the model's comparison did, and give those too."""
+def _find_kept_actions(model: CostClassifier, data: Dataset) -> tuple[Array, Array]:
+    """Give the action that each row would keep or `OPEN`, and as `[row, rule]` the hard rules that forbid it."""
+    assert model.todays_rule_ is not None
+    frame = query_for(model, data.X).frame
+    kept = model.todays_rule_.kept_actions(frame, model.actions_)
+    return kept, reopening_rules(model.never_, frame, kept, model.actions_)
+
+
+def _set_aside_kept_rows(model: CostClassifier, data: Dataset) -> tuple[Dataset, Dataset | None, ReopenedGap | None]:
+    """Leave out the rows that keep today's action, and give those too. Where a rule forbids it, a row stays."""
     if (rule := model.todays_rule_) is None:
-        return data, None
-    kept = rule.kept_actions(query_for(model, data.X).frame, model.actions_)
+        return data, None, None
+    kept, by_rule = _find_kept_actions(model, data)
+    is_reopened, reopened = by_rule.any(axis=1), None
+    if data.has_outcome.any() and lack_outcomes(is_reopened, kept, data.has_outcome):
+        rules = [model.never_[index].text for index in np.flatnonzero(by_rule.any(axis=0))]
+        reopened = ReopenedGap(rules, int(is_reopened.sum()), int(data.has_outcome[is_reopened].sum()))
+    kept = np.where(is_reopened, OPEN, kept)
     if (kept != OPEN).all():
         raise MisclassError("All rows keep today's action, so the model decides none of them. Give other rows.")
     rule = replace(rule, kept_shares=kept_shares(kept, model.actions_, data.weight))
@@ -176,13 +192,18 @@ def _set_aside_kept_rows(model: CostClassifier, data: Dataset) -> tuple[Dataset,
         data = data.without(np.isnan(data.propensity), "they have neither an outcome nor a propensity")
     if data.time is not None:
         data = data.without(np.isnan(data.time), "they have neither an outcome nor a time")
-    return data, kept_rows
+    return data, kept_rows, reopened
 
 
-def _leave_out_training_rows(model: CostClassifier, data: Dataset) -> tuple[Dataset, bool]:
+def _leave_out_training_rows(
+    model: CostClassifier, data: Dataset, reopened: ReopenedGap | None
+) -> tuple[Dataset, bool]:
     """Give the rows that are new to the model, and whether there are any. If there are none, give all."""
     known = find_known_rows(model, data)
-    if known.is_known.all():
+    is_old = known.is_known
+    if reopened and is_old.any():  # the training table has such rows too, although the model learned nothing from them
+        is_old = is_old | (_find_kept_actions(model, data)[1].any(axis=1) & ~data.has_outcome)
+    if is_old.all():
         return data, False
     if known.is_known.any():
         return data.without(known.is_known, "the model was trained on them"), True

@@ -21,6 +21,14 @@ class LabelGap(NamedTuple):
     share_of_others: float
 
 
+class ReopenedGap(NamedTuple):
+    """Rows that mostly lack a label, and that the model decides only because some `rules` forbid today's action."""
+
+    rules: list[str]
+    n_rows: int
+    n_labelled: int
+
+
 def find_label_gap(is_labelled: Array, actions: Array, periods: Array | None, groups: Array | None) -> LabelGap | None:
     """Find the action on which having a label depends most, if it does on any, beyond chance and by over a tenth.
 

@@ -21,7 +21,7 @@ from misclass.workflows.audit.columns import Audited
 from misclass.workflows.case import Case
 from misclass.workflows.evaluate.answers import Answers
 from misclass.workflows.evaluate.drift import Drift, measure_drift
-from misclass.workflows.evaluate.labels import LabelGap, find_label_gap
+from misclass.workflows.evaluate.labels import LabelGap, ReopenedGap, find_label_gap
 from misclass.workflows.evaluate.periods import Times
 from misclass.workflows.evaluate.taken_actions import ledger_as_taken
 
@@ -97,13 +97,25 @@ class Performance:
         Whether those are the costs that the model was fitted with.
     has_new_rows : bool
         False if the rows are the model's training rows after all, since the table has no others.
+    reopened_gap : ReopenedGap or None
+        Given if the labels cannot show what the model costs where a hard rule forbids today's action.
     """
 
-    def __init__(self, model: CostClassifier, case: Case, query: Query, has_new_rows: bool, audited: Audited) -> None:
+    def __init__(
+        self,
+        model: CostClassifier,
+        case: Case,
+        query: Query,
+        has_new_rows: bool,
+        audited: Audited,
+        reopened: ReopenedGap | None = None,
+    ) -> None:
         self.model = model
         self.case = case
         self.answers = Answers.of(model, case, query)
         self.has_own_costs = case.costs == model.costs_
+        is_explored = reopened and reopened.n_labelled and case.seen_weight is not None
+        self.reopened_gap = None if is_explored else reopened
 
         self._query = query
         self._audited = audited
@@ -147,6 +159,8 @@ class Performance:
         """The class whose share has changed most clearly, if that is beyond chance and by more than a tenth."""
         training = self.model.distributions_.training
         if self.cost is None or not training.size or self.case.log is not None:  # other actions, other outcomes
+            return None
+        if not self.covers_promised_rows:
             return None
         assumed = self.assumed_shares
         rises = self.case.class_shares[: len(assumed)] - assumed
@@ -192,7 +206,7 @@ class Performance:
 
     @property
     def _labels_stand_for_all(self) -> bool:
-        return bool(self.n_labelled) and self.label_gap is None and self.lone_class is None
+        return bool(self.n_labelled) and not (self.label_gap or self.reopened_gap) and self.lone_class is None
 
     @cached_property
     def untried_share(self) -> float:
@@ -254,9 +268,14 @@ class Performance:
         return None if promise is None else Estimate(promise.cost, promise.low, promise.high)
 
     @property
+    def covers_promised_rows(self) -> bool:
+        """Whether the hard rules hide so few outcomes that the cost is of the rows that the promise was made for."""
+        return self.case.barred_share <= MOST_UNTRIED
+
+    @property
     def comparable_promise(self) -> Estimate | None:
-        """The promise, if it may stand beside the other figures because it is in the same costs."""
-        return self.promised if self.has_own_costs else None
+        """The promise, if it may stand beside the other figures because it is in the same costs, and of such rows."""
+        return self.promised if self.has_own_costs and self.covers_promised_rows else None
 
     @cached_property
     def own_answers(self) -> Answers | None:
@@ -273,7 +292,7 @@ class Performance:
     @cached_property
     def cost_as_promised(self) -> Estimate | None:
         """The cost per row under the costs that the promise was made in, if there is one to check."""
-        if self.promised is None or self.cost is None or self.own_answers is None:
+        if self.promised is None or self.cost is None or self.own_answers is None or not self.covers_promised_rows:
             return None
         return self.cost if self.has_own_costs else self.own_answers.paid()
 

@@ -11,7 +11,8 @@ from misclass.data.checks.hidden_outcomes import actions_that_hide
 from misclass.data.propensities import require_matching_propensities
 from misclass.decision.action_log import MOST_UNTRIED, ActionLog, find_tried
 from misclass.decision.ledger import Ledger
-from misclass.errors import MisclassError
+from misclass.decision.rules.enforcement import forbidden_actions
+from misclass.errors import MisclassError, row_count
 from misclass.estimators.base import CostClassifier
 from misclass.estimators.query import Query, choose, outputs_of
 from misclass.learners.uplift.chances import estimate_chances
@@ -58,7 +59,10 @@ def _with_action_log(case: Case, model: CostClassifier, query: Query) -> Case:
 
 
 def _with_explored_rows(case: Case, model: CostClassifier, query: Query) -> Case:
-    """Let the explored rows stand for those whose outcome is hidden, if all of those had a chance to be explored."""
+    """Let the explored rows stand for those whose outcome is hidden, if all of those had a chance to be explored.
+
+    Rows to which the hard rules allow no action with an outcome never will have that chance. The cost leaves them out.
+    """
     assert case.taken is not None
     assert case.data.propensity is not None
     hiding = actions_that_hide(case.taken, case.is_labelled)
@@ -68,11 +72,24 @@ def _with_explored_rows(case: Case, model: CostClassifier, query: Query) -> Case
     _, stands_for, is_closed = read_exploration(rows, case.taken, case.data.propensity, hiding, case.actions, _SEED)
     is_seen = case.is_labelled & (stands_for > 0)
     was_explored = (case.data.propensity[is_seen] < 1).any() and stands_for[is_seen].max() > 1 + MOST_UNTRIED
-    if not was_explored or is_closed.sum() > MOST_UNTRIED * np.isin(case.taken, hiding).sum():
+    showing = np.setdiff1d(case.taken, hiding)
+    is_barred = is_closed & forbidden_actions(model.never_, query.frame, case.actions)[:, showing].all(axis=1)
+    is_hidden = np.isin(case.taken, hiding) & ~is_barred
+    if not was_explored or (is_closed & ~is_barred).sum() > MOST_UNTRIED * is_hidden.sum():
         return case
-    note = "Some actions hide the outcome. Each row that has one counts 1 / its recorded chance of that."
-    data = replace(case.data, stands_for=stands_for).with_remarks([note])
-    return replace(case, data=data, actual=np.where(is_seen, case.actual, -1), seen_weight=case.weight * stands_for)
+    notes = ["Some actions hide the outcome. Each row that has one counts 1 / its recorded chance of that."]
+    if is_barred.any():
+        notes.append(
+            f"The costs leave out {row_count(is_barred.sum())} in which the rules forbid every action that shows the "
+            "outcome."
+        )
+    return replace(
+        case,
+        data=replace(case.data, stands_for=stands_for).with_remarks(notes),
+        actual=np.where(is_seen, case.actual, -1),
+        seen_weight=case.weight * stands_for,
+        barred_share=float(np.average(is_barred, weights=case.weight)),
+    )
 
 
 def _known_rules(case: Case, model: CostClassifier, query: Query) -> list[Array]:

@@ -33,18 +33,35 @@ def _on_the_users_word(evidence: Evidence) -> list[str]:
     return lines
 
 
+def _reopened_rows(evidence: Evidence) -> list[str]:
+    kept, case = evidence.kept, evidence.case
+    if kept is None:
+        return []
+    source = "the saved model's actions"
+    if not kept.is_asked:
+        source = "the allowed action that is cheapest on average, since the model cannot price them"
+    words = (
+        f"In {percent(kept.reopened_share)} of the rows a rule forbids today's action, and the outcomes are hidden. "
+        f"The saving and the cost leave them out. The shares of the actions count them by {source}."
+    )
+    if (case.limits or case.requirements) and (kept.answers != evidence.plan.inputs.past.assumed).any():
+        words += " The prices of limits and requirements do not allow for those actions, so check what is reached."
+    return [words]
+
+
 def _past_decisions(evidence: Evidence) -> list[str]:
     past, lines = evidence.plan.inputs.past, []
-    if past.rule and past.rule.kept_shares:
+    if evidence.kept_shares:
         lines.append(
-            f"{percent(1 - past.rule.open_share)} of the rows keep today's action and save nothing. The saving is per "
-            "row of the whole table, and the cost covers only the rows with outcomes."
+            f"{percent(sum(evidence.kept_shares.values()))} of the rows keep today's action and save nothing. The "
+            "saving is per row of the whole table, and the cost covers only the rows with outcomes."
         )
-    elif past.rule and past.rule.imitation is None:
+    elif past.rule and past.is_filtered:
         lines.append(
             f"The table has only rows on which today's action is {listing(past.rule.open_actions)}. The saving is per "
             f"row of that kind, so {option_name('volume')} must count only those."
         )
+    lines += _reopened_rows(evidence)
     if past.hidden:
         lines.append(
             f"{percent(past.hidden.share)} of the rows have no outcome, and {row_count(past.hidden.n_explored)} that "

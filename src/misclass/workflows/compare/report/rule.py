@@ -45,7 +45,9 @@ def _on_top_of_today(evidence: Evidence) -> list[str]:
         f"{' or '.join(map(repr, rule.open_actions))}, since the table shows the outcomes of those alone. All other "
         f"rows keep today's action, which is {source}."
     ]
-    if not rule.kept_shares:
+    if evidence.kept:
+        lines.append("Where a rule forbids that action, the model decides the row, although it knows no such outcome.")
+    if evidence.plan.inputs.past.is_filtered:
         lines.append(f"If today's rule really has no other action, lift this with {option('accept', HIDDEN_OUTCOMES)}.")
     return lines
 

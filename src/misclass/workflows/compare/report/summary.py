@@ -31,7 +31,7 @@ def summarise(evidence: Evidence, briefing: Briefing) -> dict[str, Any]:
         **(evidence.effects.summary() if evidence.effects else {}),
         "doubts": [doubt.summary() for doubt in evidence.doubts],
         "accepted": [doubt.summary() for doubt in evidence.accepted_doubts],
-        "kept_actions": plan.inputs.past.rule and plan.inputs.past.rule.kept_shares,
+        "kept_actions": evidence.kept_shares,
         **terms_summary(evidence),
         "actions": briefing.actions,
         "rule": briefing.rule,

@@ -73,6 +73,12 @@ def _describe_outcome_shift(performance: Performance) -> list[str]:
 
 
 def _explain_missing_cost(performance: Performance) -> str:
+    if reopened := performance.reopened_gap:
+        return (
+            f"The model decides {row_count(reopened.n_rows)} in which today's action is forbidden by "
+            f"{listing(reopened.rules)}, and {reopened.n_labelled or 'none'} of them have a label. So the labelled "
+            "rows cannot show the cost."
+        )
     if gap := performance.label_gap:
         action = text_of(performance.case.actions[gap.action])
         return (
@@ -141,6 +147,8 @@ def list_steps(performance: Performance) -> list[str]:
         first = "Evaluate again soon, on more rows with a label."
         if performance.outcome_shift:
             first = "Run compare on a table that includes recent rows, or evaluate again soon on more rows."
+    elif performance.reopened_gap:
+        first = "Evaluate on rows that were decided under that rule, once they have outcomes. Or narrow the rule."
     elif performance.label_gap:
         first = "Find out the outcomes of a random sample of rows, whatever the model answers, and evaluate on those."
         first += f" {_how_to_explore()}"
@@ -228,6 +236,11 @@ def list_notes(performance: Performance) -> list[str]:
         )
     elif performance.promised is None:
         lines.append("A model from plain fit promises no cost, so none is checked. One from compare does.")
+    elif not performance.covers_promised_rows:
+        share = percent(performance.case.barred_share)
+        lines.append(
+            f"The promise is not checked: it was made for all rows, and the rules hide the outcomes of {share}."
+        )
     elif performance.own_answers is None:
         lines.append("The promise is not checked: it was made under other costs, which these rows cannot be priced by.")
     elif not performance.has_own_costs:

@@ -105,7 +105,7 @@ def _add_cost_paid(page: Page, performance: Performance) -> None:
     if performance.overruled_share:
         estimates["the model's own actions"] = performance.cost
     if performance.has_own_costs:
-        estimates["promised"] = performance.promised
+        estimates["promised"] = performance.comparable_promise
     elif performance.cost_as_promised:
         estimates |= {
             "paid, in the old costs": performance.cost_as_promised,
