@@ -21,7 +21,7 @@ from benchmarks.cost_problems import PER_ROW_SETS, CostProblem, halves, problems
 from benchmarks.cost_tables import publish
 from misclass import make_classifier
 from misclass._utils.files import write_bytes
-from misclass.decision.policy import Rule
+from misclass.decision.choosing import Rule
 from misclass.estimators.registry import METHODS
 
 CACHE = Path(__file__).with_name(".cache") / "cost"

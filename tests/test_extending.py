@@ -13,7 +13,7 @@ from misclass import CostSMOTE, load, save
 from misclass._utils.storable import PARTS, storable
 from misclass.data.features.kinds import registry
 from misclass.data.features.kinds.base import Column, Feature
-from misclass.decision.policy import Rule
+from misclass.decision.choosing import Rule
 from misclass.estimators.base import CostClassifier
 from misclass.estimators.registry import METHODS, RELATED, Method
 from misclass.learners.base import Learner

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from misclass import CostMatrix, Limit, MisclassError
+from misclass.decision.choosing import Rule
 from misclass.decision.exploring_cost import ExploringCost
-from misclass.decision.policy import Policy, Rule
+from misclass.decision.policy import Policy
 from misclass.decision.prediction_table import Assessment
 from misclass.decision.pricing_rows import PricingRows
 from misclass.decision.todays_rule import TodaysRule

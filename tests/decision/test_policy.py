@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from misclass import CostMatrix, Limit
-from misclass.decision.policy import Policy, Rule
+from misclass.decision.choosing import Rule
+from misclass.decision.policy import Policy
 from misclass.decision.pricing_rows import PricingRows
 
 CLASSES = np.array(["a", "b", "c"])

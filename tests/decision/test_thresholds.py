@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from misclass import Limit
+from misclass.decision.choosing import Rule
 from misclass.decision.costs.matrix import as_costs
-from misclass.decision.policy import Policy, Rule
+from misclass.decision.policy import Policy
 from misclass.decision.thresholds import find_bands
 
 CLASSES = np.array(["bad", "good"])

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
 from misclass import Limit, MinimumRiskClassifier, MisclassError, MisclassWarning, load, save
-from misclass.decision.policy import Rule
+from misclass.decision.choosing import Rule
 from misclass.estimators.registry import METHODS
 from tests.helpers import COSTS, light, payments
 from tests.loans import ACTION_COSTS, ACTIONS, expected_costs, loans, sampled

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 import misclass
 from misclass import MisclassError, load, make_classifier, save
 from misclass.data.rows import Rows
-from misclass.decision.policy import Rule
+from misclass.decision.choosing import Rule
 from misclass.estimators.batches import fit_many
 from misclass.estimators.registry import METHODS, all_methods
 from tests.helpers import COSTS, light, payments, succeeds, three_classes, training_data

@@ -8,9 +8,10 @@ import pandas as pd
 from misclass._utils.arrays import Array
 from misclass._utils.names import text_of
 from misclass.decision import arithmetic
+from misclass.decision.choosing import Stakes
 from misclass.decision.costs.reversals import Reversals
 from misclass.decision.exploring import Decisions
-from misclass.decision.policy import Policy, Stakes
+from misclass.decision.policy import Policy
 from misclass.decision.todays_rule import OPEN
 
 

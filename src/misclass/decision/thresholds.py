@@ -9,7 +9,8 @@ import pandas as pd
 
 from misclass._utils.arrays import Array
 from misclass.decision import arithmetic
-from misclass.decision.policy import Policy, Rule
+from misclass.decision.choosing import Rule
+from misclass.decision.policy import Policy
 
 _GRID_STEPS = 10_000
 _ROUNDING = 1e-9  # relative to a probability's distance from 0 or 1; a prohibitive cost makes a real band that narrow

@@ -13,7 +13,8 @@ from misclass._utils.arrays import Array
 from misclass._utils.deadlines import Deadline, affordable_rows
 from misclass._utils.seeds import generator
 from misclass.data.roles import as_names
-from misclass.decision.policy import Policy, Rule
+from misclass.decision.choosing import Rule
+from misclass.decision.policy import Policy
 from misclass.errors import MisclassError, MisclassWarning
 from misclass.estimators.base import parameters
 from misclass.estimators.constraints import Constraints, each, one_of

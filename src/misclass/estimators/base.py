@@ -26,11 +26,12 @@ from misclass.data.roles import Roles, as_names, column_names
 from misclass.data.rows import Rows
 from misclass.decision import arithmetic
 from misclass.decision.base_rates import BaseRatesLike, as_base_rates, true_shares
+from misclass.decision.choosing import Rule
 from misclass.decision.costs.matrix import CostsLike, action_labels
 from misclass.decision.exploring import exploring_generator
 from misclass.decision.limit_use import LimitUse
 from misclass.decision.limits import Limit, LimitsLike, as_limits, require_actions, require_rates
-from misclass.decision.policy import Policy, Rule, require_actions_taken
+from misclass.decision.policy import Policy, require_actions_taken
 from misclass.decision.pricing_rows import PricingRows
 from misclass.decision.requirements.requirement import Requirement, RequirementsLike, as_requirements
 from misclass.decision.rules.columns import not_in_rules, with_rule_columns

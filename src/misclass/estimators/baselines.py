@@ -7,8 +7,8 @@ from sklearn.utils import Tags
 
 from misclass._utils.arrays import Array
 from misclass.decision.arithmetic import class_means
+from misclass.decision.choosing import Rule
 from misclass.decision.costs.matrix import action_labels
-from misclass.decision.policy import Rule
 from misclass.decision.rules.enforcement import forbidden_actions
 from misclass.decision.rules.hard_rule import as_hard_rules
 from misclass.estimators.base import CostClassifier

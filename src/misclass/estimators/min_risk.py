@@ -10,7 +10,8 @@ import numpy as np
 from sklearn.frozen import FrozenEstimator
 
 from misclass._utils.aliases import Classifier
-from misclass.decision.policy import Policy, Rule
+from misclass.decision.choosing import Rule
+from misclass.decision.policy import Policy
 from misclass.errors import MisclassError
 from misclass.estimators.base import parameters
 from misclass.estimators.constraints import Constraints, classifier, name_or, one_of, optional

@@ -13,9 +13,10 @@ from misclass._utils.names import text_of
 from misclass.data.features.encoder import Encoder
 from misclass.data.features.single_row import read_single_row
 from misclass.data.features.typical import Replacer, TypicalValues
+from misclass.decision.choosing import Rule
 from misclass.decision.costs.reversals import Reversals
 from misclass.decision.exploring import Decisions
-from misclass.decision.policy import Policy, Rule
+from misclass.decision.policy import Policy
 from misclass.decision.prediction_table import Assessment, prediction_table
 from misclass.decision.rules.columns import columns_for, with_training_types
 from misclass.decision.rules.enforcement import overruling_rules

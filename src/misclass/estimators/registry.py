@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from misclass._utils.aliases import SeedLike
+from misclass.decision.choosing import Rule
 from misclass.decision.costs.matrix import CostsLike
-from misclass.decision.policy import Rule
 from misclass.errors import require_known
 from misclass.estimators.auto import AutoClassifier
 from misclass.estimators.base import CostClassifier

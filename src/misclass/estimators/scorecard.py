@@ -12,7 +12,8 @@ from pandas.api.extensions import ExtensionArray
 from misclass._utils.aliases import TableLike
 from misclass._utils.arrays import Array
 from misclass._utils.seeds import generator
-from misclass.decision.policy import Policy, Rule
+from misclass.decision.choosing import Rule
+from misclass.decision.policy import Policy
 from misclass.decision.prediction_table import Assessment
 from misclass.errors import MisclassError, listing
 from misclass.estimators.base import parameters

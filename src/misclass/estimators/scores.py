@@ -14,7 +14,7 @@ from misclass._utils.arrays import Array
 from misclass._utils.names import NOT_FOUND, find_columns, positions, text_of
 from misclass._utils.storable import storable
 from misclass.data.rows import Rows
-from misclass.decision.policy import Rule
+from misclass.decision.choosing import Rule
 from misclass.errors import MisclassError, listing, suggestion
 from misclass.estimators.base import CostClassifier, parameters
 from misclass.estimators.out_of_fold import OutOfFold

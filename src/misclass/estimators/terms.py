@@ -6,9 +6,10 @@ import pandas as pd
 
 from misclass._utils.arrays import Array
 from misclass.decision.base_rates import reweighted
+from misclass.decision.choosing import Rule
 from misclass.decision.costs.matrix import action_labels
 from misclass.decision.limits import as_limits
-from misclass.decision.policy import Policy, Rule
+from misclass.decision.policy import Policy
 from misclass.decision.requirements.feasibility import Term, require_attainable, terms_in_words
 from misclass.decision.requirements.requirement import as_requirements, require_known_names
 from misclass.decision.rules.enforcement import enforce

@@ -21,8 +21,9 @@ from misclass.data.features.encoder import Encoder
 from misclass.data.rows import Rows
 from misclass.decision import arithmetic
 from misclass.decision.base_rates import reweighted
+from misclass.decision.choosing import Rule
 from misclass.decision.costs.matrix import CostMatrix, CostsLike, as_costs
-from misclass.decision.policy import Policy, Rule
+from misclass.decision.policy import Policy
 from misclass.errors import MisclassError, listing
 from misclass.io.schema import Schema
 

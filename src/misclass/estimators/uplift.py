@@ -16,8 +16,9 @@ from misclass.data.propensities import require_matching_propensities, require_ta
 from misclass.data.roles import as_names, number_actions
 from misclass.decision.action_log import MOST_UNTRIED, ActionLog, find_tried
 from misclass.decision.arithmetic import under_actions
+from misclass.decision.choosing import Rule
 from misclass.decision.costs.matrix import action_labels, as_costs
-from misclass.decision.policy import Policy, Rule
+from misclass.decision.policy import Policy
 from misclass.errors import MisclassError
 from misclass.estimators.base import CostClassifier, parameters
 from misclass.estimators.constraints import Constraints, each, one_of

@@ -9,9 +9,9 @@ import numpy as np
 
 from misclass._utils.arrays import Array
 from misclass._utils.names import NOT_FOUND, positions, text_of
+from misclass.decision.choosing import Stakes
 from misclass.decision.costs.matrix import CostMatrix
 from misclass.decision.exploring import Decisions
-from misclass.decision.policy import Stakes
 from misclass.decision.requirements.feasibility import terms_in_words
 from misclass.errors import row_count
 from misclass.estimators.query import input_schema

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import pandas as pd
 
 from misclass.data.checks.unfamiliar import Unfamiliarity
+from misclass.decision.choosing import Stakes
 from misclass.decision.exploring import Decisions, exploring_generator
 from misclass.decision.exploring_cost import ExploringCost
 from misclass.decision.limit_use import LimitUse
-from misclass.decision.policy import Policy, Stakes
+from misclass.decision.policy import Policy
 from misclass.decision.prediction_table import Assessment
 from misclass.decision.rules.counts import RuleCounts
 from misclass.estimators.base import CostClassifier

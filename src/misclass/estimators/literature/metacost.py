@@ -8,7 +8,7 @@ from typing import ClassVar
 from misclass._utils.aliases import Classifier
 from misclass._utils.arrays import stratified_bootstrap
 from misclass._utils.seeds import derive, generator
-from misclass.decision.policy import Rule
+from misclass.decision.choosing import Rule
 from misclass.estimators.base import CostClassifier, parameters
 from misclass.estimators.constraints import Constraints, classifier, count, optional
 from misclass.estimators.training_data import Problem

@@ -13,7 +13,7 @@ from misclass._utils.arrays import Array
 from misclass._utils.seeds import derive, generator
 from misclass.data.rows import Rows
 from misclass.decision import arithmetic
-from misclass.decision.policy import Rule
+from misclass.decision.choosing import Rule
 from misclass.engines.boosting.c45.learner import C45Learner
 from misclass.engines.boosting.draws import draw_points_for_rounds
 from misclass.engines.boosting.loop import STOPS, Ensemble, boost

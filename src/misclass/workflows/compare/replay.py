@@ -9,9 +9,10 @@ import pandas as pd
 
 from misclass._utils.arrays import Array
 from misclass.decision.arithmetic import class_means, of_rows
+from misclass.decision.choosing import Rule
 from misclass.decision.ledger import Ledger
 from misclass.decision.limits import Limit
-from misclass.decision.policy import Policy, Rule
+from misclass.decision.policy import Policy
 from misclass.decision.pricing_rows import PricingRows
 from misclass.errors import MisclassError
 from misclass.estimators.base import CostClassifier

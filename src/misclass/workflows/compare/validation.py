@@ -11,9 +11,10 @@ from misclass._utils.arrays import Array
 from misclass._utils.names import positions
 from misclass.data.rows import Split
 from misclass.decision.arithmetic import unit_free
+from misclass.decision.choosing import Rule
 from misclass.decision.costs.describe import dearest
 from misclass.decision.ledger import Ledger
-from misclass.decision.policy import Policy, Rule
+from misclass.decision.policy import Policy
 from misclass.errors import MisclassError
 from misclass.estimators.base import CostClassifier
 from misclass.estimators.query import choose, query_for, rule_of

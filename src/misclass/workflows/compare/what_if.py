@@ -8,9 +8,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from misclass._utils.arrays import Array
+from misclass.decision.choosing import Rule
 from misclass.decision.costs.describe import CellIndex
 from misclass.decision.limits import Limit, with_rate
-from misclass.decision.policy import Policy, Rule
+from misclass.decision.policy import Policy
 from misclass.stats.intervals import Estimate
 from misclass.workflows.case import Case
 from misclass.workflows.compare.plan import CONSTANT

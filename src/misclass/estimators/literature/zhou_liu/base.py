@@ -15,7 +15,7 @@ from misclass._utils.storable import storable
 from misclass.data.features.design import SCALINGS, Design, design_matrix
 from misclass.data.roles import as_names
 from misclass.data.rows import Rows
-from misclass.decision.policy import Rule
+from misclass.decision.choosing import Rule
 from misclass.engines.networks.model import ACTIVATIONS, OPTIMISERS, RPROP_LARGEST_STEP, Examples, Job, NetworkSettings
 from misclass.engines.sampling.sample import Sample, over_sample
 from misclass.engines.sampling.smote import smote

@@ -1,6 +1,6 @@
 """The network that is trained without regard to the costs, with and without threshold-moving."""
 
-from misclass.decision.policy import Rule
+from misclass.decision.choosing import Rule
 from misclass.engines.networks.model import Job
 from misclass.estimators.literature.zhou_liu.base import NetworkClassifier, Sampling
 from misclass.estimators.training_data import Problem

@@ -7,9 +7,10 @@ from misclass._utils.arrays import Array
 from misclass._utils.names import text_of
 from misclass._utils.spelling import option
 from misclass.data.checks.doubts import HIDDEN_OUTCOMES
+from misclass.decision.choosing import Rule
 from misclass.decision.costs.describe import amount, percent
 from misclass.decision.costs.formula import formula_columns
-from misclass.decision.policy import Policy, Rule
+from misclass.decision.policy import Policy
 from misclass.decision.thresholds import Band, find_bands
 from misclass.workflows.compare.evidence import Evidence
 from misclass.workflows.compare.report.terms import rules_and_requirements

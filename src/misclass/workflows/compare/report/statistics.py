@@ -3,8 +3,8 @@
 import pandas as pd
 
 from misclass._utils.quoted_cells import without_cells
+from misclass.decision.choosing import Rule
 from misclass.decision.costs.describe import amount, in_words
-from misclass.decision.policy import Rule
 from misclass.errors import row_count
 from misclass.estimators.registry import all_methods
 from misclass.reports.page import Page, p_text
