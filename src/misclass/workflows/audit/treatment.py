@@ -59,7 +59,7 @@ class Decided(NamedTuple):
 
     def take(self, rows: Array) -> Self:
         """Select some of the rows."""
-        return self._make(values[rows] for values in self)
+        return type(self)(*(values[rows] for values in self))
 
     def shares(self, like: Ledger, in_periods: bool) -> Shares | None:
         """Estimate the share of each of a ledger's actions, with intervals that are widened as its own are."""

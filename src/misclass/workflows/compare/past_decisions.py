@@ -116,7 +116,7 @@ def set_aside_hidden(
 
     open_actions = tuple(text_of(actions[number]) for number in np.unique(todays_actions[~is_kept]) if number >= 0)
     kept = np.where(is_kept, todays_actions, OPEN)
-    is_reopened = reopening_rules(never, data.X, kept, actions).any(axis=1)
+    is_reopened = np.asarray(reopening_rules(never, data.X, kept, actions).any(axis=1))
     if not lack_outcomes(is_reopened, kept, data.has_outcome):
         is_kept &= ~is_reopened
     rule = TodaysRule(open_actions, kept_shares(np.where(is_kept, kept, OPEN), actions, data.weight))

@@ -176,7 +176,7 @@ def _set_aside_kept_rows(model: CostClassifier, data: Dataset) -> tuple[Dataset,
     if (rule := model.todays_rule_) is None:
         return data, None, None
     kept, by_rule = _find_kept_actions(model, data)
-    is_reopened, reopened = by_rule.any(axis=1), None
+    is_reopened, reopened = np.asarray(by_rule.any(axis=1)), None
     if data.has_outcome.any() and lack_outcomes(is_reopened, kept, data.has_outcome):
         rules = [model.never_[index].text for index in np.flatnonzero(by_rule.any(axis=0))]
         reopened = ReopenedGap(rules, int(is_reopened.sum()), int(data.has_outcome[is_reopened].sum()))
