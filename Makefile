@@ -52,7 +52,7 @@ test: $(DEV_ENV)
 test-quick: $(DEV_ENV)
 	.venv/bin/pytest -n 2 --dist loadfile -m "not slow and not system" $(QUICK_TESTS)
 
-# The few tests that do not fit in the twenty minutes of .ci/run. Run them after a change to the flows or the Dockerfile.
+# The tests that do not fit in the twenty minutes of .ci/run. Run them after a change to the flows, the runner or the packaging.
 test-slow: $(DEV_ENV)
 	.venv/bin/pytest -n 2 -m slow
 

@@ -95,7 +95,8 @@ def test_the_terminal_the_page_and_the_summary_give_one_verdict(folder, case, pa
 @pytest.mark.parametrize("case", ["lending", "fraud", "retention"])
 def test_the_page_counts_each_action_alike_at_the_top_and_below(folder, case, page):
     page.goto((folder / case / "report.html").as_uri())
-    actions, *_, money = page.locator("tbody").all()
+    actions = page.locator("tbody").first
+    money = page.locator("tbody", has_text=re.compile(r"\([\d,]+ rows?\)")).first
     at_the_top = [int(text.replace(",", "")) for text in actions.locator("td:nth-child(3)").all_inner_texts()]
     below = [int(count.replace(",", "")) for count in re.findall(r"\(([\d,]+) rows?\)", money.inner_text())]
     assert at_the_top == list(np.reshape(below, (2, -1)).sum(axis=0))

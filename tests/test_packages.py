@@ -36,6 +36,7 @@ def assert_both_commands_work(program, method, *options):
     assert Path("compared/report.html").exists()
 
 
+@pytest.mark.slow
 def test_a_wheel_and_a_git_url_each_work_in_an_empty_folder(project, tmp_path, monkeypatch):
     venv = tmp_path / "venv"
     run("uv", "venv", "--python", sys.executable, venv)

@@ -71,3 +71,8 @@ def test_a_value_that_yaml_takes_for_an_impossible_date_is_explained():
 def test_a_volume_may_have_separators_between_thousands(volume):
     params = read(f"compare: {{table: t.csv, target: y, costs: c.csv, volume: '{volume}'}}")
     assert params.compare.volume == 50_000
+
+
+def test_null_leaves_a_list_of_names_empty():
+    params = read("compare: {table: t.csv, target: y, costs: c.csv, drop: null, audit: null, unknown: null}")
+    assert params.compare.drop == params.compare.audit == params.compare.unknown == []

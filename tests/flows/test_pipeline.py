@@ -46,7 +46,7 @@ def edit_params(old, new):
     Path("params.yaml").write_text(text.replace(old, new))
 
 
-def test_the_pipeline_runs_once_reruns_only_what_changed_and_is_shared_through_a_remote(project, monkeypatch):
+def test_the_pipeline_runs_once_and_a_rerun_does_nothing(project, monkeypatch):
     studies = {"train@networks", "evaluate@networks", "train@boosting", "evaluate@boosting"}
     with monkeypatch.context() as patch:
         patch.setenv("http_proxy", f"http://127.0.0.1:{free_port()}")  # which nothing may try to use
@@ -71,6 +71,10 @@ def test_the_pipeline_runs_once_reruns_only_what_changed_and_is_shared_through_a
     assert metrics["savings"] == summary["saving"]["per_row"]
     assert repro() == set()
 
+
+@pytest.mark.slow
+def test_the_pipeline_reruns_only_what_changed_and_is_shared_through_a_remote(project, monkeypatch):
+    repro()
     edit_params("rounds: 20", "rounds: 3")
     edit_params("jobs: 1", "jobs: 2")
     assert repro() == {"train@boosting", "evaluate@boosting"}
@@ -87,6 +91,7 @@ def test_the_pipeline_runs_once_reruns_only_what_changed_and_is_shared_through_a
     assert snapshot("outputs") == snapshot(project / "outputs")
 
 
+@pytest.mark.slow
 def test_params_can_vary_a_study_and_leave_out_the_comparison(project):
     params = yaml.safe_load(Path("params.yaml").read_text())
     params["boosting"]["vary"] = {"max_depth": [1, None], "datasets": ["hepatitis", "vehicle"]}

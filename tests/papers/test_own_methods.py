@@ -73,6 +73,7 @@ def test_an_edit_to_a_class_recomputes_its_results_and_no_others(mylab):
     assert {cell for cell in before if after[cell] != before[cell]} == {("table", "MyModel")}
 
 
+@pytest.mark.slow
 def test_workers_find_the_class_and_give_the_same_scores():
     write_problem(rows=60)
     options = ["--datasets", "table.csv:label", "--methods", "mylab:MyModel", "--repeats", 2, "--folds", 3]
@@ -82,6 +83,7 @@ def test_workers_find_the_class_and_give_the_same_scores():
 
 
 @pytest.mark.system
+@pytest.mark.slow
 def test_a_cluster_that_lacks_the_file_and_the_class_gives_the_same_scores():
     from distributed import Client
 

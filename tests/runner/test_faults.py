@@ -78,6 +78,7 @@ def assert_complete(undisturbed, kept):
     assert [run.info.status for run in mlflow_runs("networks")] == ["FINISHED"] * 6
 
 
+@pytest.mark.slow
 def test_ctrl_c_then_kill_9_then_a_dead_worker(undisturbed):
     command = [*MISCLASS, *STUDY, "--jobs", 2]
     with started(*command) as process:
@@ -113,6 +114,7 @@ def test_ctrl_c_while_the_workers_start_prints_no_traceback():
     assert "Traceback" not in printed()
 
 
+@pytest.mark.slow
 def test_a_disk_that_takes_no_more(undisturbed):
     """The system refuses files over 5 kB, as a full disk refuses all."""
     succeeds(*STUDY, "--jobs", 1, "--no-track", "--repeats", 2)
@@ -131,6 +133,7 @@ def test_a_disk_that_takes_no_more(undisturbed):
     assert_complete(undisturbed, kept)
 
 
+@pytest.mark.slow
 def test_two_commands_on_one_new_store():
     small = [*MISCLASS, "study", "networks", "--datasets", "hepatitis", *OPTIONS, "--repeats", 1, "--jobs", 1]
     with started(*small, "--out", "a", log="a.log") as first, started(*small, "--out", "b", log="b.log") as second:
@@ -179,6 +182,7 @@ def test_a_dask_cluster_gives_the_local_results_although_a_worker_is_killed(undi
     assert_complete(undisturbed, {})
 
 
+@pytest.mark.slow
 def test_a_tracking_server_on_postgresql_that_goes_away(undisturbed, postgresql, monkeypatch):
     port = free_port()
     server = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", postgresql, "--host", "127.0.0.1"]

@@ -164,6 +164,7 @@ def test_a_boosting_run_has_one_ensemble_even_if_its_experiment_was_deleted(move
     assert [model.negative_cost_ for model in load_folds(files / "folds/repeat-0.zip")] == [0.3]
 
 
+@pytest.mark.slow
 def test_two_runs_can_be_compared_in_the_ui(moved, page):
     with started(*MISCLASS, "ui", "--port", free_port()) as ui:
         printed = eventually(lambda: re.search(r"MLflow: (?P<link>\S+)", Path("process.log").read_text()))

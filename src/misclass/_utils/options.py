@@ -160,6 +160,10 @@ def _split_at_commas(value: object) -> object:
     return [name for name in dict.fromkeys(names) if name != ""]
 
 
+def _none_as_empty(value: object) -> object:
+    return [] if value is None else value
+
+
 def _whole_names(value: object) -> list[str]:
     """List one name or several. In Python a name may hold commas."""
     is_several = isinstance(value, Iterable) and not isinstance(value, str)
@@ -199,7 +203,13 @@ Count = Annotated[int, Field(ge=1)]
 Folds = Annotated[int, Field(ge=2, le=100)]
 Volume = Annotated[PositiveFloat | None, BeforeValidator(_without_thousands_separators)]
 Folder = Annotated[str | None, BeforeValidator(_local_path), Usage("DIR", "str or path")]
-Names = Annotated[list[str], BETWEEN_COMMAS, in_python(_whole_names), Usage("A,B", "str or list of str")]
+Names = Annotated[
+    list[str],
+    BeforeValidator(_none_as_empty),
+    BETWEEN_COMMAS,
+    in_python(_whole_names),
+    Usage("A,B", "str or list of str"),
+]
 SomeNames = Annotated[
     Annotated[list[str], Field(min_length=1)] | None, BETWEEN_COMMAS, Usage("A,B", "str or list of str")
 ]

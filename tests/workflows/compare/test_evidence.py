@@ -32,6 +32,7 @@ def clear_winner(seed, strengths):
     return None if saving.p_value >= 0.05 else int(saving.value < 0)
 
 
+@pytest.mark.slow
 def test_between_equals_a_clear_winner_is_named_in_at_most_five_percent_of_runs():
     assert np.mean([clear_winner(seed, [1, 1]) is not None for seed in range(100)]) <= 0.05
 

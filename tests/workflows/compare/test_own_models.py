@@ -94,6 +94,7 @@ def test_a_winner_that_cannot_be_stored_keeps_its_report_and_says_that_it_is_not
 
 
 @pytest.mark.system
+@pytest.mark.slow
 def test_the_script_compares_in_workers_and_serves_the_winner():
     write_problem(rows=90)
     methods = "mylab:MyModel,xgboost:XGBClassifier"

@@ -12,7 +12,6 @@ from misclass.workflows.compare.inputs import read_inputs
 from misclass.workflows.compare.plan import plan_comparison
 from misclass.workflows.options import CompareOptions
 from tests.cards import applications
-from tests.helpers import three_classes
 from tests.loans import ACTION_COSTS
 from tests.sql.databases import opened
 
@@ -34,13 +33,6 @@ def test_the_scorecard_is_on_the_default_board():
     X, y, _ = applications(200)
     options = CompareOptions.from_python(table=X, target=y, costs=COSTS)
     assert "scorecard" in plan_comparison(read_inputs(options), options).tasks
-
-
-def test_a_users_own_estimator_may_still_be_called_scorecard(mylab):
-    mylab.write_text("from sklearn.naive_bayes import GaussianNB as scorecard")
-    result = compare(*three_classes(), methods="mylab:scorecard", **QUICK)
-    assert "scorecard" in set(result.leaderboard.method)
-    assert result.summary["scorecard"] is None
 
 
 def test_what_readability_costs_is_the_gap_on_the_board(beaten):

@@ -58,6 +58,7 @@ def test_the_folds_are_repeated_only_if_there_is_time_for_all_methods_that_finis
     assert "endless, another are not on the board" in str(hurried)
 
 
+@pytest.mark.slow
 def test_a_limit_that_is_never_reached_changes_nothing():
     X, y = table(200)
     X.assign(outcome=y).to_csv("rows.csv", index=False)
