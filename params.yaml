@@ -76,8 +76,6 @@ compare:
   taken: null
   propensity: null
   uplift: false
-  never: null  # such as ["approve if age < 18"]
-  require: null
   monotone: null
   audit: null
   scores: null

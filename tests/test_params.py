@@ -2,6 +2,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 from misclass import MisclassError
 from misclass.params import Params
@@ -76,3 +77,10 @@ def test_a_volume_may_have_separators_between_thousands(volume):
 def test_null_leaves_a_list_of_names_empty():
     params = read("compare: {table: t.csv, target: y, costs: c.csv, drop: null, audit: null, unknown: null}")
     assert params.compare.drop == params.compare.audit == params.compare.unknown == []
+
+
+@pytest.mark.parametrize("name", ["params.yaml", "sweep/params.yaml"])
+def test_dvcs_stricter_parser_reads_the_projects_files_as_ours_does(name):
+    from dvc.utils.serialize import load_yaml
+
+    assert load_yaml(ROOT / name) == yaml.safe_load((ROOT / name).read_text())
