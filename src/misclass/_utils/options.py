@@ -229,6 +229,9 @@ Table = Annotated[
     Usage("DATA", "DataFrame, array-like or path"),
     Field(description="The table. A file may be CSV, a workbook, Parquet, JSON lines, ARFF, Stata, SPSS or SAS."),
 ]
+SqlQuery = Annotated[
+    str | None, Usage("SQL", panel=_READING), Field(description="The SELECT that gives the rows of a database.")
+]
 SavedModel = Annotated[
     str,
     in_python(_path_as_text),

@@ -5,12 +5,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from misclass._utils.options import Names, ReadingOptions, Table, Usage
+from misclass._utils.options import Names, ReadingOptions, SqlQuery, Table, Usage
 from misclass.cli.commands import command
 
 
 class _CostsOptions(ReadingOptions):
     table: Table
+    query: SqlQuery = None
     target: Annotated[str, Usage("COLUMN")] = Field(description="The column of the classes.")
     out: Annotated[str, Usage("FILE")] = Field(description="The .csv, .yaml or .json file to write. It must be new.")
     actions: Names = Field([], description="The answers, such as approve,decline,review. By default the classes.")
@@ -23,8 +24,10 @@ def costs(options: _CostsOptions) -> None:
     from misclass.data.labels import has_outcome
     from misclass.decision.costs.template import make_template, read_labels, write_template
     from misclass.io.formats.source import Layout
+    from misclass.io.locations import locate_table
 
-    labels = read_labels(Path(options.table), options.target, Layout(options.encoding, options.no_header))
+    table = locate_table(options.table, options.query)
+    labels = read_labels(table, options.target, Layout(options.encoding, options.no_header))
     is_known = has_outcome(labels.to_numpy(object), (), options.unknown)
     write_template(make_template(labels[is_known], options.actions), Path(options.out))
     print(

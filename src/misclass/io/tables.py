@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -14,7 +13,7 @@ from misclass._utils.names import NOT_FOUND, find_columns, positions
 from misclass._utils.spelling import option
 from misclass.errors import MisclassError, counted, row_count
 from misclass.io.backlog import Backlog
-from misclass.io.formats.detection import MemoryFile, explain_read_errors, open_table
+from misclass.io.formats.detection import Location, explain_read_errors, open_table
 from misclass.io.formats.header import LOOKS_LIKE_DATA, UNNAMED, missing_header_advice
 from misclass.io.formats.source import Layout, Source
 from misclass.io.missing_codes import MissingLike, codes_by_column, warn_of_codes
@@ -67,7 +66,7 @@ class Chunk(NamedTuple):
 
 
 def read_table(
-    path: Path,
+    path: Location,
     as_written: Sequence[str] = (),
     notation: Notation | None = None,
     layout: Layout | None = None,
@@ -116,14 +115,14 @@ def read_table(
     return Table(frame, notes, inferrer.schema, [] if missing is None else warn_of_codes(frame))
 
 
-def read_column_names(path: Path, expected_names: Sequence[str], layout: Layout) -> list[str]:
+def read_column_names(path: Location, expected_names: Sequence[str], layout: Layout) -> list[str]:
     """Read a file's header. The names that are expected help to find it."""
     with explain_read_errors(path, layout), open_table(path, expected_names, None, layout) as source:
         return list(next(source.chunks).columns)
 
 
 def stream_table(
-    path: Path | MemoryFile,
+    path: Location,
     schema: Schema,
     keep: Sequence[str],
     notation: Notation | None,

@@ -18,6 +18,7 @@ from misclass.estimators.query import input_schema
 from misclass.explain.reasons import require_reason_count
 from misclass.io.backlog import Backlog
 from misclass.io.formats.source import Layout
+from misclass.io.locations import locate_table
 from misclass.io.parsing.notation import Notation
 from misclass.io.tables import read_column_names, stream_table
 from misclass.persistence.storage import load
@@ -42,7 +43,7 @@ def predict_file(options: PredictOptions) -> list[str]:
 
     notes = [*costs.notes, *(f"Warning: {warning}" for warning in costs.warnings)] if costs else []
     chunks = stream_table(
-        Path(options.table),
+        locate_table(options.table, options.query),
         input_schema(model, policy),
         options.keep,
         Notation(options.decimal, options.dates),

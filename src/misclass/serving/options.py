@@ -15,6 +15,7 @@ from misclass._utils.options import (
     Options,
     ReadingOptions,
     SavedModel,
+    SqlQuery,
     Table,
     Trust,
     Usage,
@@ -31,6 +32,11 @@ Explore = Annotated[
         "so that the log shows what the other actions do. It adds the column propensity."
     ),
 ]
+Log = Annotated[
+    str | None,
+    Usage("ADDRESS"),
+    Field(description="Record every decision in the table decisions of this database. A path is a SQLite file."),
+]
 
 
 class PredictOptions(ReadingOptions):
@@ -38,6 +44,7 @@ class PredictOptions(ReadingOptions):
 
     model: SavedModel
     table: Table
+    query: SqlQuery = None
     out: Annotated[str | None, Usage("FILE")] = Field(
         None, description="The file to write: .csv, .tsv or .parquet. By default CSV goes to standard output."
     )
@@ -52,6 +59,7 @@ class PredictOptions(ReadingOptions):
     )
     base_rates: BaseRates = Field([], description="The classes' true shares, in place of the model's: bad=0.9%.")
     explore: Explore = None
+    log: Log = None
     seed: int | None = Field(None, description="Of the draws for exploring, which by default differ each time.")
     trust: Trust = Field([])
 
@@ -68,4 +76,5 @@ class ServeOptions(Options):
     workers: Count = Field(1, description="Processes that answer.")
     max_request_mb: Count = Field(size_limits.REQUEST_MEGABYTES, description="Refuse a larger request.")
     explore: Explore = None
+    log: Log = None
     trust: Trust = Field([])

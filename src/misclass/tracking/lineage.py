@@ -16,6 +16,7 @@ from misclass import __version__
 from misclass._utils.hashes import digest
 from misclass.data.dataset import Dataset
 from misclass.decision.costs.matrix import CostMatrix
+from misclass.io.formats.detection import Location
 from misclass.tracking.flow_run import current_flow_run
 from misclass.tracking.passwords import without_passwords
 
@@ -106,7 +107,7 @@ def _git(*arguments: str) -> str | None:
     return None
 
 
-def dataset_input(data: Dataset, file: str | None = None, context: str = "training") -> "DatasetInput":
+def dataset_input(data: Dataset, file: Location | str | None = None, context: str = "training") -> "DatasetInput":
     """Describe a table by its name, digest, columns and size, and by no row of it.
 
     Parameters
@@ -127,7 +128,7 @@ def dataset_input(data: Dataset, file: str | None = None, context: str = "traini
         name=data.name[:_LONGEST_DATASET_NAME],
         digest=data.key,
         source_type="local" if file else "code",
-        source=json.dumps({"uri": os.path.abspath(file)} if file else {"tags": {}}),
+        source=json.dumps({"uri": os.path.abspath(str(file))} if file else {"tags": {}}),
         schema=json.dumps({"mlflow_colspec": columns}) if len(columns) <= _MOST_COLUMNS_IN_A_SCHEMA else None,
         profile=json.dumps({"num_rows": len(data.X), "num_elements": int(data.X.size)}),
     )

@@ -26,6 +26,7 @@ from misclass._utils.options import (
     SavedModel,
     Seed,
     SomeNames,
+    SqlQuery,
     Table,
     Texts,
     Trust,
@@ -61,6 +62,10 @@ class TableOptions(ReadingOptions):
     """A table, and the roles of its columns. No column with a role is learned from."""
 
     table: Table
+    query: SqlQuery = None
+    decisions: Annotated[str | None, Usage("ADDRESS", panel=_LOGS)] = Field(
+        None, description="In place of the table: the log of predict or serve, whose rows are joined to the outcomes."
+    )
     target: Column = Field(None, description="The outcomes, empty where one is not known.")
     id: Column = Field(None, description="Names each row across exports, so that new rows can be told from old.")
     group: Column = Field(
@@ -87,11 +92,6 @@ class TableOptions(ReadingOptions):
         [], description="Columns for whose groups the actions and costs are reported, as in sex,age."
     )
     trust: Trust = Field([])
-
-    @property
-    def file(self) -> str | None:
-        """The table's path, unless it was given in memory."""
-        return self.table if isinstance(self.table, str) else None
 
 
 class CompareSection(TableOptions):

@@ -13,7 +13,7 @@ from misclass._utils.names import NOT_FOUND, find_columns, loose, positions
 from misclass._utils.spelling import option
 from misclass.decision.costs import documents
 from misclass.errors import MisclassError, listing
-from misclass.io.formats.detection import explain_read_errors, open_table
+from misclass.io.formats.detection import Location, explain_read_errors, open_table
 from misclass.io.formats.source import Layout
 from misclass.io.parsing.cells import as_text, is_missing
 from misclass.io.tables import read_all_rows
@@ -22,7 +22,7 @@ from misclass.io.writing import csv_text
 Template = dict[str, dict[str, int | None]]  # by class, then by answer; None is a cell to fill in
 
 
-def read_labels(path: Path, target: str, layout: Layout) -> pd.Series:
+def read_labels(path: Location, target: str, layout: Layout) -> pd.Series:
     """Read a table's target as text. Its other columns are not typed, so their notation cannot matter."""
     with explain_read_errors(path, layout), open_table(path, [target], size_limits.BYTES, layout) as source:
         table = read_all_rows(source)

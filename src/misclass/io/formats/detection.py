@@ -25,7 +25,7 @@ from misclass.io.formats.archives import ZIP, starts_with, unpack
 from misclass.io.formats.delimited import read_delimited
 from misclass.io.formats.header import LOOKS_LIKE_DATA, missing_header_advice
 from misclass.io.formats.json_lines import read_json_lines
-from misclass.io.formats.source import Layout, ReadOptions, Source, encoding_advice, open_text
+from misclass.io.formats.source import Layout, ReadOptions, RowSource, Source, encoding_advice, open_text
 from misclass.io.formats.text import read_blocks, read_lines
 from misclass.io.formats.text_size import count_rows
 from misclass.io.formats.weka import read_arff
@@ -69,8 +69,11 @@ class MemoryFile:
         return self.name
 
 
+Location = Path | MemoryFile | RowSource
+
+
 @contextmanager
-def explain_read_errors(path: Path | MemoryFile, layout: Layout | None = None) -> Iterator[None]:
+def explain_read_errors(path: Location, layout: Layout | None = None) -> Iterator[None]:
     """Turn whatever goes wrong while a file is read into a `MisclassError` that names the file."""
     try:
         yield
@@ -92,7 +95,7 @@ def explain_read_errors(path: Path | MemoryFile, layout: Layout | None = None) -
 
 @contextmanager
 def open_table(
-    path: Path | MemoryFile,
+    path: Location,
     expected_names: Sequence[str] = (),
     max_bytes: int | None = None,
     layout: Layout | None = None,
@@ -102,8 +105,8 @@ def open_table(
 
     Parameters
     ----------
-    path : Path
-        A file, a pipe, or a folder of Parquet files.
+    path : Path or RowSource
+        A file, a pipe, a folder of Parquet files, or rows from elsewhere.
     expected_names, max_bytes, layout, keep_empty_rows : optional
         As `ReadOptions` has them.
 
@@ -114,7 +117,9 @@ def open_table(
     """
     options = ReadOptions(expected_names, layout, max_bytes, keep_empty_rows)
     with ExitStack() as stack:
-        if isinstance(path, Path) and path.is_dir():
+        if isinstance(path, RowSource):
+            source = stack.enter_context(path.read(options))
+        elif isinstance(path, Path) and path.is_dir():
             source = parquet.read_parquet_folder(path, options)
         else:
             source = _read_file(path, options, stack)

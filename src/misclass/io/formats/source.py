@@ -1,7 +1,9 @@
 """What the reader of each format is told of a file, and what it gives: chunks of untyped rows."""
 
 import io
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import IO, TextIO
 
@@ -131,3 +133,19 @@ class Source:
     notes: list[str] = field(default_factory=list)
     delimiter: str | None = None
     has_only_floats: bool = False
+
+
+class RowSource(ABC):
+    """Rows that are no file on this machine, and that open themselves.
+
+    Attributes
+    ----------
+    name : str
+        A short name, for reports. Like the text of the whole, which messages show, it has no password.
+    """
+
+    name: str
+
+    @abstractmethod
+    def read(self, options: ReadOptions) -> AbstractContextManager[Source]:
+        """Give the rows, which can be read until the context ends. They can be read more than once."""

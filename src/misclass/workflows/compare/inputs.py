@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +45,7 @@ from misclass.workflows.compare.kept_rows import doubt_rules_on_absent_rows, pri
 from misclass.workflows.compare.past_decisions import PastDecisions, set_aside_hidden
 from misclass.workflows.compare.uplift.inputs import check_log, require_uplift_options, with_action_log
 from misclass.workflows.options import CompareOptions
+from misclass.workflows.table_location import locate_rows
 
 _FEW_ROWS = 10  # of a class
 COUNTS_ERRORS = (
@@ -109,7 +109,7 @@ def read_inputs(options: CompareOptions) -> CompareInputs:
     table = leave_out_young_rows(table, options.matures, options.as_of, Notation(options.decimal, options.dates))
     n_rows, labelled = len(table), _keep_outcomes(table)
     costs = as_costs(stated_costs, labelled.classes, labelled.X, options.uplift)
-    rules = examine_rules(never, table, costs, labelled.classes, bool(options.file))
+    rules = examine_rules(never, table, costs, labelled.classes, locate_rows(options) is not None)
     if options.uplift:
         table, past = check_log(table, costs), PastDecisions()
     else:
@@ -154,8 +154,8 @@ def _read_dataset(
     notes: list[str] = []
     warnings: list[str] = []
     notation, missing = Notation(options.decimal, options.dates), options.missing
-    if options.file:
-        path, layout = Path(options.file), Layout(options.encoding, options.no_header)
+    if path := locate_rows(options):
+        layout = Layout(options.encoding, options.no_header)
         text_columns = _text_columns(options, roles, costs, limits)
         table = read_table(path, text_columns, notation, layout, as_types(options.types), missing)
         warnings = table.warnings

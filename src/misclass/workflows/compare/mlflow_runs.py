@@ -21,6 +21,7 @@ from misclass.workflows.champion.duel import Challenger
 from misclass.workflows.compare.plan import CURRENT, ComparisonPlan
 from misclass.workflows.compare.result import Comparison
 from misclass.workflows.options import CompareSection
+from misclass.workflows.table_location import locate_rows
 
 WINNER_TAG = "misclass.winner"
 _CHARACTERS_OF_COSTS = 500  # in a version's description
@@ -34,7 +35,7 @@ def log_options(execution: ExecutionRun, plan: ComparisonPlan) -> None:
     params: dict[str, object] = dict(plan.options.as_text(CompareSection))
     params["cost_file"] = params.pop("costs", None) if isinstance(plan.options.costs, str) else None
     params |= {"seed": plan.options.seed, "data_hash": data.key, "code_hash": code_hash()}
-    execution.describe(params | cost_parameters([plan.case.costs]), [dataset_input(data, plan.options.file)])
+    execution.describe(params | cost_parameters([plan.case.costs]), [dataset_input(data, locate_rows(plan.options))])
 
 
 def log_runs(execution: ExecutionRun, comparison: Comparison, units: list[Unit], store: Store) -> Tracked:
@@ -44,7 +45,7 @@ def log_runs(execution: ExecutionRun, comparison: Comparison, units: list[Unit],
     entries_by_method = {cell.method: entries for cell, entries in cells(units).items()}
 
     def describe(method: str) -> Run:
-        run = cell_run(entries_by_method[method], store, plan.options.seed, plan.options.file)
+        run = cell_run(entries_by_method[method], store, plan.options.seed, locate_rows(plan.options))
         run.name = f"{plan.case.data.name} {method}"
         run.metrics |= board.loc[method].dropna().to_dict() | {"cost_per_row": board.cost[method]}
         return run

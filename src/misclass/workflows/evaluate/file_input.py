@@ -1,7 +1,6 @@
 """Reading the file that a model is evaluated on, as `predict` would."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 
@@ -17,6 +16,7 @@ from misclass.io.parsing.notation import Notation
 from misclass.io.schema import DATE, Schema
 from misclass.io.tables import Chunk, stream_table
 from misclass.workflows.options import EvaluateOptions
+from misclass.workflows.table_location import locate_rows
 
 _PURPOSE = "by the options given"
 
@@ -56,7 +56,8 @@ def _read(options: EvaluateOptions, named: list[str], remembered: list[str], sch
     layout = Layout(options.encoding, options.no_header)
     chunks = []
     n_rows = 0
-    path, notation = Path(options.table), _get_notation(options)
+    path, notation = locate_rows(options), _get_notation(options)
+    assert path is not None
     for chunk in stream_table(
         path, schema, named, notation, notes, layout, _PURPOSE, max_bytes=size_limits.BYTES, keep_if_present=remembered
     ):

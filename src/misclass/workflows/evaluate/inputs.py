@@ -1,7 +1,6 @@
 """From the options of `evaluate` to a checked case, with notes on which rows were left out."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +38,7 @@ from misclass.workflows.evaluate.remembered_roles import add_remembered_roles
 from misclass.workflows.evaluate.taken_actions import allow_for_taken_actions
 from misclass.workflows.options import EvaluateOptions
 from misclass.workflows.reopened_rows import lack_outcomes, reopening_rules
+from misclass.workflows.table_location import locate_rows
 
 
 class NoNewRowsError(MisclassError):
@@ -116,8 +116,8 @@ def _read_costs(options: EvaluateOptions, model: CostClassifier) -> CostMatrix:
 
 
 def _read_dataset(options: EvaluateOptions, model: CostClassifier, costs: CostMatrix) -> Dataset:
-    if options.file:
-        name, ((frame, as_written), roles, notes) = Path(options.file).name, read_file(model, costs, options)
+    if location := locate_rows(options):
+        name, ((frame, as_written), roles, notes) = location.name, read_file(model, costs, options)
     else:
         name, roles, notes = "your table", Roles.among(options), []
         roles.require_same_rows(options.table)
