@@ -17,10 +17,14 @@ INSTALL := .venv/bin/uv pip install --quiet --python .venv/bin/python --compile-
 
 # Each file marks a finished install, and is named after its extras.
 # The pipeline needs Dask only if params.yaml names a cluster, and PyTorch only for a device other than cpu.
+# Likewise the drivers, for an address outside the comments.
 NEEDS_DASK := $(shell grep -E '^ +cluster: *[^ ]+:[0-9]' params.yaml)
 NEEDS_TORCH := $(shell grep -E '^ +device: *.?(torch|cuda)' params.yaml)$(filter-out cpu,$(TORCH))
-ENV := .venv/.installed-pipeline$(if $(NEEDS_DASK),-cluster)$(if $(NEEDS_TORCH),-torch)
-DEV_ENV := .venv/.installed-pipeline-cluster-torch-dev
+NEEDS_POSTGRESQL := $(shell grep -qE '^ +[a-z_-]+:? *.?postgres(ql)?(\+psycopg)?://' params.yaml && echo yes)
+NEEDS_S3 := $(shell grep -qE '^ +[a-z_-]+:? *.?s3a?://' params.yaml && echo yes)
+DRIVERS := $(if $(NEEDS_POSTGRESQL),-postgresql)$(if $(NEEDS_S3),-s3)
+ENV := .venv/.installed-pipeline$(if $(NEEDS_DASK),-cluster)$(if $(NEEDS_TORCH),-torch)$(DRIVERS)
+DEV_ENV := .venv/.installed-pipeline-cluster-torch-postgresql-s3-dev
 PROJECT = -e ".[$$(echo $* | tr - ,)]"
 
 # `make test-quick` leaves out the system tests, and the folders that fit many models. The docstrings' examples fit a few.

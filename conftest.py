@@ -3,8 +3,9 @@
 import os
 import shutil
 import sys
-import tempfile
+import uuid
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,8 @@ import yaml
 
 from misclass._utils.processes import collect_garbage_less
 from misclass.tracking.store import configure
-from tests.helpers import ROOT, free_port, lacking, run
+from tests.helpers import ROOT, lacking, run
+from tests.servers import PASSWORD, Line, execute, postgresql_server, s3_server
 from tests.user_modules import MYLAB, forget_user_modules, write_module
 
 if TYPE_CHECKING:
@@ -54,17 +56,33 @@ def pytest_configure() -> None:
     ):
         os.environ.pop(name, None)
     configure()
+    _keep_off_aws()
 
     mirror = os.environ.get("MISCLASS_MIRROR")
     if mirror and "://" not in mirror:
         os.environ["MISCLASS_MIRROR"] = os.path.abspath(mirror)  # the tests change folder
 
 
+def _keep_off_aws() -> None:
+    for name in [name for name in os.environ if name.startswith(("AWS_", "FSSPEC_"))]:
+        del os.environ[name]
+    os.environ.update(
+        AWS_EC2_METADATA_DISABLED="true",
+        AWS_CONFIG_FILE=os.devnull,
+        AWS_SHARED_CREDENTIALS_FILE=os.devnull,
+        AWS_ACCESS_KEY_ID="tester",
+        AWS_SECRET_ACCESS_KEY=PASSWORD,
+        AWS_DEFAULT_REGION="us-east-1",
+        AWS_ENDPOINT_URL="http://127.0.0.1:0",  # nothing can listen there; the fixture `s3` sets its own
+        AWS_MAX_ATTEMPTS="1",
+    )
+
+
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects by the marks
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
-    """Mark each test that needs a browser or a database as a system test."""
+    """Mark each test that needs a browser, a database or an object store as a system test."""
     for item in items:
-        if {"page", "postgresql"} & set(getattr(item, "fixturenames", ())):
+        if {"page", "postgresql", "s3"} & set(getattr(item, "fixturenames", ())):
             item.add_marker("system")
     # Those start first, so that parallel processes end together.
     items.sort(key=lambda item: not item.get_closest_marker("system"))
@@ -107,27 +125,50 @@ def page() -> Iterator["Page"]:
         browser.close()
 
 
+@pytest.fixture(scope="session")
+def _postgresql_line() -> Iterator[Line]:
+    with postgresql_server() as port, closing(Line(port)) as line:
+        yield line
+
+
 @pytest.fixture
-def postgresql() -> Iterator[str]:
-    """The address of a new database on loopback."""
-    debian_programs = Path("/usr/lib/postgresql").glob("*/bin/initdb")
-    initdb = shutil.which("initdb") or max(debian_programs, default=None)
-    if initdb is None:
-        lacking("PostgreSQL")
-    pg_ctl = Path(initdb).with_name("pg_ctl")
-    port = free_port()
+def postgresql_line(_postgresql_line: Line) -> Iterator[Line]:
+    """The line through which `postgresql` is reached. Cut it to take the database away."""
+    yield _postgresql_line
+    _postgresql_line.mend()
 
-    with tempfile.TemporaryDirectory() as folder:
-        as_owner: dict[str, Any] = {}
-        if os.geteuid() == 0:  # it refuses to run as root
-            shutil.chown(folder, "postgres")
-            as_owner = {"user": "postgres", "cwd": folder}
 
-        run(initdb, "-D", folder, "-U", "tester", "-A", "trust", "-E", "UTF8", "--no-sync", **as_owner)
-        server_options = f"-h 127.0.0.1 -p {port} -k {folder} -F"
-        run(pg_ctl, "-D", folder, "-o", server_options, "-l", f"{folder}/log", "-w", "start", **as_owner)
-        yield f"postgresql+psycopg2://tester@127.0.0.1:{port}/postgres"
-        run(pg_ctl, "-D", folder, "-m", "immediate", "stop", **as_owner)
+@pytest.fixture
+def postgresql(postgresql_line: Line) -> str:
+    """The address of a new database on loopback. It holds `tests.servers.PASSWORD`."""
+    server = f"postgresql://tester:{PASSWORD}@127.0.0.1:{postgresql_line.port}"
+    name = f"test_{uuid.uuid4().hex[:8]}"
+    execute(f"{server}/postgres", f"CREATE DATABASE {name}")
+    return f"{server}/{name}"
+
+
+@pytest.fixture(scope="session")
+def _s3_line(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Line]:
+    with s3_server(tmp_path_factory.mktemp("s3") / "server.log") as port, closing(Line(port)) as line:
+        yield line
+
+
+@pytest.fixture
+def s3_line(_s3_line: Line) -> Iterator[Line]:
+    """The line through which `s3` is reached. Cut it to take the store away."""
+    yield _s3_line
+    _s3_line.mend()
+
+
+@pytest.fixture
+def s3(s3_line: Line, monkeypatch: pytest.MonkeyPatch) -> str:
+    """The address of a new bucket on loopback, to which this process and those that it starts are pointed."""
+    import fsspec
+
+    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{s3_line.port}")
+    bucket = f"test-{uuid.uuid4().hex[:8]}"
+    fsspec.filesystem("s3").mkdir(bucket)
+    return f"s3://{bucket}"
 
 
 @pytest.fixture

@@ -185,7 +185,8 @@ def test_a_dask_cluster_gives_the_local_results_although_a_worker_is_killed(undi
 @pytest.mark.slow
 def test_a_tracking_server_on_postgresql_that_goes_away(undisturbed, postgresql, monkeypatch):
     port = free_port()
-    server = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", postgresql, "--host", "127.0.0.1"]
+    database = postgresql.replace("://", "+psycopg2://")  # the driver that MLflow documents
+    server = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", database, "--host", "127.0.0.1"]
     server += ["--port", port, "--workers", 1, "--artifacts-destination", Path("served").absolute()]
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{port}")
     with started(*server, log="server.log") as mlflow:

@@ -33,7 +33,7 @@ class Database:
 @contextmanager
 def opened(dialect, address=None):
     if dialect == "postgresql":
-        connection = psycopg2.connect(address.replace("+psycopg2", ""))
+        connection = psycopg2.connect(address)
         connection.autocommit = True
     else:
         connection = (sqlite3 if dialect == "sqlite" else duckdb).connect(":memory:")

@@ -9,12 +9,12 @@ from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from misclass._utils.passwords import without_passwords
 from misclass._utils.quoted_cells import without_cells
 from misclass.tracking.claims import Claim, abandoned_runs
 from misclass.tracking.flow_run import current_flow_run
 from misclass.tracking.lineage import COMMAND_TAG, LONGEST_TAG, describe_edits
 from misclass.tracking.links import PLANS_TAG, SAME_UI, escape_markdown, report_link, runs_link, view_link
-from misclass.tracking.passwords import without_passwords
 from misclass.tracking.runs import Run, Tracked, Tracker, milliseconds
 from misclass.tracking.store import EXECUTIONS, TrackingError, TrackingStore
 from misclass.tracking.views import save_views

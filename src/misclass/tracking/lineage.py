@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Any
 
 from misclass import __version__
 from misclass._utils.hashes import digest
+from misclass._utils.passwords import without_passwords
 from misclass.data.dataset import Dataset
 from misclass.decision.costs.matrix import CostMatrix
 from misclass.io.formats.detection import Location
 from misclass.tracking.flow_run import current_flow_run
-from misclass.tracking.passwords import without_passwords
 
 if TYPE_CHECKING:
     from mlflow.entities import DatasetInput

@@ -12,10 +12,10 @@ from pathlib import Path
 import filelock
 
 from misclass._utils.files import cache_folder
+from misclass._utils.passwords import without_passwords
 from misclass._utils.spelling import option
 from misclass.errors import MisclassError
 from misclass.tracking.local_store import address_of, artifacts_folder, database_at, prepare_database
-from misclass.tracking.passwords import without_passwords
 
 URI_VARIABLE = "MLFLOW_TRACKING_URI"
 REGISTRY_VARIABLE = "MLFLOW_REGISTRY_URI"
