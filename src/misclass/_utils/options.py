@@ -10,7 +10,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     BaseModel,
@@ -120,6 +120,8 @@ def _as_text(value: object) -> str:
 
 def _describe(mistake: "ErrorDetails", in_file: bool) -> str:
     keys = [str(key) for key in mistake["loc"]]  # from the outermost section to the option itself
+    if mistake["type"] == "value_error" and isinstance(mistake["input"], dict):  # the options do not go together
+        return ": ".join([*keys, str(mistake["ctx"]["error"])])
     name = ".".join(keys) if in_file else option_name(keys[0])
 
     if mistake["type"] == "extra_forbidden":
@@ -187,14 +189,15 @@ def _without_thousands_separators(value: object) -> object:
     return value
 
 
-def _path_as_text(value: object) -> object:
+def path_as_text(value: object) -> object:
+    """Write a path as text, and leave any other object as it is."""
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def _local_path(value: object) -> object:
     if isinstance(value, str | os.PathLike):
         require_local(value)
-    return _path_as_text(value)
+    return path_as_text(value)
 
 
 BETWEEN_COMMAS = BeforeValidator(_split_at_commas)
@@ -225,20 +228,21 @@ _RUNNING = "Running"
 
 Table = Annotated[
     str,
-    in_python(_path_as_text),
+    in_python(path_as_text),
     Usage("DATA", "DataFrame, array-like or path"),
     Field(description="The table. A file may be CSV, a workbook, Parquet, JSON lines, ARFF, Stata, SPSS or SAS."),
 ]
+OptionalTable = Annotated[Table | None, *get_args(Table)[1:]]
 SqlQuery = Annotated[
     str | None, Usage("SQL", panel=_READING), Field(description="The SELECT that gives the rows of a database.")
 ]
 SavedModel = Annotated[
     str,
-    in_python(_path_as_text),
+    in_python(path_as_text),
     Usage("MODEL", "classifier, str or path"),
     Field(description="A saved model's folder, or an address like models:/NAME@champion."),
 ]
-CostFile = Annotated[str | None, in_python(_path_as_text), Usage("FILE", "CostMatrix, dict, DataFrame or path")]
+CostFile = Annotated[str | None, in_python(path_as_text), Usage("FILE", "CostMatrix, dict, DataFrame or path")]
 Limits = Annotated[Texts, Usage("ACTION=MOST", "list of Limit", DECISION)]
 BaseRates = Annotated[Texts, Usage("CLASS=SHARE", "dict", DECISION)]
 Types = Annotated[

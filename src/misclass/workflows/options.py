@@ -6,9 +6,9 @@ where the work runs and where the files go.
 
 from collections.abc import Mapping
 from datetime import date
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidatorFunctionWrapHandler, field_validator
+from pydantic import BeforeValidator, Field, ValidatorFunctionWrapHandler, field_validator, model_validator
 
 from misclass._utils.options import (
     DECISION,
@@ -21,25 +21,28 @@ from misclass._utils.options import (
     Limits,
     Missing,
     Names,
+    OptionalTable,
     ReadingOptions,
     RunOptions,
     SavedModel,
     Seed,
     SomeNames,
     SqlQuery,
-    Table,
     Texts,
     Trust,
     Types,
     Usage,
     Volume,
     in_python,
+    path_as_text,
 )
+from misclass._utils.spelling import option
 from misclass.data.checks.doubts import KINDS
 
 _OUTCOMES = "Outcomes that are late or hidden"
 _LOGS = "Trials, and logs of past decisions"
 _REVIEW = "Rules and review"
+_Source = Annotated[str | None, in_python(path_as_text)]
 _LogColumn = Annotated[Column, Usage(panel=_LOGS)]
 _DecisionColumn = Annotated[Column, Usage(panel=DECISION)]
 
@@ -61,10 +64,13 @@ def _pairs_as_texts(value: object) -> object:
 class TableOptions(ReadingOptions):
     """A table, and the roles of its columns. No column with a role is learned from."""
 
-    table: Table
+    table: OptionalTable = None
     query: SqlQuery = None
-    decisions: Annotated[str | None, Usage("ADDRESS", panel=_LOGS)] = Field(
-        None, description="In place of the table: the log of predict or serve, whose rows are joined to the outcomes."
+    decisions: Annotated[_Source, Usage("ADDRESS", "str or path", _LOGS)] = Field(
+        None, description="In place of the table: the log of predict or serve, which is joined to the outcomes by id."
+    )
+    outcomes: Annotated[_Source, Usage("DATA", "DataFrame or path", _LOGS)] = Field(
+        None, description="The table of the outcomes that came after those decisions. A query is for this table."
     )
     target: Column = Field(None, description="The outcomes, empty where one is not known.")
     id: Column = Field(None, description="Names each row across exports, so that new rows can be told from old.")
@@ -92,6 +98,21 @@ class TableOptions(ReadingOptions):
         [], description="Columns for whose groups the actions and costs are reported, as in sex,age."
     )
     trust: Trust = Field([])
+
+    @model_validator(mode="after")
+    def _require_one_source(self) -> Self:
+        decisions, outcomes = option("decisions"), option("outcomes")
+        if self.decisions is None and self.outcomes is not None:
+            raise ValueError(f"{outcomes} needs {decisions}, the log to join them to")
+        if self.decisions is None and self.table is None:
+            raise ValueError(f"the table is missing. Give it, or else {decisions} and {outcomes}")
+        if self.decisions is not None and self.table is not None:
+            raise ValueError(
+                f"{decisions} takes the place of the table. If that has the outcomes, give it as {outcomes}"
+            )
+        if self.outcomes is not None and not (isinstance(self.id, str) and isinstance(self.target, str)):
+            raise ValueError(f"{outcomes} needs {option('id')} and {option('target')}, the names of two of its columns")
+        return self
 
 
 class CompareSection(TableOptions):

@@ -11,7 +11,9 @@ from misclass.workflows.options import CompareOptions
 
 
 @takes_options(CompareOptions, defaults={"track": False})
-def compare(X: TableLike | PathLike, y: NameOrColumn, costs: CostsLike | None = None, **options: Any) -> Comparison:
+def compare(
+    X: TableLike | PathLike | None = None, y: NameOrColumn | None = None, costs: CostsLike | None = None, **options: Any
+) -> Comparison:
     """Cross-validate methods on the same folds, rank them by cost, and refit the cheapest.
 
     The options are those of the command ``misclass compare``. Where that takes a column's name, this also takes a value
@@ -20,7 +22,8 @@ def compare(X: TableLike | PathLike, y: NameOrColumn, costs: CostsLike | None = 
     Parameters
     ----------
     X : DataFrame, array-like of shape (n_rows, n_columns) or path
-        The table. It may hold text, categories, booleans, dates and missing values.
+        The table. It may hold text, categories, booleans, dates and missing values. Leave it out for `decisions`
+        and `outcomes`.
     y : str or array-like of shape (n_rows,)
         The classes, or the name of their column. They are missing where an outcome is not known.
     costs : CostMatrix, dict, DataFrame or path, optional

@@ -14,7 +14,7 @@ from misclass.workflows.options import EvaluateOptions
 @takes_options(EvaluateOptions)
 def evaluate(
     model: CostClassifier | PathLike,
-    X: TableLike | PathLike,
+    X: TableLike | PathLike | None = None,
     y: NameOrColumn | None = None,
     costs: CostsLike | None = None,
     **options: Any,
@@ -30,7 +30,7 @@ def evaluate(
         One of this package's estimators, fitted; or a saved model's folder, or an address like
         ``"models:/NAME@champion"``. Only a comparison's winner has promised a cost.
     X : DataFrame, array-like of shape (n_rows, n_columns) or path
-        The rows. Columns that had names in training are found by name.
+        The rows. Columns that had names in training are found by name. Leave it out for `decisions`.
     y : str or array-like of shape (n_rows,), optional
         The classes, missing where an outcome is not known yet. Without any there is an expected cost and drift, but
         no cost paid, and the verdict is ``"unknown"``.
