@@ -59,10 +59,13 @@ class Chunk(NamedTuple):
     kept : DataFrame
         The columns that are to be copied to the output, as written. Both frames are indexed by the number of the row
         in the table, from 1.
+    given : DataFrame or None
+        If they were asked for, the `typed` rows with all their columns, as the file has them.
     """
 
     typed: pd.DataFrame
     kept: pd.DataFrame
+    given: pd.DataFrame | None = None
 
 
 def read_table(
@@ -134,6 +137,7 @@ def stream_table(
     keep_totals: bool = False,
     keep_types: bool = False,
     keep_if_present: Sequence[str] = (),
+    keep_given: bool = False,
 ) -> Iterator[Chunk]:
     """Read a file of any length for a model, a chunk at a time.
 
@@ -164,6 +168,8 @@ def stream_table(
         Whether the `kept` columns stay in the types that the file stores, for output that has types too.
     keep_if_present : sequence of str, optional
         Like `keep`, but the file may lack them.
+    keep_given : bool, default=False
+        Whether the chunks have `given`, for a decision log.
 
     Yields
     ------
@@ -176,16 +182,17 @@ def stream_table(
         reader = SchemaReader(schema, notation, source.delimiter)
         totals = TotalFinder(source.delimiter)
 
-        def parse(raw: pd.DataFrame) -> tuple[ParsedChunk, pd.Index, pd.DataFrame]:
+        def parse(raw: pd.DataFrame) -> tuple[ParsedChunk, pd.Index, pd.DataFrame, pd.DataFrame | None]:
             rows = _without(raw, totals.find(raw))
             present = [index for index in positions(keep_if_present, raw.columns) if index != NOT_FOUND]
             kept = (raw if keep_totals else rows).iloc[:, [*find_columns(keep, raw.columns, purpose), *present]]
             needed = [rows.iloc[:, position] for position in _needed_columns(names, in_formulas, raw.columns)]
             parsed = reader.parse(dict(zip(names, needed, strict=True)))
-            return parsed, rows.index, kept if keep_types else _as_written(kept, source.has_only_floats)
+            kept = kept if keep_types else _as_written(kept, source.has_only_floats)
+            return parsed, rows.index, kept, rows if keep_given else None
 
-        for parsed, index, kept in _hold_until_sure(map(parse, _number_rows(source.chunks)), reader):
-            yield Chunk(pd.DataFrame(reader.convert(parsed), index=index), kept)
+        for parsed, index, kept, given in _hold_until_sure(map(parse, _number_rows(source.chunks)), reader):
+            yield Chunk(pd.DataFrame(reader.convert(parsed), index=index), kept, given)
 
     notes += _source_notes(source, layout) + totals.notes("get no action" if keep_totals else "are left out")
     notes += [*reader.assumptions.values(), *(f"Warning: {warning}" for warning in reader.warnings)]

@@ -81,4 +81,5 @@ def split_chunks(chunks: Iterable[Chunk], max_rows: int) -> Iterator[Chunk]:
             continue
         for start in range(0, len(chunk.kept), max_rows):
             kept = chunk.kept.iloc[start : start + max_rows]
-            yield Chunk(chunk.typed.loc[kept.index[0] : kept.index[-1]], kept)  # the totals among them are not typed
+            rows = slice(kept.index[0], kept.index[-1])  # the totals among them are not typed
+            yield Chunk(chunk.typed.loc[rows], kept, None if chunk.given is None else chunk.given.loc[rows])

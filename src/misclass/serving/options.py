@@ -37,6 +37,11 @@ Log = Annotated[
     Usage("ADDRESS"),
     Field(description="Record every decision in the table decisions of this database. A path is a SQLite file."),
 ]
+Id = Annotated[
+    str | None,
+    Usage("COLUMN"),
+    Field(description="The column that names each row. By default it is the one that the model's comparison had."),
+]
 
 
 class PredictOptions(ReadingOptions):
@@ -77,4 +82,5 @@ class ServeOptions(Options):
     max_request_mb: Count = Field(size_limits.REQUEST_MEGABYTES, description="Refuse a larger request.")
     explore: Explore = None
     log: Log = None
+    id: Id = None
     trust: Trust = Field([])

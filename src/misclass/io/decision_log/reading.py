@@ -1,0 +1,118 @@
+"""Reading a decision log in batches, without changing or creating anything."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any, NamedTuple
+
+import pandas as pd
+import sqlalchemy as sa
+
+from misclass._utils.names import NOT_FOUND, positions
+from misclass._utils.passwords import without_passwords
+from misclass.io.databases import DatabaseError, create_engine, explain_database_errors
+from misclass.io.decision_log.rows import as_column, read_row
+from misclass.io.decision_log.table import DECISIONS, LogAddress, has_log, require_readable
+
+_BATCH_ROWS = 10_000
+_TEXTS = ["id", "model", "action", "planned_action", "own_action"]
+_NUMBERS = ["propensity", "expected_cost"]
+
+
+class LoggedRows(NamedTuple):
+    """Some records of a log. Both frames are indexed by their serials.
+
+    Attributes
+    ----------
+    rows : DataFrame
+        The rows that were decided. It has every column that a row so far had, so a later batch may have more. A name
+        that rows spell in several ways, such as `Age` and `age`, is one column under its first spelling.
+    decisions : DataFrame
+        With `id`, `decided_at` (in UTC), `model`, `action`, `propensity`, `expected_cost`, `planned_action` and
+        `own_action`.
+    """
+
+    rows: pd.DataFrame
+    decisions: pd.DataFrame
+
+
+def read_log(address: str, batch_rows: int = _BATCH_ROWS, as_given: bool = False) -> Iterator[LoggedRows]:
+    """Yield the records that a log has when the reading starts, in the order of their serials.
+
+    Parameters
+    ----------
+    address : str
+        A SQLAlchemy address, or the path of a SQLite file.
+    batch_rows : int, optional
+        The most records in a batch. An empty log gives no batch.
+    as_given : bool, default=False
+        Leave text as it was given, in place of the numbers and dates that the model read in it.
+    """
+    shown = without_passwords(address)
+    columns = _Columns()
+    with ExitStack() as stack, explain_database_errors(address, "read the decision log"):
+        connection = _connect_read_only(address, stack)
+        if not has_log(connection, shown):
+            raise DatabaseError(f"{shown} has no table {DECISIONS.name}. Give the log that predict or serve wrote.")
+
+        in_order = DECISIONS.select().order_by(DECISIONS.c.serial).execution_options(yield_per=batch_rows)
+        for records in stack.enter_context(connection.execute(in_order)).partitions():
+            require_readable(max(record.format_version for record in records), shown)
+            decisions = _tabulate_decisions(records)
+            rows = columns.tabulate([_read_cells(record, as_given, shown) for record in records])
+            yield LoggedRows(rows.set_axis(decisions.index), decisions)
+
+
+def _connect_read_only(address: str, stack: ExitStack) -> sa.Connection:
+    url, file = LogAddress.of(address)
+    if file and not file.is_file():
+        raise DatabaseError(f"There is no decision log at {file}. Check the path.")
+    engine = create_engine(url)
+    stack.callback(engine.dispose)
+    connection = stack.enter_context(engine.connect())
+    if file:  # if it were opened with mode=ro, SQLite would leave its two working files behind
+        connection.exec_driver_sql("PRAGMA query_only = ON")
+    elif engine.dialect.name in ("postgresql", "mysql", "mariadb"):
+        connection.exec_driver_sql("SET TRANSACTION READ ONLY")
+    return connection
+
+
+def _tabulate_decisions(records: Sequence[sa.Row[Any]]) -> pd.DataFrame:
+    table = pd.DataFrame(records, columns=DECISIONS.columns.keys()).set_index("serial")
+    table = table.drop(columns=["format_version", "row", "parsed"])
+    table["decided_at"] = pd.to_datetime(table["decided_at"], utc=True)
+    return table.astype(dict.fromkeys(_TEXTS, "str") | dict.fromkeys(_NUMBERS, "float64"))
+
+
+def _read_cells(record: sa.Row[Any], as_given: bool, shown: str) -> dict[str, object]:
+    try:
+        cells = read_row(record.row)
+        return cells if as_given or not record.parsed else cells | read_row(record.parsed)
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
+        raise DatabaseError(
+            f"The record with the serial {record.serial} in the decision log {shown} is damaged. Delete it."
+        ) from None
+
+
+class _Columns:
+    """The columns that a log's rows have had so far."""
+
+    def __init__(self) -> None:
+        self._names: list[str] = []
+
+    def tabulate(self, rows: Sequence[dict[str, object]]) -> pd.DataFrame:
+        places = {keys: self._place(keys) for keys in dict.fromkeys(map(tuple, rows))}
+        columns: list[list[object]] = [[None] * len(rows) for _ in self._names]
+        for index, row in enumerate(rows):
+            for place, cell in zip(places[tuple(row)], row.values(), strict=True):
+                columns[place][index] = cell
+        return pd.DataFrame(dict(zip(self._names, map(as_column, columns), strict=True)), pd.RangeIndex(len(rows)))
+
+    def _place(self, keys: Sequence[str]) -> list[int]:
+        """Find the column of each key of a row, and add those that are new. No two keys share one."""
+        places: list[int] = []
+        for key, place in zip(keys, positions(keys, self._names), strict=True):
+            if place == NOT_FOUND or (self._names[place] != key and (self._names[place] in keys or place in places)):
+                place = len(self._names)
+                self._names.append(key)
+            places.append(place)
+        return places
