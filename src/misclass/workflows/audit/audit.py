@@ -12,7 +12,7 @@ from misclass.decision.ledger import Ledger
 from misclass.workflows.audit.columns import Audited
 from misclass.workflows.audit.gaps import Gap, find_gaps
 from misclass.workflows.audit.groups import find_groups
-from misclass.workflows.audit.treatment import Decided, Group, describe_group
+from misclass.workflows.audit.treatment import Decided, Group, Taken, describe_group, describe_taken
 from misclass.workflows.case import Case
 
 
@@ -27,15 +27,26 @@ class Audit:
     groups : dict of str to list of Group
         By column.
     gaps : dict of str to list of Gap
-        By column, where one group is treated markedly otherwise than another.
+        By column, where the model treats one group markedly otherwise than another.
+    taken_gaps : dict of str to list of Gap
+        The same for the actions that were taken, which stand in the place of the `model` of these gaps' groups.
     """
 
     case: Case
     groups: dict[str, list[Group]]
     gaps: dict[str, list[Gap]]
+    taken_gaps: dict[str, list[Gap]]
 
     @classmethod
-    def of(cls, case: Case, audited: Audited, ledger: Ledger, answers: Array, seen: Ledger | None) -> Self:
+    def of(
+        cls,
+        case: Case,
+        audited: Audited,
+        ledger: Ledger,
+        answers: Array,
+        seen: Ledger | None,
+        taken: Taken | None = None,
+    ) -> Self:
         """Sum up a model's answers by group.
 
         Parameters
@@ -50,6 +61,8 @@ class Audit:
             The answers to those.
         seen : Ledger or None
             Those of them that have an outcome, if they can stand for all.
+        taken : Taken, optional
+            The actions that were taken, if they are not the answers.
         """
         by_row = np.zeros(len(case.data), int)
         by_row[ledger.rows] = answers
@@ -57,20 +70,29 @@ class Audit:
         kept_rows = _find_kept_rows_beside(ledger, case, audited.kept)
         todays = _weigh_kept_rows(case, audited.kept.take(kept_rows) if audited.kept else None, ledger)
         kept = todays if audited.kept_answers is None else todays._replace(actions=audited.kept_answers[kept_rows])
+        as_taken = todays
+        if taken and audited.kept and audited.kept.taken is not None:
+            numbers = number_actions(audited.kept.taken, case.actions)[kept_rows]
+            as_taken = todays._replace(actions=np.where(numbers < 0, todays.actions, numbers))
         rows = np.append(ledger.rows, len(case.data) + kept_rows)
 
         def describe(name: str, is_member: Array) -> Group:
             is_decided, is_kept = np.split(is_member, [len(ledger.rows)])
             members = ledger.take(is_decided)
             with_outcome = seen.take(np.isin(seen.rows, members.rows)) if seen else None
-            return describe_group(case, name, members, with_outcome, kept.take(is_kept), todays.take(is_kept), by_row)
+            group = describe_group(case, name, members, with_outcome, kept.take(is_kept), todays.take(is_kept), by_row)
+            return group._replace(taken=taken and describe_taken(case, members, taken, as_taken.take(is_kept)))
 
         groups = {}
         for column, values in audited.columns.items():
             names, numbers = find_groups(values.iloc[rows])
             groups[str(column)] = [describe(name, numbers == number) for number, name in enumerate(names)]
-        gaps = {column: find_gaps(groups[column], len(case.classes), len(case.actions)) for column in groups}
-        return cls(case, groups, gaps)
+        gaps, taken_gaps = {}, {}
+        for column, of_column in groups.items():
+            gaps[column] = find_gaps(of_column, len(case.classes), len(case.actions))
+            really = [group._replace(model=group.taken, today=None) for group in of_column if group.taken]
+            taken_gaps[column] = find_gaps(really, len(case.classes), len(case.actions))
+        return cls(case, groups, gaps, taken_gaps)
 
 
 def _find_kept_rows_beside(ledger: Ledger, case: Case, kept: Dataset | None) -> Array:

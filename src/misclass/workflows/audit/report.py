@@ -23,6 +23,7 @@ def audit_findings(audit: Audit) -> list[str]:
         findings.append(sentences[0])
         if audit.case.open_share < 1 and len(gaps) > 1 and gaps[-1].label is None:  # only that one has the kept rows
             findings.append(sentences[-1])
+        findings += _findings_as_taken(audit, column)
     return [*findings, *_what_is_hidden(audit)] if findings else []
 
 
@@ -40,7 +41,7 @@ def add_audit(page: Page, audit: Audit, rows: str) -> None:
 
     for column, groups in audit.groups.items():
         page.heading(f"By {column}", level=3)
-        page.items(_findings(audit, column)[:_GAPS_SHOWN])
+        page.items(_findings(audit, column)[:_GAPS_SHOWN] + _findings_as_taken(audit, column))
         with_gaps = [gap.label for gap in audit.gaps[column] if gap.label is not None]
         labels = list(dict.fromkeys([*with_gaps, *sorted({label for group in groups for label in group.class_rows})]))
         for label in [None, *labels[:_CLASSES_SHOWN]]:
@@ -65,6 +66,10 @@ def _findings(audit: Audit, column: str) -> list[str]:
     return sentences or [f"No group by {column} is shown to be treated markedly otherwise than another."]
 
 
+def _findings_as_taken(audit: Audit, column: str) -> list[str]:
+    return [f"In the actions taken: {_gap_in_words(audit, column, gap)}" for gap in audit.taken_gaps[column][:1]]
+
+
 def _gap_in_words(audit: Audit, column: str, gap: Gap) -> str:
     rows = "Rows" if gap.label is None else f"{text_of(audit.case.classes[gap.label])!r} rows"
     more, less = (share.value for share in gap.shares)
@@ -79,10 +84,11 @@ def _gap_in_words(audit: Audit, column: str, gap: Gap) -> str:
 
 
 def _tabulate(audit: Audit, column: str, label: int | None) -> pd.DataFrame:
-    """Give a line for each group, and below it one for today's rule."""
+    """Give a line for each group, and below it one for the actions taken and one for today's rule."""
     groups, actions = audit.groups[column], [text_of(action) for action in audit.case.actions]
     has_today = any(group.today and group.today.shares(label) for group in groups)
-    has_costs = label is None and any(group.model.cost for group in groups)
+    has_taken = any(group.taken and group.taken.shares(label) for group in groups)
+    has_costs = label is None and any(group.model.cost or (group.taken and group.taken.cost) for group in groups)
 
     def figures(treatment: Treatment) -> list[str]:
         shares = [_write_share(share) for share in treatment.shares(label) or []] or [MISSING] * len(actions)
@@ -91,11 +97,13 @@ def _tabulate(audit: Audit, column: str, label: int | None) -> pd.DataFrame:
 
     def lines(group: Group) -> list[list[str]]:
         size = f"{group.rows if label is None else group.class_rows.get(label, 0):,}"
-        if not has_today or group.today is None:
+        if not (has_today or has_taken):
             return [[group.name, size, *figures(group.model)]]
-        return [[group.name, size, "model", *figures(group.model)], ["", "", "today's rule", *figures(group.today)]]
+        others = {"as taken": has_taken and group.taken, "today's rule": has_today and group.today}
+        below = [["", "", name, *figures(treatment)] for name, treatment in others.items() if treatment]
+        return [[group.name, size, "model", *figures(group.model)], *below]
 
-    head = [column, "rows", *(["decided by"] if has_today else []), *actions]
+    head = [column, "rows", *(["decided by"] if has_today or has_taken else []), *actions]
     if has_costs:
         head.append("cost per row")
     return pd.DataFrame([line for group in groups for line in lines(group)], columns=head)

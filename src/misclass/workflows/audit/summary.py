@@ -22,6 +22,7 @@ def audit_summary(audit: Audit) -> dict[str, Any]:
             "class_rows": {text_of(case.classes[label]): size for label, size in group.class_rows.items()} or None,
             **_figures(case, group.model),
             **{f"current_{key}": value for key, value in _figures(case, group.today or _NOT_KNOWN).items()},
+            **{f"taken_{key}": value for key, value in (_figures(case, group.taken) if group.taken else {}).items()},
         }
         for column, groups in audit.groups.items()
         for group in groups

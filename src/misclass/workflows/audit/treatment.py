@@ -43,6 +43,22 @@ class Group(NamedTuple):
     class_rows: dict[int, int]
     model: Treatment
     today: Treatment | None
+    taken: Treatment | None = None
+
+
+class Taken(NamedTuple):
+    """The actions that were taken on a case's rows.
+
+    Attributes
+    ----------
+    actions : ndarray of shape (n_rows,)
+        As numbers.
+    paid : Ledger or None
+        The rows with an outcome, if they can stand for all. Its one answer, 0, costs what was paid.
+    """
+
+    actions: Array
+    paid: Ledger | None
 
 
 class Decided(NamedTuple):
@@ -112,3 +128,19 @@ def describe_group(
     if today and case.data.todays_rule is not None:  # it would seem to turn away nobody, of any class
         today = today._replace(by_class={})
     return Group(name, len(members.rows) + len(kept.actions), class_rows, treat(answers, kept), today)
+
+
+def describe_taken(case: Case, members: Ledger, taken: Taken, kept: Decided) -> Treatment:
+    """Sum up the actions taken on a group's `members`, and on its `kept` rows."""
+    in_periods = case.blocks_are_periods
+    whole = Decided(*map(np.concatenate, zip(Decided.of(members, taken.actions), kept, strict=True)))
+    paid = taken.paid.take(np.isin(taken.paid.rows, members.rows)) if taken.paid else None
+    if paid is None or not paid.weight.any():
+        return Treatment(whole.shares(members, in_periods), None, {})
+
+    by_class = {}
+    if case.log is None and case.seen_weight is None:  # else a row's class, or its being known, follows from the action
+        for label in np.unique(paid.actual).tolist():
+            by_class[label] = Decided.of(paid.take(paid.actual == label), taken.actions).shares(members, in_periods)
+    cost = paid.cost(np.zeros(len(paid.rows), int))
+    return Treatment(whole.shares(members, in_periods), cost, {label: of for label, of in by_class.items() if of})

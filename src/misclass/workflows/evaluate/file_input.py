@@ -15,6 +15,7 @@ from misclass.io.parsing.cells import as_text
 from misclass.io.parsing.notation import Notation
 from misclass.io.schema import DATE, Schema
 from misclass.io.tables import Chunk, stream_table
+from misclass.workflows.evaluate.departures import LOGGED_STAGES
 from misclass.workflows.options import EvaluateOptions
 from misclass.workflows.table_location import locate_rows
 
@@ -26,7 +27,8 @@ def read_file(model: CostClassifier, costs: CostMatrix, options: EvaluateOptions
     roles = Roles.among(options)
     notes: list[str] = []
     schema, remembered = _build_schema(model, costs, options), list(model.role_columns_.values())
-    table = _read(options, [*column_names(*roles.given.values()), *options.audit], remembered, schema, notes)
+    others = [*options.audit, *(LOGGED_STAGES.values() if options.decisions is not None else ())]
+    table = _read(options, [*column_names(*roles.given.values()), *others], remembered, schema, notes)
 
     def as_written(name: object) -> pd.Series:
         [column_index] = find_columns([name], table.kept.columns, _PURPOSE)
@@ -35,7 +37,7 @@ def read_file(model: CostClassifier, costs: CostMatrix, options: EvaluateOptions
     values = {role: as_written(name) for role, name in roles.given.items() if role not in ("time", "weight")}
     if options.time is not None and positions([options.time], table.typed.columns) == [NOT_FOUND]:
         values["time"] = as_times(values_of(table.kept, options.time, "time"), _get_notation(options))
-    unread = [name for name in options.audit if positions([name], table.typed.columns) == [NOT_FOUND]]
+    unread = [name for name in others if positions([name], table.typed.columns) == [NOT_FOUND]]
     audited = {str(as_written(name).name): as_written(name) for name in unread}
     return table._replace(typed=table.typed.assign(**audited)), replace(roles, **values), notes
 

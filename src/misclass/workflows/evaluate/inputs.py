@@ -30,6 +30,7 @@ from misclass.stats.intervals import blocks_of
 from misclass.tracking.model_addresses import locate_model
 from misclass.workflows.audit.columns import Audited, read_audited, refuse_target
 from misclass.workflows.case import Case
+from misclass.workflows.evaluate.departures import EXPLORING, read_stages
 from misclass.workflows.evaluate.file_input import read_file
 from misclass.workflows.evaluate.known_rows import find_known_rows, find_later_rows
 from misclass.workflows.evaluate.labels import ReopenedGap
@@ -56,7 +57,8 @@ class ModelAndRows(NamedTuple):
     query: Query
     has_new_rows: bool
     audited: Audited
-    reopened: ReopenedGap | None = None
+    reopened: ReopenedGap | None
+    stages: dict[str, Array]
 
 
 def read_inputs(options: EvaluateOptions) -> ModelAndRows:
@@ -85,11 +87,12 @@ def read_inputs(options: EvaluateOptions) -> ModelAndRows:
     if base_rates:
         true_shares(base_rates, model.classes_, model.priors_, costs.classes)  # which refuses a mistyped one
         case = replace(case, data=_weigh_to_base_rates(case, base_rates))
-    case = allow_for_taken_actions(case, model, query)
+    stages = read_stages(case, options.decisions is not None)
+    case = allow_for_taken_actions(case, model, query, stages.get(EXPLORING))
     if base_rates and case.seen_weight is not None:  # the true shares are those of all rows, the hidden ones too
         weighted = replace(case, data=replace(case.data, test_weight=case.seen_weight))
         case = replace(case, seen_weight=_weigh_to_base_rates(weighted, base_rates).test_weight)
-    return ModelAndRows(model, case, query, has_new_rows, audited, reopened)
+    return ModelAndRows(model, case, query, has_new_rows, audited, reopened, stages)
 
 
 def _load_model(options: EvaluateOptions) -> CostClassifier:

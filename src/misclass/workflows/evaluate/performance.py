@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import ndtri as normal_quantile
 
 from misclass._utils.arrays import Array
+from misclass.data.checks.hidden_outcomes import actions_that_hide
 from misclass.decision.action_log import MOST_UNTRIED
 from misclass.decision.ledger import Ledger
 from misclass.decision.limits import Limit
@@ -18,8 +19,10 @@ from misclass.stats.intervals import Estimate, blocks_of
 from misclass.stats.significance import LEVEL
 from misclass.workflows.audit.audit import Audit
 from misclass.workflows.audit.columns import Audited
+from misclass.workflows.audit.treatment import Taken
 from misclass.workflows.case import Case
 from misclass.workflows.evaluate.answers import Answers
+from misclass.workflows.evaluate.departures import REPLAY, Departure, ShownRows, find_departures
 from misclass.workflows.evaluate.drift import Drift, measure_drift
 from misclass.workflows.evaluate.labels import LabelGap, ReopenedGap, find_label_gap
 from misclass.workflows.evaluate.periods import Times
@@ -31,6 +34,7 @@ LEAST_LABELS = 30  # for the verdict keep
 _FAR_ABOVE = 0.5  # of the promise, for the cost paid; twice as much for the top of its interval
 _SHARE_OF_SAVING = 0.25  # that stands in for a promise near 0, beside which any mistake is far above
 _MARGIN_IF_CHEAPER = 1 / 3  # rare, dear mistakes leave so much room even among a thousand rows
+_NO_DRIFT = 1e-9
 _SHIFT_STRETCH = 1.5  # on a 95% margin, which gives about three standard errors
 
 
@@ -64,6 +68,7 @@ class Period(NamedTuple):
     rows: int
     labelled_rows: int
     cost: Estimate | None
+    model_cost: Estimate | None
     expected_cost: float
 
 
@@ -108,7 +113,8 @@ class Performance:
         query: Query,
         has_new_rows: bool,
         audited: Audited,
-        reopened: ReopenedGap | None = None,
+        reopened: ReopenedGap | None,
+        stages: dict[str, Array],
     ) -> None:
         self.model = model
         self.case = case
@@ -119,6 +125,7 @@ class Performance:
 
         self._query = query
         self._audited = audited
+        self._stages = {REPLAY: self.answers.chosen} | stages
         self._groups = blocks_of(case.data.groups, None)
         self._periods = None if case.data.time is None else Times(case.data.time, case.data.time_is_date).periods()
         self.has_new_rows = has_new_rows and not self._is_the_training_table()
@@ -182,9 +189,15 @@ class Performance:
         """The action on which having a label depends. Either the model's or today's may be the one that was taken."""
         if self.case.seen_weight is not None:  # the explored rows make up for it
             return None
-        periods = None if self._periods is None else self._periods.numbers
+        return self._find_label_gap(np.ones(len(self.case.actual), bool))
+
+    def _find_label_gap(self, rows: Array) -> LabelGap | None:
+        periods = None if self._periods is None else self._periods.numbers[rows]
+        groups = None if self._groups is None else self._groups[rows]
         for actions in (self.case.taken, self.answers.chosen, self.case.current):
-            gap = None if actions is None else find_label_gap(self.case.is_labelled, actions, periods, self._groups)
+            gap = (
+                None if actions is None else find_label_gap(self.case.is_labelled[rows], actions[rows], periods, groups)
+            )
             if gap:
                 return gap
         return None
@@ -236,6 +249,25 @@ class Performance:
             return 0.0
         return float(np.average(self.case.taken != self.answers.chosen, weights=self.case.weight))
 
+    @property
+    def taken_shares(self) -> dict[str, float] | None:
+        """The share of the rows on which each action was taken."""
+        return None if self.case.taken is None else self.case.by_action(self.case.ledger.action_shares(self.case.taken))
+
+    @cached_property
+    def departures(self) -> list[Departure]:
+        """The steps from the model's own actions to those that were taken."""
+        return find_departures(self.case, self._stages, self._find_shown_rows())
+
+    def _find_shown_rows(self) -> ShownRows | None:
+        case = self.case
+        if self._labels_stand_for_all:
+            return ShownRows(np.ones(len(case.actual), bool), 1.0)
+        if case.taken is None or not self.label_gap or case.log is not None or self.lone_class is not None:
+            return None
+        rows = ~np.isin(case.taken, actions_that_hide(case.taken, case.is_labelled))
+        return None if self._find_label_gap(rows) else ShownRows(rows, float(np.average(rows, weights=case.weight)))
+
     @cached_property
     def expected_cost(self) -> Estimate:
         """The model's own estimate for all the rows. Its interval assumes that the probabilities are right."""
@@ -250,14 +282,18 @@ class Performance:
 
     def _period(self, name: str, rows: Array) -> Period:
         labelled = rows & self.case.is_labelled
-        cost = None
-        if self.paid and labelled.any():
-            is_replayed = self.case.taken is None
-            ledger = self.case.seen(rows) if is_replayed else self._as_taken.take(labelled)
+
+        def cost_on(ledger: Ledger, answers: Array) -> Estimate:
             if self._groups is None:  # a period has too few stretches of time to resample
                 ledger = replace(ledger, blocks=ledger.rows)
-            cost = ledger.cost(self.answers.chosen[labelled] if is_replayed else np.zeros(labelled.sum(), int))
-        return Period(name, int(rows.sum()), int(labelled.sum()), cost, self.answers.expected(rows))
+            return ledger.cost(answers)
+
+        cost = own = (
+            cost_on(self.case.seen(rows), self.answers.chosen[labelled]) if self.cost and labelled.any() else None
+        )
+        if self.case.taken is not None and self.paid and labelled.any():
+            cost = cost_on(self._as_taken.take(labelled), np.zeros(labelled.sum(), int))
+        return Period(name, int(rows.sum()), int(labelled.sum()), cost, own, self.answers.expected(rows))
 
     # The promise
 
@@ -396,8 +432,10 @@ class Performance:
     @cached_property
     def audit(self) -> Audit:
         """How the model's own answers treat the audited groups. Costs and classes need labels that stand for all."""
-        seen = self.case.seen() if self.cost else None
-        return Audit.of(self.case, self._audited, self.case.ledger, self.answers.chosen, seen)
+        seen, taken = self.case.seen() if self.cost else None, None
+        if self.overruled_share:
+            taken = Taken(self.case.taken, self._as_taken.take(self.case.is_labelled) if self.paid else None)
+        return Audit.of(self.case, self._audited, self.case.ledger, self.answers.chosen, seen, taken)
 
     @cached_property
     def limit_use(self) -> list[tuple[Limit, Estimate]]:
@@ -408,6 +446,3 @@ class Performance:
     @property
     def _limits(self) -> tuple[Limit, ...]:
         return self.answers.policy.limits
-
-
-_NO_DRIFT = 1e-9

@@ -10,7 +10,7 @@ from misclass._utils.files import lock_folder, publish_entries
 from misclass.errors import MisclassError
 from misclass.reports.notebook import in_frame
 from misclass.workflows.evaluate.performance import Performance
-from misclass.workflows.evaluate.report import findings
+from misclass.workflows.evaluate.report.overview import list_figures
 from misclass.workflows.evaluate.report.page import build_page
 from misclass.workflows.evaluate.report.summary import summarise
 from misclass.workflows.output import require_ours, summary_as_json, write_files
@@ -57,7 +57,7 @@ class Evaluation:
 
     def __repr__(self) -> str:
         verdict = f"Verdict: {self.verdict}. {' '.join(self.summary['reasons'])}"
-        figures = [*findings.list_figures(self.performance), *self.summary["audit_findings"]]
+        figures = [*list_figures(self.performance), *self.summary["audit_findings"]]
         return "\n".join([*figures, verdict, *self.summary["steps"]])
 
     def _repr_html_(self) -> str:

@@ -27,13 +27,29 @@ from misclass.workflows.logged_actions import (
 _SEED = 0
 
 
-def allow_for_taken_actions(case: Case, model: CostClassifier, query: Query) -> Case:
-    """Let the ledger allow for actions that changed the outcomes, or hid them."""
+def allow_for_taken_actions(case: Case, model: CostClassifier, query: Query, drawn: Array | None) -> Case:
+    """Let the ledger allow for actions that changed the outcomes, or hid them.
+
+    `drawn` has the actions that the propensities are of, if those may have been overridden since.
+    """
     if not case.is_labelled.any():
         return case
     if model.policy_.is_uplift:
-        return _with_action_log(case, model, query)
-    return case if case.data.propensity is None else _with_explored_rows(case, model, query)
+        return _with_action_log(_allow_for_overrides(case, drawn), model, query)
+    if case.data.propensity is None:
+        return case
+    return _with_explored_rows(case, model, query, case.taken if drawn is None else drawn)
+
+
+def _allow_for_overrides(case: Case, drawn: Array | None) -> Case:
+    """Take a few overrides for a fixed rule's decisions. With many, the recorded chances no longer hold."""
+    if drawn is None or case.data.propensity is None:
+        return case
+    is_overridden = drawn != case.taken
+    if np.average(is_overridden, weights=case.weight) <= MOST_UNTRIED:
+        return replace(case, data=replace(case.data, propensity=np.where(is_overridden, 1, case.data.propensity)))
+    note = "So many answers were overridden that the log's propensities do not hold for the actions taken."
+    return replace(case, data=replace(case.data, propensity=None).with_remarks([note]))
 
 
 def _with_action_log(case: Case, model: CostClassifier, query: Query) -> Case:
@@ -58,7 +74,7 @@ def _with_action_log(case: Case, model: CostClassifier, query: Query) -> Case:
     return replace(case, log=log.take(np.maximum(np.cumsum(seen) - 1, 0)))  # a row without an outcome is never priced
 
 
-def _with_explored_rows(case: Case, model: CostClassifier, query: Query) -> Case:
+def _with_explored_rows(case: Case, model: CostClassifier, query: Query, drawn: Array) -> Case:
     """Let the explored rows stand for those whose outcome is hidden, if all of those had a chance to be explored.
 
     Rows to which the hard rules allow no action with an outcome never will have that chance. The cost leaves them out.
@@ -69,7 +85,8 @@ def _with_explored_rows(case: Case, model: CostClassifier, query: Query) -> Case
     if not hiding:
         return case
     rows = rows_as_decided(case.data, model.encoder_, _known_rules(case, model, query), len(case.actions))
-    _, stands_for, is_closed = read_exploration(rows, case.taken, case.data.propensity, hiding, case.actions, _SEED)
+    _, stands_for, is_closed = read_exploration(rows, drawn, case.data.propensity, hiding, case.actions, _SEED)
+    is_closed |= np.isin(drawn, hiding) != np.isin(case.taken, hiding)  # an override is no random draw
     is_seen = case.is_labelled & (stands_for > 0)
     was_explored = (case.data.propensity[is_seen] < 1).any() and stands_for[is_seen].max() > 1 + MOST_UNTRIED
     showing = np.setdiff1d(case.taken, hiding)
@@ -102,16 +119,21 @@ def _known_rules(case: Case, model: CostClassifier, query: Query) -> list[Array]
 
 
 def ledger_as_taken(case: Case) -> Ledger:
-    """Give the ledger whose one answer, 0, is whatever was done. Only rows with an outcome may be priced on it.
+    """Give the ledger whose one answer, 0, is whatever was done. Only rows with an outcome may be priced on it."""
+    table = costs_as_done(case, case.taken)[:, :, None]
+    ledger = Ledger.of_outcomes(table, case.actual, case.evidence_weight, case.blocks)
+    return replace(ledger, is_explored=find_explored(case.data.stands_for))
+
+
+def costs_as_done(case: Case, actions: Array) -> Array:
+    """Give, as `[row, class]`, the costs of actions that were settled after exploring.
 
     An explored row also pays for the rows that it stands for, at the cost of the action that hid their outcomes.
     """
-    assert case.taken is not None
-    shares = np.eye(len(case.actions))[case.taken]
+    shares = np.eye(len(case.actions))[actions]
     if (stands_for := case.data.stands_for) is not None:
-        hidden = np.bincount(case.taken[stands_for == 0], minlength=len(case.actions))
-        own_part = 1 / np.where(stands_for > 0, stands_for, 1)[:, None]
+        is_hidden = stands_for == 0
+        hidden = np.bincount(actions[is_hidden], case.weight[is_hidden], len(case.actions))
+        own_part = 1 / np.where(is_hidden, 1, stands_for)[:, None]
         shares = own_part * shares + (1 - own_part) * hidden / hidden.sum()
-    table = np.vecdot(case.table, shares[:, None])[:, :, None]
-    ledger = Ledger.of_outcomes(table, case.actual, case.evidence_weight, case.blocks)
-    return replace(ledger, is_explored=find_explored(stands_for))
+    return np.vecdot(case.table, shares[:, None])

@@ -5,9 +5,9 @@ from time import time as now
 
 from misclass._utils.messages import note, warn
 from misclass.workflows.evaluate.history import log_evaluation
-from misclass.workflows.evaluate.inputs import read_inputs
-from misclass.workflows.evaluate.performance import Performance
-from misclass.workflows.evaluate.report.findings import list_notes, list_warnings
+from misclass.workflows.evaluate.measurement import measure_performance
+from misclass.workflows.evaluate.report.notes import list_notes
+from misclass.workflows.evaluate.report.warnings import list_warnings
 from misclass.workflows.evaluate.result import Evaluation, require_evaluation_folder
 from misclass.workflows.options import EvaluateOptions
 
@@ -17,7 +17,7 @@ def run_evaluation(options: EvaluateOptions) -> Evaluation:
     started = now()
     if options.out is not None:
         require_evaluation_folder(Path(options.out))
-    performance = Performance(*read_inputs(options))
+    performance = measure_performance(options)
     evaluation = Evaluation.of(performance)
 
     note(list_notes(performance))

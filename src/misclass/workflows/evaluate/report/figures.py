@@ -11,7 +11,7 @@ from misclass.workflows.evaluate.performance import Period
 
 _MOST_TICKS = 9
 _LONGEST_BAR = 1  # a column that is wholly new has an index near 8, beside which no other would show
-_ORANGE = series_style(1)["color"]
+_ORANGE, _GREEN = series_style(1)["color"], series_style(2)["color"]
 
 
 @apply_style()
@@ -26,6 +26,9 @@ def draw_cost_by_period(periods: list[Period], before: Estimate | None) -> Figur
             [cost.high - cost.value for cost in paid.values()],
         ]
         axes.errorbar(list(paid), values, whiskers, fmt="o-", color=BLUE, elinewidth=1, capsize=2, label="paid")
+    own = {position: period.model_cost.value for position, period in enumerate(periods) if period.model_cost}
+    if any(not math.isclose(cost, paid[position].value) for position, cost in own.items()):
+        axes.plot(list(own), list(own.values()), "^--", color=_GREEN, markersize=4, label="the model's own actions")
     expected = [period.expected_cost for period in periods]
     axes.plot(expected, "s:", color=_ORANGE, markerfacecolor="white", markersize=4, label="expected")
     if before:
@@ -35,6 +38,7 @@ def draw_cost_by_period(periods: list[Period], before: Estimate | None) -> Figur
     # A period of a few rows has a vast interval, which is cut off so that the others can be read.
     highs = sorted(cost.high for cost in paid.values())
     shown = [*expected, *(cost.value for cost in paid.values()), *(before or []), *highs[: len(highs) * 3 // 4 + 1]]
+    shown += own.values()
     bottom, top = min(0, *shown), max(0, *shown)
     margin = 0.1 * (top - bottom or 1)
     axes.set(ylabel="cost per row", ylim=(bottom - margin if bottom else 0, top + margin))

@@ -12,7 +12,13 @@ from misclass.reports.wording import MISSING
 from misclass.stats.intervals import Estimate
 from misclass.workflows.audit.report import add_audit, audit_findings
 from misclass.workflows.evaluate.performance import Performance
-from misclass.workflows.evaluate.report import figures, findings
+from misclass.workflows.evaluate.report import figures
+from misclass.workflows.evaluate.report.departures import add_departures
+from misclass.workflows.evaluate.report.notes import list_notes
+from misclass.workflows.evaluate.report.reasons import HEADLINES, list_reasons
+from misclass.workflows.evaluate.report.steps import list_steps
+from misclass.workflows.evaluate.report.warnings import list_warnings
+from misclass.workflows.evaluate.report.wording import name_rival, write_interval, write_money
 
 _COLUMNS_DRAWN = 15
 _COLUMNS_LISTED = 30
@@ -25,10 +31,11 @@ def build_page(performance: Performance) -> Page:
     page.contents()
     if performance.periods:
         _add_periods(page, performance)
-    if performance.cost:
+    if performance.paid:
         _add_cost_paid(page, performance)
+    add_departures(page, performance)
     _add_expected_cost(page, performance)
-    add_audit(page, performance.audit, "These are the model's own answers, whichever actions were taken.")
+    add_audit(page, performance.audit, "These are the model's own answers, and the actions taken where they differ.")
     if performance.drift:
         _add_drift(page, performance)
     _add_basis(page, performance)
@@ -36,15 +43,15 @@ def build_page(performance: Performance) -> Page:
 
 
 def _add_first_screen(page: Page, performance: Performance) -> None:
-    reasons = " ".join(findings.list_reasons(performance))
-    page.advice(findings.HEADLINES[performance.verdict], reasons, is_good=performance.verdict == "keep")
+    reasons = " ".join(list_reasons(performance))
+    page.advice(HEADLINES[performance.verdict], reasons, is_good=performance.verdict == "keep")
     page.heading("What to do", level=3)
-    page.items(findings.list_steps(performance))
+    page.items(list_steps(performance))
 
     page.cards(_list_costs(performance))
     if changes := _list_changes(performance):
         page.cards(changes)
-    for warning in without_cells(findings.list_warnings(performance)):
+    for warning in without_cells(list_warnings(performance)):
         page.text(warning, "warning")
     if audit := audit_findings(performance.audit):
         page.heading("What the audit found", level=3)
@@ -54,19 +61,17 @@ def _add_first_screen(page: Page, performance: Performance) -> None:
 def _list_costs(performance: Performance) -> list[tuple[str, str]]:
     """Set like against like: the cost paid against the promise and the rivals, or one expectation against another."""
     if paid := performance.paid:
-        amounts = [(paid.value, f"paid per row ({findings.write_interval(paid)})")]
+        amounts = [(paid.value, f"paid per row ({write_interval(paid)})")]
         if (cost := performance.cost) and performance.overruled_share:
-            amounts.append((cost.value, f"for the model's own actions ({findings.write_interval(cost)})"))
+            amounts.append((cost.value, f"for the model's own actions ({write_interval(cost)})"))
         if promised := performance.comparable_promise:
-            amounts.append((promised.value, f"promised per row ({findings.write_interval(promised)})"))
-        amounts += [
-            (rival.cost, f"for {findings.name_rival(performance, rival)}") for rival in performance.rivals.values()
-        ]
+            amounts.append((promised.value, f"promised per row ({write_interval(promised)})"))
+        amounts += [(rival.cost, f"for {name_rival(performance, rival)}") for rival in performance.rivals.values()]
     else:
         amounts = [(performance.expected_cost.value, "per row, as the model expects")]
         if expected_then := performance.expected_when_compared:
             amounts.append((expected_then.value, "as it expected when it was compared"))
-    return [(findings.write_money(performance, value), label) for value, label in amounts]
+    return [(write_money(performance, value), label) for value, label in amounts]
 
 
 def _list_changes(performance: Performance) -> list[tuple[str, str]]:
@@ -92,10 +97,13 @@ def _add_periods(page: Page, performance: Performance) -> None:
             "rows": f"{period.rows:,}",
             "labelled": f"{period.labelled_rows:,}",
             "paid": amount(period.cost.value) if period.cost else MISSING,
+            "the model's own": amount(period.model_cost.value) if period.model_cost else MISSING,
             "expected": amount(period.expected_cost),
         }
         for period in performance.periods
     )
+    if not performance.overruled_share:
+        table = table.drop(columns="the model's own")
     page.table("periods", table, "Cost per row in each period.")
 
 
@@ -108,14 +116,14 @@ def _add_cost_paid(page: Page, performance: Performance) -> None:
         estimates["promised"] = performance.comparable_promise
     elif performance.cost_as_promised:
         estimates |= {
-            "paid, in the old costs": performance.cost_as_promised,
+            "the model's, in the old costs": performance.cost_as_promised,
             "promised, in the old costs": performance.promised,
         }
     for rival in performance.rivals.values():
-        estimates[f"saved on {findings.name_rival(performance, rival)}"] = rival.saving
+        estimates[f"saved on {name_rival(performance, rival)}"] = rival.saving
 
     table = pd.DataFrame(
-        {"money": name, "per row": amount(estimate.value), "95% interval": findings.write_interval(estimate)}
+        {"money": name, "per row": amount(estimate.value), "95% interval": write_interval(estimate)}
         for name, estimate in estimates.items()
         if estimate
     )
@@ -134,7 +142,7 @@ def _add_cost_paid(page: Page, performance: Performance) -> None:
 
 def _add_expected_cost(page: Page, performance: Performance) -> None:
     page.heading("Without labels")
-    expected = findings.write_money(performance, performance.expected_cost.value)
+    expected = write_money(performance, performance.expected_cost.value)
     page.text(
         f"By its own probabilities the model expects {expected} per row. "
         "That follows a change in the kinds of rows that arrive, as long as the probabilities are right. It cannot "
@@ -145,6 +153,8 @@ def _add_expected_cost(page: Page, performance: Performance) -> None:
     promise = performance.model.promise_
     promised_shares = promise.actions if promise and performance.has_own_costs else None
     shares = _tabulate_shares("action", performance.answers.shares(), promised_shares, "when compared")
+    if performance.overruled_share and (taken := performance.taken_shares):
+        shares = shares.rename(columns={"here": "the model's"}).assign(taken=list(map(percent, taken.values())))
     page.table("actions", shares, "The share of the rows that get each action.")
 
 
@@ -159,7 +169,7 @@ def _check_expectation(performance: Performance) -> list[str]:
         expected = performance.answers.expected(performance.case.is_labelled)
         checks.append(
             f"On the rows here that have a label, it expected {amount(expected)} and paid {amount(paid.value)} "
-            f"(95% interval {findings.write_interval(paid)})."
+            f"(95% interval {write_interval(paid)})."
         )
     return checks
 
@@ -191,7 +201,7 @@ def _add_drift(page: Page, performance: Performance) -> None:
 
 def _add_basis(page: Page, performance: Performance) -> None:
     page.heading("How this was judged")
-    page.items(without_cells(findings.list_notes(performance)))
+    page.items(without_cells(list_notes(performance)))
     page.terms(
         {
             "retrain": "the cost is significantly and more than 10% above the promise, allowing for the uncertainty "

@@ -6,8 +6,13 @@ from misclass._utils.names import text_of
 from misclass._utils.quoted_cells import without_cells
 from misclass.stats.intervals import Estimate
 from misclass.workflows.audit.summary import audit_summary
+from misclass.workflows.evaluate.departures import Departure
 from misclass.workflows.evaluate.performance import Performance, Period, Rival
-from misclass.workflows.evaluate.report import findings
+from misclass.workflows.evaluate.report.notes import list_notes
+from misclass.workflows.evaluate.report.reasons import list_reasons
+from misclass.workflows.evaluate.report.steps import list_steps
+from misclass.workflows.evaluate.report.warnings import list_warnings
+from misclass.workflows.evaluate.report.wording import find_currency
 
 SUMMARY_VERSION = 1
 
@@ -19,8 +24,8 @@ def summarise(performance: Performance) -> dict[str, Any]:
     return {
         "version": SUMMARY_VERSION,
         "verdict": performance.verdict,
-        "reasons": findings.list_reasons(performance),
-        "steps": findings.list_steps(performance),
+        "reasons": list_reasons(performance),
+        "steps": list_steps(performance),
         "rows": len(case.actual),
         "labelled_rows": performance.n_labelled,
         "cost": _get_value(performance.paid),
@@ -28,6 +33,7 @@ def summarise(performance: Performance) -> dict[str, Any]:
         "model_cost": _get_value(performance.cost),
         "model_interval": _get_interval(performance.cost),
         "overruled": None if case.taken is None else performance.overruled_share,
+        "departures": [_summarise_departure(performance, departure) for departure in performance.departures],
         "expected_cost": performance.expected_cost.value,
         "promised_cost": _get_value(performance.comparable_promise),
         "promise": _summarise_promise(performance),
@@ -36,11 +42,12 @@ def summarise(performance: Performance) -> dict[str, Any]:
         "drift": {drift.column: drift.psi for drift in performance.drift},
         "drifted": [drift.column for drift in performance.drifted],
         "actions": performance.answers.shares(),
+        "taken_actions": performance.taken_shares,
         "class_shares": class_shares if performance.cost else None,
         **audit_summary(performance.audit),
-        "currency": findings.find_currency(performance),
-        "notes": without_cells(findings.list_notes(performance)),
-        "warnings": without_cells(findings.list_warnings(performance)),
+        "currency": find_currency(performance),
+        "notes": without_cells(list_notes(performance)),
+        "warnings": without_cells(list_warnings(performance)),
     }
 
 
@@ -61,6 +68,18 @@ def _summarise_rival(performance: Performance, rival: Rival) -> dict[str, Any]:
     return figures if rival.action is None else {"action": text_of(performance.case.actions[rival.action])} | figures
 
 
+def _summarise_departure(performance: Performance, departure: Departure) -> dict[str, Any]:
+    actions = [text_of(action) for action in performance.case.actions]
+    return {
+        "cause": departure.cause,
+        "rows": departure.rows,
+        "labelled_rows": departure.labelled_rows,
+        "cost": _get_value(departure.cost),
+        "interval": _get_interval(departure.cost),
+        "changes": [{"from": actions[old], "to": actions[new], "rows": rows} for old, new, rows in departure.changes],
+    }
+
+
 def _summarise_period(period: Period) -> dict[str, Any]:
     return {
         "period": period.name,
@@ -68,6 +87,8 @@ def _summarise_period(period: Period) -> dict[str, Any]:
         "labelled_rows": period.labelled_rows,
         "cost": _get_value(period.cost),
         "interval": _get_interval(period.cost),
+        "model_cost": _get_value(period.model_cost),
+        "model_interval": _get_interval(period.model_cost),
         "expected_cost": period.expected_cost,
     }
 

@@ -1,0 +1,106 @@
+"""Why an evaluation's verdict is what it is, in sentences."""
+
+from misclass._utils.names import text_of
+from misclass.decision.costs.describe import amount, percent
+from misclass.errors import listing, row_count
+from misclass.stats.intervals import Estimate
+from misclass.workflows.evaluate.performance import LEAST_LABELS, TOLERANCE, Performance, Rival
+from misclass.workflows.evaluate.report.departures import blame_departures
+from misclass.workflows.evaluate.report.wording import name_rival, write_interval, write_money
+
+HEADLINES = {"keep": "Keep the model.", "retrain": "Retrain the model.", "unknown": "No verdict yet."}
+
+
+def list_reasons(performance: Performance) -> list[str]:
+    """Say why the verdict is what it is."""
+    if performance.cost is None:
+        return [_explain_missing_cost(performance), *blame_departures(performance)]
+
+    rivals = list(performance.rivals.values())
+    against_promise = _compare_with_promise(performance)
+    if performance.verdict == "retrain":
+        causes = against_promise if performance.breaks_promise else []
+        causes += [_compare_with_rival(performance, rival) for rival in rivals if rival.wins]
+    elif not performance.has_new_rows:
+        causes = ["The model was trained on every row of this table, and such rows flatter it."]
+    elif performance.n_labelled < LEAST_LABELS:
+        causes = [f"The outcome is known for only {row_count(performance.n_labelled)}, and {LEAST_LABELS} are needed."]
+    elif performance.lacks_a_yardstick:
+        causes = ["The model promised no cost, and the log does not show what other actions would have cost."]
+    else:
+        causes = against_promise + [
+            _compare_with_rival(performance, rival) for rival in performance.close_rivals or rivals[:1]
+        ]
+    return causes + _describe_outcome_shift(performance) + blame_departures(performance)
+
+
+def _describe_outcome_shift(performance: Performance) -> list[str]:
+    shift = performance.outcome_shift
+    if shift is None:
+        return []
+    label = text_of(performance.case.classes[shift.label])
+    change = f"from {percent(shift.assumed)} to {percent(shift.share)}"
+    return [f"The outcomes have changed: the share of {label!r} has gone {change}."]
+
+
+def _explain_missing_cost(performance: Performance) -> str:
+    if reopened := performance.reopened_gap:
+        return (
+            f"The model decides {row_count(reopened.n_rows)} in which today's action is forbidden by "
+            f"{listing(reopened.rules)}, and {reopened.n_labelled or 'none'} of them have a label. So the labelled "
+            "rows cannot show the cost."
+        )
+    if gap := performance.label_gap:
+        action = text_of(performance.case.actions[gap.action])
+        return (
+            f"Having a label depends on the action: {gap.share_labelled:.0%} of the rows that get {action!r} have one, "
+            f"against {gap.share_of_others:.0%} of the others. So the labelled rows cannot show the cost."
+        )
+    if performance.lone_class is not None:
+        label = text_of(performance.case.classes[performance.lone_class])
+        return f"The only rows with a label are {label!r}, so they cannot show the cost."
+    if performance.untried_share:
+        return (
+            f"On {performance.untried_share:.0%} of the rows the model's action was hardly ever taken on rows like "
+            "them. So the log cannot show what the model costs."
+        )
+    return "No row has a label, so the cost paid is not known."
+
+
+def _compare_with_promise(performance: Performance) -> list[str]:
+    cost, promised = performance.cost_as_promised, performance.promised
+    if cost is None or promised is None:
+        return []
+    subject = "its own actions cost" if performance.overruled_share else "it costs"
+    subject = (
+        subject.capitalize() if performance.has_own_costs else f"Under the costs that it was compared by, {subject}"
+    )
+    figures = f"{subject} {write_money(performance, cost.value)} per row, where {amount(promised.value)} was promised"
+    excess = cost.value - promised.value
+    if performance.breaks_promise:
+        size = f"{excess / promised.value:.0%} more" if promised.value > 0 else f"{amount(excess)} more"
+        return [f"{figures}: {size}, which is beyond chance."]
+    if performance.may_break_promise:
+        return [f"{figures}. These rows leave room for a cost of up to {amount(cost.high)}."]
+    if excess > TOLERANCE * abs(promised.value):
+        return [f"{figures}. That may be chance."]
+    return [f"{figures}."]
+
+
+def _compare_with_rival(performance: Performance, rival: Rival) -> str:
+    name = name_rival(performance, rival)
+    if rival.wins:
+        loss = rival.saving.times(-1)
+        return f"It costs {write_money(performance, loss.value)} per row more than {name}{_margin(loss)}."
+    if rival.is_close and rival not in performance.close_rivals:
+        return f"Too few rows got other actions to tell whether it still costs less than {name}."
+    if rival.is_close:
+        return f"It may cost up to {write_money(performance, -rival.saving.low)} per row more than {name}."
+    if rival.saving.low > 0:
+        saved = write_money(performance, rival.saving.value)
+        return f"It saves {saved} per row against {name}{_margin(rival.saving)}."
+    return f"It is not shown to cost more or less than {name}."
+
+
+def _margin(estimate: Estimate) -> str:
+    return f" (95% interval {write_interval(estimate)})"

@@ -1,0 +1,69 @@
+"""What to do after an evaluation, in sentences."""
+
+from misclass._utils.spelling import option
+from misclass.errors import listing
+from misclass.workflows.evaluate.performance import TOLERANCE, Performance
+from misclass.workflows.evaluate.report.departures import advise_on_departures
+from misclass.workflows.evaluate.report.wording import name_rival, write_money
+
+_COLUMNS_NAMED = 5
+
+
+def list_steps(performance: Performance) -> list[str]:
+    """Say what the operator should do next."""
+    return [*_advise_on_model(performance), *advise_on_departures(performance)]
+
+
+def _advise_on_model(performance: Performance) -> list[str]:
+    if performance.verdict == "retrain":
+        return _advise_retraining(performance)
+    if performance.verdict == "keep":
+        return [_advise_keeping(performance), *_advise_on_drift(performance)]
+
+    if not performance.has_new_rows:
+        first = "Evaluate on rows that came after its training."
+    elif performance.lacks_a_yardstick or (performance.paid and not performance.cost):
+        first = how_to_explore()
+    elif performance.cost:
+        first = "Evaluate again soon, on more rows with a label."
+        if performance.outcome_shift:
+            first = "Run compare on a table that includes recent rows, or evaluate again soon on more rows."
+    elif performance.reopened_gap:
+        first = "Evaluate on rows that were decided under that rule, once they have outcomes. Or narrow the rule."
+    elif performance.label_gap:
+        first = "Find out the outcomes of a random sample of rows, whatever the model answers, and evaluate on those."
+        first += f" {how_to_explore()}"
+    elif performance.lone_class is not None:
+        first = "Fill in the other outcomes for the rows that are old enough to have one, and evaluate again."
+    else:
+        first = f"Evaluate again with {option('target')} when outcomes are known. Those of some rows are enough."
+    return [first, *_advise_on_drift(performance)]
+
+
+def how_to_explore() -> str:
+    """Say how to get a log that shows what other actions cost."""
+    roles = f"{option('taken')} and {option('propensity')}"
+    return f"Decide with {option('explore', '2%')}, and evaluate that log with {roles}."
+
+
+def _advise_retraining(performance: Performance) -> list[str]:
+    to_do = [*_advise_on_drift(performance), "Run compare on a table that includes recent rows."]
+    if winners := [rival for rival in performance.rivals.values() if rival.wins]:
+        cheapest = min(winners, key=lambda rival: rival.cost)
+        to_do.append(f"Until then, {name_rival(performance, cheapest)} is cheaper.")
+    return to_do
+
+
+def _advise_keeping(performance: Performance) -> str:
+    cost, promised = performance.cost_as_promised, performance.promised
+    if cost and promised and cost.value - promised.value > TOLERANCE * abs(promised.value):
+        highest = write_money(performance, cost.high)
+        return f"Evaluate again soon, on more rows: these leave room for a cost of up to {highest}."
+    return "Evaluate again when there are new rows."
+
+
+def _advise_on_drift(performance: Performance) -> list[str]:
+    shifted = [drift.column for drift in performance.drifted]
+    if not shifted:
+        return []
+    return [f"Check that the shift in {listing(shifted, _COLUMNS_NAMED)} is real, and no fault of the export."]

@@ -1,0 +1,116 @@
+"""What calls for attention in an evaluation, whatever its verdict."""
+
+import numpy as np
+
+from misclass._utils.names import text_of
+from misclass._utils.spelling import option
+from misclass.decision.costs.describe import amount, limit_in_words, percent, shares_in_words, use_in_words
+from misclass.errors import listing
+from misclass.workflows.evaluate.performance import TOLERANCE, Performance, exceeds
+from misclass.workflows.evaluate.report.wording import write_money
+
+_FALL = 0.15  # in an action's share
+_ROWS_FOR_SHARES = 200  # among so many, chance hardly makes such a fall
+_SURELY_SOME = 10  # rows that are expected, of which none turning up is no chance
+
+
+def list_warnings(performance: Performance) -> list[str]:
+    """Say what calls for attention, whatever the verdict."""
+    checks = [
+        _check_sampling,
+        _check_latest_period,
+        _check_expectation,
+        _check_unused_actions,
+        _check_action_shares,
+        _check_limits,
+        _check_classes,
+    ]
+    return [*performance.case.data.warnings, *(warning for check in checks for warning in check(performance))]
+
+
+def _check_sampling(performance: Performance) -> list[str]:
+    """Notice a table whose classes are likelier to come from the training's sample than from real life."""
+    model, case = performance.model, performance.case
+    if model.base_rates_ is None or case.base_rates or performance.cost is None:
+        return []
+    shares = case.class_shares[: len(model.classes_)]
+    if np.allclose(model.priors_, model.base_rates_) or shares @ np.log(model.priors_ / model.base_rates_) <= 0:
+        return []
+    here = shares_in_words(dict(zip(map(text_of, model.classes_), shares, strict=True)))
+    return [
+        f"The classes' shares here, {here}, are nearer to those of the sampled training table than to the model's base "
+        f"rates. If this table was sampled too, the cost and the verdict are wrong until you give "
+        f"{option('base_rates')}."
+    ]
+
+
+def _check_latest_period(performance: Performance) -> list[str]:
+    promised = performance.comparable_promise
+    paid = [(period.name, period.model_cost) for period in performance.periods if period.model_cost]
+    if performance.verdict == "retrain" or promised is None or len(paid) < 2:
+        return []
+    name, cost = paid[-1]
+    if not exceeds(cost, promised):
+        return []
+    whose = " under the model's own actions" if performance.overruled_share else ""
+    return [
+        f"The latest period with labels, {name}, costs {write_money(performance, cost.value)} per row"
+        f"{whose}, which is clearly above the promise. Evaluate the latest rows on their own."
+    ]
+
+
+def _check_expectation(performance: Performance) -> list[str]:
+    promise = performance.model.promise_
+    if promise is None or performance.verdict == "retrain" or not performance.expects_more:
+        return []
+    return [
+        f"The model expects these rows to cost {write_money(performance, performance.expected_cost.value)} each, "
+        f"against {amount(promise.expected_cost)} for those that it was compared on. "
+        "They have become harder or dearer."
+    ]
+
+
+def _check_unused_actions(performance: Performance) -> list[str]:
+    promise = performance.model.promise_
+    if promise is None or not performance.has_own_costs:
+        return []
+    n_rows = len(performance.case.actual)
+    shares = performance.answers.shares()
+    return [
+        f"No row gets {action!r}, which {percent(promised_share)} were to get. If such rows were left out of the "
+        "table, for having no outcome, the cost paid is of the others alone."
+        for action, promised_share in promise.actions.items()
+        if promised_share * n_rows >= _SURELY_SOME and not shares[action]
+    ]
+
+
+def _check_action_shares(performance: Performance) -> list[str]:
+    """Notice what no column's drift may show, such as new words in a text."""
+    promise = performance.model.promise_
+    if (
+        not (promise and promise.actions and performance.has_own_costs)
+        or len(performance.case.actual) < _ROWS_FOR_SHARES
+    ):
+        return []
+    shares = performance.answers.shares()
+    action = max(promise.actions, key=lambda action: promise.actions[action] - shares[action])
+    if not shares[action] or promise.actions[action] - shares[action] <= _FALL:
+        return []
+    return [
+        f"{percent(shares[action])} of these rows get {action!r}, against {percent(promise.actions[action])} when the "
+        "model was compared. Find out why: the model may no longer recognise such rows."
+    ]
+
+
+def _check_limits(performance: Performance) -> list[str]:
+    return [
+        f"{limit_in_words(limit)[:-1]}, says the limit, but these rows take {use_in_words(limit, use.value)}. The "
+        "model keeps to it only on rows like its training rows; a limit that is given when predicting holds exactly."
+        for limit, use in performance.limit_use
+        if use.low > (1 + TOLERANCE) * (limit.rate or 0)
+    ]
+
+
+def _check_classes(performance: Performance) -> list[str]:
+    unknown = performance.case.classes[len(performance.model.classes_) :]
+    return [f"Some rows are {listing(unknown)}, which the model never saw in training."] if len(unknown) else []
