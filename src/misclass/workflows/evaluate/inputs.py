@@ -120,7 +120,7 @@ def _read_costs(options: EvaluateOptions, model: CostClassifier) -> CostMatrix:
 
 def _read_dataset(options: EvaluateOptions, model: CostClassifier, costs: CostMatrix) -> Dataset:
     if location := locate_rows(options):
-        name, ((frame, as_written), roles, notes) = location.name, read_file(model, costs, options)
+        name, ((frame, as_written, _), roles, notes) = location.name, read_file(model, costs, options)
     else:
         name, roles, notes = "your table", Roles.among(options), []
         roles.require_same_rows(options.table)
