@@ -10,7 +10,7 @@ import pytest
 
 from misclass import MisclassError, load, save
 from misclass.decision.todays_rule import TodaysRule
-from misclass.serving.answers import answer_request
+from misclass.serving.answers import ServedModel, answer_request
 from tests.helpers import light, succeeds
 from tests.loans import ACTION_COSTS, ACTIONS, expected_costs, loans, sampled
 
@@ -148,7 +148,7 @@ def test_a_dropped_column_is_read_as_in_training_in_a_file_a_request_and_a_singl
     assert f"binds {expected.count('decline')} rows" in outcome.err
     loaded = load(tmp_path / "model")
     assert [loaded.predict(rows[index : index + 1])[0] for index in range(6)] == expected[:6]
-    answer = answer_request(loaded, "text/csv", rows.to_csv(index=False).encode())
+    answer = answer_request(ServedModel(loaded, "v1"), "text/csv", rows.to_csv(index=False).encode()).body
     assert [row["prediction"] for row in json.loads(answer)["predictions"]] == expected
 
 

@@ -25,13 +25,14 @@ def model():
     return light("min-risk-logistic", COSTS, effort="low").fit(X[list(ROWS[0])].replace("shop", "köln"), y)
 
 
-def ask(model, body, content_type=JSON):
+def ask(model, body, content_type=JSON, id_column=None):
     text = body if isinstance(body, str | bytes) else json.dumps(body)
     content = text.encode() if isinstance(text, str) else text
     with warnings.catch_warnings():
         answers.redirect_warnings()
-        answer = contextvars.copy_context().run(answers.answer_request, model, content_type, content)
-    return json.loads(answer, parse_constant=pytest.fail)
+        served = answers.ServedModel(model, "v1", id_column=id_column)
+        answer = contextvars.copy_context().run(answers.answer_request, served, content_type, content)
+    return json.loads(answer.body, parse_constant=pytest.fail)
 
 
 def records(*rows, **more):
@@ -122,6 +123,32 @@ def test_the_readers_warning_comes_with_each_answer_that_it_concerns(model, form
 def test_a_row_of_totals_keeps_its_place_and_gets_no_action(model):
     answer = ask(model, "channel,risk,age\nweb,1.5,30\nweb,2.5,60\nweb,0.5,40\nTotal,4.5,130\n", CSV)
     assert [row["prediction"] is None for row in answer["predictions"]] == [False, False, False, True]
+
+
+WITH_IDS = {
+    "JSON": (records(ROWS[0] | {"Nr": "L1"}, ROWS[1], ROWS[0] | {"nr": 2**60 + 1}), JSON, ["L1", None, 2**60 + 1]),
+    "CSV with totals": (
+        "channel,risk,age,nr\nweb,1.5,30,007\nweb,2.5,60,L2\nweb,0.5,40,L3\nTotal,4.5,130,\n",
+        CSV,
+        ["007", "L2", "L3", None],
+    ),
+    "Parquet": (pd.DataFrame(ROWS).assign(nr=pd.array([2**60 + 1, None])).to_parquet(), PARQUET, [2**60 + 1, None]),
+}
+
+
+@pytest.mark.parametrize("form", WITH_IDS)
+def test_an_answer_has_each_rows_id_as_it_was_given_and_the_version(model, form, monkeypatch):
+    monkeypatch.setattr(answers, "_ROWS_AT_ONCE", 2)
+    body, content_type, ids = WITH_IDS[form]
+    answer = ask(model, body, content_type, id_column="nr")
+    assert (answer["ids"], answer["model"]) == (ids, "v1")
+    assert answer["predictions"] == ask(model, body, content_type)["predictions"]
+
+
+@pytest.mark.parametrize(("body", "content_type"), [(records(*ROWS), JSON), (AS_CSV, CSV)])
+def test_a_request_without_the_stated_id_is_refused(model, body, content_type):
+    with pytest.raises(MisclassError, match=r"no column 'nr'.* Its columns are 'risk'"):
+        ask(model, body, content_type, id_column="nr")
 
 
 def test_the_answers_do_not_depend_on_the_chunks(model, monkeypatch):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from misclass import load, save
-from misclass.serving.answers import answer_request
+from misclass.serving.answers import ServedModel, answer_request
 from tests.helpers import light, refusal, succeeds
 from tests.trials import OFFER_COSTS, trial
 
@@ -53,9 +53,9 @@ def test_an_explored_row_says_so_in_place_of_a_reason(model):
 
 
 def test_the_server_draws_anew_for_each_request_of_one_row(model):
-    body, policy = NEW[:1].to_csv(index=False).encode(), model.policy_.exploring("100%")
+    body, served = NEW[:1].to_csv(index=False).encode(), ServedModel(model, "v1", explore="100%")
     answers = [
-        json.loads(contextvars.copy_context().run(answer_request, model, "text/csv", body, policy)) for _ in range(30)
+        json.loads(contextvars.copy_context().run(answer_request, served, "text/csv", body).body) for _ in range(30)
     ]
     drawn = {(row["prediction"], row["propensity"]) for answer in answers for row in answer["predictions"]}
     assert drawn == {("none", 0.5), ("offer", 0.5)}

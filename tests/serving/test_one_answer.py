@@ -13,7 +13,7 @@ import pyarrow as pa
 import pytest
 
 from misclass import MisclassWarning, compare, load, save
-from misclass.serving.answers import answer_request
+from misclass.serving.answers import ServedModel, answer_request
 from misclass.tracking.loader import _load_pyfunc
 from tests.helpers import COST_FILE, COSTS, light, refusal, succeeds
 
@@ -66,8 +66,9 @@ def by_command(folder, write, name="new"):
 
 
 def by_request(folder, rows):
-    answer = contextvars.copy_context().run(answer_request, load(folder), "text/csv", rows.to_csv(index=False).encode())
-    return pd.DataFrame(json.loads(answer)["predictions"])
+    served, body = ServedModel(load(folder), "v1"), rows.to_csv(index=False).encode()
+    answer = contextvars.copy_context().run(answer_request, served, "text/csv", body)
+    return pd.DataFrame(json.loads(answer.body)["predictions"])
 
 
 WAYS = {

@@ -1,7 +1,10 @@
 """One real server, whose model depends on every column that it is sent."""
 
+import itertools
 import json
+import os
 import select
+import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
@@ -16,8 +19,11 @@ from scipy.special import expit
 from misclass import MinimumRiskClassifier, MisclassError, make_classifier, save
 from misclass.serving.options import ServeOptions
 from misclass.serving.server import check_access
+from misclass.tracking.model_versions import folder_version
 from misclass.tracking.servers import is_healthy
 from tests.helpers import MISCLASS, activated, all_gone, descendants, eventually, free_port, refusal, started
+from tests.logs import read_whole
+from tests.serving.apps import metric
 
 pytestmark = pytest.mark.system
 
@@ -90,7 +96,8 @@ def serving(model, folder, workers, *options):
     save(model, folder / "my model")
     port = free_port()
     command = [*MISCLASS, "serve", "my model", "--port", port, "--workers", workers, *options]
-    with started(*command, cwd=folder, log=folder / "server.log", env=activated(MISCLASS_TOKEN=TOKEN)) as process:
+    environment = activated(MISCLASS_TOKEN=TOKEN, TMPDIR=str(folder))  # a killed server leaves its temporary files
+    with started(*command, cwd=folder, log=folder / "server.log", env=environment) as process:
         eventually(lambda: is_healthy(f"http://127.0.0.1:{port}/ping") or process.poll())
         yield process, port
 
@@ -220,7 +227,12 @@ def test_a_missing_or_wrong_token_is_refused_and_not_repeated(port, authorizatio
 
 
 def test_only_the_health_checks_need_no_token(port):
-    assert [get(port, path).status_code for path in ("/ping", "/health", "/version")] == [200, 200, 401]
+    assert [get(port, path).status_code for path in ("/ping", "/health", "/version", "/metrics")] == [
+        200,
+        200,
+        401,
+        401,
+    ]
 
 
 def test_the_version_is_mlflows(port):
@@ -257,6 +269,48 @@ def test_clients_that_stall_or_trickle_are_dropped(port):
 
         assert not are_all_dropped()
         eventually(are_all_dropped, seconds=60)
+
+
+def test_a_bad_log_is_refused_at_the_start(model):
+    save(model, "model")
+    assert "not a database" in refusal("serve", "model", "--port", free_port(), "--log", "model/model.json")
+
+
+def test_two_workers_follow_their_folder_and_every_answer_is_logged_although_they_are_killed(model, tmp_path):
+    [row] = json.loads(NEW.head(1).to_json(orient="records", date_format="iso"))
+    numbers, answers = itertools.count(), []
+
+    def ask_until_killed(port):
+        with suppress(requests.RequestException):
+            while True:
+                answers.append(post(port, json={"dataframe_records": [row | {"nr": next(numbers)}]}).json())
+
+    def measure(port, name, **labels):
+        return metric(get(port, "/metrics", AUTHORISED).text, name, **labels)
+
+    options = ["--log", "log.db", "--id", "nr", "--reload-seconds", 0.2]
+    with ThreadPoolExecutor() as pool, serving(model, tmp_path, 2, *options) as (process, port):
+        first = folder_version(Path("my model"))
+        eventually(lambda: measure(port, "workers", model=first) == 2)
+        for _ in range(10):  # each on a connection of its own, to either worker
+            post(port, json={})
+        assert {measure(port, "requests_total", status="400") for _ in range(6)} == {10}
+
+        clients = [pool.submit(ask_until_killed, port) for _ in range(3)]
+        eventually(lambda: answers)
+        save(make_classifier("constant", REVIEW_COSTS).fit(*training_rows(50)), "my model")
+        second = folder_version(Path("my model"))
+        eventually(lambda: measure(port, "workers", model=second) == 2 and answers[-1]["model"] == second)
+        assert not any(client.done() for client in clients)
+
+        processes = descendants(process)
+        os.killpg(process.pid, signal.SIGKILL)
+        all_gone(processes)
+
+    logged = read_whole("log.db").decisions.set_index("id")
+    sent = {str(answer["ids"][0]): [answer["model"], answer["predictions"][0]["expected_cost"]] for answer in answers}
+    assert logged.loc[list(sent), ["model", "expected_cost"]].values.tolist() == list(sent.values())
+    assert logged.groupby("model").expected_cost.nunique().to_dict() == {first: 1, second: 1}
 
 
 ENDLESS = """

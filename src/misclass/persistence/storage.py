@@ -35,6 +35,7 @@ from misclass.persistence.skops_migration import migrate_archive
 _FORMAT = "misclass model"
 _JSON = "model.json"
 _ARRAYS = "arrays.npz"
+MODEL_FILES = (_ARRAYS, _JSON)  # all that `load` reads; the last has the checksum
 _MLMODEL = "MLmodel"
 # With this the folder is also an MLflow model. Stored models name the module, so it must never move.
 # MLflow passes on only the `params` that a signature declares.

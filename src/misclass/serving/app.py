@@ -1,4 +1,4 @@
-"""The server's routes, which are those of MLflow's scoring server, and who may use them."""
+"""The server's routes, which are those of MLflow's scoring server and `/metrics`, and who may use them."""
 
 import asyncio
 import hmac
@@ -6,9 +6,13 @@ import ipaddress
 import json
 import os
 import re
+import sys
 import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from importlib import metadata
+from time import perf_counter
 
 import anyio
 from starlette.applications import Starlette
@@ -18,15 +22,21 @@ from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from misclass._utils.spelling import option
 from misclass.errors import MisclassError
-from misclass.estimators.base import CostClassifier
+from misclass.io.databases import DatabaseError
+from misclass.io.decision_log.writing import DecisionLog, Record
 from misclass.serving.answers import answer_request
 from misclass.serving.bodies import TooLargeError
+from misclass.serving.following import CurrentModel, Shelf, follow_shelf
+from misclass.serving.metrics import Metrics
+from misclass.serving.options import ServeOptions
 
 _JSON = "application/json"
+_PROMETHEUS = "text/plain; version=0.0.4"
+_INVOCATIONS = "/invocations"
 _HEALTH_CHECKS = ("/ping", "/health")
 _HOST = re.compile(r"(?:\[(?P<ipv6>[^\]]*)\]|(?P<name>[^:]*))(?::\d*)?")
 _MEGABYTE = 1_000_000
@@ -43,34 +53,43 @@ _ERROR_CODES = {
 }
 
 
-def make_app(
-    model: CostClassifier, max_request_mb: int, token: str | None, is_local: bool, explore: str | None = None
-) -> Starlette:
-    """Make the application that serves a model.
+def make_app(shelf: Shelf, options: ServeOptions, token: str | None, metrics: Metrics) -> Starlette:
+    """Make the application of one worker, with its model loaded and its log open.
 
     Parameters
     ----------
-    model : classifier
-        A fitted one.
-    max_request_mb : int
-        A larger request is refused.
+    shelf : Shelf
+        Has the model to serve.
+    options : ServeOptions
+        The command's.
     token : str or None
         The bearer token that all but the health checks must give.
-    is_local : bool
-        Whether the server listens on loopback.
-    explore : str, optional
-        The share of the rows that get a random action.
+    metrics : Metrics
+        This process's.
     """
-    policy = model.policy_.exploring(explore)
+    current = CurrentModel(shelf, options, metrics)
+    log = _ServedLog(DecisionLog(options.log), metrics) if options.log else None
     large_requests = anyio.CapacityLimiter(_LARGE_REQUESTS_AT_ONCE)
+
+    def answer_and_log(content_type: str, body: bytes) -> bytes:
+        served = current.served
+        answer = answer_request(served, content_type, body, is_logged=log is not None)
+        if log:
+            log.write(answer.records)
+        metrics.count_answer(served, answer)
+        return answer.body
 
     async def invocations(request: Request) -> Response:
         try:
-            body = await _receive_body(request, max_request_mb)
+            body = await _receive_body(request, options.max_request_mb)
             # In a thread, so that health checks and other requests are answered meanwhile.
             limiter = large_requests if len(body) >= _MEGABYTE else None
             content_type = request.headers.get("content-type", "")
-            answer = await anyio.to_thread.run_sync(answer_request, model, content_type, body, policy, limiter=limiter)
+            answer = await anyio.to_thread.run_sync(answer_and_log, content_type, body, limiter=limiter)
+        except DatabaseError as error:
+            return _error_response(
+                503, f"No answer is given unless it is logged. Send the request again later. {error}"
+            )
         except TooLargeError as error:
             return _error_response(413, str(error))
         except MisclassError as error:
@@ -90,13 +109,23 @@ def make_app(
     async def version(request: Request) -> Response:
         return Response(metadata.version("mlflow"), media_type=_JSON)  # whose protocol this is
 
+    async def report_metrics(request: Request) -> Response:
+        return Response(metrics.report(), media_type=_PROMETHEUS)
+
+    @asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        with follow_shelf(current, options, metrics), log.decisions if log else nullcontext():
+            yield
+
     return Starlette(
         routes=[
-            Route("/invocations", invocations, methods=["POST"]),
+            Route(_INVOCATIONS, invocations, methods=["POST"]),
             *(Route(path, health) for path in _HEALTH_CHECKS),
             Route("/version", version),
+            Route("/metrics", report_metrics),
         ],
-        middleware=[Middleware(_AccessCheck, token, is_local)],
+        middleware=[Middleware(_RequestCounter, metrics), Middleware(_AccessCheck, token, is_loopback(options.host))],
+        lifespan=lifespan,
         exception_handlers={HTTPException: _explain_failure, Exception: _explain_failure},
     )
 
@@ -107,6 +136,52 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False
+
+
+@dataclass
+class _ServedLog:
+    """A log whose failures are counted. The operator is told when they start and when they end."""
+
+    decisions: DecisionLog
+    metrics: Metrics
+    is_failing: bool = False
+
+    def write(self, records: list[Record]) -> None:
+        try:
+            self.decisions.write(records)
+        except DatabaseError as error:
+            self.metrics.log_failures.inc()
+            self._report(True, f"Warning: Requests are refused for now. {error}")
+            raise
+        self._report(False, "The decision log can be written again.")
+
+    def _report(self, is_failing: bool, sentence: str) -> None:
+        if is_failing != self.is_failing:
+            self.is_failing = is_failing
+            print(sentence, file=sys.stderr, flush=True)
+
+
+@dataclass
+class _RequestCounter:
+    """Middleware that counts and times the requests for decisions, also those that are refused."""
+
+    app: ASGIApp
+    metrics: Metrics
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("path") != _INVOCATIONS:
+            return await self.app(scope, receive, send)
+        started, status = perf_counter(), 500  # the answer to an exception does not pass through here
+
+        async def note_status(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            await self.app(scope, receive, note_status)
+        finally:
+            self.metrics.count_request(status, perf_counter() - started)
 
 
 @dataclass

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from email.message import Message
 from typing import Any, NoReturn
@@ -21,6 +22,7 @@ from misclass.io.keyed_rows import gather_columns
 from misclass.io.schema import Schema
 from misclass.io.tables import Chunk, stream_table
 from misclass.io.typed_frames import read_frame
+from misclass.serving.recorder import GivenRow, as_given_rows
 
 _JSON, _CSV, _PARQUET = "application/json", "text/csv", "application/vnd.apache.parquet"
 _FORMS = ("dataframe_records", "dataframe_split", "inputs", "instances")
@@ -29,6 +31,8 @@ _MOST_ROWS = 1_000_000
 _MOST_ROWS_WITH_REASONS = 100_000
 _MOST_CELLS = 50_000_000
 _MOST_UNPACKED_BYTES = 1_000_000_000
+
+Narrower = Callable[[pd.DataFrame], pd.DataFrame]
 
 
 class TooLargeError(MisclassError):
@@ -50,19 +54,31 @@ class RequestedRows:
         How many reasons each is to get.
     notes, warnings : list of str
         How the rows were understood, and what may be wrong.
+    keyed_rows : list of dict
+        Those of JSON, as they were given. A file's are in its chunks.
     """
 
     chunks: list[Chunk] = field(default_factory=list)
     n_reasons: int = 0
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    keyed_rows: Sequence[GivenRow] = ()
 
     def __len__(self) -> int:
         return sum(len(chunk.kept) for chunk in self.chunks)
 
+    def given(self, chunk: Chunk) -> Sequence[GivenRow]:
+        """Give the typed rows of a chunk, or of a part of one, as the request had them."""
+        if chunk.given is not None:
+            return as_given_rows(chunk.given)
+        return self.keyed_rows[chunk.kept.index[0] - 1 : chunk.kept.index[-1]]
 
-def read_body(model: CostClassifier, content_type: str, body: bytes) -> RequestedRows:
-    """Read a request's rows by the model's schema, or raise a `MisclassError` that says what is wrong with them."""
+
+def read_body(model: CostClassifier, content_type: str, body: bytes, narrow: Narrower | None = None) -> RequestedRows:
+    """Read a request's rows by the model's schema, or raise a `MisclassError` that says what is wrong with them.
+
+    A file's rows are also kept as given: with the columns that `narrow` leaves, or else with all.
+    """
     header = Message()
     header["Content-Type"] = content_type
     media_type, charset = header.get_content_type(), header.get_content_charset("utf-8")
@@ -71,13 +87,13 @@ def read_body(model: CostClassifier, content_type: str, body: bytes) -> Requeste
     if media_type == _JSON:
         return _read_json(model, schema, _decode(body, charset))
     if media_type == _CSV:
-        return _read_file(schema, _decode(body, charset).encode(errors="replace"))
+        return _read_file(schema, _decode(body, charset).encode(errors="replace"), narrow)
     if media_type != _PARQUET:
         given = f"the Content-Type {listing([content_type])}" if content_type else "no Content-Type"
         raise MisclassError(f"The request has {given}. Give one of {listing([_JSON, _CSV, _PARQUET])}.")
     if not body.startswith(parquet.SIGNATURE):
         raise MisclassError("The body is not Parquet. Correct it, or its Content-Type.")
-    return _read_file(schema, body)
+    return _read_file(schema, body, narrow)
 
 
 def _decode(body: bytes, charset: str) -> str:
@@ -90,18 +106,22 @@ def _decode(body: bytes, charset: str) -> str:
         ) from None
 
 
-def _require_few(n_rows: int, schema: Schema, n_reasons: int = 0) -> None:
-    most = min(_MOST_ROWS_WITH_REASONS if n_reasons else _MOST_ROWS, _MOST_CELLS // max(len(schema.columns), 1))
+def _require_few(n_rows: int, n_columns: int, n_reasons: int = 0) -> None:
+    most = min(_MOST_ROWS_WITH_REASONS if n_reasons else _MOST_ROWS, _MOST_CELLS // max(n_columns, 1))
     if n_rows > most:
         raise TooLargeError(f"A request{' with reasons' if n_reasons else ''} may have at most {most:,} rows")
 
 
-def _read_file(schema: Schema, content: bytes) -> RequestedRows:
+def _read_file(schema: Schema, content: bytes, narrow: Narrower | None) -> RequestedRows:
     rows = RequestedRows()
     file, remarks = MemoryFile("the request", content), list[str]()
-    for chunk in stream_table(file, schema, [], None, remarks, max_bytes=_MOST_UNPACKED_BYTES, keep_totals=True):
-        rows.chunks.append(chunk)
-        _require_few(len(rows), schema)
+    for chunk in stream_table(
+        file, schema, [], None, remarks, max_bytes=_MOST_UNPACKED_BYTES, keep_totals=True, keep_given=True
+    ):
+        assert chunk.given is not None
+        given = narrow(chunk.given) if narrow else chunk.given
+        rows.chunks.append(chunk._replace(given=given))
+        _require_few(len(rows), max(len(schema.columns), len(given.columns)))
     for remark in remarks:
         (rows.warnings if remark.startswith("Warning: ") else rows.notes).append(remark.removeprefix("Warning: "))
     return rows
@@ -118,7 +138,7 @@ def _read_json(model: CostClassifier, schema: Schema, text: str) -> RequestedRow
     [form] = forms
     n_reasons = _read_reason_count(document.get("params"))
     names, rows = _split_names_from_rows(form, document[form])
-    _require_few(len(rows), schema, n_reasons)
+    _require_few(len(rows), len(schema.columns), n_reasons)
 
     in_training = [column.name for column in model.encoder_.columns]
     keyed_rows = _as_keyed_rows(rows, in_training if names is None else names)
@@ -130,7 +150,7 @@ def _read_json(model: CostClassifier, schema: Schema, text: str) -> RequestedRow
     frame = pd.DataFrame({name: [_check_cell(name, cell) for cell in cells] for name, cells in columns.items()}, index)
     if len(frame) > 1:  # a single row is typed on its way through the model, by a faster path
         frame = read_frame(frame, schema)
-    return RequestedRows([Chunk(frame, pd.DataFrame(index=index))], n_reasons, warnings=warnings)
+    return RequestedRows([Chunk(frame, pd.DataFrame(index=index))], n_reasons, warnings=warnings, keyed_rows=keyed_rows)
 
 
 def _parse_json(text: str) -> Any:

@@ -22,6 +22,7 @@ from misclass._utils.options import (
 )
 
 TOKEN_VARIABLE = "MISCLASS_TOKEN"  # not an option, so that it is never on a command line
+_DAY = 86_400
 
 Port = Annotated[int, Field(description="The port to listen on.")]
 Explore = Annotated[
@@ -83,4 +84,7 @@ class ServeOptions(Options):
     explore: Explore = None
     log: Log = None
     id: Id = None
+    reload_seconds: Annotated[float, Usage("SECONDS")] = Field(
+        30, ge=0, le=_DAY, description="How often to look whether the alias or the folder has a new model. 0 is never."
+    )
     trust: Trust = Field([])

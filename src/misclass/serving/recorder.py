@@ -35,7 +35,14 @@ def as_given_rows(given: pd.DataFrame) -> list[GivenRow]:
     """Turn the `given` cells of a chunk into rows."""
     names = given.columns.tolist()
     columns = [cells.tolist() for _, cells in given.items()]
-    return [dict(zip(names, cells, strict=True)) for cells in zip(*columns, strict=True)]
+    rows = zip(*columns, strict=True) if names else [()] * len(given)
+    return [dict(zip(names, cells, strict=True)) for cells in rows]
+
+
+def chosen_costs(assessment: Assessment, decided: Decisions) -> Array:
+    """Give each row's `expected_cost`. It is NaN where today's action is kept, of which the model knows nothing."""
+    costs = assessment.expected_costs[np.arange(len(decided.actions)), decided.actions]
+    return np.where(assessment.stakes.kept == OPEN, costs, np.nan)
 
 
 @dataclass(frozen=True)
@@ -69,6 +76,13 @@ class IdColumn:
         if self.is_required and rows and not any(key_in.values()):
             find_columns([self.name], rows[0], f"by {option('id')}")
         return [None if (key := key_in[tuple(row)]) is None else row[key] for row in rows]
+
+    def narrow(self, given: pd.DataFrame) -> pd.DataFrame:
+        """Leave out a table's other columns, unless it lacks this one and they are needed to say so."""
+        [position] = positions([self.name], given.columns) if self.name else [NOT_FOUND]
+        if position == NOT_FOUND:
+            return given if self.is_required else given.iloc[:, :0]
+        return given.iloc[:, [position]]
 
     def warnings(self, n_without_id: int) -> list[str]:
         """Say that so many logged rows have no id. They are decided and logged all the same."""
@@ -121,7 +135,6 @@ class Recorder:
             What it would have chosen by its own costs, limits and base rates. By default the choices in `decided`.
         """
         chosen = (np.arange(len(rows)), decided.actions)
-        costs = np.where(assessment.stakes.kept == OPEN, assessment.expected_costs[chosen], np.nan)
         propensities = np.ones(len(rows)) if decided.chances is None else decided.chances[chosen]
         actions = np.column_stack(
             [decided.actions, decided.choices, decided.choices if own_actions is None else own_actions]
@@ -145,7 +158,7 @@ class Recorder:
                 _spell_ids(self.id_column.pick(rows), self.id_column.name),
                 self._write_parsed(rows, assessment.frame),
                 propensities.tolist(),
-                costs.tolist(),
+                chosen_costs(assessment, decided).tolist(),
                 actions.tolist(),
                 strict=True,
             )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from misclass._utils.files import sha256
 from misclass.tracking.model_addresses import find_version, locate_model
 
+_BY_CONTENT = "sha256:"
 _DIGITS = 12
 
 
@@ -31,4 +32,14 @@ def locate_version(source: str) -> Iterator[LocatedVersion]:
 
 def folder_version(folder: Path) -> str:
     """Name a saved model by its content, as ``sha256:3f9a61c0d2e4``. `model.json` has the other file's checksum."""
-    return f"sha256:{sha256(folder / 'model.json')[:_DIGITS]}"
+    return _BY_CONTENT + sha256(folder / "model.json")[:_DIGITS]
+
+
+def is_by_content(version: str) -> bool:
+    """Tell a `folder_version` from a version of the registry."""
+    return version.startswith(_BY_CONTENT)
+
+
+def can_change(source: str) -> bool:
+    """Say whether a source may lead to another model later: an alias or a folder, but not a number or a run."""
+    return "@" in source or not source.startswith(("models:/", "runs:/"))

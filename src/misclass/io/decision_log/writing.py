@@ -17,6 +17,7 @@ from misclass.io.decision_log.table import DECISIONS, VERSION, LogAddress, has_l
 WAIT_SECONDS = 30  # for another writer of a SQLite file, or for a free connection
 
 _OWNER_ONLY = 0o600  # SQLite gives its two files beside the log the same permissions
+_RECORDS_AT_ONCE = 10_000
 _ATTEMPTS_TO_CREATE = 5
 _SECONDS_BETWEEN_ATTEMPTS = 0.1
 _WRITTEN = [name for name in DECISIONS.columns.keys() if name != "serial"]  # noqa: SIM118
@@ -167,5 +168,5 @@ def _create_sqlite_engine(url: sa.URL) -> sa.Engine:
 
 
 def _insert(connection: sa.Connection, table: sa.Table, records: Sequence[Record]) -> None:
-    if records:
-        connection.execute(table.insert(), [record._asdict() for record in records])
+    for start in range(0, len(records), _RECORDS_AT_ONCE):
+        connection.execute(table.insert(), [record._asdict() for record in records[start : start + _RECORDS_AT_ONCE]])
