@@ -22,6 +22,7 @@ from misclass._utils.options import (
     Missing,
     Names,
     OptionalTable,
+    Options,
     ReadingOptions,
     RunOptions,
     SavedModel,
@@ -113,6 +114,11 @@ class TableOptions(ReadingOptions):
         if self.outcomes is not None and not (isinstance(self.id, str) and isinstance(self.target, str)):
             raise ValueError(f"{outcomes} needs {option('id')} and {option('target')}, the names of two of its columns")
         return self
+
+    def as_text(self, section: type[Options]) -> dict[str, str]:
+        """Write out the options as a run's parameters. A joined log is named by its two parts alone."""
+        texts = super().as_text(section)
+        return {name: text for name, text in texts.items() if name != "table" or self.decisions is None}
 
 
 class CompareSection(TableOptions):

@@ -9,7 +9,7 @@ import pytest
 from misclass import evaluate, make_classifier
 from misclass.workflows.evaluate.measurement import measure_performance
 from misclass.workflows.evaluate.result import Evaluation
-from misclass.workflows.log_join import LOGGED_ACTION, OWN_ACTION, PLANNED_ACTION
+from misclass.workflows.log_join.columns import LOGGED_ACTION, OWN_ACTION, PLANNED_ACTION
 from misclass.workflows.options import EvaluateOptions
 from tests.helpers import light
 from tests.loans import ACTION_COSTS, ACTIONS, loans, paid

@@ -1,6 +1,6 @@
 """Reading a decision log in batches, without changing or creating anything."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
@@ -35,7 +35,7 @@ class LoggedRows(NamedTuple):
     decisions: pd.DataFrame
 
 
-def read_log(address: str, batch_rows: int = _BATCH_ROWS, as_given: bool = False) -> Iterator[LoggedRows]:
+def read_log(address: str, batch_rows: int = _BATCH_ROWS, as_given: bool = False) -> Generator[LoggedRows]:
     """Yield the records that a log has when the reading starts, in the order of their serials.
 
     Parameters

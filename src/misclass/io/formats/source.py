@@ -126,6 +126,8 @@ class Source:
         The delimiter, if the file is delimited text.
     has_only_floats : bool
         Whether the format stores whole numbers as floats too, so that 7.0 was written as 7.
+    warnings : list of str
+        What may be wrong with the rows.
     """
 
     description: str
@@ -133,6 +135,7 @@ class Source:
     notes: list[str] = field(default_factory=list)
     delimiter: str | None = None
     has_only_floats: bool = False
+    warnings: list[str] = field(default_factory=list)
 
 
 class RowSource(ABC):

@@ -16,7 +16,7 @@ from misclass.decision.uplift_ledger import AS_TAKEN
 from misclass.stats.intervals import Estimate
 from misclass.workflows.case import Case
 from misclass.workflows.evaluate.taken_actions import costs_as_done
-from misclass.workflows.log_join import LOGGED_ACTION, OWN_ACTION, PLANNED_ACTION
+from misclass.workflows.log_join.columns import LOGGED_ACTION, OWN_ACTION, PLANNED_ACTION
 
 # The stages that lead from the model's answer to the action taken. Each but the first is named for what made it differ.
 REPLAY = "replay"

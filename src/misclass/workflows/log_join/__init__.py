@@ -1,0 +1,1 @@
+"""Joining a log of decisions to the outcomes that came later."""

@@ -1,0 +1,133 @@
+"""From the options `decisions` and `outcomes` to one table, and to the roles of its columns."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import chain
+from typing import TypeVar
+
+import pandas as pd
+
+from misclass._utils.names import NOT_FOUND, find_columns, positions
+from misclass._utils.passwords import without_passwords
+from misclass._utils.spelling import option, option_name
+from misclass.data.identifiers import as_ids
+from misclass.data.labels import has_outcome
+from misclass.data.roles import Roles, column_names
+from misclass.errors import MisclassError
+from misclass.io.decision_log.reading import read_log
+from misclass.io.formats.chunks import split_frame
+from misclass.io.formats.detection import Location, explain_read_errors, open_table
+from misclass.io.formats.source import Layout
+from misclass.io.frames import as_frame
+from misclass.io.locations import locate_table
+from misclass.io.parsing.cells import as_text
+from misclass.workflows.log_join.columns import DECIDED_AT, LOGGED_ACTION, LOGGED_PROPENSITY
+from misclass.workflows.log_join.index import IdIndex
+from misclass.workflows.log_join.source import JoinedLog, ids_of
+from misclass.workflows.options import TableOptions
+
+Options = TypeVar("Options", bound=TableOptions)
+
+
+class EmptyLogError(MisclassError):
+    """A decision log has no record yet."""
+
+
+@contextmanager
+def join_log(options: Options, wanted: Sequence[str] = ()) -> Iterator[Options]:
+    """Yield the options with the joined table in place of `decisions` and `outcomes`, if those were given.
+
+    The table has the time of each decision, the log's columns that get a role, and those that are `wanted`.
+    """
+    if options.decisions is None:
+        yield options
+        return
+    roles = Roles.among(options)
+    if len(column_names(*roles.given.values())) < len(roles.given):
+        raise MisclassError(f"With {option('decisions')}, give the name of each role's column, and not its values.")
+
+    with closing(IdIndex()) as index:
+        logged_columns, is_explored = _index_decisions(options.decisions, options.id, index)
+        outcomes = locate_table(options.outcomes, options.query) if isinstance(options.outcomes, str) else None
+        if options.outcomes is not None:
+            _index_outcomes(options, outcomes, logged_columns, index)
+
+        by_default = {
+            "taken": LOGGED_ACTION,
+            "propensity": LOGGED_PROPENSITY if is_explored else None,
+            "time": DECIDED_AT if options.matures else None,
+        }
+        added_roles = {role: name for role, name in by_default.items() if name and role not in roles.given}
+        replaced = positions([*index.columns, *column_names(options.id)], logged_columns)
+        columns = [name for position, name in enumerate(logged_columns) if position not in replaced]
+        added = [name for name in dict.fromkeys([DECIDED_AT, *added_roles.values(), *wanted]) if _lacks(columns, name)]
+        taken = _spelled_as_in(options.taken, [*index.columns, *columns])
+        table = JoinedLog(options.decisions, outcomes, index, index.count(), columns, added, options.id, taken)
+        yield options.model_copy(update={"table": table, **added_roles})
+
+
+def count_join(options: TableOptions) -> dict[str, int] | None:
+    """Give the counts for `summary.json`, or None if the table is no joined log."""
+    table: object = options.table
+    return table.counts.summary() if isinstance(table, JoinedLog) else None
+
+
+def _index_decisions(address: str, id_column: str | None, index: IdIndex) -> tuple[list[str], bool]:
+    """Give the columns of the logged rows, and whether any row had a chance of another action."""
+    columns: list[str] | None = None
+    is_explored = False
+    for batch in read_log(address):
+        index.add_decisions(as_ids(ids_of(batch, id_column)), batch.decisions["action"])
+        columns = batch.rows.columns.tolist()
+        is_explored |= bool((batch.decisions["propensity"] < 1).any())
+    if columns is None:
+        raise EmptyLogError(f"The log {without_passwords(address)} has no decision yet.")
+    return columns, is_explored
+
+
+def _index_outcomes(options: TableOptions, location: Location | None, logged: list[str], index: IdIndex) -> None:
+    """Add the columns that have a role. Any other was not known at the decision, and so must not be learned from."""
+    id_column, target = column_names(options.id, options.target)
+    with _open_outcomes(options, location, [id_column, target]) as chunks:
+        first = next(chunks)
+        find_columns([id_column], first.columns, f"as {option_name('id')}")
+        find_columns([target], first.columns, "as the target")
+        others = [*Roles.among(options).named, *options.audit]
+        others = [name for name in others if name == options.taken or _lacks(logged, name)]
+        names = [target, *(name for name in dict.fromkeys(others) if name != id_column and not _lacks(first, name))]
+        index.keep_of_outcomes(names)
+
+        for chunk in chain([first], chunks):
+            ids, labels, *cells = (chunk.iloc[:, at] for at in positions([id_column, *names], chunk.columns))
+            labels = as_text(labels)
+            labels = labels.where(has_outcome(labels.to_numpy(object), None, options.unknown))
+            is_filled = labels.notna() & (labels != "") | (as_text(ids).fillna("") != "")
+            index.add_outcomes(as_ids(ids[is_filled]), [_as_cells(column[is_filled]) for column in [labels, *cells]])
+
+
+@contextmanager
+def _open_outcomes(
+    options: TableOptions, location: Location | None, expected_names: list[str]
+) -> Iterator[Iterator[pd.DataFrame]]:
+    if location is None:
+        yield split_frame(as_frame(options.outcomes).rename(columns=str))
+        return
+    layout = Layout(options.encoding, options.no_header)
+    with explain_read_errors(location, layout), open_table(location, expected_names, None, layout) as source:
+        yield source.chunks
+
+
+def _as_cells(column: pd.Series) -> pd.Series:
+    """Stored fractions stay numbers, since no notation applies to them."""
+    return column if column.dtype.kind == "f" else as_text(column)
+
+
+def _lacks(columns: Sequence[str] | pd.DataFrame, name: str) -> bool:
+    return positions([name], columns) == [NOT_FOUND]
+
+
+def _spelled_as_in(name: str | None, columns: list[str]) -> str | None:
+    if name is None:
+        return None
+    [position] = find_columns([name], columns, f"as {option_name('taken')}")
+    return columns[position]
