@@ -97,6 +97,8 @@ class Dataset:
         The time that an outcome takes to be known, in the unit of `time`.
     todays_rule : TodaysRule, optional
         Given where the rows that keep today's action have been left out, which bears on the room under a limit.
+    is_whole_log : bool
+        Whether it is known to hold every row that was decided. An export may lack those of some action or outcome.
     notes, warnings : tuple of str
         What was understood, and what may be wrong.
     """
@@ -122,6 +124,7 @@ class Dataset:
     stands_for: Array | None = None
     maturity: float = 0.0
     todays_rule: TodaysRule | None = None
+    is_whole_log: bool = False
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
 

@@ -115,7 +115,7 @@ def read_table(
     size = f"{row_count(len(frame))} and {counted(len(frame.columns), 'column')}"
     summary = f"Read {size} from {path.name} ({source.description})."
     notes = [summary, *_source_notes(source, layout), *totals.notes("are left out"), *inferrer.notes]
-    return Table(frame, notes, inferrer.schema, [] if missing is None else warn_of_codes(frame))
+    return Table(frame, notes, inferrer.schema, source.warnings + ([] if missing is None else warn_of_codes(frame)))
 
 
 def read_column_names(path: Location, expected_names: Sequence[str], layout: Layout) -> list[str]:
@@ -195,7 +195,10 @@ def stream_table(
             yield Chunk(pd.DataFrame(reader.convert(parsed), index=index), kept, given)
 
     notes += _source_notes(source, layout) + totals.notes("get no action" if keep_totals else "are left out")
-    notes += [*reader.assumptions.values(), *(f"Warning: {warning}" for warning in reader.warnings)]
+    notes += [
+        *reader.assumptions.values(),
+        *(f"Warning: {warning}" for warning in [*source.warnings, *reader.warnings]),
+    ]
 
 
 def _number_rows(chunks: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:

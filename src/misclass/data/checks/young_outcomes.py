@@ -66,8 +66,9 @@ def _find_sign(data: Dataset, time: Array) -> str | None:
 
     counted = has_time & data.has_outcome
     codes, labels = pd.factorize(data.y[counted])
+    may_swell = not data.is_whole_log  # a class swells when the rows that are still open are left out
     for code in np.argsort(np.bincount(codes))[:-1]:  # the commonest class only mirrors the others
-        if change := _change_at_the_end(codes == code, time[counted], _FADED, may_swell=True):
+        if change := _change_at_the_end(codes == code, time[counted], _FADED, may_swell):
             return f"{change[1]:.1%} are {text_of(labels[code])!r}, against {change[0]:.1%} of the early ones"
     return None
 

@@ -105,6 +105,7 @@ def read_inputs(options: CompareOptions) -> CompareInputs:
         raise MisclassError("Folds in time order cannot be grouped. Give groups or time, not both.")
 
     table, scores = _read_dataset(options, roles, stated_costs, limits)
+    table = replace(table, is_whole_log=options.decisions is not None)
     accepted = Acceptances(as_names(options.accept), [*table.X.columns, *column_names(roles.target)])
     table = leave_out_young_rows(table, options.matures, options.as_of, Notation(options.decimal, options.dates))
     n_rows, labelled = len(table), _keep_outcomes(table)

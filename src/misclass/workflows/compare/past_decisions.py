@@ -83,7 +83,7 @@ def set_aside_hidden(
     past_actions = number_actions(past, actions)
     hiding = actions_that_hide(past_actions, data.has_outcome)
     mean_costs = class_means(costs.to_array(labelled.classes, labelled.X), labelled.actual)
-    needs_rule = bool(hiding) or _looks_filtered(past_actions, costs, mean_costs)
+    needs_rule = bool(hiding) or (not data.is_whole_log and _looks_filtered(past_actions, costs, mean_costs))
     doubts = tuple(find_unreal_outcomes(labelled, past_actions[data.has_outcome], costs, mean_costs, hiding, past.name))
     exploration = None
     if data.propensity is not None and hiding:

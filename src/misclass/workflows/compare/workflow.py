@@ -45,6 +45,7 @@ from misclass.workflows.compare.time_limit import run_in_time, seconds_to_conclu
 from misclass.workflows.compare.uplift.validation import UpliftValidation
 from misclass.workflows.compare.validation import CrossValidation
 from misclass.workflows.evaluate.known_rows import remember
+from misclass.workflows.log_join.joining import join_log
 from misclass.workflows.options import CompareOptions
 from misclass.workflows.output import write_files
 
@@ -71,7 +72,8 @@ def run_comparison(options: CompareOptions, spread: Spread | None = None, second
     """
     deadline = Deadline.after(options.time_limit).earlier(seconds_spent)
     _require_possible(options)
-    plan = _read_and_plan(options, deadline)
+    with join_log(options) as joined:
+        plan = _read_and_plan(joined, deadline)
     audited = _read_audited(plan)
 
     tracking = track_execution("compare", plan.case.data.name) if options.track else nullcontext()

@@ -9,6 +9,8 @@ from misclass.workflows.evaluate.measurement import measure_performance
 from misclass.workflows.evaluate.report.notes import list_notes
 from misclass.workflows.evaluate.report.warnings import list_warnings
 from misclass.workflows.evaluate.result import Evaluation, require_evaluation_folder
+from misclass.workflows.log_join.columns import LOGGED_ACTION, OWN_ACTION, PLANNED_ACTION
+from misclass.workflows.log_join.joining import count_join, join_log
 from misclass.workflows.options import EvaluateOptions
 
 
@@ -17,8 +19,10 @@ def run_evaluation(options: EvaluateOptions) -> Evaluation:
     started = now()
     if options.out is not None:
         require_evaluation_folder(Path(options.out))
-    performance = measure_performance(options)
+    with join_log(options, [OWN_ACTION, PLANNED_ACTION, LOGGED_ACTION]) as options:
+        performance = measure_performance(options)
     evaluation = Evaluation.of(performance)
+    evaluation.summary["join"] = count_join(options)
 
     note(list_notes(performance))
     warn(list_warnings(performance))

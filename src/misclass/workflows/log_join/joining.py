@@ -1,6 +1,6 @@
 """From the options `decisions` and `outcomes` to one table, and to the roles of its columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import chain
 from typing import TypeVar
@@ -18,15 +18,16 @@ from misclass.io.decision_log.reading import read_log
 from misclass.io.formats.chunks import split_frame
 from misclass.io.formats.detection import Location, explain_read_errors, open_table
 from misclass.io.formats.source import Layout
-from misclass.io.frames import as_frame
+from misclass.io.frames import REAL_NUMBERS, as_frame
 from misclass.io.locations import locate_table
 from misclass.io.parsing.cells import as_text
 from misclass.workflows.log_join.columns import DECIDED_AT, LOGGED_ACTION, LOGGED_PROPENSITY
 from misclass.workflows.log_join.index import IdIndex
 from misclass.workflows.log_join.source import JoinedLog, ids_of
-from misclass.workflows.options import TableOptions
+from misclass.workflows.options import CompareSection, TableOptions
 
 Options = TypeVar("Options", bound=TableOptions)
+Comparing = TypeVar("Comparing", bound=CompareSection)
 
 
 class EmptyLogError(MisclassError):
@@ -50,7 +51,7 @@ def join_log(options: Options, wanted: Sequence[str] = ()) -> Iterator[Options]:
         logged_columns, is_explored = _index_decisions(options.decisions, options.id, index)
         outcomes = locate_table(options.outcomes, options.query) if isinstance(options.outcomes, str) else None
         if options.outcomes is not None:
-            _index_outcomes(options, outcomes, logged_columns, index)
+            _index_outcomes(options, outcomes, list(logged_columns), index)
 
         by_default = {
             "taken": LOGGED_ACTION,
@@ -59,11 +60,22 @@ def join_log(options: Options, wanted: Sequence[str] = ()) -> Iterator[Options]:
         }
         added_roles = {role: name for role, name in by_default.items() if name and role not in roles.given}
         replaced = positions([*index.columns, *column_names(options.id)], logged_columns)
-        columns = [name for position, name in enumerate(logged_columns) if position not in replaced]
+        columns = dict(column for position, column in enumerate(logged_columns.items()) if position not in replaced)
         added = [name for name in dict.fromkeys([DECIDED_AT, *added_roles.values(), *wanted]) if _lacks(columns, name)]
         taken = _spelled_as_in(options.taken, [*index.columns, *columns])
         table = JoinedLog(options.decisions, outcomes, index, index.count(), columns, added, options.id, taken)
-        yield options.model_copy(update={"table": table, **added_roles})
+        joined = options.model_copy(update={"table": table, **added_roles})
+        yield _for_comparison(joined, table) if isinstance(joined, CompareSection) else joined
+
+
+def _for_comparison(options: Comparing, table: JoinedLog) -> Comparing:
+    """Require outcomes, and learn from no column that a new row lacks."""
+    if options.outcomes is None:
+        raise MisclassError(f"A comparison needs the outcomes of the decisions. Give them as {option('outcomes')}.")
+    if not table.counts.matched:
+        raise MisclassError(" ".join(["No decision has an outcome yet.", *table.counts.warnings()]))
+    named = Roles.among(options).named
+    return options.model_copy(update={"drop": [*options.drop, *(name for name in table.added if _lacks(named, name))]})
 
 
 def count_join(options: TableOptions) -> dict[str, int] | None:
@@ -72,17 +84,18 @@ def count_join(options: TableOptions) -> dict[str, int] | None:
     return table.counts.summary() if isinstance(table, JoinedLog) else None
 
 
-def _index_decisions(address: str, id_column: str | None, index: IdIndex) -> tuple[list[str], bool]:
-    """Give the columns of the logged rows, and whether any row had a chance of another action."""
-    columns: list[str] | None = None
+def _index_decisions(address: str, id_column: str | None, index: IdIndex) -> tuple[dict[str, bool], bool]:
+    """Say of each logged column whether it holds only numbers, and whether any row had a chance of another action."""
+    is_numeric: dict[str, bool] = {}
     is_explored = False
     for batch in read_log(address):
         index.add_decisions(as_ids(ids_of(batch, id_column)), batch.decisions["action"])
-        columns = batch.rows.columns.tolist()
+        for name, cells in batch.rows.items():
+            is_numeric[name] = is_numeric.get(name, True) and (cells.dtype.kind in REAL_NUMBERS or cells.isna().all())
         is_explored |= bool((batch.decisions["propensity"] < 1).any())
-    if columns is None:
+    if not is_numeric:
         raise EmptyLogError(f"The log {without_passwords(address)} has no decision yet.")
-    return columns, is_explored
+    return is_numeric, is_explored
 
 
 def _index_outcomes(options: TableOptions, location: Location | None, logged: list[str], index: IdIndex) -> None:
@@ -122,7 +135,7 @@ def _as_cells(column: pd.Series) -> pd.Series:
     return column if column.dtype.kind == "f" else as_text(column)
 
 
-def _lacks(columns: Sequence[str] | pd.DataFrame, name: str) -> bool:
+def _lacks(columns: Iterable[str], name: str) -> bool:
     return positions([name], columns) == [NOT_FOUND]
 
 

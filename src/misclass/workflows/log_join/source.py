@@ -14,6 +14,7 @@ from misclass.io.decision_log.rows import as_column
 from misclass.io.formats.detection import Location
 from misclass.io.formats.source import ReadOptions, RowSource, Source
 from misclass.io.parsing.cells import as_text
+from misclass.io.parsing.stored_numbers import unambiguous
 from misclass.workflows.log_join.columns import DECIDED_AT, LOGGED_ACTION, LOGGED_PROPENSITY, OWN_ACTION, PLANNED_ACTION
 from misclass.workflows.log_join.counts import JoinCounts
 from misclass.workflows.log_join.index import IdIndex
@@ -35,8 +36,9 @@ class JoinedLog(RowSource):
         Of both.
     counts : JoinCounts
         Of that index.
-    columns : list of str
-        Those of the logged rows that the table has. The outcomes' columns replace the others.
+    columns : dict of str to bool
+        Those of the logged rows that the table has, and whether each holds only numbers. The others come as text,
+        since clients may have sent them in several types.
     added : list of str
         Those of the log's own columns that it has.
     id, taken : str or None
@@ -47,7 +49,7 @@ class JoinedLog(RowSource):
     outcomes: Location | None
     index: IdIndex
     counts: JoinCounts
-    columns: list[str]
+    columns: dict[str, bool]
     added: list[str]
     id: str | None
     taken: str | None
@@ -68,7 +70,9 @@ class JoinedLog(RowSource):
     def _join(self, batch: LoggedRows) -> pd.DataFrame:
         partners = self.index.partners(int(batch.rows.index[0]), int(batch.rows.index[-1]))
         decisions = batch.decisions.loc[partners.index]
-        table = batch.rows.reindex(index=partners.index, columns=self.columns)
+        rows = batch.rows.reindex(index=partners.index, columns=list(self.columns))
+        typed = {name: (pd.to_numeric if self.columns[name] else _as_text)(cells) for name, cells in rows.items()}
+        table = pd.DataFrame(typed, partners.index)
         if self.id:
             table[self.id] = ids_of(batch, self.id).loc[partners.index]
         for name, cells in partners.items():
@@ -87,6 +91,12 @@ class JoinedLog(RowSource):
             LOGGED_PROPENSITY: propensity,
         }
         return table.assign(**{name: of_the_log[name] for name in self.added}).reset_index(drop=True)
+
+
+def _as_text(cells: pd.Series) -> pd.Series:
+    if cells.dtype.kind in "fO" and cells.dtype != "str":
+        cells = cells.map(lambda cell: unambiguous(cell) if isinstance(cell, float) else cell, na_action="ignore")
+    return as_text(cells)
 
 
 def ids_of(batch: LoggedRows, column: str | None) -> pd.Series:

@@ -11,6 +11,7 @@ from misclass.workflows.compare.report.scorecard import scorecard_summary
 from misclass.workflows.compare.report.statistics import remarks
 from misclass.workflows.compare.report.terms import terms_summary
 from misclass.workflows.compare.report.what_if import what_if_summary
+from misclass.workflows.log_join.joining import count_join
 
 SUMMARY_VERSION = 1
 
@@ -21,6 +22,7 @@ def summarise(evidence: Evidence, briefing: Briefing) -> dict[str, Any]:
     return {
         "version": SUMMARY_VERSION,
         "rows": len(case.data),
+        "join": count_join(plan.options),
         "classes": case.data.class_sizes,
         "columns": plan.inputs.kinds,
         "winner": evidence.winner,
