@@ -17,6 +17,7 @@ from misclass.io.decision_log.table import DECISIONS, VERSION, LogAddress, has_l
 WAIT_SECONDS = 30  # for another writer of a SQLite file, or for a free connection
 
 _OWNER_ONLY = 0o600  # SQLite gives its two files beside the log the same permissions
+_BYTES_OF_WAL = 2**24
 _RECORDS_AT_ONCE = 10_000
 _ATTEMPTS_TO_CREATE = 5
 _SECONDS_BETWEEN_ATTEMPTS = 0.1
@@ -160,9 +161,9 @@ def _create_sqlite_engine(url: sa.URL) -> sa.Engine:
     )
 
     @sa.event.listens_for(engine, "connect")
-    def commit_to_the_system(connection: Any, _: object) -> None:
-        """A commit then waits for the operating system, but not for the disk, which takes milliseconds."""
-        connection.execute("PRAGMA synchronous = NORMAL")
+    def configure(connection: Any, _: object) -> None:
+        connection.execute("PRAGMA synchronous = NORMAL")  # a commit waits for the system, but not for the disk
+        connection.execute(f"PRAGMA journal_size_limit = {_BYTES_OF_WAL}")  # or a large commit leaves it large
 
     return engine
 
