@@ -166,6 +166,7 @@ def s3(s3_line: Line, monkeypatch: pytest.MonkeyPatch) -> str:
     import fsspec
 
     monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{s3_line.port}")
+    monkeypatch.setattr("s3fs.S3FileSystem.retries", 1)  # or a cut line would cost seconds of waiting
     bucket = f"test-{uuid.uuid4().hex[:8]}"
     fsspec.filesystem("s3").mkdir(bucket)
     return f"s3://{bucket}"

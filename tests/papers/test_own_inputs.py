@@ -1,11 +1,13 @@
 from pathlib import Path
 
+import fsspec
 import pytest
 
 from misclass import MisclassError
 from misclass.papers.own_inputs import write_comparison_hashes, write_hashes
 from misclass.params import Params
 from tests.helpers import snapshot, write_problem
+from tests.servers import PASSWORD, execute
 from tests.user_modules import forget_user_modules
 
 
@@ -54,3 +56,32 @@ def test_the_comparison_follows_its_settings_and_its_files_and_may_be_absent():
 
     assert len(set(texts)) == len(texts)
     assert written(section | {"folds": 3}) == texts[-1]
+
+
+def comparison_hashes(table, **settings):
+    section = {"table": table, "target": "label", "costs": "costs.csv", **settings}
+    write_comparison_hashes(Params.checked(compare=section).compare, Path("compare.json"))
+    return Path("compare.json").read_text()
+
+
+def test_the_comparison_follows_the_rows_of_a_query_and_keeps_no_password(postgresql, postgresql_line):
+    write_problem()
+    execute(postgresql, "CREATE TABLE t AS SELECT 1.5 AS amount, 'a' AS label, NULL::date AS day")
+    first = comparison_hashes(postgresql, query="SELECT * FROM t")
+    assert comparison_hashes(postgresql, query="SELECT * FROM t") == first
+    assert PASSWORD not in first
+
+    execute(postgresql, "UPDATE t SET amount = 1.25")
+    texts = [first, comparison_hashes(postgresql, query="SELECT * FROM t")]
+    postgresql_line.cut()  # then nothing says that the rows are the same
+    texts += [comparison_hashes(postgresql, query="SELECT * FROM t") for _ in range(2)]
+    assert len(set(texts)) == 4
+
+
+def test_the_comparison_follows_the_objects_of_a_folder():
+    write_problem()
+    texts = []
+    for content in (b"one", b"one", b"two"):
+        fsspec.filesystem("memory").pipe_file("followed/parts/a.parquet", content)
+        texts.append(comparison_hashes("memory://followed/parts"))
+    assert texts[0] == texts[1] != texts[2]

@@ -20,7 +20,8 @@ from pathlib import Path
 import filelock
 import psutil
 
-from misclass._utils.paths import require_local
+from misclass._utils.paths import FilePath, require_local
+from misclass._utils.stored_objects import StoredObject
 from misclass.errors import MisclassError
 
 # The draft of `model` lies in `.model.HOST-PID.3f9a61c0.draft`, named after the writing process and random digits.
@@ -44,10 +45,10 @@ def cache_folder() -> Path:
     return Path(user_cache) / "misclass"
 
 
-def sha256(path: Path) -> str:
+def sha256(path: FilePath) -> str:
     """Hash a file's bytes, or the names and bytes of all that a folder holds."""
     if path.is_dir():
-        entries = [(entry.name, sha256(entry)) for entry in sorted(path.iterdir())]
+        entries = [(entry.name, sha256(entry)) for entry in sorted(path.iterdir(), key=lambda entry: entry.name)]
         return hashlib.sha256(repr(entries).encode()).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -87,6 +88,19 @@ def write_bytes(path: Path, content: bytes) -> None:
     """Write a whole file or nothing."""
     with replace_atomically(path) as draft:
         draft.write_bytes(content)
+
+
+def create_file(path: FilePath, content: bytes) -> bool:
+    """Write a new file, here or in an object store. Say whether that was done; it is not if the file exists."""
+    if isinstance(path, StoredObject):
+        return path.create(content)
+
+    with explain_write_errors(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError), path.open("xb") as file:
+            file.write(content)
+            return True
+    return False
 
 
 @contextmanager

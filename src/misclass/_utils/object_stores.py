@@ -1,5 +1,6 @@
 """Reaching S3, and whatever else fsspec has installed."""
 
+import posixpath
 import re
 import traceback
 from collections.abc import Iterator
@@ -44,6 +45,12 @@ def locate_object(address: str) -> tuple["AbstractFileSystem", str]:
     filesystem, path = fsspec.url_to_fs(address)
     filesystem.invalidate_cache()  # fsspec reuses a file system, with all that it has ever listed
     return filesystem, path
+
+
+def make_parent(filesystem: "AbstractFileSystem", path: str) -> None:
+    """Make a file's folder, where there are folders. On S3 and its like, this would create a mistyped bucket."""
+    if not filesystem.async_impl:  # the clients of the object stores proper are all asynchronous
+        filesystem.makedirs(posixpath.dirname(path), exist_ok=True)
 
 
 @contextmanager

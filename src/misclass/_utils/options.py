@@ -25,6 +25,8 @@ from pydantic import (
 )
 from pydantic.fields import FieldInfo
 
+from misclass._utils.object_stores import is_object_store
+from misclass._utils.passwords import without_passwords
 from misclass._utils.paths import AddressError, require_local
 from misclass._utils.spelling import option_name
 from misclass.errors import MisclassError, suggestion
@@ -69,7 +71,9 @@ class Usage:
 class Options(BaseModel):
     """Refuses unknown keys, and reports all mistakes in one error."""
 
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, hide_input_in_errors=True
+    )
 
     @classmethod
     def checked(cls, file: str | None = None, /, **values: object) -> Self:
@@ -115,7 +119,7 @@ def _as_text(value: object) -> str:
     if isinstance(value, list | tuple | set):
         return ", ".join(map(_as_text, value))
     is_large = hasattr(value, "fit") or (hasattr(value, "__len__") and not isinstance(value, str))
-    return f"({type(value).__name__})" if is_large else str(value)
+    return f"({type(value).__name__})" if is_large else without_passwords(str(value))
 
 
 def _describe(mistake: "ErrorDetails", in_file: bool) -> str:
@@ -130,7 +134,15 @@ def _describe(mistake: "ErrorDetails", in_file: bool) -> str:
         return f"{name} is missing"
     if isinstance(error := mistake.get("ctx", {}).get("error"), AddressError):  # whose password must not be quoted
         return f"{name}: {str(error).removesuffix('.')}"
-    return f"{name} is {repr(mistake['input'])[:_CHARACTERS_QUOTED]} ({mistake['msg']})"
+    return f"{name} is {repr(_without_passwords(mistake['input']))[:_CHARACTERS_QUOTED]} ({mistake['msg']})"
+
+
+def _without_passwords(value: object) -> object:
+    if isinstance(value, dict):
+        return {name: _without_passwords(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_without_passwords, value))
+    return without_passwords(value) if isinstance(value, str) else value
 
 
 def _field_names(model: type[Options]) -> list[str]:
@@ -194,8 +206,8 @@ def path_as_text(value: object) -> object:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
-def _local_path(value: object) -> object:
-    if isinstance(value, str | os.PathLike):
+def _path_or_object_store(value: object) -> object:
+    if isinstance(value, str | os.PathLike) and not is_object_store(value):
         require_local(value)
     return path_as_text(value)
 
@@ -205,7 +217,7 @@ BETWEEN_COMMAS = BeforeValidator(_split_at_commas)
 Count = Annotated[int, Field(ge=1)]
 Folds = Annotated[int, Field(ge=2, le=100)]
 Volume = Annotated[PositiveFloat | None, BeforeValidator(_without_thousands_separators)]
-Folder = Annotated[str | None, BeforeValidator(_local_path), Usage("DIR", "str or path")]
+Folder = Annotated[str | None, BeforeValidator(_path_or_object_store), Usage("DIR", "str or path")]
 Names = Annotated[
     list[str],
     BeforeValidator(_none_as_empty),
@@ -240,7 +252,7 @@ SavedModel = Annotated[
     str,
     in_python(path_as_text),
     Usage("MODEL", "classifier, str or path"),
-    Field(description="A saved model's folder, or an address like models:/NAME@champion."),
+    Field(description="A saved model's folder, here or as s3://..., or an address like models:/NAME@champion."),
 ]
 CostFile = Annotated[str | None, in_python(path_as_text), Usage("FILE", "CostMatrix, dict, DataFrame or path")]
 Limits = Annotated[Texts, Usage("ACTION=MOST", "list of Limit", DECISION)]

@@ -9,10 +9,10 @@ _STARTS_WITH_AN_ADDRESS = re.compile(r"\s*(--[\w-]+=)?[\w+.:-]+://")
 # Each pattern's group is a secret. SECRET stands for any of its characters, which a sentence ends at a space.
 _PLACES_OF_SECRETS = [
     r"://[^:/\s]*:(SECRET*)@",  # scheme://user:password@host
-    r"://([^:/@\s]+)@(?![^:/\s]*:SECRET*@)",  # scheme://token@host
+    r"(?<!abfs)(?<!abfss)://([^:/@\s]+)@(?![^:/\s]*:SECRET*@)",  # scheme://token@host, but not Azure's container
     r"://[^:/@\s\[]*:(?!\d*(?:[/?\s,.:)'\"]|$))(?!SECRET*@)(SECRET+)",  # scheme://user:password, without its host
     r"(?:^|[\s=/'\"])[\w.-]+:([^/\s]SECRET*)@",  # user:password@host, or after a mistyped scheme
-    r"://[^\s?]*\?(SECRET+)",  # scheme://host?signature=...
+    r"[:/]/[^\s?]*\?(SECRET+)",  # scheme://host?signature=...
     r"(?i)(?:\bhost=.*\s|;\s*)(?:password|pwd)\s*=\s*(.+)",  # the connection strings of libpq, ODBC and JDBC
 ]
 _IN_AN_ADDRESS = [re.compile(place.replace("SECRET", r"[\s\S]")) for place in _PLACES_OF_SECRETS]
@@ -57,6 +57,8 @@ def without_secrets_of(address: str, message: str) -> str:
     """
     secrets = {*_PASSWORD.findall(address), *_SECRET_PARAMETER.findall(address)}
     secrets |= {*_SECRET_PARAMETER.findall(unquote_plus(address)), *map(unquote, secrets)}
+    # A parser may have taken a part of a password for the host or the port.
+    secrets |= {part for secret in secrets for part in re.split(r"[/@?#:]", secret)}
 
     message = message.replace(address, without_passwords(address))
     for secret in sorted(filter(None, secrets), key=len, reverse=True):

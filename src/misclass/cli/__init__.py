@@ -4,11 +4,13 @@ import io
 import os
 import signal
 import sys
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
 from misclass import __version__
+from misclass._utils.passwords import without_passwords
 from misclass._utils.processes import collect_garbage_less
 from misclass._utils.spelling import Interface, spelling_for
 from misclass.cli import browse, compare, costs, data, evaluate, export, predict, study
@@ -16,7 +18,21 @@ from misclass.errors import MisclassError
 
 _EXIT_USER_ERROR = 2
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Exception as error:
+            # Typer's errors quote an argument that is one too many, or in the wrong place. It exports no base of them.
+            if hasattr(error, "format_message") and hasattr(error, "message"):
+                for argument in sys.argv[1:]:
+                    value = argument.partition("=")[2] if argument.startswith("--") else argument
+                    error.message = error.message.replace(value, without_passwords(value))
+            raise
+
+
+app = typer.Typer(cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(costs.costs)
 app.command()(compare.compare)
 app.command()(predict.predict)

@@ -1,8 +1,8 @@
 """`misclass compare`."""
 
-from pathlib import Path
 from time import monotonic
 
+from misclass._utils.paths import name_in
 from misclass.cli.commands import command
 from misclass.workflows.options import CompareOptions
 
@@ -14,5 +14,5 @@ def compare(options: CompareOptions) -> None:
     from misclass.workflows.compare.workflow import run_comparison
 
     print(run_comparison(options, seconds_spent=monotonic() - started))
-    out = Path(str(options.out))
-    print(f"Report: {out / 'report.html'}\nModel: {out / 'model'}")
+    out = str(options.out)
+    print(f"Report: {name_in(out, 'report.html')}\nModel: {name_in(out, 'model')}")

@@ -1,11 +1,11 @@
 """`misclass costs`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
 from misclass._utils.options import Names, ReadingOptions, SqlQuery, Table, Usage
+from misclass._utils.paths import locate_file
 from misclass.cli.commands import command
 
 
@@ -26,11 +26,12 @@ def costs(options: _CostsOptions) -> None:
     from misclass.io.formats.source import Layout
     from misclass.io.locations import locate_table
 
+    out = locate_file(options.out)
     table = locate_table(options.table, options.query)
     labels = read_labels(table, options.target, Layout(options.encoding, options.no_header))
     is_known = has_outcome(labels.to_numpy(object), (), options.unknown)
-    write_template(make_template(labels[is_known], options.actions), Path(options.out))
+    write_template(make_template(labels[is_known], options.actions), out)
     print(
-        f"Wrote {options.out}. Fill each empty cell with what that answer costs when the truth is that row's class: "
+        f"Wrote {out}. Fill each empty cell with what that answer costs when the truth is that row's class: "
         "a number, or a formula such as 0.7 * amount."
     )

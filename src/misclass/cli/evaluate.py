@@ -1,10 +1,9 @@
 """`misclass evaluate`."""
 
-from pathlib import Path
-
 from pydantic import Field
 from typer import Exit
 
+from misclass._utils.paths import name_in
 from misclass.cli.commands import command
 from misclass.workflows.options import EvaluateOptions
 
@@ -21,6 +20,6 @@ def evaluate(options: _EvaluateCommand) -> None:
     from misclass.workflows.evaluate.workflow import run_evaluation
 
     evaluation = run_evaluation(options)
-    print(f"{evaluation}\nReport: {Path(str(options.out), 'report.html')}")
+    print(f"{evaluation}\nReport: {name_in(str(options.out), 'report.html')}")
     if options.check and evaluation.verdict == "retrain":
         raise Exit(_EXIT_RETRAIN)

@@ -1,7 +1,6 @@
 """`misclass study`."""
 
-from pathlib import Path
-
+from misclass._utils.paths import name_in
 from misclass.cli.commands import command
 from misclass.papers.registry.options import StudyOptions
 
@@ -9,11 +8,12 @@ from misclass.papers.registry.options import StudyOptions
 @command(StudyOptions, arguments=["name"], required=["out"])
 def study(options: StudyOptions) -> None:
     """Run a paper's study, and write its scores, tables, figures and report."""
-    from misclass.papers.workflow import run_study
+    from misclass.papers.workflow import run_study, study_folder
 
-    out = Path(str(options.out))
-    summary = run_study(options.request(), out).summary
+    out = str(options.out)
+    with study_folder(out) as folder:
+        summary = run_study(options.request(), folder).summary
     print(f"{summary.caption}:")
     print(summary.table.rename_axis(None).round(3).to_string())
     print(summary.verdicts)
-    print(f"Report: {out / 'report.html'}")
+    print(f"Report: {name_in(out, 'report.html')}")

@@ -121,7 +121,7 @@ def read_table(
 def read_column_names(path: Location, expected_names: Sequence[str], layout: Layout) -> list[str]:
     """Read a file's header. The names that are expected help to find it."""
     with explain_read_errors(path, layout), open_table(path, expected_names, None, layout) as source:
-        return list(next(source.chunks).columns)
+        return source.names or list(next(source.chunks).columns)
 
 
 def stream_table(

@@ -11,13 +11,15 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from misclass._utils.aliases import Classifier, ColumnLike, TableLike
+from misclass._utils.object_stores import is_object_store
+from misclass._utils.paths import name_in
 from misclass._utils.signatures import takes_options
 from misclass.data.roles import as_names
 from misclass.errors import MisclassError, MisclassWarning, require_known
 from misclass.io.schema import as_types
 from misclass.papers.manifest import Results
 from misclass.papers.registry.options import StudyOptions
-from misclass.papers.workflow import RESULTS_FOLDER, run_study
+from misclass.papers.workflow import RESULTS_FOLDER, run_study, study_folder
 from misclass.tracking.runs import Tracked
 
 DatasetsLike = str | Sequence[str] | Mapping[str, tuple[TableLike, ColumnLike] | None]
@@ -41,8 +43,8 @@ class Study:
         A row for each data set, method, setting, repeat and fold, as in ``scores.csv``.
     tables : dict of str to DataFrame
         The report's tables, by their names in ``tables/``. ``"claims"`` has the verdicts on the paper's claims.
-    report : Path or None
-        The file ``report.html``, if `out` was given.
+    report : Path, str or None
+        The file ``report.html``, if `out` was given. In an object store, it is its address.
     tracked : Tracked
         The ids of the MLflow `experiment` and the `run_ids`, if the runs were logged.
 
@@ -60,7 +62,7 @@ class Study:
     caption: str
     scores: pd.DataFrame
     tables: dict[str, pd.DataFrame]
-    report: Path | None
+    report: Path | str | None
     tracked: Tracked
 
     def __repr__(self) -> str:
@@ -124,17 +126,20 @@ def study(name: str, datasets: DatasetsLike | None = None, methods: MethodsLike 
     request = replace(checked.request(), tables=tables, estimators=estimators)
     out = checked.out
 
-    with tempfile.TemporaryDirectory() as temporary_folder:
-        folder = Path(temporary_folder if out is None else out)
+    with tempfile.TemporaryDirectory() as temporary, study_folder(temporary if out is None else out) as folder:
         outcome = run_study(request, folder, warn=_warn)
         return Study(
             summary=outcome.summary.table,
             caption=outcome.summary.caption,
             scores=Results(folder / RESULTS_FOLDER).all_scores,
             tables={path.stem: _read_back(path) for path in sorted((folder / "tables").glob("*.csv"))},
-            report=None if out is None else folder / "report.html",
+            report=None if out is None else _report_in(out),
             tracked=outcome.tracked,
         )
+
+
+def _report_in(out: str) -> Path | str:
+    return name_in(out, "report.html") if is_object_store(out) else Path(out, "report.html")
 
 
 def _names_and_own(

@@ -10,6 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from misclass._utils.files import sha256, write_bytes
+from misclass._utils.hashes import digest
+from misclass._utils.passwords import without_passwords
+from misclass._utils.paths import FilePath, locate_file
+from misclass.errors import MisclassError
 from misclass.papers.options import StudyRequest
 from misclass.papers.own_names import is_address
 from misclass.papers.sources import data_settings, table_files
@@ -37,7 +41,7 @@ def _tables(variants: list[StudyRequest]) -> dict[str, object]:
     return {"files": hashes, "settings": list(map(data_settings, variants))}
 
 
-def _file_hash(path: Path) -> str:
+def _file_hash(path: FilePath) -> str:
     from misclass.io.formats.detection import explain_read_errors
 
     with explain_read_errors(path):
@@ -45,15 +49,43 @@ def _file_hash(path: Path) -> str:
 
 
 def write_comparison_hashes(section: "CompareSection | None", path: Path) -> None:
-    """Write all that the stage `compare` depends on. A file that is missing is left for that stage to report."""
+    """Write all that the stage `compare` depends on. What cannot be read is left for that stage to report."""
     if section is None:
         _write_json(path, None)
         return
-    named = [Path(name) for name in (section.table, section.costs) if name]
-    files = [file for source in named for file in [source, *sorted(source.rglob("*"))] if file.is_file()]
-    hashes = {file.as_posix(): _file_hash(file) for file in files}
-    methods = _method_hashes(section.methods or [])
-    _write_json(path, {"settings": section.model_dump(mode="json"), "files": hashes, "methods": methods})
+    sources = {"table": (section.table, section.query), "costs": (section.costs, None)}
+    hashes = {role: _source_hash(name, query) for role, (name, query) in sources.items() if name}
+    if section.decisions:  # a log grows all the time, and so do its outcomes
+        hashes["decisions"] = uuid.uuid4().hex
+
+    # DVC keeps this file, and may push it to a remote.
+    settings = {
+        name: without_passwords(value) if isinstance(value, str) else value
+        for name, value in section.model_dump(mode="json").items()
+    }
+    _write_json(path, {"settings": settings, "files": hashes, "methods": _method_hashes(section.methods or [])})
+
+
+def _source_hash(name: str, query: str | None) -> str:
+    """Hash a file, a folder or the rows of a query. What cannot be read may have changed, so it gets a new hash."""
+    try:
+        return _rows_hash(name, query) if query else _file_hash(locate_file(name))
+    except MisclassError:
+        return uuid.uuid4().hex
+
+
+def _rows_hash(address: str, query: str) -> str:
+    from pandas.util import hash_pandas_object
+
+    from misclass.io.formats.detection import open_table
+    from misclass.io.locations import locate_table
+
+    with open_table(locate_table(address, query)) as source:
+        chunks = (
+            digest(list(chunk), list(map(str, chunk.dtypes)), hash_pandas_object(chunk).to_numpy())
+            for chunk in source.chunks
+        )
+        return digest(*chunks)
 
 
 def _method_hashes(methods: list[str]) -> dict[str, str]:

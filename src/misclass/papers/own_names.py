@@ -1,10 +1,14 @@
 """How the user's own data sets and methods are written in the settings, and what they are then called."""
 
+import os
 from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from misclass._utils.object_stores import is_object_store
+from misclass._utils.passwords import without_passwords
+from misclass._utils.paths import FilePath, locate_file
 from misclass.errors import MisclassError, listing
 
 _SEPARATOR = ":"
@@ -18,7 +22,7 @@ def is_address(entry: str) -> bool:
 class TableFile(NamedTuple):
     """A user's file, and its column that holds the class."""
 
-    path: Path
+    path: FilePath
     target: str
 
     @classmethod
@@ -30,16 +34,32 @@ class TableFile(NamedTuple):
         >>> TableFile.parse("runs/12:30/loans v1.2.csv.gz:outcome").name
         'loans v1.2'
         """
+        if "://" in address:
+            _require_plain_object_store(address.strip())
         file, _, target = (text.strip() for text in address.rpartition(_SEPARATOR))
         if not file or not target:
             raise MisclassError(f"{address!r} is not FILE:TARGET. Write it like data/mine.csv:outcome.")
-        return cls(Path(file).expanduser(), target)
+        return cls(locate_file(os.path.expanduser(file)), target)
 
     @property
     def name(self) -> str:
         """The file's stem, which is the same whether or not the file is packed."""
-        is_packed = self.path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip")
-        return Path(self.path.stem).stem if is_packed else self.path.stem
+        file = Path(self.path.name)
+        is_packed = file.suffix.lower() in (".gz", ".bz2", ".xz", ".zip")
+        return Path(file.stem).stem if is_packed else file.stem
+
+
+def _require_plain_object_store(address: str) -> None:
+    """A study has no query, and its plan and its report show each entry as it is written."""
+    if not is_object_store(address):
+        raise MisclassError(
+            f"A study reads files, and not {without_passwords(address)}. Export the rows, or give them in Python."
+        )
+    if without_passwords(address) != address:
+        raise MisclassError(
+            f"A study would store the address {without_passwords(address)}. Leave out its credentials, and give them "
+            "in fsspec's configuration."
+        )
 
 
 def require_free_names(kind: str, own_names: list[str], built_in_names: Collection[str], fix: str) -> None:

@@ -1,9 +1,11 @@
 """A whole study in one call: preparing, training and evaluating."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
+from misclass._utils.stored_folders import RESULT_FILES, output_folder
 from misclass.papers.data import log_warning, prepare_variants, warnings_of
 from misclass.papers.evaluation import evaluate, require_replaceable
 from misclass.papers.manifest import Manifest
@@ -17,6 +19,8 @@ from misclass.runner.scheduler import Spread
 from misclass.tracking.runs import Tracked
 
 RESULTS_FOLDER = "results"
+# All that a study looks at in its folder. In an object store, nothing else is fetched or touched.
+_FILES = ("report.html", "scores.csv", "tables/*", "figures/*", f"{RESULTS_FOLDER}/plan.json", RESULT_FILES)
 
 
 class StudyRun(NamedTuple):
@@ -24,6 +28,16 @@ class StudyRun(NamedTuple):
 
     summary: Summary
     tracked: Tracked
+
+
+def study_folder(out: str | Path) -> AbstractContextManager[Path]:
+    """Give the folder for `run_study`. For an address it is a copy, which is uploaded when the block ends."""
+
+    def require_ours(folder: Path) -> None:
+        require_replaceable(folder)
+        Manifest.require_replaceable(folder / RESULTS_FOLDER)
+
+    return output_folder(out, _FILES, require_ours)
 
 
 def run_study(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import io
 import json
+import tempfile
 import warnings
 import zipfile
 import zlib
@@ -21,6 +22,10 @@ from misclass import __version__
 from misclass._utils.aliases import PathLike
 from misclass._utils.arrays import Array
 from misclass._utils.files import replace_atomically
+from misclass._utils.object_stores import is_object_store
+from misclass._utils.paths import FilePath, locate_file
+from misclass._utils.stored_folders import LEFTOVERS, StoredFolder, output_folder
+from misclass._utils.stored_objects import StoredObject
 from misclass.errors import MisclassError, MisclassWarning, listing
 from misclass.estimators.base import CostClassifier
 from misclass.estimators.external.trial_rows import TrialRows
@@ -37,6 +42,7 @@ _JSON = "model.json"
 _ARRAYS = "arrays.npz"
 MODEL_FILES = (_ARRAYS, _JSON)  # all that `load` reads; the last has the checksum
 _MLMODEL = "MLmodel"
+_FILES = (_JSON, _ARRAYS, _MLMODEL)
 # With this the folder is also an MLflow model. Stored models name the module, so it must never move.
 # MLflow passes on only the `params` that a signature declares.
 _MLMODEL_TEXT = """\
@@ -75,7 +81,8 @@ def save(model: CostClassifier, path: PathLike) -> None:
     model : classifier
         One of this package's estimators, fitted.
     path : str or path
-        The folder. An older model there is replaced whole; anything else is refused.
+        The folder, or an address such as ``"s3://bucket/model"``. An older model there is replaced whole; anything
+        else is refused.
 
     Examples
     --------
@@ -85,18 +92,17 @@ def save(model: CostClassifier, path: PathLike) -> None:
     >>> type(load("my-model")).__name__
     'BPClassifier'
     """
-    folder = Path(path)
-    require_replaceable(folder)
+    require_replaceable(StoredObject(str(path)) if is_object_store(path) else Path(path))
     files = _files([model], warns_of_rows=True) | {_MLMODEL: _MLMODEL_TEXT.encode()}
-    with replace_atomically(folder) as draft:
+    with output_folder(path, _FILES, require_replaceable) as folder, replace_atomically(folder) as draft:
         draft.mkdir()
         for name, content in files.items():
             (draft / name).write_bytes(content)
 
 
-def require_replaceable(folder: Path) -> None:
+def require_replaceable(folder: FilePath) -> None:
     """Refuse a path that holds something other than a saved model."""
-    ours = {_JSON, _ARRAYS, _MLMODEL, ".DS_Store"}
+    ours = {*_FILES, *LEFTOVERS, ".DS_Store"}
     holds_others = folder.is_dir() and any(entry.name not in ours for entry in folder.iterdir())
     if folder.is_file() or holds_others:
         raise MisclassError(f"{folder} holds other files than a saved model. Move them, or choose a new folder.")
@@ -108,7 +114,7 @@ def load(path: PathLike, trust: TrustLike | None = None) -> CostClassifier:
     Parameters
     ----------
     path : str or path
-        The model's folder, or the output folder of `compare`.
+        The model's folder, or the output folder of `compare`. Either may be an address such as ``"s3://bucket/out"``.
     trust : list of str, optional
         The foreign types that may be loaded, such as ``["mylab.MyModel"]``; loading runs their code. Only a model
         around your own estimator needs any, and the refusal lists them.
@@ -125,24 +131,37 @@ def load(path: PathLike, trust: TrustLike | None = None) -> CostClassifier:
     >>> load("my-model").predict([[4]]).tolist()
     ['b']
     """
-    folder = model_folder(path)
-    return _models(lambda name: (folder / name).read_bytes(), folder, trust)[0]
+    with fetch_model(path) as folder:
+        origin = StoredObject(str(path)) if is_object_store(path) else folder
+        return _models(lambda name: (folder / name).read_bytes(), origin, trust)[0]
 
 
 def types_to_trust(path: PathLike) -> list[str]:
     """List the foreign types that `load` must be told to trust for a saved model."""
-    folder = model_folder(path)
-    with _explain_damage(folder):
+    with fetch_model(path) as folder, _explain_damage(folder):
         stored = _read(lambda name: (folder / name).read_bytes(), folder)
         return skops_archives.types_to_trust(stored.foreign)
 
 
-def model_folder(path: PathLike) -> Path:
-    """Find the folder that holds the model's files: the path itself, or its `model`."""
+@contextmanager
+def fetch_model(path: PathLike) -> Iterator[Path]:
+    """Yield the folder of a model's files. Of a model in an object store, that is a temporary copy."""
+    location = locate_file(path)
+    if isinstance(location, Path):
+        yield model_folder(location)
+        return
+
+    with tempfile.TemporaryDirectory() as copy:
+        StoredFolder(location.address, [*_FILES, *(f"model/{name}" for name in _FILES)]).download(Path(copy))
+        yield model_folder(copy, location)
+
+
+def model_folder(path: PathLike, origin: object = None) -> Path:
+    """Find the folder that holds the model's files: the path itself, or its `model`. A copy has an `origin`."""
     for folder in (Path(path), Path(path) / "model"):
         if (folder / _JSON).is_file():
             return folder
-    raise MisclassError(f"There is no saved model at {path}: expected a folder that holds {_JSON}.")
+    raise MisclassError(f"There is no saved model at {origin or path}: expected a folder that holds {_JSON}.")
 
 
 def pack_folds(models: Sequence[CostClassifier]) -> bytes:

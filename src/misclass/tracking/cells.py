@@ -10,6 +10,7 @@ import pandas as pd
 
 from misclass._utils.hashes import digest
 from misclass.estimators.external.classifier import ForeignClassifier
+from misclass.io.formats.detection import Location
 from misclass.io.writing import csv_text
 from misclass.persistence.storage import first_fold_to_save
 from misclass.runner.fingerprints import code_hash
@@ -33,7 +34,9 @@ def cell_key(entries: list[Entry]) -> str:
     return digest(entries[0].task.setting, [entry.key for entry in entries])
 
 
-def cell_run(entries: list[Entry], store: Store, seed: int, file: str | None = None, is_public: bool = False) -> Run:
+def cell_run(
+    entries: list[Entry], store: Store, seed: int, file: Location | None = None, is_public: bool = False
+) -> Run:
     """Gather what is logged of a cell.
 
     Parameters
@@ -44,7 +47,7 @@ def cell_run(entries: list[Entry], store: Store, seed: int, file: str | None = N
         Holds their results.
     seed : int
         The plan's seed.
-    file : str, optional
+    file : Location, optional
         Where the table was read from.
     is_public : bool, default=False
         Whether the table is a public data set. No row of any other is logged.

@@ -15,9 +15,11 @@ from typing import TYPE_CHECKING, Any
 from misclass import __version__
 from misclass._utils.hashes import digest
 from misclass._utils.passwords import without_passwords
+from misclass._utils.stored_objects import StoredObject
 from misclass.data.dataset import Dataset
 from misclass.decision.costs.matrix import CostMatrix
 from misclass.io.formats.detection import Location
+from misclass.io.formats.source import Lineage, RowSource
 from misclass.tracking.flow_run import current_flow_run
 
 if TYPE_CHECKING:
@@ -30,6 +32,7 @@ EDITED_TAG = "misclass.edited_files"  # the UI shows this one, but hides MLflow'
 LONGEST_TAG = 5000  # characters that every MLflow server takes
 _LONGEST_DATASET_NAME = 500
 _MOST_COLUMNS_IN_A_SCHEMA = 1000
+_WEB = ("http", "https")
 _GIT_SECONDS = 20
 _EDITED_FILES_LISTED = 10
 # From the kind of a numpy dtype to MLflow's type. All others are strings.
@@ -114,7 +117,7 @@ def dataset_input(data: Dataset, file: Location | str | None = None, context: st
     ----------
     data : Dataset
         The table. Its digest is that of its content, whatever file that came in.
-    file : str, optional
+    file : Location or str, optional
         Where it was read from.
     context : str, default="training"
         What it was used for.
@@ -124,15 +127,27 @@ def dataset_input(data: Dataset, file: Location | str | None = None, context: st
     columns = [
         {"name": str(name), "type": column_type(dtype), "required": False} for name, dtype in data.X.dtypes.items()
     ]
+    lineage = _lineage(file)
     dataset = entities.Dataset(
         name=data.name[:_LONGEST_DATASET_NAME],
         digest=data.key,
-        source_type="local" if file else "code",
-        source=json.dumps({"uri": os.path.abspath(str(file))} if file else {"tags": {}}),
+        source_type=lineage.kind,
+        source=json.dumps(lineage.details or {"tags": {}}),
         schema=json.dumps({"mlflow_colspec": columns}) if len(columns) <= _MOST_COLUMNS_IN_A_SCHEMA else None,
         profile=json.dumps({"num_rows": len(data.X), "num_elements": int(data.X.size)}),
     )
     return entities.DatasetInput(dataset, [entities.InputTag("mlflow.data.context", context)])
+
+
+def _lineage(file: Location | str | None) -> Lineage:
+    if isinstance(file, RowSource):
+        kind, details = file.lineage()
+        return Lineage(kind, {name: text[:LONGEST_TAG] for name, text in details.items()})
+    if isinstance(file, StoredObject):
+        protocol = str(file).partition(":")[0]
+        # As MLflow's own sources are written.
+        return Lineage("http", {"url": str(file)}) if protocol in _WEB else Lineage(protocol, {"uri": str(file)})
+    return Lineage("local", {"uri": os.path.abspath(str(file))}) if file else Lineage("code", {})
 
 
 def column_type(dtype: Any) -> str:

@@ -1,4 +1,4 @@
-"""Finding a saved model, on disk or in MLflow."""
+"""Finding a saved model, on disk, in an object store or in MLflow."""
 
 import re
 import tempfile
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from misclass._utils.spelling import option
 from misclass.errors import MisclassError
-from misclass.persistence.storage import model_folder
+from misclass.persistence.storage import fetch_model, model_folder
 from misclass.tracking.registry import is_registered
 from misclass.tracking.store import TrackingStore
 
@@ -50,9 +50,10 @@ def find_version(source: str) -> RegisteredVersion | None:
 
 @contextmanager
 def locate_model(source: str) -> Iterator[Path]:
-    """Yield the folder of a model's files. `source` is a path, or an MLflow address, which gives a temporary copy."""
+    """Yield the folder of a model's files. `source` is a path, or an address, which gives a temporary copy."""
     if not source.startswith(_MLFLOW_SCHEMES):
-        yield model_folder(source)
+        with fetch_model(source) as folder:
+            yield folder
         return
 
     with tempfile.TemporaryDirectory() as temporary_folder:

@@ -7,10 +7,14 @@ from itertools import count
 from pathlib import Path
 
 from misclass._utils.files import replace_atomically, sha256
+from misclass._utils.stored_folders import RESULT_FILES
 from misclass.errors import MisclassError
 from misclass.reports.page import is_our_page
 
 EARLIER_MODELS = "earlier"
+# All that either command looks at in its folder. In an object store, nothing else is fetched or touched.
+EVALUATION_FILES = ("report.html", "summary.json", "leaderboard.csv", "scores.csv", "MLmodel")
+COMPARISON_FILES = (*EVALUATION_FILES, "scorecard.csv", "model/*", f"{EARLIER_MODELS}/[0-9]*/*", RESULT_FILES)
 _LEADERBOARD_HEADER = b"method,cost,ci_low,ci_high,savings,savings_vs_blind,p_value"
 _LARGEST_SUMMARY = 50_000_000  # bytes
 

@@ -3,12 +3,12 @@
 import json
 import os
 from collections.abc import Hashable, Iterable
-from pathlib import Path
 from typing import Any
 
 import yaml
 
 from misclass._utils import size_limits
+from misclass._utils.paths import FilePath
 from misclass.decision.costs.entries import CostEntry, CostFile, find_list_fields, require_few_entries
 from misclass.decision.costs.headings import means_costs, means_gains
 from misclass.errors import MisclassError
@@ -19,7 +19,7 @@ SUFFIXES = (".yaml", ".yml", ".json")
 VERSION = 1  # a document may state it: {version: 1, costs: ...}
 
 
-def read_document(path: Path, layout: Layout) -> CostFile:
+def read_document(path: FilePath, layout: Layout) -> CostFile:
     """Read `{actual: {answer: cost}}` or a list of costs, which may stand under a key such as `costs` or `profit`."""
     file = CostFile(delimiter=",")  # its numbers are written as in plain CSV
     costs = _unwrap(_load(path, layout, file.notes), file)
@@ -56,7 +56,7 @@ class _TextLoader(yaml.BaseLoader):
         return _dict_without_repeats(self.construct_pairs(node, deep))
 
 
-def _load(path: Path, layout: Layout, notes: list[str]) -> object:
+def _load(path: FilePath, layout: Layout, notes: list[str]) -> object:
     with open_seekable(path) as file:
         size = file.seek(0, os.SEEK_END)
         size_limits.require_at_most(size, size_limits.COST_FILE_BYTES, "bytes", "Is it a cost file?")

@@ -5,13 +5,13 @@ Here the entries' numbers and formulas are read in the file's notation.
 """
 
 import re
-from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from misclass._utils.names import loose
+from misclass._utils.paths import FilePath
 from misclass._utils.spelling import option
 from misclass.decision.costs import documents
 from misclass.decision.costs.entries import TABLE_ADVICE, CostEntry, CostFile
@@ -47,7 +47,7 @@ _NUMBER_WITH_THOUSANDS_POINTS = re.compile(
 )
 
 
-def read_cost_file(path: Path, notation: Notation, encoding: str | None = None) -> tuple[CostCells, CostFile]:
+def read_cost_file(path: FilePath, notation: Notation, encoding: str | None = None) -> tuple[CostCells, CostFile]:
     """Read a cost file.
 
     Parameters

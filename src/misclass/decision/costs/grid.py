@@ -14,6 +14,7 @@ import pandas as pd
 
 from misclass._utils import size_limits
 from misclass._utils.names import loose
+from misclass._utils.paths import FilePath
 from misclass.decision.costs.entries import TABLE_ADVICE, require_few_entries
 from misclass.errors import MisclassError
 from misclass.io.formats.archives import unpack
@@ -45,7 +46,7 @@ class Grid(NamedTuple):
     source: Source
 
 
-def read_cost_grid(path: Path, layout: Layout) -> Grid:
+def read_cost_grid(path: FilePath, layout: Layout) -> Grid:
     """Read a table in any format, with its title."""
     with _as_regular_file(path) as file:
         try:
@@ -58,9 +59,9 @@ def read_cost_grid(path: Path, layout: Layout) -> Grid:
 
 
 @contextmanager
-def _as_regular_file(path: Path) -> Iterator[Path]:
+def _as_regular_file(path: FilePath) -> Iterator[FilePath]:
     """Copy a pipe, which can be read only once."""
-    if not path.is_fifo():
+    if not (isinstance(path, Path) and path.is_fifo()):
         yield path
         return
     with path.open("rb") as pipe, tempfile.NamedTemporaryFile() as copy:
@@ -69,7 +70,7 @@ def _as_regular_file(path: Path) -> Iterator[Path]:
         yield Path(copy.name)
 
 
-def _read(path: Path, layout: Layout) -> Grid:
+def _read(path: FilePath, layout: Layout) -> Grid:
     with open_table(path, ["actual"], size_limits.COST_FILE_BYTES, layout) as source:
         table = pd.concat(source.chunks)
     if table.empty:
@@ -90,7 +91,7 @@ def _read(path: Path, layout: Layout) -> Grid:
     return Grid(pd.DataFrame(rows, dtype=object), first_row, source)
 
 
-def _read_top_lines(path: Path, layout: Layout, source: Source, n_lines: int) -> _Rows:
+def _read_top_lines(path: FilePath, layout: Layout, source: Source, n_lines: int) -> _Rows:
     if source.delimiter is None and source.description not in _WORKBOOKS:
         return []  # the format stores the columns' names, and has no title
     with path.open("rb") as packed, unpack(packed, ReadOptions(), []) as file:

@@ -3,7 +3,6 @@
 import copy
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -14,6 +13,7 @@ from misclass._utils import size_limits
 from misclass._utils.aliases import CostMapping, PathLike
 from misclass._utils.arrays import Array
 from misclass._utils.names import NOT_FOUND, positions, text_of
+from misclass._utils.paths import locate_file
 from misclass._utils.spelling import option
 from misclass.decision.costs.cells import (
     Cell,
@@ -105,6 +105,7 @@ class CostMatrix:
         ----------
         path : str or path
             A matrix whose rows are the actual classes, or a list; as YAML, JSON, or a table in any format.
+            It may be in an object store.
         decimal : {".", ","}, optional
             The decimal mark, where the file leaves it open.
         encoding : str, optional
@@ -115,14 +116,15 @@ class CostMatrix:
         CostMatrix
             The file's costs.
         """
-        cells, file = read_cost_file(Path(path), Notation(decimal), encoding)
+        location = locate_file(path)
+        cells, file = read_cost_file(location, Notation(decimal), encoding)
         try:
             costs = cls(StatedCosts(cells, file.gain_heading))
         except MisclassError as error:
-            raise MisclassError(f"In {path}: {error}") from error
+            raise MisclassError(f"In {location}: {error}") from error
 
-        costs.notes = [f"In {Path(path).name}: {note}" for note in file.notes + costs.notes]
-        costs.warnings += [f"In {Path(path).name}: {warning}" for warning in file.warnings]
+        costs.notes = [f"In {location.name}: {note}" for note in file.notes + costs.notes]
+        costs.warnings += [f"In {location.name}: {warning}" for warning in file.warnings]
         return costs
 
     @property

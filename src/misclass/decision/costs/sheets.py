@@ -1,7 +1,6 @@
 """Cost files that are tables: finding the list or the matrix among titles, headings, footnotes and remarks."""
 
 import re
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 
 from misclass._utils import size_limits
 from misclass._utils.names import NOT_FOUND, loose, positions
+from misclass._utils.paths import FilePath
 from misclass.decision.costs.entries import TABLE_ADVICE, CostEntry, CostFile, find_list_fields, require_few_entries
 from misclass.decision.costs.grid import read_cost_grid
 from misclass.decision.costs.headings import Axis, find_axis, find_row_axis, means_costs, means_gains
@@ -36,7 +36,7 @@ class _Headings(NamedTuple):
     footnotes: list[str]
 
 
-def read_sheet(path: Path, layout: Layout) -> CostFile:
+def read_sheet(path: FilePath, layout: Layout) -> CostFile:
     """Read a matrix or a list from a table in any format."""
     cells, first_row, source = read_cost_grid(path, layout)
     file = CostFile(delimiter=source.delimiter, notes=source.notes)

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
 
 import pandas as pd
 import yaml
 
 from misclass._utils import size_limits
-from misclass._utils.files import explain_write_errors
+from misclass._utils.files import create_file
 from misclass._utils.names import NOT_FOUND, find_columns, loose, positions
+from misclass._utils.paths import FilePath
 from misclass._utils.spelling import option
 from misclass.decision.costs import documents
 from misclass.errors import MisclassError, listing
@@ -63,16 +63,11 @@ def make_template(labels: pd.Series, actions: Sequence[str] = ()) -> Template:
     }
 
 
-def write_template(template: Template, path: Path) -> None:
+def write_template(template: Template, path: FilePath) -> None:
     """Write a template as CSV, YAML or JSON, by the file's name. A file that exists is never replaced."""
     content = _format(template, path.suffix.lower())
-    with explain_write_errors(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with path.open("xb") as file:
-                file.write(content)
-        except FileExistsError:
-            raise MisclassError(f"{path} exists already, and is left as it is. Give another {option('out')}.") from None
+    if not create_file(path, content):
+        raise MisclassError(f"{path} exists already, and is left as it is. Give another {option('out')}.")
 
 
 def _format(template: Template, suffix: str) -> bytes:

@@ -12,13 +12,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from gzip import BadGzipFile
-from pathlib import Path
 from typing import IO, TextIO
 
 import pandas as pd
 import pyarrow as pa
 
 from misclass._utils import size_limits
+from misclass._utils.paths import FilePath
+from misclass._utils.spelling import option
 from misclass.errors import MisclassError
 from misclass.io.formats import parquet, statistics_packages
 from misclass.io.formats.archives import ZIP, starts_with, unpack
@@ -39,6 +40,7 @@ _READER_BY_SIGNATURE: dict[re.Pattern[bytes], Callable[[IO[bytes], ReadOptions],
     **{package.signature: package.read for package in statistics_packages.FORMATS},
 }
 
+_SQLITE = re.compile(rb"SQLite format 3\x00")
 _ARFF_COMMENT = "%"
 _ARFF_START = "@relation"
 _JSON_OBJECT = re.compile(r'\{\s*(".*)?\}$')
@@ -69,7 +71,7 @@ class MemoryFile:
         return self.name
 
 
-Location = Path | MemoryFile | RowSource
+Location = FilePath | MemoryFile | RowSource
 
 
 @contextmanager
@@ -105,8 +107,8 @@ def open_table(
 
     Parameters
     ----------
-    path : Path or RowSource
-        A file, a pipe, a folder of Parquet files, or rows from elsewhere.
+    path : Location
+        A file, a pipe or a folder of Parquet files, here or in an object store; or rows from elsewhere.
     expected_names, max_bytes, layout, keep_empty_rows : optional
         As `ReadOptions` has them.
 
@@ -119,7 +121,7 @@ def open_table(
     with ExitStack() as stack:
         if isinstance(path, RowSource):
             source = stack.enter_context(path.read(options))
-        elif isinstance(path, Path) and path.is_dir():
+        elif isinstance(path, FilePath) and path.is_dir():
             source = parquet.read_parquet_folder(path, options)
         else:
             source = _read_file(path, options, stack)
@@ -135,7 +137,7 @@ def open_table(
 
 
 @contextmanager
-def open_seekable(path: Path | MemoryFile) -> Iterator[IO[bytes]]:
+def open_seekable(path: FilePath | MemoryFile) -> Iterator[IO[bytes]]:
     """Open a file so that it can be read more than once. A pipe is copied to a temporary file for that."""
     with path.open("rb") as file:
         if file.seekable():
@@ -146,10 +148,12 @@ def open_seekable(path: Path | MemoryFile) -> Iterator[IO[bytes]]:
                 yield copy
 
 
-def _read_file(path: Path | MemoryFile, options: ReadOptions, stack: ExitStack) -> Source:
+def _read_file(path: FilePath | MemoryFile, options: ReadOptions, stack: ExitStack) -> Source:
     """Hand a file to the reader of its format. The `stack` closes whatever is opened for that."""
     packed = stack.enter_context(open_seekable(path))
     options.require_bytes(packed.seek(0, os.SEEK_END))
+    if starts_with(packed, _SQLITE):
+        raise MisclassError(f"It is a SQLite database. Give it as sqlite:///FILE, with {option('query')}.")
     notes: list[str] = []
     file = stack.enter_context(unpack(packed, options, notes))
 

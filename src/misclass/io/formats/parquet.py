@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import PurePosixPath
 from typing import IO, TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -13,6 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from misclass._utils import size_limits
+from misclass._utils.paths import FilePath
+from misclass._utils.stored_objects import StoredObject
 from misclass.errors import MisclassError, listing
 from misclass.io.formats.arrow_columns import as_series, is_nested
 from misclass.io.formats.chunks import rows_per_chunk
@@ -34,22 +37,27 @@ _TABLE_LOGS = ("_delta_log", ".hoodie")  # beside these, some parts hold rows th
 class _ParquetPart:
     """One file, with the columns that the names of its folders give it, as in `region=north/part-0.parquet`."""
 
-    file: IO[bytes] | Path
+    file: IO[bytes] | FilePath
     partition: dict[str, str | None] = field(default_factory=dict)
     range_index: dict[str, range] = field(default_factory=dict)  # by its name
 
-    def open(self, read_dictionary: list[str] | None = None) -> "ParquetFile":
+    @contextmanager
+    def open(self, read_dictionary: list[str] | None = None) -> Iterator["ParquetFile"]:
         from pyarrow.parquet import ParquetFile
 
-        return ParquetFile(
-            self.file,
-            read_dictionary=read_dictionary,
-            # Without these two, Arrow holds whole row groups in memory.
-            buffer_size=_BUFFER_BYTES,
-            pre_buffer=False,
-            # Spark's times would overflow as nanoseconds outside the years 1678 to 2262.
-            coerce_int96_timestamp_unit="us",
-        )
+        with (
+            self.file.open() if isinstance(self.file, StoredObject) else nullcontext(self.file) as file,
+            ParquetFile(
+                file,
+                read_dictionary=read_dictionary,
+                # Without these two, Arrow holds whole row groups in memory.
+                buffer_size=_BUFFER_BYTES,
+                pre_buffer=False,
+                # Spark's times would overflow as nanoseconds outside the years 1678 to 2262.
+                coerce_int96_timestamp_unit="us",
+            ) as parquet,
+        ):
+            yield parquet
 
 
 def read_parquet(file: IO[bytes], options: ReadOptions) -> Source:
@@ -57,14 +65,13 @@ def read_parquet(file: IO[bytes], options: ReadOptions) -> Source:
     return _read_parts([_ParquetPart(file)], options, "Parquet")
 
 
-def read_parquet_folder(folder: Path, options: ReadOptions) -> Source:
+def read_parquet_folder(folder: FilePath, options: ReadOptions) -> Source:
     """Read the Parquet files in a folder and below it as one table, in the order of their names."""
     if any((folder / log).exists() for log in _TABLE_LOGS):
         raise MisclassError("It is a Delta or Hudi table, whose parts may hold deleted rows. Export it as Parquet.")
 
     parts = []
-    for path in _files_in(folder):
-        name = path.relative_to(folder)
+    for name, path in _files_in(folder, PurePosixPath()):
         with path.open("rb") as file:
             if file.read(len(SIGNATURE)) != SIGNATURE:
                 raise MisclassError(f"It is a folder, and {name} in it is not Parquet. Name a file instead.")
@@ -74,20 +81,19 @@ def read_parquet_folder(folder: Path, options: ReadOptions) -> Source:
     return _read_parts(parts, options, f"Parquet in {len(parts):,} parts" if len(parts) > 1 else "Parquet")
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
+def _files_in(folder: FilePath, name: PurePosixPath) -> Iterator[tuple[PurePosixPath, FilePath]]:
     """Walk a folder, with `part.2` before `part.10`, and without what writers add, such as `_SUCCESS` and `.crc`."""
-    for path in sorted(
-        folder.iterdir(), key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name)
-    ):
+    paths: list[FilePath] = list(folder.iterdir())
+    for path in sorted(paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name)):
         if path.name.startswith(("_", ".")) and "=" not in path.name:
             continue
         if path.is_dir():
-            yield from _files_in(path)
+            yield from _files_in(path, name / path.name)
         else:
-            yield path
+            yield name / path.name, path
 
 
-def _partition(name: Path) -> dict[str, str | None]:
+def _partition(name: PurePosixPath) -> dict[str, str | None]:
     pairs = [folder.split("=", maxsplit=1) for folder in name.parent.parts if "=" in folder]
     return {unquote(key): None if value == _MISSING_PARTITION else unquote(value) for key, value in pairs}
 

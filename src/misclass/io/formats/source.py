@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import IO, TextIO
+from typing import IO, NamedTuple, TextIO
 
 import pandas as pd
 
@@ -128,6 +128,8 @@ class Source:
         Whether the format stores whole numbers as floats too, so that 7.0 was written as 7.
     warnings : list of str
         What may be wrong with the rows.
+    names : list of str or None
+        The columns' names, where it would take long to learn them from the first chunk.
     """
 
     description: str
@@ -136,6 +138,14 @@ class Source:
     delimiter: str | None = None
     has_only_floats: bool = False
     warnings: list[str] = field(default_factory=list)
+    names: list[str] | None = None
+
+
+class Lineage(NamedTuple):
+    """Where rows come from, as MLflow keeps it: a `kind` such as "database", and `details` without a password."""
+
+    kind: str
+    details: dict[str, str]
 
 
 class RowSource(ABC):
@@ -148,6 +158,10 @@ class RowSource(ABC):
     """
 
     name: str
+
+    def lineage(self) -> Lineage:
+        """Say where the rows come from. By default that is the text of the whole."""
+        return Lineage("external", {"uri": str(self)})
 
     @abstractmethod
     def read(self, options: ReadOptions) -> AbstractContextManager[Source]:

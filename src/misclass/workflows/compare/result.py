@@ -1,5 +1,7 @@
 """What `compare` returns, and its files."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +12,7 @@ import pandas as pd
 from misclass._utils.aliases import PathLike
 from misclass._utils.files import lock_folder, publish_entries
 from misclass._utils.messages import warn
+from misclass._utils.stored_folders import output_folder
 from misclass.decision.costs.describe import amount
 from misclass.estimators.base import CostClassifier
 from misclass.estimators.external.classifier import unwrap
@@ -24,7 +27,7 @@ from misclass.workflows.compare.report.briefing import Briefing
 from misclass.workflows.compare.report.first_screen import first_screen
 from misclass.workflows.compare.report.statistics import not_on_the_board, statistics, verdict
 from misclass.workflows.compare.report.summary import summarise
-from misclass.workflows.output import keep_earlier_model, require_ours, summary_as_json, write_files
+from misclass.workflows.output import COMPARISON_FILES, keep_earlier_model, require_ours, summary_as_json, write_files
 from misclass.workflows.scorecard_file import SCORECARD_FILE, update_scorecard
 
 
@@ -154,14 +157,21 @@ class Comparison:
         Parameters
         ----------
         folder : str or path
-            It is made if need be. Other files in it stay, and a model that was there is kept in ``earlier/``.
+            It is made if need be, and may be in an object store. Other files in it stay, and a model that was there is
+            kept in ``earlier/``.
         """
-        require_comparison_folder(Path(folder))
-        with lock_folder(Path(folder)):
-            publish(self, Path(folder))
+        with comparison_folder(folder) as local:
+            publish(self, local)
 
 
-def require_comparison_folder(folder: Path) -> None:
+@contextmanager
+def comparison_folder(out: PathLike) -> Iterator[Path]:
+    """Hold the folder for a comparison's files. For an address it is a copy, which is uploaded when the block ends."""
+    with output_folder(out, COMPARISON_FILES, _require_replaceable) as folder, lock_folder(folder):
+        yield folder
+
+
+def _require_replaceable(folder: Path) -> None:
     """Refuse a folder in which a comparison would replace a file of the user's."""
     require_replaceable(folder / "model")
     require_ours(folder, ["leaderboard.csv", "summary.json", "report.html"])

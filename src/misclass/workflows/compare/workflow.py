@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from misclass._utils.deadlines import Deadline
-from misclass._utils.files import lock_folder, publish_entries
+from misclass._utils.files import publish_entries
 from misclass._utils.messages import note, warn
 from misclass._utils.spelling import option
 from misclass.data.roles import Roles
@@ -39,7 +39,7 @@ from misclass.workflows.compare.mlflow_runs import log_options, log_report, log_
 from misclass.workflows.compare.overlap import find_unexplored
 from misclass.workflows.compare.plan import ComparisonPlan, plan_comparison
 from misclass.workflows.compare.readability import Readability
-from misclass.workflows.compare.result import Comparison, publish, require_comparison_folder
+from misclass.workflows.compare.result import Comparison, comparison_folder, publish
 from misclass.workflows.compare.savings import Savings
 from misclass.workflows.compare.time_limit import run_in_time, seconds_to_conclude, warn_of_overrun
 from misclass.workflows.compare.uplift.validation import UpliftValidation
@@ -141,9 +141,8 @@ def _working_folder(out: str | None) -> Iterator[Path]:
         with tempfile.TemporaryDirectory() as temporary:
             yield Path(temporary)
         return
-    require_comparison_folder(Path(out))
-    with lock_folder(Path(out)):
-        yield Path(out)
+    with comparison_folder(out) as folder:
+        yield folder
 
 
 def _conclude(validation: CrossValidation, audited: Audited) -> Comparison:

@@ -7,13 +7,14 @@ from typing import Any, Self
 
 from misclass._utils.aliases import PathLike
 from misclass._utils.files import lock_folder, publish_entries
+from misclass._utils.stored_folders import output_folder
 from misclass.errors import MisclassError
 from misclass.reports.notebook import in_frame
 from misclass.workflows.evaluate.performance import Performance
 from misclass.workflows.evaluate.report.overview import list_figures
 from misclass.workflows.evaluate.report.page import build_page
 from misclass.workflows.evaluate.report.summary import summarise
-from misclass.workflows.output import require_ours, summary_as_json, write_files
+from misclass.workflows.output import EVALUATION_FILES, require_ours, summary_as_json, write_files
 
 
 @dataclass(repr=False)
@@ -86,14 +87,23 @@ class Evaluation:
         Parameters
         ----------
         folder : str or path
-            It is made if need be. Other files in it stay.
+            It is made if need be, and may be in an object store. Other files in it stay.
         """
-        require_evaluation_folder(Path(folder))
-        with lock_folder(Path(folder)), publish_entries(Path(folder)) as draft:
+        with (
+            output_folder(folder, EVALUATION_FILES, _require_replaceable) as local,
+            lock_folder(local),
+            publish_entries(local) as draft,
+        ):
             write_files(draft, self.files())
 
 
-def require_evaluation_folder(folder: Path) -> None:
+def require_evaluation_folder(out: PathLike) -> None:
+    """Refuse, before any work is done, a folder or an address that `Evaluation.save` would refuse."""
+    with output_folder(out, EVALUATION_FILES, _require_replaceable):
+        pass
+
+
+def _require_replaceable(folder: Path) -> None:
     """Refuse a folder in which an evaluation would replace a file of the user's, or another command's report."""
     if (folder / "leaderboard.csv").exists():
         raise MisclassError(f"{folder} holds the report of a comparison. Choose another folder.")

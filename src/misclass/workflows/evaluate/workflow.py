@@ -1,6 +1,5 @@
 """The steps of an evaluation, from its options to its files and runs."""
 
-from pathlib import Path
 from time import time as now
 
 from misclass._utils.messages import note, warn
@@ -18,7 +17,7 @@ def run_evaluation(options: EvaluateOptions) -> Evaluation:
     """Judge a model on a table, say how the table was understood, and write and log what was asked for."""
     started = now()
     if options.out is not None:
-        require_evaluation_folder(Path(options.out))
+        require_evaluation_folder(options.out)
     with join_log(options, [OWN_ACTION, PLANNED_ACTION, LOGGED_ACTION]) as options:
         performance = measure_performance(options)
     evaluation = Evaluation.of(performance)
