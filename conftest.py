@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import sys
 import uuid
 from collections.abc import Iterator
@@ -123,6 +124,14 @@ def page() -> Iterator["Page"]:
         context.set_default_timeout(90_000)
         yield context.new_page()
         browser.close()
+
+
+@pytest.fixture
+def closed_port() -> Iterator[int]:
+    """A port of loopback that refuses connections. Port 0 will not do: SQLAlchemy takes it for the default port."""
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
 
 
 @pytest.fixture(scope="session")

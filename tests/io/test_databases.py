@@ -35,6 +35,6 @@ def test_an_error_shows_no_value_of_a_row(postgresql):
         assert "Annabel" not in printed
 
 
-def test_a_missing_driver_names_the_extra(monkeypatch):
+def test_a_missing_driver_names_the_extra(monkeypatch, closed_port):
     monkeypatch.setitem(sys.modules, "psycopg", None)
-    assert "misclass[postgresql]" in failure("postgresql://127.0.0.1:0/loans")
+    assert "misclass[postgresql]" in failure(f"postgresql://127.0.0.1:{closed_port}/loans")
