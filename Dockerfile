@@ -20,7 +20,7 @@ ARG TORCH_OPTIONS=--torch-backend=cpu
 RUN python -m venv .venv \
     && .venv/bin/pip install --no-cache-dir --constraint requirements.txt uv \
     && .venv/bin/uv pip install --python .venv/bin/python --no-cache --compile-bytecode "$TORCH_OPTIONS" \
-        --constraint requirements.txt --editable ".[pipeline,cluster,torch]"
+        --constraint requirements.txt --editable ".[pipeline,cluster,torch,postgresql,s3]"
 
 COPY --chown=1000 flows flows
 COPY --chown=1000 data data

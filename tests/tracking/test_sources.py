@@ -83,7 +83,7 @@ def test_a_comparison_whose_store_goes_away_keeps_its_work_and_the_model_that_wa
     assert not objects.exists(f"{s3}/out/report.html")
     assert len(misclass.load(f"{s3}/out").predict(X)) == len(X)
 
-    assert "2 of 2 units are done already" in succeeds(*command).err
+    assert "4 of 4 units are done already" in succeeds(*command).err
     assert type(misclass.load(f"{s3}/out/earlier/1")) is misclass.ConstantClassifier
     assert not objects.glob(f"{s3}/**/.*")
 

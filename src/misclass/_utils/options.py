@@ -242,7 +242,10 @@ Table = Annotated[
     str,
     in_python(path_as_text),
     Usage("DATA", "DataFrame, array-like or path"),
-    Field(description="The table. A file may be CSV, a workbook, Parquet, JSON lines, ARFF, Stata, SPSS or SAS."),
+    Field(
+        description="The table: a file, here or as s3://..., or the address of a database with a query. A file may be "
+        "CSV, a workbook, Parquet, JSON lines, ARFF, Stata, SPSS or SAS."
+    ),
 ]
 OptionalTable = Annotated[Table | None, *get_args(Table)[1:]]
 SqlQuery = Annotated[
