@@ -99,18 +99,24 @@ class Fingerprints:
         ndarray of bool of shape (n_rows,)
             Those rows and the others that were found. Where fingerprints find some, they mark a few new rows too.
         """
-        is_known = is_known | self._find_whole_table(hashes)
+        is_known = is_known | self.find_whole_table(hashes)
         if not self.knows_single_rows:
             return is_known
 
         is_known |= pd.Series(hashes).isin(hashes[is_known]).to_numpy()  # their duplicates
-        matches = np.isin(_shorten(hashes, self.n_rows), self.of_rows)
-        n_tried, n_matches = (len(pd.unique(hashes[rows & ~is_known])) for rows in (True, matches))
-        chance = len(self.of_rows) / _count_values(self.n_rows) + self.repeated_share
-        is_beyond_chance = n_matches > 2 * chance * n_tried and binomial_tail(n_matches - 1, n_tried, chance) < _LEVEL
-        return is_known | (matches & is_beyond_chance)
+        return is_known | (self.has_fingerprint(hashes) & self.match_beyond_chance(pd.unique(hashes[~is_known])))
 
-    def _find_whole_table(self, hashes: Array) -> Array:
+    def has_fingerprint(self, hashes: Array) -> Array:
+        """Mark the rows whose fingerprint is that of a training row, as it is by chance for a few."""
+        return np.isin(_shorten(hashes, self.n_rows), self.of_rows)
+
+    def match_beyond_chance(self, distinct_hashes: Array) -> bool:
+        """Say whether far more of some different rows have such a fingerprint than chance gives."""
+        n_tried, n_matches = len(distinct_hashes), self.has_fingerprint(distinct_hashes).sum()
+        chance = len(self.of_rows) / _count_values(self.n_rows) + self.repeated_share
+        return bool(n_matches > 2 * chance * n_tried and binomial_tail(n_matches - 1, n_tried, chance) < _LEVEL)
+
+    def find_whole_table(self, hashes: Array) -> Array:
         """Mark each run of rows that is the training table in its order, by Rabin and Karp's search."""
         is_in_run = np.zeros(len(hashes), bool)
         if self.checksum is not None and len(hashes) >= self.n_rows:

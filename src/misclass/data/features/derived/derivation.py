@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from misclass._utils.arrays import Array
+from misclass._utils.arrays import Array, in_blocks
 from misclass._utils.seeds import generator
 from misclass._utils.storable import storable
 from misclass.data.features.derived.dates import DateGap, DatePart
@@ -20,6 +20,7 @@ from misclass.data.features.encoder import Encoder
 from misclass.data.rows import Rows, Split
 
 _INNER_FOLDS = 5
+_TEXTS_AT_ONCE = 5_000  # the terms of a ten-word text take some 15 kB while they are looked up
 
 
 @storable("scorer")
@@ -33,7 +34,14 @@ class TargetEncoder:
 
     def features(self, frame: pd.DataFrame, x: Array) -> Array:
         """Give the target encodings, and then the log of how common the cell was in training."""
-        return encode_bags(self.terms.bags(self.source.cells(frame, x)), self._coefficients)
+        cells = self.source.cells(frame, x)
+
+        def encode(rows: Array) -> Array:
+            return encode_bags(self.terms.bags(cells.iloc[rows]), self._coefficients)
+
+        if isinstance(self.terms, Words) and len(cells) > _TEXTS_AT_ONCE:
+            return in_blocks(encode, np.arange(len(cells)), _TEXTS_AT_ONCE)
+        return encode_bags(self.terms.bags(cells), self._coefficients)
 
     @cached_property
     def _coefficients(self) -> Array:
