@@ -61,6 +61,7 @@ compare:
   methods: [min-risk-logistic, min-risk-gbdt]
   folds: null
   repeats: null
+  max_rows: null
   group: null
   time: null
   id: loan_id

@@ -9,6 +9,10 @@ BYTES = 4_000_000_000  # once unpacked
 CELLS = 300_000_000
 ROWS = 10_000_000
 
+# Of the sample that `compare` draws from a longer table, by default.
+SAMPLE_ROWS = 500_000
+SAMPLE_CELLS = 50_000_000
+
 # Of any table.
 COLUMNS = 10_000
 LINE = 10_000_000  # characters
@@ -44,6 +48,11 @@ def require_at_most(count: int, limit: int, what: str, fix: str) -> None:
     """
     if count > limit:
         raise MisclassError(f"Too many {what}: the limit is {limit:,}, and there are at least {count:,}. {fix}")
+
+
+def require_few_classes(count: int) -> None:
+    """Refuse a target with so many values that it is more likely an id or an amount."""
+    require_at_most(count, CLASSES, "classes", "Is this the right target column?")
 
 
 def require_small_yaml(content: str | bytes) -> None:

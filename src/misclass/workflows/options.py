@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidatorFunctionWrapHandler, field_validator, model_validator
 
+from misclass._utils import size_limits
 from misclass._utils.options import (
     DECISION,
     BaseRates,
@@ -139,6 +140,13 @@ class CompareSection(TableOptions):
     )
     folds: Folds | None = Field(None, description="Folds of the cross-validation; by default 5.")
     repeats: Count | None = Field(None, description="Its repeats; by default 2 for up to 2,000 rows, and else 1.")
+    max_rows: int | None = Field(
+        None,
+        ge=1_000,
+        le=size_limits.ROWS,
+        description="A longer table is sampled, with its rare classes kept whole, and weighted to stand for all rows. "
+        f"By default {size_limits.SAMPLE_ROWS:,}, or fewer if it is wide.",
+    )
     effort: Literal["low", "normal", "high"] = Field("normal", description="How hard auto, min-risk-* and uplift try.")
     time_limit: Annotated[float | None, Usage("SECONDS")] = Field(
         None, gt=0, description="Seconds for all of it. The most useful work is done first, on fewer rows if need be."
