@@ -21,16 +21,14 @@ class _CostsOptions(ReadingOptions):
 @command(_CostsOptions, arguments=["table"])
 def costs(options: _CostsOptions) -> None:
     """Write a cost file to fill in, with a row for each class of a table."""
-    from misclass.data.labels import has_outcome
     from misclass.decision.costs.template import make_template, read_labels, write_template
     from misclass.io.formats.source import Layout
     from misclass.io.locations import locate_table
 
     out = locate_file(options.out)
     table = locate_table(options.table, options.query)
-    labels = read_labels(table, options.target, Layout(options.encoding, options.no_header))
-    is_known = has_outcome(labels.to_numpy(object), (), options.unknown)
-    write_template(make_template(labels[is_known], options.actions), out)
+    labels = read_labels(table, options.target, Layout(options.encoding, options.no_header), options.unknown)
+    write_template(make_template(labels, options.actions), out)
     print(
         f"Wrote {out}. Fill each empty cell with what that answer costs when the truth is that row's class: "
         "a number, or a formula such as 0.7 * amount."

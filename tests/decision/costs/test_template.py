@@ -5,7 +5,10 @@ import pandas as pd
 import pytest
 
 from misclass import CostMatrix, MisclassError
-from misclass.decision.costs.template import make_template, write_template
+from misclass._utils import size_limits
+from misclass.decision.costs.template import make_template, read_labels, write_template
+from misclass.io.formats import chunks
+from misclass.io.formats.source import Layout
 from tests.helpers import cli
 
 LABELS = pd.Series(["bad", "good", "good", "Good", "?", ""], name="y", dtype="str")
@@ -15,6 +18,19 @@ def test_the_command_writes_a_row_for_each_class():
     Path("d.csv").write_text("when;Outcome\n01/02/2024;bad\n02/03/2024;good\n03/04/2024;good\n;Open\n")
     assert cli("costs", "d.csv", "--target", "outcome", "--unknown", "open", "--out", "c.csv").code == 0
     assert Path("c.csv").read_text() == "actual,good,bad\ngood,0,\nbad,,0\n"
+
+
+def test_labels_are_counted_over_all_the_chunks_of_a_table_that_is_too_long_to_hold(monkeypatch):
+    monkeypatch.setattr(chunks, "CHUNK_CELLS", 4)
+    monkeypatch.setattr(size_limits, "ROWS", 3)
+    Path("d.csv").write_text("x,y\n1,bad\n2,bad\n3,good\n4, good\n5,NA\n6,good\n7,Bad\n8,odd\n")
+    assert read_labels(Path("d.csv"), "Y", Layout()).tolist() == ["good", "bad", "Bad", "odd"]
+
+
+def test_an_id_is_refused_as_the_target():
+    pd.DataFrame({"id": range(300), "y": "good"}).to_parquet("d.parquet")
+    with pytest.raises(MisclassError, match="Too many classes"):
+        read_labels(Path("d.parquet"), "id", Layout())
 
 
 def test_missing_labels_and_other_spellings_are_no_classes():

@@ -1,7 +1,8 @@
 """A cost file to fill in, with a row for each class of a table."""
 
 import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 import yaml
@@ -16,18 +17,27 @@ from misclass.errors import MisclassError, listing
 from misclass.io.formats.detection import Location, explain_read_errors, open_table
 from misclass.io.formats.source import Layout
 from misclass.io.parsing.cells import as_text, is_missing
-from misclass.io.tables import read_all_rows
 from misclass.io.writing import csv_text
 
 Template = dict[str, dict[str, int | None]]  # by class, then by answer; None is a cell to fill in
 
 
-def read_labels(path: Location, target: str, layout: Layout) -> pd.Series:
-    """Read a table's target as text. Its other columns are not typed, so their notation cannot matter."""
-    with explain_read_errors(path, layout), open_table(path, [target], size_limits.BYTES, layout) as source:
-        table = read_all_rows(source)
-    [position] = find_columns([target], table.columns, "as the target")
-    return as_text(table.iloc[:, position])
+def read_labels(path: Location, target: str, layout: Layout, unknown: Collection[str] = ()) -> pd.Series:
+    """List the labels of a table of any length, the commonest first, without the missing and the `unknown` ones.
+
+    Its other columns are neither held nor typed, so their notation cannot matter.
+    """
+    counts: Counter[str] = Counter()
+    with explain_read_errors(path, layout), open_table(path, [target], None, layout) as source:
+        for chunk in source.chunks:
+            [position] = find_columns([target], chunk.columns, "as the target")
+            sizes = chunk.iloc[:, position].value_counts(sort=False).loc[lambda size: size > 0]
+            labels = as_text(sizes.index.to_series())
+            for label, size, is_gap in zip(labels, sizes, is_missing(labels), strict=True):
+                if not is_gap and positions([label], unknown) == [NOT_FOUND]:
+                    counts[label] += size
+            size_limits.require_few_classes(len(set(map(loose, counts))))
+    return pd.Series([label for label, _ in counts.most_common()], dtype="str", name=chunk.columns[position])
 
 
 def make_template(labels: pd.Series, actions: Sequence[str] = ()) -> Template:
@@ -36,18 +46,18 @@ def make_template(labels: pd.Series, actions: Sequence[str] = ()) -> Template:
     Parameters
     ----------
     labels : Series of str
-        The rows' labels. A missing one is no class, and those that differ only in letter case are one class.
+        In the order that the classes are to have. A missing label is no class, and those that differ only in letter
+        case are one class.
     actions : sequence of str, optional
         The answers. By default they are the classes.
 
     Returns
     -------
     dict of dict
-        ``template[actual][answer]``, with the commonest class first.
+        ``template[actual][answer]``.
     """
-    spellings = labels[~is_missing(labels)].value_counts().index
+    spellings = labels[~is_missing(labels)]
     classes = spellings[~spellings.map(loose).duplicated()].tolist()
-    size_limits.require_at_most(len(classes), size_limits.CLASSES, "classes", "Is this the right target column?")
     if len(classes) < 2:
         raise MisclassError(f"{labels.name!r} needs at least two classes, and has {listing(classes) or 'none'}.")
 
