@@ -25,7 +25,8 @@ from misclass.io.schema import Schema, types_by_column
 from misclass.io.typed_frames import typed_frame
 
 _OF_A_LOG = ("propensity", "chances", "class_estimates", "stands_for")
-_PER_ROW = ("y", "is_labelled", "weight", "test_weight", "groups", "time", "ids", "baseline", "taken", *_OF_A_LOG)
+_WEIGHTS = ("weight", "test_weight", "sampling_weight")
+_PER_ROW = ("y", "is_labelled", "groups", "time", "ids", "baseline", "taken", *_WEIGHTS, *_OF_A_LOG)
 
 
 class Vocabulary(NamedTuple):
@@ -93,6 +94,11 @@ class Dataset:
         Likewise, the doubly robust estimates of its class under each action.
     stands_for : ndarray of shape (n_rows,), optional
         Where actions hide outcomes and rows were explored: one over the row's chance of having an outcome.
+    sampling_weight : ndarray of shape (n_rows,), optional
+        Where the rows are a sample: how many rows of the table each stands for. `weight` allows for that already. The
+        checks go by this alone, since they count rows whatever the user's weights.
+    latest_time : float, optional
+        Likewise, that of the whole table.
     maturity : float
         The time that an outcome takes to be known, in the unit of `time`.
     todays_rule : TodaysRule, optional
@@ -122,6 +128,8 @@ class Dataset:
     chances: Array | None = None
     class_estimates: Array | None = None
     stands_for: Array | None = None
+    sampling_weight: Array | None = None
+    latest_time: float | None = None
     maturity: float = 0.0
     todays_rule: TodaysRule | None = None
     is_whole_log: bool = False
@@ -184,6 +192,15 @@ class Dataset:
     def has_outcome(self) -> Array:
         """Which rows have an outcome."""
         return np.ones(len(self), bool) if self.is_labelled is None else self.is_labelled
+
+    @property
+    def table_weight(self) -> Array:
+        """How many rows of the table each row stands for: 1, unless they are a sample."""
+        return np.ones(len(self)) if self.sampling_weight is None else self.sampling_weight
+
+    def count_in_table(self, is_counted: Array | slice = slice(None)) -> int:
+        """Count the rows of the table that these rows stand for, or those of them that a mask selects."""
+        return round(self.table_weight[is_counted].sum())
 
     def take(self, index: Array | slice) -> Self:
         """Select some of the rows."""

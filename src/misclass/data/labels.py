@@ -63,7 +63,7 @@ def number_classes(labels: Array) -> tuple[Array, Array]:
         raise MisclassError("Unknown label type: y is continuous or infinite. Classification needs class labels.")
     if len(classes) < 2:
         raise MisclassError(f"The training rows have only one class, {listing(classes)}. At least two are needed.")
-    size_limits.require_at_most(len(classes), size_limits.CLASSES, "classes", "Is this the right target column?")
+    size_limits.require_few_classes(len(classes))
     return class_numbers, np.asarray(classes, dtype=labels.dtype)
 
 

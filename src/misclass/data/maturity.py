@@ -44,11 +44,12 @@ def mark_younger_rows(data: Dataset, matures: str, as_of: str | None, notation: 
     form = None if data.time_is_date else calendar_form(data.time)
     wait, is_in_days = _parse_wait(matures, data.time_is_date, form)
     time, wait_in_unit = data.time, wait
+    latest = np.array([np.nanmax(time) if data.latest_time is None else data.latest_time])
     if is_in_days and form:
-        time = form.as_days(data.time)
+        time, latest = form.as_days(data.time), form.as_days(latest)
         wait_in_unit *= (np.nanmax(data.time) - np.nanmin(data.time)) / max(np.nanmax(time) - np.nanmin(time), 1)
 
-    now = np.nanmax(time) if as_of is None else _parse_moment(as_of, is_in_days, form, notation)
+    now = latest[0] if as_of is None else _parse_moment(as_of, is_in_days, form, notation)
     return time > now - wait, wait_in_unit
 
 

@@ -75,7 +75,7 @@ class TrainingData:
     @cached_property
     def unfamiliar_shares(self) -> UnfamiliarShares:
         """How often each column's value is missing or rare."""
-        return UnfamiliarShares.in_training(self.encoder, self.rows.x)
+        return UnfamiliarShares.in_training(self.encoder, self.rows.x, self.data.sampling_weight)
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """Reading a user's table, whole or as a stream."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -34,7 +34,7 @@ class Table:
     Attributes
     ----------
     frame : DataFrame
-        The typed rows, numbered from 0.
+        The typed rows, indexed by their place in the table, from 0.
     notes : list of str
         How the file was understood, in sentences.
     schema : Schema
@@ -75,8 +75,9 @@ def read_table(
     layout: Layout | None = None,
     types: Mapping[str, str] | None = None,
     missing: MissingLike | None = None,
+    select: Callable[[Iterable[pd.DataFrame]], Iterator[pd.DataFrame]] | None = None,
 ) -> Table:
-    """Read a whole file, and infer the types of its columns.
+    """Read a whole file or a sample of it, and infer the types of its columns.
 
     Parameters
     ----------
@@ -93,6 +94,9 @@ def read_table(
     missing : dict, optional
         The user's codes for a missing value, by column. A caller that has this option passes at least an empty dict,
         and is then warned of other values that look like such codes.
+    select : callable, optional
+        Turns the chunks of untyped rows into those to hold, with the index that they had. The file may then have any
+        length, and only the held rows are typed.
 
     Returns
     -------
@@ -103,16 +107,25 @@ def read_table(
     -----
     A caller that has no such options leaves out `notation` and `layout`. No message then suggests them.
     """
-    with explain_read_errors(path, layout), open_table(path, as_written, size_limits.BYTES, layout) as source:
+    max_bytes = None if select else size_limits.BYTES
+    with explain_read_errors(path, layout), open_table(path, as_written, max_bytes, layout) as source:
         totals = TotalFinder(source.delimiter)
-        source.chunks = (_without(chunk, totals.find(chunk)) for chunk in source.chunks)
-        raw = read_all_rows(source).reset_index(drop=True)
+        n_rows = 0
+
+        def without_totals(chunk: pd.DataFrame) -> pd.DataFrame:
+            nonlocal n_rows
+            rows = _without(chunk, totals.find(chunk))
+            n_rows += len(rows)
+            return rows.set_axis(pd.RangeIndex(n_rows - len(rows), n_rows))
+
+        source.chunks = (select or iter)(map(without_totals, source.chunks))
+        raw = read_all_rows(source)
         text_columns = raw.columns[find_columns(as_written, raw.columns, "by the options given")]
         kinds = types_by_column(types or {}, raw.columns) | dict.fromkeys(text_columns, AS_WRITTEN)
         inferrer = TypeInferrer(notation, source.delimiter, kinds, missing_codes=codes_by_column(missing, raw.columns))
         frame = inferrer.typed(raw)
 
-    size = f"{row_count(len(frame))} and {counted(len(frame.columns), 'column')}"
+    size = f"{row_count(n_rows)} and {counted(len(frame.columns), 'column')}"
     summary = f"Read {size} from {path.name} ({source.description})."
     notes = [summary, *_source_notes(source, layout), *totals.notes("are left out"), *inferrer.notes]
     return Table(frame, notes, inferrer.schema, source.warnings + ([] if missing is None else warn_of_codes(frame)))
@@ -258,14 +271,17 @@ def read_all_rows(source: Source) -> pd.DataFrame:
     if row_count == 0:
         raise MisclassError("It has a header but no rows.")
 
-    # pandas forgets that a column is categorical when its chunks have different categories.
-    categorical = [name for name, dtype in chunks[0].dtypes.items() if isinstance(dtype, pd.CategoricalDtype)]
-    raw = pd.concat(chunks) if len(chunks) > 1 else chunks[0]
-    if categorical:
-        raw = raw.astype(dict.fromkeys(categorical, "category"))
-
+    raw = join_chunks(chunks)
     unnamed_columns = [name for name in raw.columns if name.startswith(UNNAMED)]
     empty_columns = [name for name in unnamed_columns if (as_text(raw[name]) == "").all()]
     if empty_columns:
         source.notes.append(f"Empty columns skipped: {len(empty_columns)}.")
     return raw.drop(columns=empty_columns) if empty_columns else raw
+
+
+def join_chunks(chunks: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Put chunks below each other."""
+    # pandas forgets that a column is categorical when its chunks have different categories.
+    categorical = [name for name, dtype in chunks[0].dtypes.items() if isinstance(dtype, pd.CategoricalDtype)]
+    joined = pd.concat(chunks) if len(chunks) > 1 else chunks[0]
+    return joined.astype(dict.fromkeys(categorical, "category")) if categorical else joined

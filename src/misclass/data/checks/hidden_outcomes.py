@@ -6,6 +6,7 @@ from scipy import stats
 from scipy.special import rel_entr
 
 from misclass._utils.arrays import Array
+from misclass._utils.seeds import generator
 from misclass._utils.spelling import option
 from misclass.data.checks.doubts import HIDDEN_OUTCOMES, Doubt
 from misclass.data.dataset import Dataset
@@ -20,20 +21,23 @@ _CUTS = [0.01, 0.03, *np.arange(0.1, 0.95, 0.1), 0.97, 0.99]  # a rule often cut
 _MOST_CATEGORIES = 30
 
 
-def actions_that_hide(actions: Array, has_outcome: Array) -> list[int]:
+def actions_that_hide(actions: Array, has_outcome: Array, sampling_weight: Array | None = None) -> list[int]:
     """List the actions whose rows never have an outcome, or have one clearly less often than those of another.
 
     The few outcomes of an action such as declining come from rows that someone picked to overrule, and are no guide.
     """
     known = actions >= 0
-    counts = pd.crosstab(actions[known], has_outcome[known]).reindex(columns=[False, True], fill_value=0)
-    shares = counts[True] / counts.sum(axis=1)
-    best = (counts[True] / (counts.sum(axis=1) + 2)).idxmax()  # which an action with one row cannot be
+    weight = np.ones(known.sum()) if sampling_weight is None else sampling_weight[known]
+    present, numbers = np.unique(actions[known], return_inverse=True)
+    shares = np.bincount(numbers, weight * has_outcome[known]) / np.bincount(numbers, weight)
+    sizes = np.bincount(numbers, weight) ** 2 / np.bincount(numbers, weight**2)  # Kish's effective number of rows
+    counts = np.column_stack([(1 - shares) * sizes, shares * sizes]).round().astype(int)
+    best = (counts[:, 1] / (sizes + 2)).argmax()  # which an action with one row cannot be
     return [
-        int(action)
-        for action, share in shares.items()
+        int(present[number])
+        for number, share in enumerate(shares)
         if share == 0
-        or (share < _RARELY_SEEN * shares[best] and stats.fisher_exact(counts.loc[[action, best]]).pvalue < _LEVEL)
+        or (share < _RARELY_SEEN * shares[best] and stats.fisher_exact(counts[[number, best]]).pvalue < _LEVEL)
     ]
 
 
@@ -42,7 +46,8 @@ def find_hidden_outcomes(data: Dataset, explained: list[str | None]) -> list[Dou
     with_outcome, without = (np.flatnonzero(data.has_outcome == value) for value in (True, False))
     if not len(without) or not len(with_outcome):
         return []
-    rows = np.concatenate([side[:: 1 + len(side) // _MOST_ROWS] for side in (with_outcome, without)])
+    sides = [_thin_to_even_chances(side, data.table_weight[side]) for side in (with_outcome, without)]
+    rows = np.concatenate([side[:: 1 + len(side) // _MOST_ROWS] for side in sides])
     sample = data.X.drop(columns=[name for name in explained if name in data.X]).iloc[rows]
 
     distances = {
@@ -58,12 +63,17 @@ def find_hidden_outcomes(data: Dataset, explained: list[str | None]) -> list[Dou
         Doubt(
             HIDDEN_OUTCOMES,
             column,
-            f"{len(without):,} rows have no outcome, and whether a row has one depends on {column!r}. The model has "
-            "learned nothing about rows like those, and its saving may not hold for them.",
+            f"{data.count_in_table(without):,} rows have no outcome, and whether a row has one depends on {column!r}. "
+            "The model has learned nothing about rows like those, and its saving may not hold for them.",
             f"If an earlier decision hid them, name {remedy}.",
             "If the model will never decide such rows",
         )
     ]
+
+
+def _thin_to_even_chances(rows: Array, sampling_weight: Array) -> Array:
+    """Drop rows of the classes that a sample favours, so that the rest are like the table's."""
+    return rows[generator("thinning").random(len(rows)) * sampling_weight.max() < sampling_weight]
 
 
 def _bins(values: pd.Series) -> Array:

@@ -62,17 +62,22 @@ class Giveaway(NamedTuple):
     partners: tuple[str, ...] = ()
 
 
-def find_giveaways(frame: pd.DataFrame, actual: Array) -> Iterator[Giveaway]:
-    """Yield the columns that mark a class other than the commonest. The classes are numbered from 0."""
+def find_giveaways(frame: pd.DataFrame, actual: Array, sampling_weight: Array | None = None) -> Iterator[Giveaway]:
+    """Yield the columns that mark a class other than the commonest. The classes are numbered from 0.
+
+    In a sample that favours a class, any good predictor of it would look pure without the `sampling_weight`.
+    """
     rows = np.arange(0, len(frame), 1 + len(frame) // _MOST_ROWS)
     frame, actual = frame.iloc[rows].rename(columns=str), actual[rows]
-    sizes = np.bincount(actual)
-    may_be_marked = (sizes >= _FEWEST_OF_A_CLASS) & (sizes < sizes.max() + ((sizes == sizes.max()).sum() > 1))
+    weight = np.ones(len(rows)) if sampling_weight is None else sampling_weight[rows]
+    sizes = np.bincount(actual, weight)
+    is_commonest = (sizes == sizes.max()) & ((sizes == sizes.max()).sum() == 1)
+    may_be_marked = (np.bincount(actual) >= _FEWEST_OF_A_CLASS) & ~is_commonest
     members = {int(label): actual == label for label in np.flatnonzero(may_be_marked)}
 
     others, unusual_rows = [], {}
     for name in frame.columns:
-        column = _Levels(frame[name])
+        column = _Levels(frame[name], weight)
         if (marks := column.marks(members)) is not None:
             yield Giveaway(name, rows, marks)
         else:
@@ -80,7 +85,7 @@ def find_giveaways(frame: pd.DataFrame, actual: Array) -> Iterator[Giveaway]:
             unusual_rows[name] = column.is_unusual
 
     for label, is_member in members.items():
-        parts = [name for name in others if _marks_a_part(unusual_rows[name], is_member)]
+        parts = [name for name in others if _marks_a_part(unusual_rows[name], is_member, weight)]
         is_marked = np.any([unusual_rows[name] for name in parts], axis=0)
         if parts and is_marked[is_member].mean() > 1 / 2:
             for name in parts:
@@ -89,13 +94,19 @@ def find_giveaways(frame: pd.DataFrame, actual: Array) -> Iterator[Giveaway]:
 
     for name, partner in _pairs_that_part(frame[others], actual == sizes.argmax()):
         ratio = frame[name].astype(float) / frame[partner].astype(float)
-        if (marks := _Levels(ratio.where(np.isfinite(ratio))).marks(members)) is not None:
+        if (marks := _Levels(ratio.where(np.isfinite(ratio)), weight).marks(members)) is not None:
             yield Giveaway(name, rows, marks, (partner,))
 
 
-def _marks_a_part(is_marked: Array, is_member: Array) -> bool:
+def _in_members(weight: Array, is_member: Array) -> Array:
+    """Scale the rows' weights so that a row of the class counts 1."""
+    return weight / weight[is_member].mean()
+
+
+def _marks_a_part(is_marked: Array, is_member: Array, weight: Array) -> bool:
     """Say whether the marked rows are a good part of a class, and next to nothing else."""
-    least_hits = max(_FEWEST_OF_A_CLASS, _LEAST_PART * is_member.sum(), _OF_A_PART * is_marked.sum())
+    n_marked = _in_members(weight, is_member)[is_marked].sum()
+    least_hits = max(_FEWEST_OF_A_CLASS, _LEAST_PART * is_member.sum(), _OF_A_PART * n_marked)
     return bool(is_member[is_marked].sum() >= least_hits)
 
 
@@ -120,13 +131,15 @@ def _pairs_that_part(frame: pd.DataFrame, is_usual: Array) -> Iterator[tuple[str
 class _Levels:
     """A column's distinct values, in order if they have one, and its words. The gap is the level 0."""
 
-    def __init__(self, values: pd.Series) -> None:
+    def __init__(self, values: pd.Series, weight: Array) -> None:
         kind = kind_of(values)
         self._is_ordered = kind != "categorical"
         codes, distinct = pd.factorize(as_numbers(values, kind) if self._is_ordered else as_text(values), sort=True)
         self._codes = codes + 1
-        self._sizes = np.bincount(self._codes)
-        self.is_unusual = self._codes != self._sizes.argmax()  # anything but the usual value, such as 0
+        self._weight = weight
+        self.is_unusual = (
+            self._codes != np.bincount(self._codes, weight).argmax()
+        )  # anything but the usual value, such as 0
 
         self._words = None  # by the row's position
         if not self._is_ordered and len(distinct) >= _FEWEST_TEXTS:
@@ -142,38 +155,42 @@ class _Levels:
 
     def _marked_rows(self, is_member: Array) -> Array:
         """Give the largest set of rows that marks a class; it is empty if none does."""
-        members = np.bincount(self._codes, is_member)
+        weight = _in_members(self._weight, is_member)
+        members, sizes = np.bincount(self._codes, is_member), np.bincount(self._codes, weight)
         least_support = max(_FEWEST_OF_A_VALUE, _LEAST_PART_OF_A_CLASS * members.sum())
         common = np.flatnonzero(members >= least_support)
-        purest_first = common[np.argsort(-members[common] / self._sizes[common], kind="stable")]
+        purest_first = common[np.argsort(-members[common] / sizes[common], kind="stable")]
 
-        candidates = [self._best_run(purest_first, members, _OF_VALUES)]
+        candidates = [self._best_run(purest_first, members, sizes, _OF_VALUES)]
         if self._is_ordered:
             ascending = np.arange(1, len(members))
-            candidates += [self._best_run(order, members, _OF_A_TAIL) for order in (ascending, ascending[::-1])]
+            candidates += [self._best_run(order, members, sizes, _OF_A_TAIL) for order in (ascending, ascending[::-1])]
 
         is_filled = self._codes != 0
         others = [is_filled, self.is_unusual, self.is_unusual & is_filled]
         if self._words is not None:
-            by_word = pd.Series(is_member[self._words.index]).groupby(self._words.to_numpy()).agg(["sum", "mean"])
-            telling = by_word.index[(by_word["sum"] >= least_support) & (by_word["mean"] >= _OF_A_WORD)]
+            by_row = pd.DataFrame({"hits": is_member, "rows": weight})
+            by_word = by_row.iloc[self._words.index].groupby(self._words.to_numpy()).sum()
+            telling = by_word.index[(by_word.hits >= least_support) & (by_word.hits / by_word.rows >= _OF_A_WORD)]
             others.append(np.isin(np.arange(len(is_member)), self._words.index[self._words.isin(telling)]))
         candidates += [
-            rows for rows in others if _marks(is_member[rows].sum(), rows.sum(), members.sum(), len(rows), _OF_VALUES)
+            rows
+            for rows in others
+            if _marks(is_member[rows].sum(), weight @ rows, members.sum(), sizes.sum(), _OF_VALUES)
         ]
-        return max(candidates, key=lambda rows: is_member[rows].sum() - (~is_member)[rows].sum())
+        return max(candidates, key=lambda rows: is_member[rows].sum() - weight @ (rows & ~is_member))
 
-    def _best_run(self, levels: Array, members: Array, purity: _Purity) -> Array:
+    def _best_run(self, levels: Array, members: Array, sizes: Array, purity: _Purity) -> Array:
         """Take levels in this order, and give the rows of the best start that marks the class."""
-        hits, marked = members[levels].cumsum(), self._sizes[levels].cumsum()
-        is_marker = _marks(hits, marked, members.sum(), len(self._codes), purity)
+        hits, marked = members[levels].cumsum(), sizes[levels].cumsum()
+        is_marker = _marks(hits, marked, members.sum(), sizes.sum(), purity)
         if not is_marker.any():
             return np.zeros(len(self._codes), bool)
         best = np.where(is_marker, 2 * hits - marked, -np.inf).argmax()
         return np.isin(self._codes, levels[: best + 1])
 
 
-def _marks(hits: Array, marked: Array, n_members: float, n_rows: int, purity: _Purity) -> Array:
+def _marks(hits: Array, marked: Array, n_members: float, n_rows: float, purity: _Purity) -> Array:
     has_full_recall = hits >= _FULL_RECALL * n_members
     most_false_alarms = np.where(has_full_recall, purity.most_with_full_recall, purity.most_false_alarms)
     is_pure = (hits > purity.least_precision * marked) & (marked - hits <= most_false_alarms * (n_rows - n_members))

@@ -43,21 +43,22 @@ class UnfamiliarShares:
     fences: Array | None = None
 
     @classmethod
-    def of(cls, encoder: Encoder, x: Array) -> Self:
-        """Measure the shares in some encoded rows."""
+    def of(cls, encoder: Encoder, x: Array, sampling_weight: Array | None = None) -> Self:
+        """Measure the shares in some encoded rows, or in the table that they are a sample of."""
+        weight = np.ones(len(x)) if sampling_weight is None else sampling_weight
         first_features = encoder.first_features(x)
         unseen = np.zeros(len(encoder.used))
         for index, column in enumerate(encoder.used):
             # In a text the words count, so a new text is nothing unusual.
             if isinstance(column, CategoricalColumn) and column.kind != TEXT:
-                unseen[index] = np.count_nonzero(first_features[:, index] == len(column.categories))
-        n_rows = max(len(x), 1)
-        return cls(np.isnan(first_features).sum(axis=0) / n_rows, unseen / n_rows)
+                unseen[index] = weight[first_features[:, index] == len(column.categories)].sum()
+        n_rows = max(weight.sum(), 1)
+        return cls(np.einsum("r,rc->c", weight, np.isnan(first_features)) / n_rows, unseen / n_rows)
 
     @classmethod
-    def in_training(cls, encoder: Encoder, x: Array) -> Self:
+    def in_training(cls, encoder: Encoder, x: Array, sampling_weight: Array | None = None) -> Self:
         """Learn from the training rows what to expect of new ones."""
-        shares = cls.of(encoder, x)
+        shares = cls.of(encoder, x, sampling_weight)
         # A column of very many categories keeps only those that it saw twice. Had one row of such a pair been new, its
         # category would have been unseen too.
         for index in np.flatnonzero(shares.unseen):

@@ -48,16 +48,18 @@ def find_unreal_outcomes(
         return
 
     name = text_of(action_labels(costs, data.classes)[action])
-    among_them, among_others = is_dear[got_it].mean(), is_dear[~got_it].mean()
+    weight = data.table_weight
+    among_them, among_others = (np.average(is_dear[rows], weights=weight[rows]) for rows in (got_it, ~got_it))
+    cheapest_for_them = (weight[got_it] @ mean_costs[data.actual[got_it]]).argmin()
     sign = (
-        f"{column!r} is {name!r} in {row_count(got_it.sum())}. Of those {among_them:.1%} are "
+        f"{column!r} is {name!r} in {row_count(data.count_in_table(got_it))}. Of those {among_them:.1%} are "
         f"{text_of(data.classes[dear_class])!r}, against {among_others:.1%} of the others."
     )
     counts = [np.bincount(is_dear[rows], minlength=2) for rows in (got_it, ~got_it)]
     is_far_safer = among_them < _FAR_SAFER * among_others and stats.fisher_exact(counts).pvalue < _LEVEL
     if is_far_safer and among_others < 1 / 2:  # else the rule is simply the wrong way round
         cause = "Their outcomes may be made up, as when a declined applicant counts as not having defaulted."
-    elif got_it.mean() < _FEW and find_rejecting([name]) and mean_costs[data.actual[got_it]].sum(0).argmin() != action:
+    elif np.average(got_it, weights=weight) < _FEW and find_rejecting([name]) and cheapest_for_them != action:
         cause = "They may be the few cases in which someone overruled the decision, and no guide to the rest."
     else:
         return

@@ -61,35 +61,42 @@ def _doubt(data: Dataset, column: str | None, time: Array, remedy: str) -> Itera
 
 def _find_sign(data: Dataset, time: Array) -> str | None:
     has_time = ~np.isnan(time)
-    if change := _change_at_the_end(data.has_outcome[has_time], time[has_time], _THINNED, may_swell=False):
+    weight = data.table_weight[has_time]
+    if change := _change_at_the_end(data.has_outcome[has_time], time[has_time], weight, _THINNED, may_swell=False):
         return f"only {change[1]:.0%} have an outcome, against {change[0]:.0%} of the early ones"
 
     counted = has_time & data.has_outcome
     codes, labels = pd.factorize(data.y[counted])
     may_swell = not data.is_whole_log  # a class swells when the rows that are still open are left out
-    for code in np.argsort(np.bincount(codes))[:-1]:  # the commonest class only mirrors the others
-        if change := _change_at_the_end(codes == code, time[counted], _FADED, may_swell):
+    weight = data.table_weight[counted]
+    for code in np.argsort(np.bincount(codes, weight))[:-1]:  # the commonest class only mirrors the others
+        if change := _change_at_the_end(codes == code, time[counted], weight, _FADED, may_swell):
             return f"{change[1]:.1%} are {text_of(labels[code])!r}, against {change[0]:.1%} of the early ones"
     return None
 
 
-def _change_at_the_end(holds: Array, time: Array, factor: float, may_swell: bool) -> tuple[float, float] | None:
+def _change_at_the_end(
+    holds: Array, time: Array, weight: Array, factor: float, may_swell: bool
+) -> tuple[float, float] | None:
     """Give the share of the early and of the latest rows for which something holds, if they differ by a factor.
 
     Where an earlier season had a lower or a higher share, the factor must hold against that too.
     """
     if not len(time):
         return None
-    rank = np.searchsorted(np.sort(time), time) / len(time)  # rows of one time have one rank
+    _, moments = np.unique(time, return_inverse=True)
+    rank = _sums_before(moments, weight)[moments] / weight.sum()  # rows of one time have one rank
     for tail in _TAILS:
         is_late = rank >= rank[rank <= 1 - tail].max()
         is_early = (rank < _EARLY_SHARE) & ~is_late
         if not is_early.any():
             continue
-        early, late = holds[is_early].mean(), holds[is_late].mean()
-        stretches = _moving_shares(holds[is_early], time[is_early], is_late.sum())
+        early, late = (np.average(holds[rows], weights=weight[rows]) for rows in (is_early, is_late))
+        n_late = weight[is_late].sum()
+        stretches = _moving_shares(holds[is_early], moments[is_early], weight[is_early], n_late)
 
-        by_chance = _STANDARD_ERRORS * np.sqrt(early * (1 - early) / is_late.sum())
+        variance = np.average((weight * (holds - early) ** 2)[is_early], weights=weight[is_early])  # for one row
+        by_chance = _STANDARD_ERRORS * np.sqrt(variance / n_late)
         seasons = [early, *stretches[np.abs(stretches - early) > by_chance]]
         fades = late < factor * min(seasons)
         swells = may_swell and late > max(seasons) / factor
@@ -99,11 +106,14 @@ def _change_at_the_end(holds: Array, time: Array, factor: float, may_swell: bool
     return None
 
 
-def _moving_shares(holds: Array, time: Array, n_rows: int) -> Array:
+def _moving_shares(holds: Array, moments: Array, weight: Array, n_rows: float) -> Array:
     """Give the share for which something holds in each stretch of time that has so many rows."""
-    _, moments = np.unique(time, return_inverse=True)
-    rows_before, holding_before = (np.append(0, np.bincount(moments, counted).cumsum()) for counted in (None, holds))
-    ends = np.searchsorted(rows_before, rows_before + min(n_rows, len(time)))
+    rows_before, holding_before = _sums_before(moments, weight), _sums_before(moments, weight * holds)
+    ends = np.searchsorted(rows_before, rows_before + min(n_rows, rows_before[-1]))
     starts = np.flatnonzero(ends < len(rows_before))
     ends = ends[starts]
     return (holding_before[ends] - holding_before[starts]) / (rows_before[ends] - rows_before[starts])
+
+
+def _sums_before(moments: Array, values: Array) -> Array:
+    return np.append(0, np.bincount(moments, values).cumsum())
