@@ -86,7 +86,7 @@ def hold_contest(
     case = challenger.case
     is_new, told_by = _find_new_rows(champion, case.data, known)
     # Other costs, limits or base rates are a reason to change on the champion's own table too, but not on an older one.
-    has_its_table = known.is_known.sum() >= _count_training_rows(champion)
+    has_its_table = case.data.count_in_table(known.is_known) >= _count_training_rows(champion)
     terms_differ = has_other_terms(champion, case) or bool(find_lacking_guarantee(champion, challenger))
     own_rows = known.is_known & (has_its_table and terms_differ)
 

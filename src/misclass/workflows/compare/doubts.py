@@ -73,7 +73,7 @@ def _leaks(validation: CrossValidation, savings: Savings) -> Iterator[Doubt]:
         if name not in case.data.not_learned
         or positions([name], [*in_formulas, *([scores.column] if scores else [])]) != [NOT_FOUND]
     ]
-    for giveaway in find_giveaways(case.data.X[names], case.actual):
+    for giveaway in find_giveaways(case.data.X[names], case.actual, case.data.sampling_weight):
         most_of_the_saving = savings.against[CONSTANT].value / 2
         if case.log is not None or _saving_by_marks(validation, giveaway) * case.open_share > most_of_the_saving:
             yield _leak(validation, giveaway, positions([giveaway.column], in_formulas) != [NOT_FOUND])

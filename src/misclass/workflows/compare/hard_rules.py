@@ -22,7 +22,7 @@ class RuleFinding(NamedTuple):
     rule : HardRule
         What was asked for.
     n_rows : int
-        The rows in which it forbids its action.
+        The rows in which it forbids its action. From a sample, this and the next are estimates for the whole table.
     n_broken_today : int or None
         Those of them that get that action today, if today's actions are known.
     first_broken : list of int
@@ -50,10 +50,10 @@ def examine_rules(
     findings = []
     for rule in rules:
         binds = rule.forbids(table.X)
-        finding = RuleFinding(rule, int(binds.sum()), None, [])
+        finding = RuleFinding(rule, table.count_in_table(binds), None, [])
         if todays_actions is not None:
             is_broken = binds & (todays_actions >= 0) & (todays_actions == positions([rule.action], actions)[0])
             first_broken = table.X.index[is_broken][:_ROWS_NAMED].tolist() if is_file else []
-            finding = finding._replace(n_broken_today=int(is_broken.sum()), first_broken=first_broken)
+            finding = finding._replace(n_broken_today=table.count_in_table(is_broken), first_broken=first_broken)
         findings.append(finding)
     return findings

@@ -30,11 +30,13 @@ from misclass.decision.rules.columns import not_in_rules
 from misclass.decision.rules.hard_rule import as_hard_rules
 from misclass.decision.todays_rule import room_per_open_row
 from misclass.errors import MisclassError, listing
+from misclass.io.backlog import Backlog
+from misclass.io.formats.detection import Location
 from misclass.io.formats.source import Layout
 from misclass.io.frames import as_frame
 from misclass.io.parsing.notation import Notation
 from misclass.io.schema import Schema, as_types
-from misclass.io.tables import read_table
+from misclass.io.tables import Table, read_table
 from misclass.io.typed_frames import typed_frame
 from misclass.runner.user_estimators import is_reference
 from misclass.stats.intervals import blocks_of
@@ -42,6 +44,7 @@ from misclass.workflows.case import Case
 from misclass.workflows.compare.existing_scores import ExistingScores, check_scores, find_scores
 from misclass.workflows.compare.hard_rules import RuleFinding, examine_rules
 from misclass.workflows.compare.kept_rows import doubt_rules_on_absent_rows, price_without_forbidden
+from misclass.workflows.compare.large_tables import FileSampler, WholeTable, sample_dataset
 from misclass.workflows.compare.past_decisions import PastDecisions, set_aside_hidden
 from misclass.workflows.compare.uplift.inputs import check_log, require_uplift_options, with_action_log
 from misclass.workflows.options import CompareOptions
@@ -73,11 +76,13 @@ class CompareInputs(NamedTuple):
     stated_time : ndarray, optional
         The rows' times as the table has them. In `case`, a duplicate has the time of its original.
     n_rows : int
-        Of the table, with those that have no outcome or keep today's action.
+        Of the whole table, with those that have no outcome or keep today's action.
     unbalanced : list of str
         With uplift, the columns that differ between the actions, most first.
     rules : list of RuleFinding
         Where each hard rule binds.
+    whole_table : WholeTable, optional
+        Given where the case has only a sample of the table.
     """
 
     case: Case
@@ -90,6 +95,7 @@ class CompareInputs(NamedTuple):
     n_rows: int
     unbalanced: list[str]
     rules: list[RuleFinding]
+    whole_table: WholeTable | None
 
 
 def read_inputs(options: CompareOptions) -> CompareInputs:
@@ -104,11 +110,11 @@ def read_inputs(options: CompareOptions) -> CompareInputs:
     if roles.group is not None and roles.time is not None:
         raise MisclassError("Folds in time order cannot be grouped. Give groups or time, not both.")
 
-    table, scores = _read_dataset(options, roles, stated_costs, limits)
+    table, scores, whole_table = _read_dataset(options, roles, stated_costs, limits)
     table = replace(table, is_whole_log=options.decisions is not None)
     accepted = Acceptances(as_names(options.accept), [*table.X.columns, *column_names(roles.target)])
     table = leave_out_young_rows(table, options.matures, options.as_of, Notation(options.decimal, options.dates))
-    n_rows, labelled = len(table), _keep_outcomes(table)
+    n_rows, labelled = table.count_in_table(), _keep_outcomes(table)
     costs = as_costs(stated_costs, labelled.classes, labelled.X, options.uplift)
     rules = examine_rules(never, table, costs, labelled.classes, locate_rows(options) is not None)
     if options.uplift:
@@ -137,7 +143,7 @@ def read_inputs(options: CompareOptions) -> CompareInputs:
     ]
     case = replace(case, data=case.data.with_remarks(warnings=warnings))
     return CompareInputs(
-        case, survey.kinds, scores, past, doubts, accepted, survey.data.time, n_rows, unbalanced, rules
+        case, survey.kinds, scores, past, doubts, accepted, survey.data.time, n_rows, unbalanced, rules, whole_table
     )
 
 
@@ -151,31 +157,46 @@ def _read_costs(options: CompareOptions) -> CostMatrix | None:
 
 def _read_dataset(
     options: CompareOptions, roles: Roles, costs: CostMatrix | None, limits: tuple[Limit, ...]
-) -> tuple[Dataset, ExistingScores | None]:
-    notes: list[str] = []
-    warnings: list[str] = []
-    notation, missing = Notation(options.decimal, options.dates), options.missing
+) -> tuple[Dataset, ExistingScores | None, WholeTable | None]:
+    vocabulary = Vocabulary(costs.classes if costs else None, costs.actions if costs else (), options.unknown)
     if path := locate_rows(options):
-        layout = Layout(options.encoding, options.no_header)
-        text_columns = _text_columns(options, roles, costs, limits)
-        table = read_table(path, text_columns, notation, layout, as_types(options.types), missing)
-        warnings = table.warnings
-        # Errors then count rows as people do.
-        name, frame, schema, notes = path.name, table.frame.set_axis(table.frame.index + 1), table.schema, table.notes
-    else:
-        roles.require_same_rows(options.table)
-        unused = not_in_rules([*roles.drop, *roles.named, *column_names(roles.target)], as_hard_rules(options.never))
-        frame, schema, warnings = typed_frame(
-            as_frame(options.table), options.types, unused, _has_own_methods(options), notation, missing
-        )
-        name, frame = "your table", frame.rename(columns=str)
+        return _read_file(path, options, roles, vocabulary, _text_columns(options, roles, costs, limits))
 
-    frame, scores = find_scores(frame, options.scores)
+    roles.require_same_rows(options.table)
+    unused = not_in_rules([*roles.drop, *roles.named, *column_names(roles.target)], as_hard_rules(options.never))
+    notation = Notation(options.decimal, options.dates)
+    frame, schema, warnings = typed_frame(
+        as_frame(options.table), options.types, unused, _has_own_methods(options), notation, options.missing
+    )
+    table = Table(frame.rename(columns=str), [], schema, warnings)
+    data, scores = _assign_roles(table, "your table", options, roles, vocabulary)
+    data, whole_table = sample_dataset(data, options, vocabulary)
+    return data, scores, whole_table
+
+
+def _read_file(
+    path: Location, options: CompareOptions, roles: Roles, vocabulary: Vocabulary, text_columns: list[str]
+) -> tuple[Dataset, ExistingScores | None, WholeTable | None]:
+    notation, layout = Notation(options.decimal, options.dates), Layout(options.encoding, options.no_header)
+    with Backlog[pd.DataFrame]() as backlog:
+        sampler = FileSampler(options, vocabulary, backlog)
+        types = as_types(options.types)
+        table = read_table(path, text_columns, notation, layout, types, options.missing, sampler.select)
+        table.frame.index += 1  # errors then count rows as people do
+        table.notes[1:1] = sampler.notes()
+        data, scores = _assign_roles(table, path.name, options, roles, vocabulary)
+        data, whole_table = sampler.weigh(data, table.frame.index, path)
+    return data, scores, whole_table
+
+
+def _assign_roles(
+    table: Table, name: str, options: CompareOptions, roles: Roles, vocabulary: Vocabulary
+) -> tuple[Dataset, ExistingScores | None]:
+    frame, scores = find_scores(table.frame, options.scores)
     if scores:
         roles = replace(roles, drop=[*roles.drop, scores.column])
-    _refuse_text_among_weights(roles, frame, schema)
-    vocabulary = Vocabulary(costs.classes if costs else None, costs.actions if costs else (), options.unknown)
-    return Dataset.of(frame, roles, schema, name, vocabulary, notes, warnings), scores
+    _refuse_text_among_weights(roles, frame, table.schema)
+    return Dataset.of(frame, roles, table.schema, name, vocabulary, table.notes, table.warnings), scores
 
 
 def _text_columns(
@@ -209,7 +230,7 @@ def _refuse_text_among_weights(roles: Roles, frame: pd.DataFrame, schema: Schema
 
 def _keep_outcomes(table: Dataset) -> Dataset:
     data = table.labelled()
-    if data.weight is not None and len(pd.unique(data.y)) == 1:
+    if data.weight is not None and data.sampling_weight is None and len(pd.unique(data.y)) == 1:
         raise MisclassError("All the rows that have weight are of one class. Give the other classes weight too.")
     return data
 

@@ -73,7 +73,7 @@ def price_without_forbidden(
     actions = action_labels(costs, labelled.classes)
     mean_costs = class_means(costs.to_array(labelled.classes, labelled.X), labelled.actual)
     is_limited = np.array(positions(actions, [limit.action for limit in limits])) != NOT_FOUND
-    ranking = np.lexsort((np.bincount(labelled.actual) @ mean_costs, is_limited))
+    ranking = np.lexsort((np.bincount(labelled.actual, labelled.sampling_weight) @ mean_costs, is_limited))
 
     today = _todays_actions(past.kept, actions)
     forbidden = forbidden_actions(never, past.kept.X, actions)

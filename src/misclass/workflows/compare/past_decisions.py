@@ -81,7 +81,7 @@ def set_aside_hidden(
     labelled = data.labelled()
     actions = action_labels(costs, labelled.classes)
     past_actions = number_actions(past, actions)
-    hiding = actions_that_hide(past_actions, data.has_outcome)
+    hiding = actions_that_hide(past_actions, data.has_outcome, data.sampling_weight)
     mean_costs = class_means(costs.to_array(labelled.classes, labelled.X), labelled.actual)
     needs_rule = bool(hiding) or (not data.is_whole_log and _looks_filtered(past_actions, costs, mean_costs))
     doubts = tuple(find_unreal_outcomes(labelled, past_actions[data.has_outcome], costs, mean_costs, hiding, past.name))

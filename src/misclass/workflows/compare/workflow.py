@@ -36,6 +36,7 @@ from misclass.workflows.compare.importance import measure_importance
 from misclass.workflows.compare.inputs import read_inputs
 from misclass.workflows.compare.kept_rows import decide_kept_rows
 from misclass.workflows.compare.mlflow_runs import log_options, log_report, log_runs, register_winner
+from misclass.workflows.compare.old_rows import remember_whole_table
 from misclass.workflows.compare.overlap import find_unexplored
 from misclass.workflows.compare.plan import ComparisonPlan, plan_comparison
 from misclass.workflows.compare.readability import Readability
@@ -178,6 +179,9 @@ def _refit_winner(validation: CrossValidation) -> CostClassifier:
             plan.warn(str(warning.message))
     remember(model, replace(data, time=plan.inputs.stated_time), Roles.among(plan.options))
     model.matures_ = plan.options.matures
+    if plan.inputs.whole_table:
+        for sentence in remember_whole_table(model, plan.inputs.whole_table):
+            plan.warn(sentence)
     return model
 
 

@@ -87,6 +87,12 @@ def _assumed_shares(evidence: Evidence) -> str:
     if case.base_rates:
         return f"{assumed}, which follow the base rates that were given."
     source = "the table" if case.data.weight is None else "the weighted table"
+    if whole := evidence.plan.inputs.whole_table:
+        return (
+            f"{assumed}, as in the whole table. A sample of {len(whole.sample.weight):,} of its "
+            f"{whole.sample.table_rows:,} rows stands for it. If the table is itself a sample, give the true shares "
+            f"with {option('base_rates')}."
+        )
     return f"{assumed}, as in {source}. If it was sampled, give the true shares with {option('base_rates')}."
 
 

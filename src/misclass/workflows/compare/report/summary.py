@@ -24,6 +24,7 @@ def summarise(evidence: Evidence, briefing: Briefing) -> dict[str, Any]:
         "rows": len(case.data),
         "join": count_join(plan.options),
         "classes": case.data.class_sizes,
+        "sample": plan.inputs.whole_table.sample.summary() if plan.inputs.whole_table else None,
         "columns": plan.inputs.kinds,
         "winner": evidence.winner,
         "tied_with_winner": evidence.tied,

@@ -53,6 +53,8 @@ def _rule_in_words(evidence: Evidence, finding: RuleFinding) -> str:
     words = (
         f"Never {finding.rule}. This rule comes first, and binds {row_count(finding.n_rows)} of the table ({share})."
     )
+    if evidence.plan.inputs.whole_table:
+        words += " Its figures are estimated from the sample."
     if finding.n_broken_today is None or not finding.n_rows:
         return words
     if not finding.n_broken_today:

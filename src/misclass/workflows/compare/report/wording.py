@@ -1,6 +1,7 @@
 """Phrases that several parts of a comparison's report share."""
 
 from misclass._utils.names import text_of
+from misclass._utils.spelling import option_name
 from misclass.decision.costs.describe import amount
 from misclass.decision.uplift_ledger import AS_TAKEN
 from misclass.stats.intervals import Estimate
@@ -28,9 +29,12 @@ def shorten(label: object) -> str:
 
 def rows_to_settle(evidence: Evidence) -> str:
     """Say how many rows would settle an open advice."""
+    sampled = (
+        f", of which a sample was used: raise {option_name('max_rows')}" if evidence.plan.inputs.whole_table else ""
+    )
     return (
         f"If the saving is as large as it looks, about {evidence.rows_to_settle:,} rows like these would settle it. "
-        f"The table has {evidence.plan.inputs.n_rows:,}."
+        f"The table has {evidence.plan.inputs.n_rows:,}{sampled}."
     )
 
 
