@@ -101,6 +101,15 @@ def test_without_its_database_the_server_gives_no_answer_and_then_recovers(folde
     assert "written again" in recovered
 
 
+def test_a_worker_that_starts_while_the_database_is_away_opens_the_log_later(folder, postgresql, postgresql_line):
+    postgresql_line.cut()
+    with served(folder, log=postgresql) as client:
+        assert post_rows(client, SAFE).status_code == 503
+        postgresql_line.mend()
+        assert post_rows(client, RISKY).is_success
+    assert logged_ids(postgresql) == ["l2"]
+
+
 def test_the_metrics_sum_up_the_answers(folder):
     with served(folder) as client:
         safe, _, risky = post_rows(client, SAFE, SAFE, RISKY).json()["predictions"]

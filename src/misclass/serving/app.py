@@ -6,10 +6,9 @@ import ipaddress
 import json
 import os
 import re
-import sys
 import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from importlib import metadata
 from time import perf_counter
@@ -27,12 +26,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from misclass._utils.spelling import option
 from misclass.errors import MisclassError
 from misclass.io.databases import DatabaseError
-from misclass.io.decision_log.writing import DecisionLog, Record
 from misclass.serving.answers import answer_request
 from misclass.serving.bodies import TooLargeError
 from misclass.serving.following import CurrentModel, Shelf, follow_shelf
 from misclass.serving.metrics import Metrics
 from misclass.serving.options import ServeOptions
+from misclass.serving.served_log import ServedLog
 
 _JSON = "application/json"
 _PROMETHEUS = "text/plain; version=0.0.4"
@@ -54,7 +53,7 @@ _ERROR_CODES = {
 
 
 def make_app(shelf: Shelf, options: ServeOptions, token: str | None, metrics: Metrics) -> Starlette:
-    """Make the application of one worker, with its model loaded and its log open.
+    """Make the application of one worker, with its model loaded.
 
     Parameters
     ----------
@@ -68,7 +67,7 @@ def make_app(shelf: Shelf, options: ServeOptions, token: str | None, metrics: Me
         This process's.
     """
     current = CurrentModel(shelf, options, metrics)
-    log = _ServedLog(DecisionLog(options.log), metrics) if options.log else None
+    log = ServedLog(options.log, metrics) if options.log else None
     large_requests = anyio.CapacityLimiter(_LARGE_REQUESTS_AT_ONCE)
 
     def answer_and_log(content_type: str, body: bytes) -> bytes:
@@ -114,8 +113,10 @@ def make_app(shelf: Shelf, options: ServeOptions, token: str | None, metrics: Me
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        with follow_shelf(current, options, metrics), log.decisions if log else nullcontext():
+        with follow_shelf(current, options, metrics):
             yield
+        if log:
+            log.close()
 
     return Starlette(
         routes=[
@@ -136,29 +137,6 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False
-
-
-@dataclass
-class _ServedLog:
-    """A log whose failures are counted. The operator is told when they start and when they end."""
-
-    decisions: DecisionLog
-    metrics: Metrics
-    is_failing: bool = False
-
-    def write(self, records: list[Record]) -> None:
-        try:
-            self.decisions.write(records)
-        except DatabaseError as error:
-            self.metrics.log_failures.inc()
-            self._report(True, f"Warning: Requests are refused for now. {error}")
-            raise
-        self._report(False, "The decision log can be written again.")
-
-    def _report(self, is_failing: bool, sentence: str) -> None:
-        if is_failing != self.is_failing:
-            self.is_failing = is_failing
-            print(sentence, file=sys.stderr, flush=True)
 
 
 @dataclass
