@@ -188,6 +188,7 @@ def test_a_database_that_goes_away_ends_the_rows_with_an_error(postgresql, postg
         ("sqlite:///loans.db", " ", "say which rows to read: --query"),
         ("sqlite:///loans.db", "SELECT * FROM lons", "no such table: lons"),
         ("sqlite:///loans.db", "-- nothing", "gives no table"),
+        ("sqlite:///loans.db", "VACUUM INTO 'copy.db'", "must be one SELECT"),
         ("sqlit:///loans.db", "SELECT 1", "Neither SQLAlchemy nor fsspec knows sqlit://"),
         ("loans.db", "SELECT 1", "--query is for a database"),
         ("loans.db", None, "It is a SQLite database. Give it as sqlite:///FILE"),

@@ -48,7 +48,8 @@ def cache_folder() -> Path:
 def sha256(path: FilePath) -> str:
     """Hash a file's bytes, or the names and bytes of all that a folder holds."""
     if path.is_dir():
-        entries = [(entry.name, sha256(entry)) for entry in sorted(path.iterdir(), key=lambda entry: entry.name)]
+        children: list[FilePath] = list(path.iterdir())
+        entries = sorted((child.name, sha256(child)) for child in children)
         return hashlib.sha256(repr(entries).encode()).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -9,6 +9,7 @@ _STARTS_WITH_AN_ADDRESS = re.compile(r"\s*(--[\w-]+=)?[\w+.:-]+://")
 # Each pattern's group is a secret. SECRET stands for any of its characters, which a sentence ends at a space.
 _PLACES_OF_SECRETS = [
     r"://[^:/\s]*:(SECRET*)@",  # scheme://user:password@host
+    r"://[^:/\s\[]*:(?!\d+\b)([^@\n]*)@",  # the same with spaces, unless a port follows the colon
     r"(?<!abfs)(?<!abfss)://([^:/@\s]+)@(?![^:/\s]*:SECRET*@)",  # scheme://token@host, but not Azure's container
     r"://[^:/@\s\[]*:(?!\d*(?:[/?\s,.:)'\"]|$))(?!SECRET*@)(SECRET+)",  # scheme://user:password, without its host
     r"(?:^|[\s=/'\"])[\w.-]+:([^/\s]SECRET*)@",  # user:password@host, or after a mistyped scheme
@@ -25,12 +26,14 @@ _SECRET_PARAMETER = re.compile(r"(?:password|passwd|pwd|secret|token|signature|s
 def without_passwords(text: str) -> str:
     """Put `***` in place of the password, the token and the query of each address in a text.
 
-    A text that starts with an address is taken to be that address alone, whose password may then hold spaces.
+    A text that starts with an address is taken to be that address alone, so that no space ends a secret.
 
     Examples
     --------
     >>> without_passwords("From postgresql://ann:secret@127.0.0.1/runs to models:/loans@champion")
     'From postgresql://ann:***@127.0.0.1/runs to models:/loans@champion'
+    >>> without_passwords("From postgresql://ann:my secret@127.0.0.1/runs")
+    'From postgresql://ann:***@127.0.0.1/runs'
     >>> without_passwords("mssql://?odbc_connect=Driver={SQL Server};PWD=secret")
     'mssql://?***'
     """

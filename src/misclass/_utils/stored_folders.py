@@ -149,7 +149,7 @@ class StoredFolder:
 
     def upload(self, copy: Path) -> None:
         """Make the store hold what the downloaded copy holds now."""
-        names = self._names_in(copy)
+        names = [name for name in self._names_in(copy) if not _is_journal(name)]
         changed = [name for name in names if self._hashes.get(name) != sha256(copy / name)]
         removed = [name for name in self._hashes if name not in names]
         journals = list(filter(_is_journal, self._details))
@@ -192,7 +192,7 @@ class StoredFolder:
         except FileNotFoundError:
             return {}
 
-        details = {}
+        details: dict[str, Any] = {}
         for entry in entries:
             if self._name(entry["name"]) in self._top_names:
                 is_folder = entry["type"] == "directory"

@@ -74,7 +74,7 @@ class StoredObject:
             if entry["name"].strip("/") != path.strip("/")  # some programs store an empty object for each folder
         ]
 
-    def open(self, mode: str = "rb") -> IO[bytes]:
+    def open(self, mode: str = "rb") -> io.BufferedReader:
         """Open it for reading. Only the blocks that are read are fetched."""
         with self._locate() as (filesystem, path):
             file = filesystem.open(path, mode, cache_type="none")

@@ -5,7 +5,7 @@ they infer a `Schema`, which is saved with the model, and for new rows they read
 
 | Step | Where | What it does |
 | --- | --- | --- |
-| 1. Open | `formats.detection`, `queries` | Tells the format by the first bytes, or runs a query, and gives a `Source` of untyped chunks |
+| 1. Open | `formats.detection`, `queries` | Gives a `Source` of untyped chunks, from a file or a query |
 | 2. Find the table | `formats.grid`, `formats.header` | Skips titles and empty rows in delimited text or a sheet |
 | 3. Leave out | `totals`, `missing_codes` | Drops rows of totals, and blanks codes such as -999 |
 | 4. Parse | `parsing.numbers`, `parsing.dates` | Reads each distinct text under every possible convention |

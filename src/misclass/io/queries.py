@@ -1,5 +1,6 @@
 """The rows of a user's query, read in batches and in a transaction that cannot write."""
 
+import sqlite3
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -11,7 +12,7 @@ from misclass._utils.passwords import without_passwords
 from misclass._utils.spelling import option
 from misclass.errors import MisclassError
 from misclass.io.backlog import Backlog
-from misclass.io.databases import create_engine, explain_database_errors, parse_address
+from misclass.io.databases import DatabaseError, create_engine, explain_database_errors, parse_address
 from misclass.io.formats.chunks import rows_per_chunk
 from misclass.io.formats.header import column_names
 from misclass.io.formats.python_columns import ValueType, as_column, common_type, types_of
@@ -32,7 +33,7 @@ _READ_ONLY_BY_DIALECT = {
 }
 _DRIVERS_OF_ONE_STATEMENT = ("psycopg", "pysqlite")  # they refuse a second by themselves
 # By the numbers in PostgreSQL's catalogue pg_type. All other types are read as text.
-_POSTGRESQL_TYPES = {
+_POSTGRESQL_TYPES: dict[object, ValueType] = {
     16: ValueType.BOOLEAN,
     20: ValueType.INTEGER,
     21: ValueType.INTEGER,
@@ -76,8 +77,11 @@ class QueryRows(RowSource):
         """Run the query."""
         _require_sqlite_file(self._url)
         with self._connect() as connection:
-            with explain_database_errors(self._address):
-                result = _execute_read_only(connection, self.query)
+            try:
+                with explain_database_errors(self._address):
+                    result = _execute_read_only(connection, self.query)
+            except DatabaseError as error:
+                raise DatabaseError(f"{error} Check {option('query')}, which must be one SELECT.") from None
             names = column_names(list(result.keys()))
             with closing(self._read_chunks(connection, result, names, options)) as chunks:
                 yield Source(f"a query in {connection.dialect.name}", chunks, names=names)
@@ -108,7 +112,9 @@ class QueryRows(RowSource):
             byte_count = 0
             for batch in batches:
                 columns = zip(names, batch, types, strict=True)
-                chunk = pd.DataFrame({name: as_column(*column, options.encoding) for name, *column in columns})
+                chunk = pd.DataFrame(
+                    {name: as_column(values, kind, options.encoding) for name, values, kind in columns}
+                )
                 byte_count += int(chunk.memory_usage().sum())
                 options.require_bytes(byte_count)
                 yield chunk
@@ -130,6 +136,8 @@ def _execute_read_only(connection: "Connection", query: str) -> "CursorResult":
         _require_one_statement(query)
     if read_only := _READ_ONLY_BY_DIALECT.get(connection.dialect.name):
         connection.exec_driver_sql(read_only)
+    if isinstance(driver_connection := connection.connection.driver_connection, sqlite3.Connection):
+        driver_connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)  # ATTACH and VACUUM INTO would create files
 
     # Without `no_parameters`, the driver would take each % for a placeholder.
     result = connection.exec_driver_sql(query, execution_options={"stream_results": True, "no_parameters": True})
