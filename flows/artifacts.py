@@ -14,6 +14,7 @@ from prefect.runtime import flow_run
 
 from flows import OUTPUTS
 from misclass._utils.files import replace_atomically
+from misclass._utils.passwords import without_passwords
 from misclass.runner.progress import log
 from misclass.tracking import MLFLOW_PORT
 from misclass.tracking.links import escape_markdown, report_link, runs_link, view_link
@@ -53,6 +54,7 @@ def show(
     report : Path, optional
         The page that the flow wrote, and the next will replace. Its lasting copy is linked, or else made now.
     """
+    title = without_passwords(title)  # it may name a table by its address
     paragraphs = [f"# {escape_markdown(title)}"]
     if report is not None:
         paragraphs.append(_kept_report(report, tracked))
