@@ -26,14 +26,16 @@ class Reversals:
         The labels.
     is_uplift : bool
         If so, no answer is the right one, whatever its name.
+    n_rows, first_row, columns
+        How many such rows there were so far, the label of the first, and the columns that caused it.
     """
 
     costs: CostMatrix
     classes: Array
     is_uplift: bool = False
-    _n_rows: int = 0
-    _first_row: object = None
-    _columns: list[str] = field(default_factory=list)
+    n_rows: int = 0
+    first_row: object = None
+    columns: list[str] = field(default_factory=list)
 
     def add(self, frame: pd.DataFrame) -> "Reversals":
         """Look at some more rows."""
@@ -50,20 +52,27 @@ class Reversals:
         for rows, columns in self._find_reversals(frame, table):
             if columns and rows.any():
                 reversed_rows |= rows
-                self._columns += [name for name in columns if name not in self._columns]
-        if reversed_rows.any() and not self._n_rows:
-            self._first_row = frame.index[reversed_rows.argmax()]
-        self._n_rows += int(reversed_rows.sum())
+                self.columns += [name for name in columns if name not in self.columns]
+        if reversed_rows.any() and not self.n_rows:
+            self.first_row = frame.index[reversed_rows.argmax()]
+        self.n_rows += int(reversed_rows.sum())
+
+    def merge(self, later: "Reversals") -> None:
+        """Take in what another has counted, in rows that come after these."""
+        self.columns += [name for name in later.columns if name not in self.columns]
+        if not self.n_rows:
+            self.first_row = later.first_row
+        self.n_rows += later.n_rows
 
     def warnings(self) -> list[str]:
         """Say how many rows there were and which columns caused it, if there were any."""
-        if not self._n_rows:
+        if not self.n_rows:
             return []
         return [
-            f"In {row_count(self._n_rows)} (first in row {self._first_row}), the value of {listing(self._columns)} "
+            f"In {row_count(self.n_rows)} (first in row {self.first_row}), the value of {listing(self.columns)} "
             "makes a mistake cheaper than the right answer, which can reverse the decision. If that is not meant, as "
             "with a refund's negative amount, correct those rows or bound the formula, as in "
-            f"max(0, {self._columns[0]})."
+            f"max(0, {self.columns[0]})."
         ]
 
     def _find_reversals(self, frame: pd.DataFrame, table: Array) -> list[tuple[Array, list[str]]]:
