@@ -13,7 +13,7 @@ from misclass import MisclassWarning, load, save
 from misclass._utils import size_limits
 from misclass.decision.costs import matrix
 from misclass.io.formats import chunks
-from misclass.serving import batch
+from misclass.serving import stream
 from tests.helpers import COSTS, light, payments, refusal, succeeds
 
 PER_ROW = {"legit": {"fraud": 100}, "fraud": {"legit": "0.75 * amount", "fraud": 100}}
@@ -206,7 +206,7 @@ def test_more_per_row_costs_than_can_be_held_are_worked_out_in_slices(model, mon
     expected = model.decide(NEW)
     monkeypatch.setattr(size_limits, "CELLS", 4 * 20)
     monkeypatch.setattr(matrix, "_COSTS_AT_ONCE", 4 * 20)
-    monkeypatch.setattr(batch, "_FIGURES_AT_ONCE", 4 * 50)
+    monkeypatch.setattr(stream, "_FIGURES_AT_ONCE", 4 * 50)
 
     pd.testing.assert_frame_equal(predicted(), expected, check_dtype=False, atol=1e-6)
     assert list(model.predict(NEW)) == list(expected.prediction)

@@ -1,33 +1,32 @@
 """Deciding on the rows of a file, a chunk at a time, so that its size does not matter."""
 
-from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from misclass._utils.arrays import Array
 from misclass._utils.names import NOT_FOUND, positions, text_of
-from misclass.decision.choosing import Stakes
 from misclass.decision.costs.matrix import CostMatrix
-from misclass.decision.exploring import Decisions
 from misclass.decision.requirements.feasibility import terms_in_words
 from misclass.errors import row_count
 from misclass.estimators.query import input_schema
 from misclass.explain.reasons import require_reason_count
-from misclass.io.backlog import Backlog
 from misclass.io.formats.source import Layout
 from misclass.io.locations import locate_table
 from misclass.io.parsing.notation import Notation
 from misclass.io.tables import read_column_names, stream_table
 from misclass.persistence.storage import load
-from misclass.serving.decider import AssessedChunk, Decider, split_chunks
+from misclass.serving.decider import Decider
 from misclass.serving.destination import Destination
 from misclass.serving.options import PredictOptions
+from misclass.serving.stream import decide_chunks
 from misclass.tracking.model_addresses import locate_model
 
-_FIGURES_AT_ONCE = 1_000_000  # of the output, which has some for every class and action
+if TYPE_CHECKING:
+    from misclass.serving.workers import Workers
 
 
 def predict_file(options: PredictOptions) -> list[str]:
@@ -54,15 +53,9 @@ def predict_file(options: PredictOptions) -> list[str]:
         keep_types=destination.is_parquet,
     )
     decider = Decider(model, policy, options.reasons, options.seed)
-    n_classes, n_actions = len(policy.classes), len(policy.actions)
-    max_rows = _FIGURES_AT_ONCE // (n_classes + n_actions + policy.is_uplift * n_classes * n_actions)
-    assessed = map(decider.assess, split_chunks(chunks, max_rows))
-    settle = _settle_together if policy.needs_whole_batch else _settle_each
-
     action_counts = np.zeros(len(policy.actions), int)
-    with destination.open(options.raw) as writer:
-        for chunk, decisions in settle(assessed, decider):
-            table = decider.tabulate(chunk, decisions)
+    with _workers_for(decider, options) as workers, destination.open(options.raw) as writer:
+        for _, decisions, table in decide_chunks(chunks, decider, workers):
             # A column has one type, and beside an action such as review the class 1 is text.
             writer.write(table.astype({"prediction": "str"}) if policy.costs.other_actions else table)
             action_counts += np.bincount(decisions.actions, minlength=len(action_counts))
@@ -80,22 +73,12 @@ def _are_of_the_input(options: PredictOptions, names: list[str]) -> bool:
     return NOT_FOUND not in positions(names, columns)
 
 
-def _settle_each(chunks: Iterable[AssessedChunk], decider: Decider) -> Iterator[tuple[AssessedChunk, Decisions]]:
-    for chunk in chunks:
-        yield chunk, decider.decide(chunk.assessment.stakes)
+def _workers_for(decider: Decider, options: PredictOptions) -> AbstractContextManager["Workers | None"]:
+    if options.jobs == 1 and not options.cluster:
+        return nullcontext()
+    from misclass.serving.workers import start_workers
 
-
-def _settle_together(chunks: Iterable[AssessedChunk], decider: Decider) -> Iterator[tuple[AssessedChunk, Decisions]]:
-    """Settle all rows at once. Only their stakes stay in memory; the rest waits on disk."""
-    with Backlog[AssessedChunk]() as backlog:
-        stakes = []
-        for chunk in chunks:
-            backlog.add(chunk)
-            stakes.append(chunk.assessment.stakes)
-        decisions = decider.decide(Stakes.concatenate(stakes))
-
-        bounds = pairwise(np.cumsum([0, *(len(of_chunk.losses) for of_chunk in stakes)]))
-        yield from zip(backlog.drain(), (decisions.take(slice(*ends)) for ends in bounds), strict=True)
+    return start_workers(decider.assessor, options.jobs, options.cluster, options.trust)
 
 
 def _summarise(decider: Decider, action_counts: Array) -> list[str]:

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from misclass._utils.arrays import Array
 from misclass.data.checks.unfamiliar import Unfamiliarity
 from misclass.decision.choosing import Stakes
+from misclass.decision.costs.reversals import Reversals
 from misclass.decision.exploring import Decisions, exploring_generator
 from misclass.decision.exploring_cost import ExploringCost
 from misclass.decision.limit_use import LimitUse
@@ -26,9 +28,39 @@ class AssessedChunk(NamedTuple):
     kept: pd.DataFrame
 
 
+class Findings(NamedTuple):
+    """What a model makes of some rows, and what the warnings need to know of them."""
+
+    assessment: Assessment
+    x: Array
+    reversals: Reversals
+
+
+@dataclass(frozen=True)
+class Assessor:
+    """The steps that ask the model. They remember nothing, so any process can take them for any chunk."""
+
+    model: CostClassifier
+    policy: Policy
+    n_reasons: int
+
+    def assess(self, typed: pd.DataFrame) -> Findings:
+        """Work out the rows' probabilities and expected costs."""
+        query, reversals = query_for(self.model, typed, self.policy), self.policy.reversals()
+        return Findings(assess_query(self.model, query, self.policy, reversals), query.x, reversals)
+
+    def tabulate(self, assessment: Assessment, decided: Decisions) -> pd.DataFrame:
+        """Give the table of `decide`. Only its reasons ask the model."""
+        return decision_table(self.model, assessment, decided, self.policy, self.n_reasons)
+
+
 @dataclass
 class Decider:
-    """Takes one table through a model, a chunk at a time, and gathers the warnings about all its rows."""
+    """Takes one table through a model, a chunk at a time, and gathers the warnings about all its rows.
+
+    Each chunk goes through `assess`, `decide` and `tabulate`. A caller that has copies of the `assessor` at work
+    elsewhere gives their results to `take_findings` and `take_table` instead, in the order of the rows.
+    """
 
     model: CostClassifier
     policy: Policy
@@ -36,6 +68,7 @@ class Decider:
     seed: int | None = None  # of exploring
 
     def __post_init__(self) -> None:
+        self.assessor = Assessor(self.model, self.policy, self.n_reasons)
         self.limit_use = LimitUse(self.policy)
         self.rule_counts = RuleCounts(self.policy.never)
         self.exploring_cost = ExploringCost(self.policy)
@@ -45,9 +78,13 @@ class Decider:
 
     def assess(self, chunk: Chunk) -> AssessedChunk:
         """Work out the rows' probabilities and expected costs."""
-        query = query_for(self.model, chunk.typed, self.policy)
-        self._unfamiliarity.add(query.x)
-        return AssessedChunk(assess_query(self.model, query, self.policy, self._reversals), chunk.kept)
+        return self.take_findings(chunk, self.assessor.assess(chunk.typed))
+
+    def take_findings(self, chunk: Chunk, findings: Findings) -> AssessedChunk:
+        """Do the rest of `assess`."""
+        self._unfamiliarity.add(findings.x)
+        self._reversals.merge(findings.reversals)
+        return AssessedChunk(findings.assessment, chunk.kept)
 
     def decide(self, stakes: Stakes) -> Decisions:
         """Give assessed rows their actions."""
@@ -55,11 +92,14 @@ class Decider:
 
     def tabulate(self, chunk: AssessedChunk, decided: Decisions) -> pd.DataFrame:
         """Give the kept columns, and beside them the table of `decide`. A row of totals gets no decision."""
-        assessment, kept = chunk
+        return self.take_table(chunk, decided, self.assessor.tabulate(chunk.assessment, decided))
+
+    def take_table(self, chunk: AssessedChunk, decided: Decisions, decisions: pd.DataFrame) -> pd.DataFrame:
+        """Do the rest of `tabulate`."""
+        assessment, kept = chunk.assessment, chunk.kept
         self.limit_use.add(decided.actions, assessment.frame)
         self.rule_counts.add(assessment.frame)
         self.exploring_cost.add(assessment, decided)
-        decisions = decision_table(self.model, assessment, decided, self.policy, self.n_reasons)
         if len(decisions) < len(kept):  # as objects, the answer 1 does not become 1.0 beside a gap
             decisions = decisions.astype({"prediction": object}).reindex(kept.index)
         if kept.columns.empty:

@@ -67,6 +67,10 @@ class PredictOptions(ReadingOptions):
     explore: Explore = None
     log: Log = None
     seed: int | None = Field(None, description="Of the draws for exploring, which by default differ each time.")
+    jobs: Count = Field(1, description="Worker processes that share the rows. They pay off on a long table.")
+    cluster: Annotated[str | None, Usage("ADDRESS")] = Field(
+        None, description="The address of a Dask scheduler, whose workers are sent the model and the rows."
+    )
     trust: Trust = Field([])
 
 
