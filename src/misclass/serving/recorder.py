@@ -111,6 +111,7 @@ class Recorder:
         self.version = version
         self.id_column = IdColumn.of(model, id_column)
         self._actions = [text_of(action) for action in policy.actions]
+        self._own_actions = [text_of(action) for action in model.policy_.actions]  # other costs may have others
         self._in_training = [column.name for column in model.encoder_.columns]
         columns = input_schema(model, policy).columns
         self._needed = list(columns)
@@ -132,7 +133,8 @@ class Recorder:
         assessment, decided : Assessment, Decisions
             What the model made of them.
         own_actions : ndarray of int, optional
-            What it would have chosen by its own costs, limits and base rates. By default the choices in `decided`.
+            What it would have chosen by its own costs, limits and base rates, as indices of its own actions. By
+            default the choices in `decided`.
         """
         chosen = (np.arange(len(rows)), decided.actions)
         propensities = np.ones(len(rows)) if decided.chances is None else decided.chances[chosen]
@@ -140,6 +142,7 @@ class Recorder:
             [decided.actions, decided.choices, decided.choices if own_actions is None else own_actions]
         )
         now, names = datetime.now(UTC), self._actions
+        own_names = names if own_actions is None else self._own_actions
         return [
             Record(
                 id=row_id,
@@ -151,7 +154,7 @@ class Recorder:
                 propensity=propensity,
                 expected_cost=None if math.isnan(cost) else cost,
                 planned_action=names[planned],
-                own_action=names[own],
+                own_action=own_names[own],
             )
             for row, row_id, parsed, propensity, cost, (action, planned, own) in zip(
                 rows,

@@ -88,11 +88,15 @@ class DecisionLog:
             self._require_same_file()
 
     @contextmanager
-    def transaction(self) -> Iterator[Callable[[Sequence[Record]], None]]:
+    def transaction(
+        self, also: Callable[[sa.Connection], None] | None = None
+    ) -> Iterator[Callable[[Sequence[Record]], None]]:
         """Yield a function that adds records. All are committed when the block ends, or none if it fails.
 
         SQLite has one writer at a time. There the records wait in a temporary table, so that other writers are held
         up only while they are copied at the end.
+
+        `also` is called last, and what it writes to the same database is part of the transaction.
         """
         with self._explain_errors():
             connection = self._engine.connect()
@@ -105,6 +109,8 @@ class DecisionLog:
             with self._explain_errors():
                 if self._file:
                     connection.execute(DECISIONS.insert().from_select(_WRITTEN, _STAGED.select()))
+                if also:
+                    also(connection)
                 self._require_same_file()
                 connection.commit()
         finally:
