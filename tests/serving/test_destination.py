@@ -9,6 +9,7 @@ from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
 
+import fsspec
 import pandas as pd
 import pytest
 
@@ -16,6 +17,7 @@ from misclass import MisclassError, save
 from misclass.cli import main
 from misclass.io.formats import chunks
 from tests.helpers import COSTS, light, payments, refusal, snapshot, succeeds
+from tests.servers import PASSWORD, execute
 
 X, Y = payments(60)
 NEW = X[["risk"]]
@@ -165,3 +167,71 @@ def test_standard_output_is_utf8_under_any_locale(encoding, monkeypatch):
 
 def test_other_commands_escape_what_the_terminal_cannot_show(monkeypatch):
     assert rb"z\u0142y.csv" in printed_to("ascii", monkeypatch, "data", "export", "hepatitis", "zły.csv")
+
+
+# In an object store
+
+
+def stored(address):
+    """The content of each object under an address, hidden ones too."""
+    filesystem, path = fsspec.url_to_fs(address)
+    filesystem.invalidate_cache()
+    return {key.removeprefix(f"{path}/"): filesystem.cat_file(key) for key in filesystem.find(path)}
+
+
+@pytest.mark.parametrize("log", [[], ["--log", "log.db"]])
+def test_an_object_is_what_a_file_would_be_and_an_earlier_one_is_replaced(s3, log):
+    for name in ("p[1].csv", "p.parquet"):
+        succeeds("predict", "model", "new.csv", "--out", f"{s3}/{name}", "--keep", "risk")
+        succeeds("predict", "model", "new.csv", "--out", f"{s3}/{name}", *log)
+        succeeds("predict", "model", "new.csv", "--out", name)
+    assert stored(s3) == {name: Path(name).read_bytes() for name in ("p[1].csv", "p.parquet")}
+
+
+def test_a_store_with_folders_and_a_rename_is_written_too(model, tmp_path):
+    folder = f"memory://{tmp_path.name}"
+    succeeds("predict", "model", "new.csv", "--out", f"{folder}/new/p.csv")
+    assert stored(folder) == {"new/p.csv": succeeds("predict", "model", "new.csv").out.encode()}
+
+
+def test_the_address_of_a_local_file_is_that_file():
+    address = Path("new.csv").absolute().as_uri()
+    assert "overwrite the input" in refusal("predict", "model", "new.csv", "--out", address)
+    assert "overwrite the input" in refusal("predict", "model", address, "--out", "new.csv")
+
+
+def test_nothing_of_the_users_in_a_store_is_replaced_or_added_to(model, s3):
+    save(model, f"{s3}/another")
+    pd.concat([NEW, model.decide(NEW)], axis=1).to_parquet(f"{s3}/parts/a.parquet")
+    model.decide(NEW).set_index(pd.Series(Y, name="note")).to_csv(f"{s3}/noted.csv")
+    NEW.to_parquet(f"{s3}/other.parquet")
+    before = stored(s3)
+    causes = {
+        f"{s3}/other.parquet": "not a table of decisions",
+        f"{s3}/noted.csv": "would be lost",
+        f"{s3.replace('s3:', 's3a:')}/parts/a.parquet": "in the input folder",
+        f"{s3}/another/p.csv": "folder of a saved model",
+        f"{s3}/parts": "is a folder",
+        f"{s3}-mistyped/p.csv": "It is not there",
+    }
+    for out, cause in causes.items():
+        assert cause in refusal("predict", "model", f"{s3}/parts/", "--out", out)
+    part = f"{s3}/parts/a.parquet"
+    assert "overwrite the input" in refusal("predict", "model", part, "--out", part)
+    assert stored(s3) == before
+
+
+@pytest.mark.parametrize("log", [[], ["--log", "log.db"]])
+def test_a_store_that_goes_away_in_mid_write_keeps_the_earlier_object(s3, s3_line, log):
+    succeeds("predict", "model", "new.csv", "--out", f"{s3}/p.csv")
+    before = stored(s3)
+    pd.concat([NEW] * 40).to_csv("new.csv", index=False)
+
+    s3_line.cut_after(sent=100_000)
+    said = refusal("predict", "model", "new.csv", "--out", f"{s3}/p.csv", *log)
+    s3_line.mend()
+
+    assert f"Cannot write {s3}/p.csv" in said
+    assert PASSWORD not in said
+    assert stored(s3) == before
+    assert not log or execute("sqlite:///log.db", "SELECT count(*) FROM decisions") == [(0,)]

@@ -1,6 +1,8 @@
 """Writing tables: CSV in which a spreadsheet runs no cell, and Parquet."""
 
 import csv
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, TYPE_CHECKING
 
@@ -96,14 +98,11 @@ class ParquetWriter:
         """Append some rows."""
         from pyarrow import parquet
 
-        try:
-            table = pa.table([pa.array(values, from_pandas=True) for _, values in frame.items()], list(frame.columns))
-            if self._writer is None:
-                schema = pa.schema([(field.name, _widen(field.type)) for field in table.schema])
-                self._writer = parquet.ParquetWriter(self.file, schema)
+        table = as_arrow(frame)
+        if self._writer is None:
+            self._writer = parquet.ParquetWriter(self.file, widen_types(table).schema)
+        with explain_mixed_types():
             table = table.cast(self._writer.schema)
-        except pa.ArrowException as error:
-            raise MisclassError(f"A column has values of several types ({error}). Write CSV instead.") from error
         self._writer.write_table(table)
 
     def notes(self) -> list[str]:
@@ -116,10 +115,31 @@ class ParquetWriter:
             self._writer.close()
 
 
+@contextmanager
+def explain_mixed_types() -> Iterator[None]:
+    """Turn Arrow's refusal to give a column one type into an error that says what to do."""
+    try:
+        yield
+    except pa.ArrowException as error:
+        raise MisclassError(f"A column has values of several types ({error}). Write CSV instead.") from error
+
+
+def as_arrow(frame: pd.DataFrame) -> pa.Table:
+    """Convert a frame without its index. Categories become their values."""
+    with explain_mixed_types():
+        columns = [pa.array(values, from_pandas=True) for _, values in frame.items()]
+    decoded = [
+        column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column for column in columns
+    ]
+    return pa.table(decoded, list(frame.columns))
+
+
+def widen_types(table: pa.Table) -> pa.Table:
+    """Give each column a type that also holds the values of later chunks. One without any value becomes text."""
+    return table.cast(pa.schema([(field.name, _widen(field.type)) for field in table.schema]))
+
+
 def _widen(value_type: pa.DataType) -> pa.DataType:
-    """Give a type that also holds the values of later chunks."""
-    if pa.types.is_dictionary(value_type):
-        return _widen(value_type.value_type)
     if pa.types.is_decimal128(value_type):
         return pa.decimal128(_DECIMAL_DIGITS, value_type.scale)
     return pa.string() if value_type in (pa.null(), pa.large_string()) else value_type

@@ -17,15 +17,17 @@ from misclass.decision.policy import Policy
 from misclass.decision.prediction_table import Assessment
 from misclass.decision.rules.counts import RuleCounts
 from misclass.estimators.base import CostClassifier
-from misclass.estimators.query import assess_query, calibration_caveat, decision_table, query_for
+from misclass.estimators.query import Outputs, Query, calibration_caveat, decision_table, outputs_of, query_for
 from misclass.io.tables import Chunk
 
 
 class AssessedChunk(NamedTuple):
-    """A chunk that waits for its actions."""
+    """A chunk that waits for its actions. The last two fields are for a decision log."""
 
     assessment: Assessment
     kept: pd.DataFrame
+    given: pd.DataFrame | None = None
+    own_actions: Array | None = None
 
 
 class Findings(NamedTuple):
@@ -34,6 +36,7 @@ class Findings(NamedTuple):
     assessment: Assessment
     x: Array
     reversals: Reversals
+    own_actions: Array | None
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,22 @@ class Assessor:
     model: CostClassifier
     policy: Policy
     n_reasons: int
+    finds_own_actions: bool = False
 
     def assess(self, typed: pd.DataFrame) -> Findings:
         """Work out the rows' probabilities and expected costs."""
         query, reversals = query_for(self.model, typed, self.policy), self.policy.reversals()
-        return Findings(assess_query(self.model, query, self.policy, reversals), query.x, reversals)
+        outputs = outputs_of(self.model, query, self.policy)
+        assessment = Assessment.of(query.frame, outputs.probabilities, outputs.scores, self.policy, reversals)
+        own_actions = self._choose_by_own_terms(query, outputs) if self.finds_own_actions else None
+        return Findings(assessment, query.x, reversals, own_actions)
+
+    def _choose_by_own_terms(self, query: Query, outputs: Outputs) -> Array:
+        """Choose by the model's own costs, limits and base rates, without exploring."""
+        own = self.model.policy_
+        if own.costs is not self.policy.costs or own.base_rates is not self.policy.base_rates:
+            outputs = outputs_of(self.model, query, own)  # some methods' outputs depend on these
+        return own.choose(outputs.scores, query.frame)
 
     def tabulate(self, assessment: Assessment, decided: Decisions) -> pd.DataFrame:
         """Give the table of `decide`. Only its reasons ask the model."""
@@ -66,9 +80,10 @@ class Decider:
     policy: Policy
     n_reasons: int
     seed: int | None = None  # of exploring
+    finds_own_actions: bool = False  # for a log of decisions under other terms than the model's
 
     def __post_init__(self) -> None:
-        self.assessor = Assessor(self.model, self.policy, self.n_reasons)
+        self.assessor = Assessor(self.model, self.policy, self.n_reasons, self.finds_own_actions)
         self.limit_use = LimitUse(self.policy)
         self.rule_counts = RuleCounts(self.policy.never)
         self.exploring_cost = ExploringCost(self.policy)
@@ -84,7 +99,7 @@ class Decider:
         """Do the rest of `assess`."""
         self._unfamiliarity.add(findings.x)
         self._reversals.merge(findings.reversals)
-        return AssessedChunk(findings.assessment, chunk.kept)
+        return AssessedChunk(findings.assessment, chunk.kept, chunk.given, findings.own_actions)
 
     def decide(self, stakes: Stakes) -> Decisions:
         """Give assessed rows their actions."""

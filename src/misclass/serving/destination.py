@@ -1,170 +1,269 @@
-"""Where `predict` writes. The format follows the name, and only an earlier table of decisions is ever replaced."""
+"""Where `predict` writes: standard output, a file, an object in a store, or a table in a database.
 
-import csv
+With a decision log, each first completes its output where nobody can see it, then commits the log, and only then
+releases the output.
+"""
+
+import codecs
 import gzip
 import io
 import os
+import posixpath
 import re
+import shutil
 import sys
-import zlib
+import tempfile
+import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Self
+from pathlib import Path, PurePosixPath
+from typing import IO, TYPE_CHECKING, Any, Protocol, Self
 
-import pyarrow as pa
+import pandas as pd
 
-from misclass._utils import size_limits
-from misclass._utils.files import replace_atomically, starts_with
-from misclass._utils.paths import require_local
+from misclass._utils.files import explain_write_errors, replace_atomically
+from misclass._utils.object_stores import StoreError, explain_store_errors, is_object_store, locate_object, make_parent
+from misclass._utils.passwords import without_passwords
+from misclass._utils.paths import FilePath, require_local
 from misclass._utils.spelling import option
-from misclass.errors import MisclassError, listing
-from misclass.io.formats import parquet
+from misclass._utils.stored_objects import StoredObject
+from misclass.errors import MisclassError
+from misclass.io.databases import is_database
 from misclass.io.writing import CsvWriter, ParquetWriter
+from misclass.serving.overwriting import is_stream, require_apart, require_replaceable
+
+if TYPE_CHECKING:
+    from misclass.serving.pending_log import PendingLog
 
 _PARQUET_ENDINGS = (".parquet", ".pq")
 _DELIMITERS = {".tsv": "\t", ".tab": "\t"} | dict.fromkeys(["", ".csv", ".txt", ".dat", ".out", ".tmp"], ",")
 _GZIP_LEVEL = 6  # as the gzip command's; Python's 9 is much slower
-_GZIP_SIGNATURE = b"\x1f\x8b"
 # An ending that may name a format. A date does not, and neither does the random ending of a temporary file.
 _FORMAT_ENDING = re.compile(r"\.(?:[a-z][a-z0-9]{0,8}|7z)")
-# The last columns of a table of decisions, each followed by a NUL. The kept columns come before them.
-_DECISION_COLUMNS = re.compile(
-    r"(?:^|\0)prediction\0expected_cost\0(?:probability_[^\0]*\0)+(?:cost_[^\0]*\0)+gain\0"
-    r"(?:probability_[^\0]*_if_[^\0]*\0)*(?:propensity\0)?(?:reason_\d+\0)*\Z"
-)
-_UNREADABLE = (OSError, ValueError, EOFError, csv.Error, zlib.error, pa.ArrowException)
+
+
+class Writer(Protocol):
+    """Takes one table, a chunk at a time."""
+
+    def write(self, frame: pd.DataFrame) -> None:
+        """Append some rows."""
+
+    def notes(self) -> list[str]:
+        """Say what is not written exactly as it is."""
+
+
+class Destination(Protocol):
+    """A place that may be written."""
+
+    @property
+    def keeps_types(self) -> bool:
+        """Whether its columns have types."""
+
+    def open(self, raw: bool, log: "PendingLog | None") -> AbstractContextManager[Writer]:
+        """Give a writer, and commit the log when the block ends. `raw` is as for `csv_text`.
+
+        If anything fails, an earlier output stays as it was.
+        """
+
+
+def choose_destination(
+    out: str | None, table: str | None, inputs: Sequence[FilePath], is_of_the_input: Callable[[list[str]], bool]
+) -> Destination:
+    """Find the place that the options `out` and `out_table` name, and refuse to touch any file of the user.
+
+    Parameters
+    ----------
+    out, table : str or None
+        The options.
+    inputs : sequence of path
+        The files and folders that are read.
+    is_of_the_input : callable
+        As for `require_replaceable`.
+    """
+    if table is not None:
+        if not out or not is_database(out):
+            raise MisclassError(
+                f"{option('out_table')} is for a database. Give {option('out')} its address, such as sqlite:///FILE or "
+                "postgresql://user@host/database."
+            )
+        from misclass.serving.table_destination import TableDestination
+
+        return TableDestination(out, table, inputs)
+    if not out or out == "-":
+        return StandardOutput()
+    if is_database(out):
+        raise MisclassError(
+            f"Cannot write to an address like {without_passwords(out)} as to a file. If it is a database, "
+            f"name a table: {option('out_table', 'predictions')}."
+        )
+
+    path = on_disk_if_local(StoredObject(out)) if is_object_store(out) else _local_path(out)
+    with _explain_failure(path):
+        if out.endswith(("/", os.sep)) or path.is_dir():
+            raise MisclassError(f"{path} is a folder. Give {option('out')} the name of a file.")
+        if isinstance(path, Path) and is_stream(path):
+            return Pipe(_Format.of(path), path)
+        require_apart(path, inputs, "out")
+        file_format = _Format.of(path)
+        require_replaceable(path, is_of_the_input)
+    return LocalFile(file_format, path) if isinstance(path, Path) else StoredFile(file_format, path)
+
+
+def _local_path(name: str) -> Path:
+    require_local(name)
+    return Path(name)
+
+
+@contextmanager
+def _explain_failure(path: FilePath) -> Iterator[None]:
+    """Name the output in the error of a store that is asked about it."""
+    try:
+        yield
+    except StoreError as error:
+        raise StoreError(str(error) if str(path) in str(error) else f"Cannot write {path}. {error}") from None
+
+
+def on_disk_if_local(path: FilePath) -> FilePath:
+    """Give the path that an address such as ``file:///data/new.csv`` stands for, so that the two can be compared."""
+    if isinstance(path, Path) or not path.address.startswith(("file://", "local://")):
+        return path
+    return Path(locate_object(path.address)[1])
 
 
 @dataclass(frozen=True)
-class Destination:
-    """A file that may be written, or standard output.
+class _Format:
+    """How a file is written. Its `delimiter` is None for Parquet, and it `is_compressed` with gzip."""
 
-    Attributes
-    ----------
-    path : Path or None
-        None for standard output.
-    delimiter : str or None
-        None for Parquet.
-    is_compressed : bool
-        Whether the text is packed with gzip.
-    """
-
-    path: Path | None = None
-    delimiter: str | None = ","
+    name: str
+    delimiter: str | None
     is_compressed: bool = False
 
     @classmethod
-    def checked(cls, name: str | None, inputs: Sequence[Path], is_of_the_input: Callable[[list[str]], bool]) -> Self:
-        """Find the format for a name, and refuse to touch the files and folders in `inputs` or any file of the user.
-
-        `is_of_the_input` tells whether the columns in front of an earlier table of decisions could have been kept.
-        """
-        if not name or name == "-":
-            return cls()
-        require_local(name)
-        path = Path(name)
-        if path.is_dir() or name.endswith(("/", os.sep)):
-            raise MisclassError(f"{name} is a folder. Give {option('out')} the name of a file.")
-        _require_apart(path, inputs)
-
-        destination = cls(path, *_find_format(path))
-        if path.exists() and not _is_stream(path):
-            _require_replaceable(path, is_of_the_input)
-        return destination
-
-    @property
-    def is_parquet(self) -> bool:
-        """Whether the columns keep their types."""
-        return self.delimiter is None
+    def of(cls, path: FilePath) -> Self:
+        name = path.name.lower()
+        if name.endswith(_PARQUET_ENDINGS):
+            return cls(path.name, None)
+        ending = PurePosixPath(name.removesuffix(".gz")).suffix
+        if ending not in _DELIMITERS and _FORMAT_ENDING.fullmatch(ending):
+            raise MisclassError(
+                f"Cannot write {path}: predict does not write the format {name[name.rindex(ending) :]}. End the name "
+                "with .csv, .tsv, .csv.gz, .tsv.gz or .parquet."
+            )
+        return cls(path.name, _DELIMITERS.get(ending, ","), name.endswith(".gz"))
 
     @contextmanager
-    def open(self, raw: bool) -> Iterator[CsvWriter | ParquetWriter]:
-        """Give a writer. If anything fails, an earlier file stays as it was. `raw` is as for `csv_text`."""
-        if self.path is None:
-            if isinstance(sys.stdout, io.TextIOWrapper):  # whatever the locale or the code page
-                sys.stdout.reconfigure(encoding="utf-8", newline="")
-            yield CsvWriter(sys.stdout, raw=raw)
-            return
-
+    def write(self, file: Any, raw: bool) -> Iterator[Writer]:
+        """Give a writer into a binary file, which has it all when the block ends, and stays open."""
         with ExitStack() as stack:
-            path = self.path if _is_stream(self.path) else stack.enter_context(replace_atomically(self.path))
-            file: Any = stack.enter_context(path.open("wb"))
             if self.delimiter is None:
                 yield stack.enter_context(closing(ParquetWriter(file)))
                 return
             if self.is_compressed:
-                file = stack.enter_context(gzip.GzipFile(self.path.name, "wb", _GZIP_LEVEL, file))
-            yield CsvWriter(stack.enter_context(io.TextIOWrapper(file, "utf-8", newline="")), self.delimiter, raw)
+                file = stack.enter_context(gzip.GzipFile(self.name, "wb", _GZIP_LEVEL, file))
+            yield CsvWriter(codecs.getwriter("utf-8")(file), self.delimiter, raw)  # type: ignore[arg-type]
 
 
-def _find_format(path: Path) -> tuple[str | None, bool]:
-    """Give the `delimiter` and `is_compressed` of a `Destination`."""
-    name = path.name.lower()
-    if name.endswith(_PARQUET_ENDINGS):
-        return None, False
-    ending = Path(name.removesuffix(".gz")).suffix
-    if ending not in _DELIMITERS and _FORMAT_ENDING.fullmatch(ending):
-        raise MisclassError(
-            f"Cannot write {path}: predict does not write the format {name[name.rindex(ending) :]}. End the name with "
-            ".csv, .tsv, .csv.gz, .tsv.gz or .parquet."
-        )
-    return _DELIMITERS.get(ending, ","), name.endswith(".gz")
+class StandardOutput:
+    """CSV for the next program. Without a log it flows as the rows are decided."""
+
+    keeps_types = False
+
+    @contextmanager
+    def open(self, raw: bool, log: "PendingLog | None") -> Iterator[Writer]:
+        """Do as `Destination` says."""
+        if isinstance(sys.stdout, io.TextIOWrapper):  # whatever the locale or the code page
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
+        with _held_for(log, sys.stdout, mode="w+", encoding="utf-8", newline="") as file:
+            yield CsvWriter(file, raw=raw)
 
 
-def _is_stream(path: Path) -> bool:
-    """Tell whether this is a pipe or a terminal, which is written to and not replaced."""
-    return path.is_fifo() or path.is_char_device()
+@dataclass(frozen=True)
+class _File:
+    format: _Format
+
+    @property
+    def keeps_types(self) -> bool:
+        return self.format.delimiter is None
 
 
-def _require_apart(path: Path, inputs: Sequence[Path]) -> None:
-    """Refuse a path that is one of the inputs, or that lies in one of them or in any model's folder."""
-    if _is_stream(path):
+@dataclass(frozen=True)
+class Pipe(_File):
+    """A named pipe or a terminal."""
+
+    path: Path
+
+    @contextmanager
+    def open(self, raw: bool, log: "PendingLog | None") -> Iterator[Writer]:
+        """Do as `Destination` says."""
+        with self.path.open("wb") as pipe, _held_for(log, pipe) as file, self.format.write(file, raw) as writer:
+            yield writer
+
+
+@contextmanager
+def _held_for(log: "PendingLog | None", stream: IO[Any], **how_to_open: Any) -> Iterator[IO[Any]]:
+    """What is written to a stream cannot be taken back. So it waits in a temporary file until it is logged."""
+    if log is None:
+        yield stream
         return
-    folders = [folder for folder in Path(os.path.realpath(path)).parents if folder.exists()]
-    for folder in folders:
-        if (folder / "MLmodel").is_file():
-            raise MisclassError(f"{path} lies in the folder of a saved model. Choose a file outside {folder}.")
-
-    for source in filter(Path.exists, inputs):
-        if any(map(source.samefile, folders)):
-            raise MisclassError(f"{path} lies in the input folder {source}. Choose a file outside it.")
-        # A part of a folder may be a link to a file elsewhere.
-        if path.exists() and any(file.exists() and file.samefile(path) for file in [source, *source.rglob("*")]):
-            raise MisclassError(f"{option('out')} would overwrite the input {path}. Choose another file.")
+    with tempfile.TemporaryFile(**how_to_open) as held:
+        yield held
+        held.seek(0)
+        log.commit()
+        shutil.copyfileobj(held, stream)
 
 
-def _require_replaceable(path: Path, is_of_the_input: Callable[[list[str]], bool]) -> None:
-    kept = (_kept_columns(path) if path.stat().st_size else []) if path.is_file() else None
-    if kept is None:
-        raise MisclassError(
-            f"{path} exists, and is not a table of decisions as predict writes it. Delete it, or choose another name."
-        )
-    if kept and not is_of_the_input(kept):
-        raise MisclassError(
-            f"{path} has the columns {listing(kept)}, and the input does not have them all. They would be lost. "
-            "Delete the file, or choose another name."
-        )
-    if not os.access(path, os.W_OK):
-        raise MisclassError(f"{path} is write-protected. Delete it, or choose another name.")
+@dataclass(frozen=True)
+class LocalFile(_File):
+    """A file on this machine."""
+
+    path: Path
+
+    @contextmanager
+    def open(self, raw: bool, log: "PendingLog | None") -> Iterator[Writer]:
+        """Do as `Destination` says."""
+        with replace_atomically(self.path) as draft:
+            with draft.open("wb") as file, self.format.write(file, raw) as writer:
+                yield writer
+            if log:
+                log.commit()
 
 
-def _kept_columns(path: Path) -> list[str] | None:
-    """List the columns in front of a table of decisions. None for another file, or one with a column appended."""
-    try:
-        if starts_with(path, parquet.SIGNATURE):
-            from pyarrow.parquet import read_schema
+@dataclass(frozen=True)
+class StoredFile(_File):
+    """An object in a store. It is written on this machine, and uploaded when it is complete."""
 
-            headers = [read_schema(path).names]
-        else:
-            opener = gzip.open if starts_with(path, _GZIP_SIGNATURE) else open
-            with opener(path, "rt", encoding="utf-8", newline="") as file:
-                start = file.read(size_limits.LINE)
-            headers = [next(csv.reader(io.StringIO(start, newline=""), delimiter=mark), []) for mark in ",\t"]
-    except _UNREADABLE:
-        return None
-    for header in headers:
-        if decisions := _DECISION_COLUMNS.search("".join(f"{name}\0" for name in header)):
-            return list(filter(None, decisions.string[: decisions.start()].split("\0")))
-    return None
+    path: StoredObject
+
+    @contextmanager
+    def open(self, raw: bool, log: "PendingLog | None") -> Iterator[Writer]:
+        """Do as `Destination` says."""
+        with self._explain_errors():
+            filesystem, key = locate_object(self.path.address)
+            draft = posixpath.join(posixpath.dirname(key), f".misclass-{uuid.uuid4().hex}.draft")
+            # A missing bucket or permission must show before the work.
+            make_parent(filesystem, draft)
+            filesystem.pipe_file(draft, b"")
+            filesystem.rm_file(draft)
+
+        with tempfile.TemporaryDirectory() as folder:
+            copy = Path(folder, "output")
+            with explain_write_errors(copy), copy.open("wb") as file, self.format.write(file, raw) as writer:
+                yield writer
+
+            with self._explain_errors():
+                if filesystem.async_impl and not log:  # S3 and its like show an object only once it is whole
+                    filesystem.put_file(str(copy), key)
+                    return
+                try:
+                    filesystem.put_file(str(copy), draft)
+                    if log:
+                        log.commit()
+                    # The stores' `mv` is a copy too, and would take the names for patterns.
+                    (filesystem.cp_file if filesystem.async_impl else filesystem.mv)(draft, key)
+                finally:
+                    with suppress(Exception):  # it has been moved, or the store is away
+                        filesystem.rm_file(draft)
+
+    def _explain_errors(self) -> AbstractContextManager[None]:
+        return explain_store_errors(self.path.address, "write")

@@ -52,7 +52,12 @@ class PredictOptions(ReadingOptions):
     table: Table
     query: SqlQuery = None
     out: Annotated[str | None, Usage("FILE")] = Field(
-        None, description="The file to write: .csv, .tsv or .parquet. By default CSV goes to standard output."
+        None,
+        description="The file to write (.csv, .tsv or .parquet), also in an object store, or a database's address. "
+        "By default CSV goes to standard output.",
+    )
+    out_table: Annotated[str | None, Usage("NAME")] = Field(
+        None, description="The table of that database to append to or create: TABLE or SCHEMA.TABLE."
     )
     keep: Names = Field([], description="Columns to copy to the output as they are written, such as an id.")
     reasons: int = Field(0, description="Name the N columns that do most for each row's action.")
@@ -66,6 +71,7 @@ class PredictOptions(ReadingOptions):
     base_rates: BaseRates = Field([], description="The classes' true shares, in place of the model's: bad=0.9%.")
     explore: Explore = None
     log: Log = None
+    id: Id = None
     seed: int | None = Field(None, description="Of the draws for exploring, which by default differ each time.")
     jobs: Count = Field(1, description="Worker processes that share the rows. They pay off on a long table.")
     cluster: Annotated[str | None, Usage("ADDRESS")] = Field(
