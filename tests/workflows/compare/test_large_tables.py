@@ -9,6 +9,7 @@ from misclass import MisclassError, MisclassWarning, compare, evaluate
 from misclass._utils import size_limits
 from misclass.io.formats import chunks
 from misclass.workflows.compare.inputs import read_inputs
+from misclass.workflows.evaluate.known_rows import find_known_rows
 from misclass.workflows.options import CompareOptions
 from tests.loans import ACTION_COSTS, loans, paid
 from tests.workflows.compare.test_explored_logs import COSTS, applicants, log_of
@@ -139,8 +140,12 @@ def test_rows_are_young_by_the_latest_time_of_the_whole_table(monkeypatch):
 def test_the_rows_that_were_sampled_away_are_old_too(roles, is_file):
     table = WITH_ROLES[[*TABLE.columns, *roles.values()]]
     model = compare(saved(table) if is_file else table, "outcome", ACTION_COSTS, **roles, **QUICK).model
-    summary = evaluate(model, pd.concat([WITH_ROLES, LATER], ignore_index=True), "outcome").summary
-    assert 0.97 * len(LATER) < summary["rows"] <= len(LATER)
+    grown = pd.concat([WITH_ROLES, LATER], ignore_index=True)[table.columns]
+    assert 0.97 * len(LATER) < evaluate(model, grown, "outcome").summary["rows"] <= len(LATER)
+
+    of_challenger = inputs_of(grown, id=roles.get("ids"), time=roles.get("time"), seed=1).case.data
+    is_new = ~find_known_rows(model, of_challenger).is_known
+    assert np.mean(is_new == (of_challenger.X.index >= len(table))) > 0.99
 
 
 def test_rows_that_were_too_young_are_new_later():

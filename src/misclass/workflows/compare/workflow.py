@@ -171,7 +171,8 @@ def _conclude(validation: CrossValidation, audited: Audited) -> Comparison:
 def _refit_winner(validation: CrossValidation) -> CostClassifier:
     plan, data = validation.plan, validation.case.data
     rows = plan.sample(np.arange(len(data))) if plan.most_rows and validation.winner != "constant" else slice(None)
-    log.info("Refitting %s on %s rows.", validation.winner, "all" if isinstance(rows, slice) else f"{len(rows):,}")
+    every_row = "all sampled" if plan.inputs.whole_table else "all"
+    log.info("Refitting %s on %s rows.", validation.winner, every_row if isinstance(rows, slice) else f"{len(rows):,}")
     with warnings.catch_warnings(record=True, action="always", category=MisclassWarning) as caught:
         model = fit_task(plan.tasks[validation.winner], plan.options.seed, data.take(rows))
     for warning in caught:
