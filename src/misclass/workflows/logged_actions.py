@@ -24,13 +24,17 @@ def rows_as_decided(data: Dataset, encoder: Encoder, rules: list[Array], n_actio
     return Rows(x, np.zeros(len(data), int), weight, levels, 1, data.groups, data.time)
 
 
-def allow_for_missing_outcomes(data: Dataset, taken: Array) -> Dataset:
-    """Turn each propensity into the chance of the action among the rows that have an outcome."""
+def allow_for_missing_outcomes(data: Dataset, taken: Array, counts: Array | None = None) -> Dataset:
+    """Turn each propensity into the chance of the action among the rows that have an outcome.
+
+    In a sample, `counts` says for how many rows each stands.
+    """
     if data.propensity is None or data.has_outcome.all() or not data.has_outcome.any():
         return data
-    is_known = taken >= 0
-    by_action = np.bincount(taken[is_known], data.has_outcome[is_known]) / np.bincount(taken[is_known]).clip(1)
-    scaled = data.propensity * by_action[taken] / data.has_outcome[is_known].mean()
+    rows = (taken >= 0) * (np.ones(len(taken)) if counts is None else counts)
+    labelled = rows * data.has_outcome
+    by_action = np.bincount(taken.clip(0), labelled) / np.bincount(taken.clip(0), rows).clip(1)
+    scaled = data.propensity * by_action[taken] / (labelled.sum() / rows.sum())
     return replace(data, propensity=np.where(data.propensity == 1, 1, np.minimum(scaled, 1)))
 
 

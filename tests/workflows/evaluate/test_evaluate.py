@@ -13,7 +13,8 @@ from misclass import MisclassError, MisclassWarning, compare, evaluate, load, sa
 from misclass.decision.costs.describe import amount, percent
 from misclass.estimators.promise import Promise
 from misclass.stats.intervals import Estimate
-from misclass.workflows.evaluate.performance import exceeds, is_loss
+from misclass.workflows.evaluate.promise_check import exceeds
+from misclass.workflows.evaluate.rivals import is_loss
 from tests.helpers import COSTS, ROOT, cli, light, payments, refusal, succeeds
 from tests.loans import ACTION_COSTS, expected_costs, loans, paid, sampled
 

@@ -4,7 +4,7 @@ import pytest
 
 from misclass.data.dataset import Dataset
 from misclass.data.roles import Roles
-from misclass.workflows.evaluate.periods import Times
+from misclass.workflows.evaluate.periods import TimeSurvey, cut_into_blocks
 
 
 @pytest.mark.parametrize(
@@ -21,12 +21,14 @@ from misclass.workflows.evaluate.periods import Times
 )
 def test_periods_suit_the_span(times, first, count):
     data = Dataset.of(pd.DataFrame({"when": times}), Roles(np.zeros(len(times)), time="when"))
-    periods = Times(data.time, data.time_is_date).periods()
+    survey = TimeSurvey(len(data), most_rows=2000)
+    survey.add(data)
+    periods = survey.periods()
+    assert periods.add(data.time)[np.argmin(times)] == 0
     assert (periods.names[0], len(periods.names)) == (first, count)
-    assert periods.numbers[np.argmin(times)] == 0
 
 
 def test_a_days_rows_are_resampled_together_but_not_a_whole_months():
     days = np.arange(3000) // 100
-    np.testing.assert_array_equal(Times(days, are_dates=False).blocks(), days)
-    assert Times(days // 3, are_dates=False).blocks() is None
+    np.testing.assert_array_equal(cut_into_blocks(days), days)
+    assert cut_into_blocks(days // 3) is None

@@ -30,12 +30,15 @@ class Audit:
         By column, where the model treats one group markedly otherwise than another.
     taken_gaps : dict of str to list of Gap
         The same for the actions that were taken, which stand in the place of the `model` of these gaps' groups.
+    is_sampled : bool
+        Whether all this is estimated from a sample of the table.
     """
 
     case: Case
     groups: dict[str, list[Group]]
     gaps: dict[str, list[Gap]]
     taken_gaps: dict[str, list[Gap]]
+    is_sampled: bool
 
     @classmethod
     def of(
@@ -81,6 +84,10 @@ class Audit:
             members = ledger.take(is_decided)
             with_outcome = seen.take(np.isin(seen.rows, members.rows)) if seen else None
             group = describe_group(case, name, members, with_outcome, kept.take(is_kept), todays.take(is_kept), by_row)
+            if (counts := audited.counts) is not None:
+                of_class = np.bincount(with_outcome.actual, counts[with_outcome.rows]) if with_outcome else np.zeros(0)
+                class_rows = {label: round(of_class[label]) for label in group.class_rows}
+                group = group._replace(rows=round(counts[rows[is_member]].sum()), class_rows=class_rows)
             return group._replace(taken=taken and describe_taken(case, members, taken, as_taken.take(is_kept)))
 
         groups = {}
@@ -92,7 +99,7 @@ class Audit:
             gaps[column] = find_gaps(of_column, len(case.classes), len(case.actions))
             really = [group._replace(model=group.taken, today=None) for group in of_column if group.taken]
             taken_gaps[column] = find_gaps(really, len(case.classes), len(case.actions))
-        return cls(case, groups, gaps, taken_gaps)
+        return cls(case, groups, gaps, taken_gaps, audited.counts is not None)
 
 
 def _find_kept_rows_beside(ledger: Ledger, case: Case, kept: Dataset | None) -> Array:

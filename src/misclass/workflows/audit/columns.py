@@ -29,11 +29,14 @@ class Audited(NamedTuple):
         The rows that have left the case because they keep today's action, which is their `baseline`.
     kept_answers : ndarray, optional
         The number of the action that each of those gets, if a hard rule forbids some of them today's.
+    counts : ndarray, optional
+        If the rows of `columns` are a sample, for how many each stands.
     """
 
     columns: pd.DataFrame
     kept: Dataset | None
     kept_answers: Array | None = None
+    counts: Array | None = None
 
 
 def refuse_target(names: Sequence[str], target: object) -> None:

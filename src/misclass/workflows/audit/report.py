@@ -35,7 +35,9 @@ def add_audit(page: Page, audit: Audit, rows: str) -> None:
     page.heading("How groups are treated")
     sentences = [rows, "The audit changes no decision, and a difference may have a fair cause."]
     sentences += _what_is_hidden(audit)
-    if case.data.test_weight is not None:
+    if audit.is_sampled:
+        sentences.append("All figures here, the numbers of rows too, are estimated from a weighted sample.")
+    elif case.data.test_weight is not None:
         sentences.append("Shares and costs are weighted, but the numbers of rows are not.")
     page.text(" ".join([*sentences, "The brackets hold 95% intervals."]))
 

@@ -1,54 +1,71 @@
-"""A model's answers to the evaluated rows, with their prices."""
+"""A model's answers to each batch of rows, with their prices."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from misclass._utils.arrays import Array
 from misclass._utils.names import NOT_FOUND, positions
 from misclass.decision import arithmetic
 from misclass.decision.costs.matrix import CostMatrix
-from misclass.decision.ledger import Ledger
 from misclass.decision.policy import Policy
 from misclass.errors import MisclassError, listing
 from misclass.estimators.base import CostClassifier
 from misclass.estimators.query import Query, choose
-from misclass.stats.intervals import Estimate
 from misclass.workflows.case import Case
+from misclass.workflows.evaluate import totals
+from misclass.workflows.evaluate.stages import REPLAY, read_stages
+from misclass.workflows.evaluate.totals import AS_PROMISED, CURRENT, Totals
+
+_MOST_CONSTANTS = 20  # with more actions, the sums for all of them would be large; the sample then prices them
 
 
-@dataclass
-class Answers:
-    """What `predict` answers for some rows, under some costs.
+class Answerer:
+    """Answers as `predict` does, by the costs and the base rates of the evaluation as far as the model can.
 
     Attributes
     ----------
-    case : Case
-        The rows and the costs.
     policy : Policy
-        What chose the answers.
-    chosen : ndarray of shape (n_rows,)
-        Each row's answer, as an index into the case's actions.
-    expectations : Ledger
-        What the model expects each action to cost, by its own probabilities.
+        What chooses the answers.
     keeps_own : list of str
         What the model was given but cannot decide by without a refit: costs, base rates or both.
     """
 
-    case: Case
-    policy: Policy
-    chosen: Array
-    expectations: Ledger
-    keeps_own: list[str]
+    def __init__(self, model: CostClassifier, costs: CostMatrix, base_rates: dict[str, float], is_joined: bool) -> None:
+        self.policy, self.keeps_own = _adapt(model.policy_, costs, base_rates)
+        self._model = model
+        self._is_joined = is_joined
+        self._promised_policy = None if costs == model.costs_ else _adapt(model.policy_, model.costs_, base_rates)[0]
 
-    @classmethod
-    def of(cls, model: CostClassifier, case: Case, query: Query) -> Self:
-        """Let the model decide by the case's costs and base rates, as far as it can."""
+    def price(self, case: Case, query: Query, periods: Array) -> Totals:
+        """Give a line for each row of a batch."""
+        chosen, expected = self._answer(case, query, self.policy)
+        actions = {REPLAY: chosen} | read_stages(case, self._is_joined)
+        if case.current is not None:
+            actions[CURRENT] = case.current
+        ledger = case.ledger
+        costs = {name: ledger.paid(answers) for name, answers in actions.items()}
+        if len(case.actions) <= _MOST_CONSTANTS:
+            costs |= {totals.always(action): of_action for action, of_action in enumerate(ledger.costs.T)}
+        if as_promised := self._answer_as_promised(case, query):
+            actions[AS_PROMISED], costs[AS_PROMISED] = as_promised
+
+        figures = {name: np.where(case.is_labelled, values, 0) for name, values in costs.items()} | {
+            totals.WEIGHT: 1.0,
+            totals.EXPECTED: expected,
+            totals.STAKE: np.where(case.is_labelled, np.abs(ledger.costs).max(axis=1), np.abs(expected)),
+            totals.EVIDENCE: 1.0 if case.data.propensity is None else 1 / case.data.propensity,
+        }
+        sums = pd.DataFrame({name: values * case.weight for name, values in figures.items()} | {totals.ROWS: 1.0})
+        return Totals(
+            pd.DataFrame({totals.PERIOD: periods, totals.ACTUAL: case.actual} | actions, dtype=np.int16), sums
+        )
+
+    def _answer(self, case: Case, query: Query, policy: Policy) -> tuple[Array, Array]:
+        """Give each row's answer as an index into the case's actions, and what the model expects it to cost."""
         table = case.table
-        policy, keeps_own = _adapt(model.policy_, case.costs, case.base_rates)
-        choices = choose(model, query, policy)
-
+        choices = choose(self._model, query, policy)
         chosen = np.array(positions(policy.actions, case.actions))[choices.actions]
         if NOT_FOUND in chosen:
             unpriced = policy.actions[np.unique(choices.actions[chosen == NOT_FOUND])]
@@ -56,20 +73,20 @@ class Answers:
         probabilities = choices.probabilities
         if policy.is_uplift:
             probabilities = probabilities[:, :, positions(case.actions, policy.actions)]
-        expected_costs = arithmetic.expected(probabilities, table[:, : len(model.classes_)])
-        return cls(case, policy, chosen, case.ledger.with_figures(expected_costs), keeps_own)
+        expected_costs = arithmetic.expected(probabilities, table[:, : len(self._model.classes_)])
+        return chosen, expected_costs[np.arange(len(chosen)), chosen]
 
-    def paid(self) -> Estimate:
-        """Estimate the cost per row from the rows that have an outcome."""
-        return self.case.seen().cost(self.chosen[self.case.is_labelled])
-
-    def expected(self, rows: Array) -> float:
-        """Give the cost per row that the model expects of the rows that a mask selects."""
-        return self.expectations.take(rows).mean(self.chosen[rows])
-
-    def shares(self) -> dict[str, float]:
-        """Give the share of the rows that get each action."""
-        return self.case.by_action(self.case.ledger.action_shares(self.chosen))
+    def _answer_as_promised(self, case: Case, query: Query) -> tuple[Array, Array] | None:
+        """Give the answers and their prices under the model's own costs, if those are others and fit the rows."""
+        if self._promised_policy is None:
+            return None
+        own = replace(case, costs=self._model.costs_)
+        try:
+            chosen, _ = self._answer(own, query, self._promised_policy)
+        except MisclassError:
+            self._promised_policy = None
+            return None
+        return chosen, own.ledger.paid(chosen)
 
 
 def _adapt(policy: Policy, costs: CostMatrix, base_rates: dict[str, float] | None) -> tuple[Policy, list[str]]:

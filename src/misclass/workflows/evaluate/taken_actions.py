@@ -17,6 +17,9 @@ from misclass.estimators.base import CostClassifier
 from misclass.estimators.query import Query, choose, outputs_of
 from misclass.learners.uplift.chances import estimate_chances
 from misclass.workflows.case import Case
+from misclass.workflows.evaluate.sample import Sample
+from misclass.workflows.evaluate.stages import LOGGED, TAKEN
+from misclass.workflows.evaluate.totals import Totals
 from misclass.workflows.logged_actions import (
     allow_for_missing_outcomes,
     find_explored,
@@ -27,32 +30,32 @@ from misclass.workflows.logged_actions import (
 _SEED = 0
 
 
-def allow_for_taken_actions(case: Case, model: CostClassifier, query: Query, drawn: Array | None) -> Case:
-    """Let the ledger allow for actions that changed the outcomes, or hid them.
-
-    `drawn` has the actions that the propensities are of, if those may have been overridden since.
-    """
+def allow_for_taken_actions(case: Case, model: CostClassifier, query: Query, sample: Sample) -> Case:
+    """Let the ledger allow for actions that changed the outcomes, or hid them. The case has the `sample`'s rows."""
     if not case.is_labelled.any():
         return case
-    if model.policy_.is_uplift:
-        return _with_action_log(_allow_for_overrides(case, drawn), model, query)
-    if case.data.propensity is None:
-        return case
-    return _with_explored_rows(case, model, query, case.taken if drawn is None else drawn)
+    if case.data.propensity is not None:
+        drawn = sample.lines[find_drawn_stage(sample.lines)]
+        if not model.policy_.is_uplift:
+            return _with_explored_rows(case, model, query, drawn, sample)
+        case = _allow_for_overrides(case, drawn)
+    return _with_action_log(case, model, query, sample.lines.rows) if model.policy_.is_uplift else case
 
 
-def _allow_for_overrides(case: Case, drawn: Array | None) -> Case:
-    """Take a few overrides for a fixed rule's decisions. With many, the recorded chances no longer hold."""
-    if drawn is None or case.data.propensity is None:
+def find_drawn_stage(totals: Totals) -> str:
+    """Name the stage that the propensities are of: in a log, the answers before any override."""
+    return LOGGED if LOGGED in totals else TAKEN
+
+
+def _allow_for_overrides(case: Case, drawn: Array) -> Case:
+    """A few overrides pass for a fixed rule's decisions. With many, the recorded chances no longer hold."""
+    if np.average(drawn != case.taken, weights=case.weight) <= MOST_UNTRIED:
         return case
-    is_overridden = drawn != case.taken
-    if np.average(is_overridden, weights=case.weight) <= MOST_UNTRIED:
-        return replace(case, data=replace(case.data, propensity=np.where(is_overridden, 1, case.data.propensity)))
     note = "So many answers were overridden that the log's propensities do not hold for the actions taken."
     return replace(case, data=replace(case.data, propensity=None).with_remarks([note]))
 
 
-def _with_action_log(case: Case, model: CostClassifier, query: Query) -> Case:
+def _with_action_log(case: Case, model: CostClassifier, query: Query, counts: Array) -> Case:
     """The model has not seen these rows, so its own probabilities serve the doubly robust estimate."""
     if case.taken is None:
         raise MisclassError(
@@ -60,7 +63,7 @@ def _with_action_log(case: Case, model: CostClassifier, query: Query) -> Case:
             f"with {option('taken')}, or leave out the outcomes."
         )
     policy, seen, n_actions = model.policy_, case.is_labelled, len(case.actions)
-    data, taken = allow_for_missing_outcomes(case.data, case.taken).take(seen), case.taken[seen]
+    data, taken = allow_for_missing_outcomes(case.data, case.taken, counts).take(seen), case.taken[seen]
     rows = rows_as_decided(data, model.encoder_, [rule[seen] for rule in _known_rules(case, model, query)], n_actions)
     estimated = estimate_chances(rows, taken, n_actions, _SEED, data.propensity)
     if data.propensity is not None:
@@ -74,14 +77,14 @@ def _with_action_log(case: Case, model: CostClassifier, query: Query) -> Case:
     return replace(case, log=log.take(np.maximum(np.cumsum(seen) - 1, 0)))  # a row without an outcome is never priced
 
 
-def _with_explored_rows(case: Case, model: CostClassifier, query: Query, drawn: Array) -> Case:
+def _with_explored_rows(case: Case, model: CostClassifier, query: Query, drawn: Array, sample: Sample) -> Case:
     """Let the explored rows stand for those whose outcome is hidden, if all of those had a chance to be explored.
 
     Rows to which the hard rules allow no action with an outcome never will have that chance. The cost leaves them out.
     """
     assert case.taken is not None
     assert case.data.propensity is not None
-    hiding = actions_that_hide(case.taken, case.is_labelled)
+    hiding = actions_that_hide(case.taken[sample.is_blind], case.is_labelled[sample.is_blind])
     if not hiding:
         return case
     rows = rows_as_decided(case.data, model.encoder_, _known_rules(case, model, query), len(case.actions))
@@ -92,13 +95,14 @@ def _with_explored_rows(case: Case, model: CostClassifier, query: Query, drawn: 
     showing = np.setdiff1d(case.taken, hiding)
     is_barred = is_closed & forbidden_actions(model.never_, query.frame, case.actions)[:, showing].all(axis=1)
     is_hidden = np.isin(case.taken, hiding) & ~is_barred
-    if not was_explored or (is_closed & ~is_barred).sum() > MOST_UNTRIED * is_hidden.sum():
+    counts = sample.lines.rows
+    if not was_explored or counts[is_closed & ~is_barred].sum() > MOST_UNTRIED * counts[is_hidden].sum():
         return case
     notes = ["Some actions hide the outcome. Each row that has one counts 1 / its recorded chance of that."]
     if is_barred.any():
         notes.append(
-            f"The costs leave out {row_count(is_barred.sum())} in which the rules forbid every action that shows the "
-            "outcome."
+            f"The costs leave out {row_count(round(counts[is_barred].sum()))} in which the rules forbid every action "
+            "that shows the outcome."
         )
     return replace(
         case,

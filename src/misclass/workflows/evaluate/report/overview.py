@@ -4,6 +4,7 @@ from misclass.decision.costs.describe import amount, percent
 from misclass.errors import listing, row_count
 from misclass.workflows.evaluate.performance import Performance
 from misclass.workflows.evaluate.report.departures import state_departures
+from misclass.workflows.evaluate.report.requirements import state_requirements
 from misclass.workflows.evaluate.report.wording import name_rival, write_interval, write_money
 
 _COLUMNS_NAMED = 5
@@ -17,7 +18,7 @@ def list_figures(performance: Performance) -> list[str]:
 
     lines = []
     if paid := performance.paid:
-        rows = row_count(performance.n_labelled)
+        rows = row_count(performance.labels.n_rows)
         lines.append(f"Cost paid: {per_row(paid.value)} (95% interval {write_interval(paid)}), on {rows}.")
     if (cost := performance.cost) and performance.overruled_share:
         lines.append(
@@ -26,15 +27,16 @@ def list_figures(performance: Performance) -> list[str]:
         )
     if performance.departures:
         lines += ["What the other actions added to the cost:", *state_departures(performance)]
-    if performance.cost and (promised := performance.comparable_promise):
+    if performance.cost and (promised := performance.promise.comparable):
         lines.append(f"Cost promised: {per_row(promised.value)} (95% interval {write_interval(promised)}).")
     for rival in performance.rivals.values():
         lines.append(f"Cost of {name_rival(performance, rival)}: {per_row(rival.cost)}.")
 
-    expected = f"{per_row(performance.expected_cost.value)}, on {row_count(len(performance.case.actual))}"
-    if expected_then := performance.expected_when_compared:
+    expected = f"{per_row(performance.expected_cost.value)}, on {row_count(performance.n_rows)}"
+    if expected_then := performance.promise.expected_then:
         expected += f", against {amount(expected_then.value)} when it was compared"
     lines.append(f"Cost that the model expects: {expected}.")
+    lines += state_requirements(performance)
     if performance.drift:
         names = (
             f" ({listing([drift.column for drift in performance.drifted], _COLUMNS_NAMED)})"

@@ -16,9 +16,12 @@ from misclass.workflows.evaluate.report import figures
 from misclass.workflows.evaluate.report.departures import add_departures
 from misclass.workflows.evaluate.report.notes import list_notes
 from misclass.workflows.evaluate.report.reasons import HEADLINES, list_reasons
+from misclass.workflows.evaluate.report.requirements import add_requirements
 from misclass.workflows.evaluate.report.steps import list_steps
 from misclass.workflows.evaluate.report.warnings import list_warnings
 from misclass.workflows.evaluate.report.wording import name_rival, write_interval, write_money
+from misclass.workflows.evaluate.stages import REPLAY, TAKEN
+from misclass.workflows.evaluate.totals import EXPECTED
 
 _COLUMNS_DRAWN = 15
 _COLUMNS_LISTED = 30
@@ -34,6 +37,7 @@ def build_page(performance: Performance) -> Page:
     if performance.paid:
         _add_cost_paid(page, performance)
     add_departures(page, performance)
+    add_requirements(page, performance)
     _add_expected_cost(page, performance)
     add_audit(page, performance.audit, "These are the model's own answers, and the actions taken where they differ.")
     if performance.drift:
@@ -64,19 +68,19 @@ def _list_costs(performance: Performance) -> list[tuple[str, str]]:
         amounts = [(paid.value, f"paid per row ({write_interval(paid)})")]
         if (cost := performance.cost) and performance.overruled_share:
             amounts.append((cost.value, f"for the model's own actions ({write_interval(cost)})"))
-        if promised := performance.comparable_promise:
+        if promised := performance.promise.comparable:
             amounts.append((promised.value, f"promised per row ({write_interval(promised)})"))
         amounts += [(rival.cost, f"for {name_rival(performance, rival)}") for rival in performance.rivals.values()]
     else:
         amounts = [(performance.expected_cost.value, "per row, as the model expects")]
-        if expected_then := performance.expected_when_compared:
+        if expected_then := performance.promise.expected_then:
             amounts.append((expected_then.value, "as it expected when it was compared"))
     return [(write_money(performance, value), label) for value, label in amounts]
 
 
 def _list_changes(performance: Performance) -> list[tuple[str, str]]:
     cards = []
-    if shift := performance.outcome_shift:
+    if shift := performance.labels.shift:
         label = text_of(performance.case.classes[shift.label])
         cards.append((percent(shift.share), f"are {label!r}, against {percent(shift.assumed)} before"))
     if performance.drift:
@@ -87,7 +91,7 @@ def _list_changes(performance: Performance) -> list[tuple[str, str]]:
 def _add_periods(page: Page, performance: Performance) -> None:
     page.heading("By period")
     caption = "Cost per row. Bars and bands are 95% intervals. The expected cost is of all rows, labelled or not."
-    before = performance.comparable_promise if performance.paid else performance.expected_when_compared
+    before = performance.promise.comparable if performance.paid else performance.promise.expected_then
     chart = figures.draw_cost_by_period(performance.periods, before)
     page.figure("periods", chart, caption, stacks=True)
 
@@ -112,12 +116,12 @@ def _add_cost_paid(page: Page, performance: Performance) -> None:
     estimates: dict[str, Estimate | None] = {"paid": performance.paid}
     if performance.overruled_share:
         estimates["the model's own actions"] = performance.cost
-    if performance.has_own_costs:
-        estimates["promised"] = performance.comparable_promise
-    elif performance.cost_as_promised:
+    if performance.promise.has_own_costs:
+        estimates["promised"] = performance.promise.comparable
+    elif performance.promise.cost:
         estimates |= {
-            "the model's, in the old costs": performance.cost_as_promised,
-            "promised, in the old costs": performance.promised,
+            "the model's, in the old costs": performance.promise.cost,
+            "promised, in the old costs": performance.promise.promised,
         }
     for rival in performance.rivals.values():
         estimates[f"saved on {name_rival(performance, rival)}"] = rival.saving
@@ -127,14 +131,14 @@ def _add_cost_paid(page: Page, performance: Performance) -> None:
         for name, estimate in estimates.items()
         if estimate
     )
-    page.table("costs", table, f"On the {row_count(performance.n_labelled)} with a label.")
+    page.table("costs", table, f"On the {row_count(performance.labels.n_rows)} with a label.")
     if performance.case.log is not None:  # the outcomes' shares follow from the actions
         return
 
     shares = _tabulate_shares(
         "outcome",
-        here=dict(zip(map(text_of, performance.case.classes), performance.case.class_shares, strict=True)),
-        before=dict(zip(map(text_of, performance.model.classes_), performance.assumed_shares, strict=True)),
+        here=dict(zip(map(text_of, performance.case.classes), performance.labels.class_shares, strict=True)),
+        before=dict(zip(map(text_of, performance.model.classes_), performance.labels.assumed_shares, strict=True)),
         title="the model assumes",
     )
     page.table("classes", shares, "A change in these shares changes the cost, even if the model ranks rows as well.")
@@ -151,9 +155,10 @@ def _add_expected_cost(page: Page, performance: Performance) -> None:
     page.items(_check_expectation(performance))
 
     promise = performance.model.promise_
-    promised_shares = promise.actions if promise and performance.has_own_costs else None
-    shares = _tabulate_shares("action", performance.answers.shares(), promised_shares, "when compared")
-    if performance.overruled_share and (taken := performance.taken_shares):
+    promised_shares = promise.actions if promise and performance.promise.has_own_costs else None
+    shares = _tabulate_shares("action", performance.action_shares(), promised_shares, "when compared")
+    if performance.overruled_share:
+        taken = performance.action_shares(TAKEN)
         shares = shares.rename(columns={"here": "the model's"}).assign(taken=list(map(percent, taken.values())))
     page.table("actions", shares, "The share of the rows that get each action.")
 
@@ -163,10 +168,11 @@ def _check_expectation(performance: Performance) -> list[str]:
     if calibration_caveat(performance.model):
         checks.append("This model's probabilities are not calibrated, so the figure can be far off.")
     promise = performance.model.promise_
-    if promise and performance.has_own_costs:
+    if promise and performance.promise.has_own_costs:
         checks.append(f"When compared, it expected {amount(promise.expected_cost)} and paid {amount(promise.cost)}.")
-    if (paid := performance.cost_of_labelled) and not performance.overruled_share:
-        expected = performance.answers.expected(performance.case.is_labelled)
+    if performance.labels.n_rows and not performance.overruled_share:
+        paid = performance.cost or performance.rows.cost(REPLAY)
+        expected = performance.rows.totals.labelled().mean(EXPECTED)
         checks.append(
             f"On the rows here that have a label, it expected {amount(expected)} and paid {amount(paid.value)} "
             f"(95% interval {write_interval(paid)})."

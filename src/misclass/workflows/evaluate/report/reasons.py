@@ -4,9 +4,11 @@ from misclass._utils.names import text_of
 from misclass.decision.costs.describe import amount, percent
 from misclass.errors import listing, row_count
 from misclass.stats.intervals import Estimate
-from misclass.workflows.evaluate.performance import LEAST_LABELS, TOLERANCE, Performance, Rival
+from misclass.workflows.evaluate.performance import LEAST_LABELS, Performance
+from misclass.workflows.evaluate.promise_check import TOLERANCE
 from misclass.workflows.evaluate.report.departures import blame_departures
 from misclass.workflows.evaluate.report.wording import name_rival, write_interval, write_money
+from misclass.workflows.evaluate.rivals import Rival
 
 HEADLINES = {"keep": "Keep the model.", "retrain": "Retrain the model.", "unknown": "No verdict yet."}
 
@@ -19,12 +21,14 @@ def list_reasons(performance: Performance) -> list[str]:
     rivals = list(performance.rivals.values())
     against_promise = _compare_with_promise(performance)
     if performance.verdict == "retrain":
-        causes = against_promise if performance.breaks_promise else []
+        causes = against_promise if performance.promise.is_broken else []
         causes += [_compare_with_rival(performance, rival) for rival in rivals if rival.wins]
     elif not performance.has_new_rows:
         causes = ["The model was trained on every row of this table, and such rows flatter it."]
-    elif performance.n_labelled < LEAST_LABELS:
-        causes = [f"The outcome is known for only {row_count(performance.n_labelled)}, and {LEAST_LABELS} are needed."]
+    elif performance.labels.n_rows < LEAST_LABELS:
+        causes = [
+            f"The outcome is known for only {row_count(performance.labels.n_rows)}, and {LEAST_LABELS} are needed."
+        ]
     elif performance.lacks_a_yardstick:
         causes = ["The model promised no cost, and the log does not show what other actions would have cost."]
     else:
@@ -35,7 +39,7 @@ def list_reasons(performance: Performance) -> list[str]:
 
 
 def _describe_outcome_shift(performance: Performance) -> list[str]:
-    shift = performance.outcome_shift
+    shift = performance.labels.shift
     if shift is None:
         return []
     label = text_of(performance.case.classes[shift.label])
@@ -44,43 +48,45 @@ def _describe_outcome_shift(performance: Performance) -> list[str]:
 
 
 def _explain_missing_cost(performance: Performance) -> str:
-    if reopened := performance.reopened_gap:
+    if reopened := performance.labels.reopened_gap:
         return (
             f"The model decides {row_count(reopened.n_rows)} in which today's action is forbidden by "
             f"{listing(reopened.rules)}, and {reopened.n_labelled or 'none'} of them have a label. So the labelled "
             "rows cannot show the cost."
         )
-    if gap := performance.label_gap:
+    if gap := performance.labels.gap:
         action = text_of(performance.case.actions[gap.action])
         return (
             f"Having a label depends on the action: {gap.share_labelled:.0%} of the rows that get {action!r} have one, "
             f"against {gap.share_of_others:.0%} of the others. So the labelled rows cannot show the cost."
         )
-    if performance.lone_class is not None:
-        label = text_of(performance.case.classes[performance.lone_class])
+    if performance.labels.lone_class is not None:
+        label = text_of(performance.case.classes[performance.labels.lone_class])
         return f"The only rows with a label are {label!r}, so they cannot show the cost."
-    if performance.untried_share:
+    if untried_share := performance.labels.untried_share:
         return (
-            f"On {performance.untried_share:.0%} of the rows the model's action was hardly ever taken on rows like "
+            f"On {untried_share:.0%} of the rows the model's action was hardly ever taken on rows like "
             "them. So the log cannot show what the model costs."
         )
     return "No row has a label, so the cost paid is not known."
 
 
 def _compare_with_promise(performance: Performance) -> list[str]:
-    cost, promised = performance.cost_as_promised, performance.promised
+    cost, promised = performance.promise.cost, performance.promise.promised
     if cost is None or promised is None:
         return []
     subject = "its own actions cost" if performance.overruled_share else "it costs"
     subject = (
-        subject.capitalize() if performance.has_own_costs else f"Under the costs that it was compared by, {subject}"
+        subject.capitalize()
+        if performance.promise.has_own_costs
+        else f"Under the costs that it was compared by, {subject}"
     )
     figures = f"{subject} {write_money(performance, cost.value)} per row, where {amount(promised.value)} was promised"
     excess = cost.value - promised.value
-    if performance.breaks_promise:
+    if performance.promise.is_broken:
         size = f"{excess / promised.value:.0%} more" if promised.value > 0 else f"{amount(excess)} more"
         return [f"{figures}: {size}, which is beyond chance."]
-    if performance.may_break_promise:
+    if performance.promise.may_be_broken:
         return [f"{figures}. These rows leave room for a cost of up to {amount(cost.high)}."]
     if excess > TOLERANCE * abs(promised.value):
         return [f"{figures}. That may be chance."]

@@ -2,7 +2,8 @@
 
 from misclass._utils.spelling import option
 from misclass.errors import listing
-from misclass.workflows.evaluate.performance import TOLERANCE, Performance
+from misclass.workflows.evaluate.performance import Performance
+from misclass.workflows.evaluate.promise_check import TOLERANCE
 from misclass.workflows.evaluate.report.departures import advise_on_departures
 from misclass.workflows.evaluate.report.wording import name_rival, write_money
 
@@ -26,14 +27,14 @@ def _advise_on_model(performance: Performance) -> list[str]:
         first = how_to_explore()
     elif performance.cost:
         first = "Evaluate again soon, on more rows with a label."
-        if performance.outcome_shift:
+        if performance.labels.shift:
             first = "Run compare on a table that includes recent rows, or evaluate again soon on more rows."
-    elif performance.reopened_gap:
+    elif performance.labels.reopened_gap:
         first = "Evaluate on rows that were decided under that rule, once they have outcomes. Or narrow the rule."
-    elif performance.label_gap:
+    elif performance.labels.gap:
         first = "Find out the outcomes of a random sample of rows, whatever the model answers, and evaluate on those."
         first += f" {how_to_explore()}"
-    elif performance.lone_class is not None:
+    elif performance.labels.lone_class is not None:
         first = "Fill in the other outcomes for the rows that are old enough to have one, and evaluate again."
     else:
         first = f"Evaluate again with {option('target')} when outcomes are known. Those of some rows are enough."
@@ -55,7 +56,7 @@ def _advise_retraining(performance: Performance) -> list[str]:
 
 
 def _advise_keeping(performance: Performance) -> str:
-    cost, promised = performance.cost_as_promised, performance.promised
+    cost, promised = performance.promise.cost, performance.promise.promised
     if cost and promised and cost.value - promised.value > TOLERANCE * abs(promised.value):
         highest = write_money(performance, cost.high)
         return f"Evaluate again soon, on more rows: these leave room for a cost of up to {highest}."

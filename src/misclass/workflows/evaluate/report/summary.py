@@ -7,12 +7,15 @@ from misclass._utils.quoted_cells import without_cells
 from misclass.stats.intervals import Estimate
 from misclass.workflows.audit.summary import audit_summary
 from misclass.workflows.evaluate.departures import Departure
-from misclass.workflows.evaluate.performance import Performance, Period, Rival
+from misclass.workflows.evaluate.performance import Performance, Period
 from misclass.workflows.evaluate.report.notes import list_notes
 from misclass.workflows.evaluate.report.reasons import list_reasons
 from misclass.workflows.evaluate.report.steps import list_steps
 from misclass.workflows.evaluate.report.warnings import list_warnings
 from misclass.workflows.evaluate.report.wording import find_currency
+from misclass.workflows.evaluate.requirements import Reached
+from misclass.workflows.evaluate.rivals import Rival
+from misclass.workflows.evaluate.stages import TAKEN
 
 SUMMARY_VERSION = 1
 
@@ -20,14 +23,15 @@ SUMMARY_VERSION = 1
 def summarise(performance: Performance) -> dict[str, Any]:
     """Give the figures and the sentences by their keys."""
     case = performance.case
-    class_shares = case.by_class(case.class_shares)
+    class_shares = case.by_class(performance.labels.class_shares)
     return {
         "version": SUMMARY_VERSION,
         "verdict": performance.verdict,
         "reasons": list_reasons(performance),
         "steps": list_steps(performance),
-        "rows": len(case.actual),
-        "labelled_rows": performance.n_labelled,
+        "rows": performance.n_rows,
+        "labelled_rows": performance.labels.n_rows,
+        "sampled_rows": len(case.actual) if performance.rows.is_sampled else None,
         "cost": _get_value(performance.paid),
         "interval": _get_interval(performance.paid),
         "model_cost": _get_value(performance.cost),
@@ -35,14 +39,15 @@ def summarise(performance: Performance) -> dict[str, Any]:
         "overruled": None if case.taken is None else performance.overruled_share,
         "departures": [_summarise_departure(performance, departure) for departure in performance.departures],
         "expected_cost": performance.expected_cost.value,
-        "promised_cost": _get_value(performance.comparable_promise),
+        "promised_cost": _get_value(performance.promise.comparable),
         "promise": _summarise_promise(performance),
         "rivals": {name: _summarise_rival(performance, rival) for name, rival in performance.rivals.items()},
+        "requirements": [_summarise_requirement(reached) for reached in performance.requirements],
         "periods": [_summarise_period(period) for period in performance.periods],
         "drift": {drift.column: drift.psi for drift in performance.drift},
         "drifted": [drift.column for drift in performance.drifted],
-        "actions": performance.answers.shares(),
-        "taken_actions": performance.taken_shares,
+        "actions": performance.action_shares(),
+        "taken_actions": None if case.taken is None else performance.action_shares(TAKEN),
         "class_shares": class_shares if performance.cost else None,
         **audit_summary(performance.audit),
         "currency": find_currency(performance),
@@ -56,10 +61,10 @@ def _summarise_promise(performance: Performance) -> dict[str, Any] | None:
         return None
     return {
         "cost": performance.model.promise_.cost,
-        "interval": _get_interval(performance.promised),
+        "interval": _get_interval(performance.promise.promised),
         "expected_cost": performance.model.promise_.expected_cost,
-        "paid": _get_value(performance.cost_as_promised),
-        "broken": performance.breaks_promise,
+        "paid": _get_value(performance.promise.cost),
+        "broken": performance.promise.is_broken,
     }
 
 
@@ -77,6 +82,18 @@ def _summarise_departure(performance: Performance, departure: Departure) -> dict
         "cost": _get_value(departure.cost),
         "interval": _get_interval(departure.cost),
         "changes": [{"from": actions[old], "to": actions[new], "rows": rows} for old, new, rows in departure.changes],
+    }
+
+
+def _summarise_requirement(reached: Reached) -> dict[str, Any]:
+    requirement, by_model, as_taken = reached
+    return {
+        "requirement": requirement.text,
+        "reached": _get_value(by_model),
+        "interval": _get_interval(by_model),
+        "missed": requirement.is_missed_by(by_model),
+        "taken": _get_value(as_taken),
+        "taken_interval": _get_interval(as_taken),
     }
 
 

@@ -6,7 +6,9 @@ from misclass._utils.names import text_of
 from misclass._utils.spelling import option
 from misclass.decision.costs.describe import amount, limit_in_words, percent, shares_in_words, use_in_words
 from misclass.errors import listing
-from misclass.workflows.evaluate.performance import TOLERANCE, Performance, exceeds
+from misclass.workflows.evaluate.performance import Performance
+from misclass.workflows.evaluate.promise_check import TOLERANCE, exceeds
+from misclass.workflows.evaluate.report.requirements import warn_of_requirements
 from misclass.workflows.evaluate.report.wording import write_money
 
 _FALL = 0.15  # in an action's share
@@ -23,6 +25,7 @@ def list_warnings(performance: Performance) -> list[str]:
         _check_unused_actions,
         _check_action_shares,
         _check_limits,
+        warn_of_requirements,
         _check_classes,
     ]
     return [*performance.case.data.warnings, *(warning for check in checks for warning in check(performance))]
@@ -33,7 +36,7 @@ def _check_sampling(performance: Performance) -> list[str]:
     model, case = performance.model, performance.case
     if model.base_rates_ is None or case.base_rates or performance.cost is None:
         return []
-    shares = case.class_shares[: len(model.classes_)]
+    shares = performance.labels.class_shares[: len(model.classes_)]
     if np.allclose(model.priors_, model.base_rates_) or shares @ np.log(model.priors_ / model.base_rates_) <= 0:
         return []
     here = shares_in_words(dict(zip(map(text_of, model.classes_), shares, strict=True)))
@@ -45,7 +48,7 @@ def _check_sampling(performance: Performance) -> list[str]:
 
 
 def _check_latest_period(performance: Performance) -> list[str]:
-    promised = performance.comparable_promise
+    promised = performance.promise.comparable
     paid = [(period.name, period.model_cost) for period in performance.periods if period.model_cost]
     if performance.verdict == "retrain" or promised is None or len(paid) < 2:
         return []
@@ -60,22 +63,22 @@ def _check_latest_period(performance: Performance) -> list[str]:
 
 
 def _check_expectation(performance: Performance) -> list[str]:
-    promise = performance.model.promise_
-    if promise is None or performance.verdict == "retrain" or not performance.expects_more:
+    then = performance.promise.expected_then
+    if then is None or performance.verdict == "retrain" or not exceeds(performance.expected_cost, then):
         return []
     return [
         f"The model expects these rows to cost {write_money(performance, performance.expected_cost.value)} each, "
-        f"against {amount(promise.expected_cost)} for those that it was compared on. "
+        f"against {amount(then.value)} for those that it was compared on. "
         "They have become harder or dearer."
     ]
 
 
 def _check_unused_actions(performance: Performance) -> list[str]:
     promise = performance.model.promise_
-    if promise is None or not performance.has_own_costs:
+    if promise is None or not performance.promise.has_own_costs:
         return []
-    n_rows = len(performance.case.actual)
-    shares = performance.answers.shares()
+    n_rows = performance.n_rows
+    shares = performance.action_shares()
     return [
         f"No row gets {action!r}, which {percent(promised_share)} were to get. If such rows were left out of the "
         "table, for having no outcome, the cost paid is of the others alone."
@@ -87,12 +90,9 @@ def _check_unused_actions(performance: Performance) -> list[str]:
 def _check_action_shares(performance: Performance) -> list[str]:
     """Notice what no column's drift may show, such as new words in a text."""
     promise = performance.model.promise_
-    if (
-        not (promise and promise.actions and performance.has_own_costs)
-        or len(performance.case.actual) < _ROWS_FOR_SHARES
-    ):
+    if not (promise and promise.actions and performance.promise.has_own_costs) or performance.n_rows < _ROWS_FOR_SHARES:
         return []
-    shares = performance.answers.shares()
+    shares = performance.action_shares()
     action = max(promise.actions, key=lambda action: promise.actions[action] - shares[action])
     if not shares[action] or promise.actions[action] - shares[action] <= _FALL:
         return []

@@ -3,7 +3,8 @@
 from misclass._utils.names import text_of
 from misclass.decision.costs.describe import amount
 from misclass.stats.intervals import Estimate
-from misclass.workflows.evaluate.performance import Performance, Rival
+from misclass.workflows.evaluate.performance import Performance
+from misclass.workflows.evaluate.rivals import Rival
 
 
 def write_money(performance: Performance, value: float) -> str:
@@ -14,7 +15,7 @@ def write_money(performance: Performance, value: float) -> str:
 def find_currency(performance: Performance) -> str | None:
     """Give the unit that the comparison was told. Other costs may be in another."""
     promise = performance.model.promise_
-    return promise.currency if promise and performance.has_own_costs else None
+    return promise.currency if promise and performance.promise.has_own_costs else None
 
 
 def write_interval(estimate: Estimate) -> str:
