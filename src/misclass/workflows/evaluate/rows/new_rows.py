@@ -65,7 +65,7 @@ class NewRows:
         self.reopened_gap = kept.reopened_gap()
 
         self.notes = [*table.notes, *batches.notes, *costs.notes, *self._left_out.notes()]
-        self.warnings = [*costs.warnings, *young.warnings()]
+        self.warnings = [*table.warnings, *costs.warnings, *young.warnings()]
         self._settle_known_rows(options)
         self.n_rows, self.n_kept, self.todays_rule = self._count()
 

@@ -29,6 +29,7 @@ from misclass.workflows.table_location import locate_rows
 
 _PURPOSE = "by the options given"
 _NO_ROWS = "The table has no rows. Give the rows that came after training."
+_WARNING = "Warning: "  # marks them among the notes of a stream
 _ROWS_MEASURED = 100
 _COPIES_OF_COSTS = 4  # that pricing makes
 
@@ -47,6 +48,7 @@ class BatchedTable(NamedTuple):
     batches: Spool[Batch] | list[Batch]
     bounds: Bounds
     notes: list[str]
+    warnings: list[str]
 
 
 def read_batches(model: CostClassifier, costs: CostMatrix, options: EvaluateOptions) -> BatchedTable:
@@ -100,7 +102,7 @@ def _cut_frame(model: CostClassifier, costs: CostMatrix, options: EvaluateOption
     bounds = _find_bounds(frame, model, costs)
     slices = [slice(start, start + bounds.batch) for start in range(0, len(frame), bounds.batch)]
     batches = [Batch(frame.iloc[rows], {role: of.iloc[rows] for role, of in columns.items()}) for rows in slices]
-    return BatchedTable("your table", batches, bounds, [])
+    return BatchedTable("your table", batches, bounds, [], [])
 
 
 def _find_in_frame(frame: pd.DataFrame, role: str, argument: Any, costs: CostMatrix) -> pd.Series:
@@ -150,7 +152,9 @@ def _read_location(
         return Batch(typed, columns | _find_remembered(model, roles, chunk.kept))
 
     batches = Spool(map(as_batch, _cut_evenly(chain([first], filled), bounds.batch)))
-    return BatchedTable(location.name, batches, bounds, notes)
+    warnings = [note.removeprefix(_WARNING) for note in notes if note.startswith(_WARNING)]
+    notes = [note for note in notes if not note.startswith(_WARNING)]
+    return BatchedTable(location.name, batches, bounds, notes, warnings)
 
 
 def _build_schema(model: CostClassifier, costs: CostMatrix, options: EvaluateOptions) -> Schema:
