@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -67,6 +68,18 @@ def test_unfinished_units_are_run_largest_first_and_reported_once_stored(pool, s
 
     run([small, finished, large], store, IN_THIS_PROCESS, after_unit=after_unit)
     assert reported == [large, small]
+
+
+def test_a_later_stage_waits_and_runs_only_what_is_still_planned(pool, store):
+    first = small_unit(["bp"], rows=30)
+    second, needless = (replace(small_unit(["smote", "constant"], rows=rows), stage=1) for rows in (60, 90))
+
+    def replan():
+        assert first.keys[0] in store
+        return [first, replace(second, work=replace(second.work, tasks=second.work.tasks[:1]))]
+
+    run([needless, second, first], store, IN_THIS_PROCESS, replan=replan)
+    assert pool.requests == [["bp"], ["smote"]]
 
 
 def test_a_unit_that_kills_its_workers_stops_the_run_and_closes_the_pool(pool, store):

@@ -4,7 +4,7 @@ import logging
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
 from statistics import median_low
@@ -62,9 +62,7 @@ def order_units(loads: Mapping[str, Load]) -> list[str]:
 
 
 @contextmanager
-def progress_bar(
-    loads: Mapping[str, Load], total: int, has_time_limit: bool = False
-) -> Iterator[Callable[[Mapping[str, float]], None]]:
+def progress_bar(loads: Mapping[str, Load], total: int, has_time_limit: bool = False) -> Iterator["Tally"]:
     """Show how many units are done, and how long the others will take.
 
     Parameters
@@ -78,8 +76,8 @@ def progress_bar(
 
     Yields
     ------
-    callable
-        To be called, whenever a unit is done, with the seconds that each finished unit took, by its name.
+    Tally
+        To be told whenever a unit is done.
     """
     done_already = total - len(loads)
     if done_already:
@@ -89,13 +87,13 @@ def progress_bar(
     columns = (BarColumn(), TextColumn("{task.description}"))
     with Progress(*columns, console=Console(stderr=True), disable=not draws_bar) as bar:
         try:
-            yield _Tally(bar, loads, total, has_time_limit).advance
+            yield Tally(bar, loads, total, has_time_limit)
         except KeyboardInterrupt:
             log.info("Stopped. The same command keeps what is finished.")
             raise
 
 
-class _Tally:
+class Tally:
     """Counts the finished units, and reports them on the bar or, if that is disabled, in the log."""
 
     def __init__(self, bar: Progress, loads: Mapping[str, Load], total: int, has_time_limit: bool) -> None:
@@ -111,6 +109,7 @@ class _Tally:
         self._bar_task = bar.add_task(self._count(), total=1)
 
     def advance(self, seconds_of_unit: Mapping[str, float]) -> None:
+        """Count the units that are done, given the seconds that each took, by its name."""
         newly_done = [name for name in seconds_of_unit if name in self._loads_left]
         if not newly_done:
             return
@@ -120,7 +119,17 @@ class _Tally:
             self._seconds_done += seconds
             self._size_done += load.size
             self._rates_of_kind[load.kind].append(seconds / load.size)
+        self._report()
 
+    def replan(self, loads: Mapping[str, Load]) -> None:
+        """Take these as all the work that is left. Some unit must be done by then."""
+        n_needless = len(self._loads_left) - len(loads)
+        self._total_units -= n_needless
+        self._loads_left = dict(loads)
+        if n_needless:
+            self._report()
+
+    def _report(self) -> None:
         share_done = self._seconds_done / (self._seconds_done + self._seconds_to_do())
         seconds_spent = time.monotonic() - self._start
         seconds_left = seconds_spent / share_done - seconds_spent

@@ -1,11 +1,13 @@
 """Running the part of a plan whose results are missing. Only this process writes."""
 
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from threading import Event, Thread
+from typing import NamedTuple
 
 from misclass._utils.options import RunOptions
 from misclass._utils.threads import cores
@@ -22,6 +24,20 @@ Spread = Callable[[Callable[[str], None], list[str], int], Iterator[str]]
 _POLL_SECONDS = 0.1
 
 
+class _Missing(NamedTuple):
+    """A unit, and those of its tasks that have no result yet, by their keys."""
+
+    unit: Unit
+    tasks: dict[str, Task]
+
+    @property
+    def load(self) -> Load:
+        """The work in those tasks."""
+        unit, tasks = self.unit, self.tasks.values()
+        size = unit.size * len(tasks) / len(unit.work.tasks)
+        return Load(size, kind=(unit.data.name, unit.purpose, *(task.method for task in tasks)))
+
+
 def run(
     units: list[Unit],
     store: Store,
@@ -30,6 +46,7 @@ def run(
     after_unit: Callable[[Unit], None] | None = None,
     time_is_up: Callable[[], bool] | None = None,
     started_pool: Pool | None = None,
+    replan: Callable[[], list[Unit]] | None = None,
 ) -> None:
     """Compute the results that the store lacks, and put them in it.
 
@@ -50,43 +67,50 @@ def run(
         order.
     started_pool : Pool, optional
         What `start_workers_early` gave.
+    replan : callable, optional
+        Is called between the stages. It gives the plan again, without any units and tasks that are no longer needed.
     """
-    missing_tasks = {unit.name: _missing_tasks(unit, store) for unit in units}
-    unfinished = {unit.name: unit for unit in units if missing_tasks[unit.name]}
-    loads = {name: _load(unit, missing_tasks[name].values()) for name, unit in unfinished.items()}
+    missing = _find_missing(units, store)
     seconds: dict[str, float] = {}
 
-    with progress_bar(loads, len(units), has_time_limit=time_is_up is not None) as advance:
-        if not unfinished:
+    with progress_bar(_loads(missing), len(units), has_time_limit=time_is_up is not None) as tally:
+        if not missing:
             return
         may_run_inline = spread is None and time_is_up is None
-        pool = started_pool or _open_pool(execution, len(unfinished), may_run_inline)
+        pool = started_pool or _open_pool(execution, _widest_stage(missing), may_run_inline)
         given_up = Event()
 
         def compute(name: str) -> None:
             started = time.monotonic()
             try:
-                _compute(unfinished[name], missing_tasks[name], pool, store)
+                _compute(*missing[name], pool, store)
             except Exception:
                 if not given_up.is_set():  # after the time limit, the closed pool raises errors that mean nothing
                     raise
             seconds[name] = time.monotonic() - started
 
-        names = list(unfinished) if time_is_up else order_units(loads)
         with closing(pool), _close_when_time_is_up(pool, time_is_up, given_up):
-            for name in (spread or run_in_threads)(compute, names, pool.width):
+            for stage in sorted({unit.stage for unit, _ in missing.values()}):
+                if replan is not None and seconds:
+                    missing = _find_missing(replan(), store)
+                    tally.replan(_loads(missing))
+                loads = {name: part.load for name, part in missing.items() if part.unit.stage == stage}
+                names = list(loads) if time_is_up else order_units(loads)
+                for name in (spread or run_in_threads)(compute, names, pool.width):
+                    if given_up.is_set():
+                        continue
+                    tally.advance(seconds.copy())  # with those that finished while `after_unit` was at work
+                    if after_unit is not None:
+                        after_unit(missing[name].unit)
                 if given_up.is_set():
-                    continue
-                advance(seconds.copy())  # with those that finished while `after_unit` was at work
-                if after_unit is not None:
-                    after_unit(unfinished[name])
+                    break
 
 
 @contextmanager
 def start_workers_early(units: list[Unit], store: Store, execution: RunOptions) -> Iterator[Pool | None]:
     """Start the worker processes that `run` will need, so that they load their libraries while the caller prepares."""
-    n_unfinished = sum(any(key not in store for key in unit.keys) for unit in units)
-    pool = _open_pool(execution, n_unfinished, may_run_inline=True) if n_unfinished and not execution.cluster else None
+    n_at_once = _widest_stage(_find_missing(units, store))
+    pool = _open_pool(execution, n_at_once, may_run_inline=True) if n_at_once and not execution.cluster else None
     if not isinstance(pool, ProcessPool):
         yield None
         return
@@ -137,15 +161,22 @@ def run_in_threads(compute: Callable[[str], None], names: list[str], width: int)
         threads.shutdown(wait=False, cancel_futures=True)
 
 
-def _missing_tasks(unit: Unit, store: Store) -> dict[str, Task]:
-    """The unit's tasks that have no result yet, by their keys."""
-    return {key: task for key, task in zip(unit.keys, unit.work.tasks, strict=True) if key not in store}
+def _find_missing(units: list[Unit], store: Store) -> dict[str, _Missing]:
+    """The unfinished units, by their names."""
+    missing = {}
+    for unit in units:
+        if tasks := {key: task for key, task in zip(unit.keys, unit.work.tasks, strict=True) if key not in store}:
+            missing[unit.name] = _Missing(unit, tasks)
+    return missing
 
 
-def _load(unit: Unit, tasks: Collection[Task]) -> Load:
-    """The work in some of a unit's tasks."""
-    size = unit.size * len(tasks) / len(unit.work.tasks)
-    return Load(size, kind=(unit.data.name, unit.purpose, *(task.method for task in tasks)))
+def _loads(missing: dict[str, _Missing]) -> dict[str, Load]:
+    return {name: part.load for name, part in missing.items()}
+
+
+def _widest_stage(missing: dict[str, _Missing]) -> int:
+    """The most units that can run at once."""
+    return max(Counter(unit.stage for unit, _ in missing.values()).values(), default=0)
 
 
 def _compute(unit: Unit, tasks: dict[str, Task], pool: Pool, store: Store) -> None:

@@ -90,13 +90,17 @@ class Work:
 
 @dataclass(eq=False)
 class Unit:
-    """What one worker does at a time. Units whose `purpose` is not `scores` only feed an analysis."""
+    """What one worker does at a time.
+
+    Units whose `purpose` is not `scores` only feed an analysis. A unit starts when all of a lower `stage` are done.
+    """
 
     name: str
     data: Dataset
     repeat: int
     work: Work
     purpose: str = "scores"
+    stage: int = 0
 
     @cached_property
     def keys(self) -> list[str]:
