@@ -98,9 +98,13 @@ class Replay:
         return cls(policy, deciding_rule(validation, name), ledger, frame, probabilities, answers, needs_refit)
 
     def decide(self, scenario: Scenario) -> Array | None:
-        """Give the rows' answers, with new prices for the limits; None if what binds them cannot all hold."""
+        """Give the rows' answers; None if what binds them cannot all hold."""
         if self.needs_refit and scenario.limits == scenario.case.limits:
             return self.answers
+        return self.decide_at_new_prices(scenario)
+
+    def decide_at_new_prices(self, scenario: Scenario) -> Array | None:
+        """Price the limits and the requirements on these rows, and decide by that; None if they cannot all hold."""
         policy, ledger = self._policy_for(scenario), self.ledger
         table = of_rows(scenario.table, ledger.rows)
         sample = np.arange(0, len(ledger.rows), 1 + len(ledger.rows) // MOST_PRICING_ROWS)

@@ -4,17 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from misclass._utils.arrays import Array
 from misclass.decision.policy import Policy
-from misclass.decision.pricing_rows import PricingRows
 from misclass.decision.requirements.requirement import Requirement
-from misclass.errors import MisclassError
-from misclass.estimators.limit_prices import MOST_PRICING_ROWS
 from misclass.stats.intervals import Estimate
 from misclass.workflows.case import Case
 from misclass.workflows.compare.plan import CONSTANT, CURRENT
+from misclass.workflows.compare.replay import Replay, Scenario
 from misclass.workflows.compare.validation import CrossValidation
 
 
@@ -78,17 +74,10 @@ def _decide_again(validation: CrossValidation, policy: Policy, requirements: Seq
     """Give the winner's answers to the judged rows under these requirements; None if they do not hold there."""
     case, ledger = validation.case, validation.judged
     policy = replace(policy, requirements=tuple(requirements), base_rates=None, todays_rule=case.data.todays_rule)
-    if validation.winner == CONSTANT:
+    if (winner := validation.winner) == CONSTANT:
         constant = case.cheapest_constant(ledger, case.open_actions(case.limits), policy)
         return constant[1] if constant else None
 
-    # Stored probabilities are at the base rates already, and the ledger's weights are too.
-    probabilities, frame = validation.of_choices("probabilities", validation.winner), case.data.X.iloc[ledger.rows]
-    sample = np.arange(0, len(frame), 1 + len(frame) // MOST_PRICING_ROWS)
-    of_sample = probabilities[sample], ledger.actual[sample], ledger.weight[sample], frame.iloc[sample]
-    try:
-        return policy.priced(list(policy.limits), PricingRows.of(*of_sample, policy.columns)).choose(
-            probabilities, frame
-        )
-    except MisclassError:
-        return None
+    said = validation.of_choices("probabilities", winner), validation.judged_answers(winner)
+    replay = Replay.of(validation, policy, winner, ledger, *said)
+    return replay.decide_at_new_prices(Scenario(case, case.table, case.limits))
