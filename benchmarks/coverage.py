@@ -14,12 +14,13 @@ import pandas as pd
 
 from benchmarks.coverage_cases import CASES, FEATURES, Case
 from benchmarks.docs import BENCHMARKS_PAGE, fill, markdown
-from misclass.runner.fingerprints import code_hash
-from misclass.runner.worker import fit_task, run_work
+from misclass.runner.pools import InlinePool
+from misclass.runner.worker import fit_task
 from misclass.stats.intervals import Estimate
 from misclass.workflows.compare.inputs import read_inputs
 from misclass.workflows.compare.plan import plan_comparison
 from misclass.workflows.compare.savings import Savings
+from misclass.workflows.compare.time_limit import run_in_time
 from misclass.workflows.compare.validation import CrossValidation
 from misclass.workflows.options import CompareOptions
 
@@ -61,15 +62,13 @@ def _options(case: Case, base_rate: float, methods: list[str], seed: int) -> Com
     )
 
 
-def cross_validate(options: CompareOptions, inner: bool = True) -> CrossValidation:
+def cross_validate(options: CompareOptions) -> CrossValidation:
     """Go through the steps of `compare` up to its answers, in this process and without the cost-blind baseline."""
     plan = plan_comparison(read_inputs(options), options)
     del plan.tasks["cost-blind"]
-    units = [unit for unit in plan.units() if inner or unit.purpose != "inner"]
     store = {}
-    for unit in units:
-        store |= zip(unit.keys, run_work(unit.work, unit.data, code_hash()), strict=True)
-    return CrossValidation(plan, units, store)
+    plan = run_in_time(plan, store, spread=None, started_pool=InlinePool())
+    return CrossValidation(plan, plan.units(), store)
 
 
 def _true_cost(validation: CrossValidation, method: str, case: Case, rows: pd.DataFrame) -> float:

@@ -25,7 +25,7 @@ COMMAND = [
     "--out",
     "out",
 ]
-FAST = [*COMMAND, "--methods", "min-risk-logistic,threshold-moving", "--repeats", 1]
+FAST = [*COMMAND, "--methods", "min-risk-logistic,threshold-moving", "--repeats", 1, "--folds", 3]
 X, y = payments()
 OLD_BOARD = "method,cost,ci_low,ci_high,savings"
 
@@ -55,7 +55,7 @@ def test_the_command_writes_the_board_the_summary_and_a_working_model():
         pd.read_csv("out/leaderboard.csv"),
     )
     assert list(board) == ["method", "cost", "ci_low", "ci_high", "savings", "savings_vs_blind", "p_value"]
-    assert {"auto", "constant", "cost-blind", "adac2"} < set(board.method)
+    assert {"auto", "constant", "cost-blind", "scorecard"} < set(board.method)
     cost = board.set_index("method").cost
     assert cost.is_monotonic_increasing
     assert cost["constant"] == pytest.approx((y == "legit").mean())
@@ -96,7 +96,7 @@ def test_a_steady_difference_is_a_clear_win_in_table_and_prose():
 
 def test_when_all_tie_the_simplest_wins_and_nothing_is_nan():
     result = compare(
-        X, y, {"legit": {"fraud": 0}, "fraud": {"legit": 0}}, methods="min-risk-logistic", jobs=1, out="out"
+        X, y, {"legit": {"fraud": 0}, "fraud": {"legit": 0}}, methods="min-risk-logistic", folds=2, jobs=1, out="out"
     )
     assert (result.winner, result.tied_with_winner) == ("constant", ["cost-blind", "min-risk-logistic"])
     assert result.leaderboard.notna().all(axis=None)
@@ -105,7 +105,7 @@ def test_when_all_tie_the_simplest_wins_and_nothing_is_nan():
 def test_methods_that_fail_or_do_not_apply_are_listed_with_the_reason():
     costs = {"a": {"b": 0, "c": 0}, "b": {"a": 1, "c": 1}, "c": {"a": 1, "b": 1}}
     methods = {"adac2": None, "smote": None, "broken": Column("absent"), "mine": GaussianNB()}
-    result = compare(*three_classes(), costs, methods=methods, repeats=1, jobs=1)
+    result = compare(*three_classes(), costs, methods=methods, folds=2, repeats=1, jobs=1)
     assert set(result.leaderboard.method) == {"constant", "cost-blind", "mine"}
     reasons = result.summary["skipped"]
     assert "two classes" in reasons["adac2"]
@@ -117,7 +117,7 @@ def test_per_row_costs_follow_their_rows_through_the_folds():
     table = X.assign(says=np.where(X.risk > 0.5, "fraud", "legit"))
     costs = {"legit": {"fraud": 100, "legit": -3}, "fraud": {"legit": "0.75 * amount", "fraud": 100}}
     methods = {"rule": Column("says"), "threshold-moving": None, "min-risk-logistic": None}
-    result = compare(table, y, costs, methods=methods, drop="amount", jobs=1)
+    result = compare(table, y, costs, methods=methods, drop="amount", folds=3, jobs=1)
     paid = np.where(table.says == "fraud", 100, np.where(y == "fraud", 0.75 * X.amount, -3))
     assert result.leaderboard.set_index("method").cost["rule"] == pytest.approx(paid.mean())
     assert result.summary["remarks"] == {"threshold-moving": "trained on class means of the costs"}
@@ -246,5 +246,6 @@ def test_a_command_killed_while_it_publishes_is_completed_by_the_next(monkeypatc
 
 def test_the_costs_reach_an_estimator_inside_a_pipeline():
     mine = make_classifier("threshold-moving")
-    board = compare(X, y, COSTS, methods={"bare": mine, "piped": make_pipeline(mine)}, repeats=1, jobs=1).leaderboard
+    methods = {"bare": mine, "piped": make_pipeline(mine)}
+    board = compare(X, y, COSTS, methods=methods, folds=2, repeats=1, jobs=1).leaderboard
     assert board.cost[board.method == "bare"].item() == board.cost[board.method == "piped"].item()

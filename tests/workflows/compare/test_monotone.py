@@ -35,7 +35,7 @@ def test_every_method_is_either_monotone_or_skipped_for_that_reason():
 
 def test_a_method_that_is_also_too_slow_is_not_offered_for_the_asking(monkeypatch):
     monkeypatch.setattr(planning, "LARGE_TABLE", 100)
-    assert "monotone" in plan_for().skipped["adac2"]
+    assert "monotone" in plan_for().skipped["cost-loss-network"]
 
 
 def test_existing_scores_and_foreign_estimators_are_skipped():

@@ -7,20 +7,24 @@ from misclass.workflows.compare.plan import plan_comparison
 from misclass.workflows.options import CompareOptions
 
 
-def units_for(n_rows, **stated):
+def units_for(n_rows, one_in=2, **stated):
     X = pd.DataFrame({"x": np.random.default_rng(0).normal(size=n_rows)})
-    options = CompareOptions.from_python(table=X, target=np.arange(n_rows) % 2, **stated)
+    options = CompareOptions.from_python(table=X, target=np.arange(n_rows) % one_in == 0, **stated)
     return plan_comparison(read_inputs(options), options).units()
 
 
-@pytest.mark.parametrize(
-    ("n_rows", "effort", "inner_effort"), [(2000, "normal", "low"), (2000, "high", "high"), (2001, "normal", "normal")]
-)
-def test_only_the_inner_splits_of_a_small_table_take_less_effort(n_rows, effort, inner_effort):
-    units = units_for(n_rows, methods=["auto"], effort=effort)
+@pytest.mark.parametrize(("effort", "inner_effort"), [("normal", "low"), ("high", "high")])
+def test_only_the_inner_splits_take_less_effort(effort, inner_effort):
+    units = units_for(3000, methods=["auto"], effort=effort)
 
     efforts = {(unit.purpose, task.params.get("effort")) for unit in units for task in unit.work.tasks}
     assert efforts - {("scores", None), ("inner", None)} == {("scores", effort), ("inner", inner_effort)}
+
+
+@pytest.mark.parametrize(("n_rows", "one_in", "n_splits"), [(2000, 2, 10), (2500, 5, 3), (2500, 6, 10)])
+def test_a_table_with_enough_rare_rows_has_fewer_inner_splits(n_rows, one_in, n_splits):
+    units = units_for(n_rows, one_in, methods=["auto"])
+    assert len({unit.name.partition(", ")[2] for unit in units if unit.purpose == "inner"}) == n_splits
 
 
 @pytest.mark.parametrize(("n_rows", "n_units"), [(2000, 1), (2001, 4)])

@@ -34,8 +34,10 @@ CONSTANT = "constant"
 BASELINES = [CONSTANT, "cost-blind"]
 CURRENT = "current"  # today's decisions
 SCORES = "scores"  # an existing model's
-_ALWAYS = [*(name for name, method in METHODS.items() if method.family == MINIMUM_RISK), "threshold-moving"]
-_UNLESS_LARGE = ["soft-ensemble", "cost-loss-network", "adac2", "adamec"]
+FAVOURITE = "auto"  # the cheapest in the benchmarks
+FOLDS_BEFORE_A_DROP = 2
+_ALWAYS = [name for name, method in METHODS.items() if method.family == MINIMUM_RISK]
+_RACED = ["cost-loss-network"]  # it seldom wins, and shares no work with the favourite
 _SHARING_FAMILIES = (MINIMUM_RISK, NETWORKS, UPLIFT)  # their methods reuse each other's learners
 _QUICK_AND_GOOD = "min-risk-gbdt"
 _BLEND = "uplift"
@@ -64,6 +66,10 @@ class ComparisonPlan:
         What must be said beside a method's cost.
     members : list of str
         The methods that are on the board only as parts of another, and cannot win.
+    raced : list of str
+        The methods that are dropped as soon as they are beaten.
+    beaten : list of str
+        The methods on the board that are too dear for any fold to choose, or have failed. They need no inner splits.
     most_rows : int, optional
         No model learns from more, if there is no time for all.
     warnings : list of str
@@ -80,6 +86,8 @@ class ComparisonPlan:
     skipped: dict[str, str] = field(default_factory=dict)
     remarks: dict[str, str] = field(default_factory=dict)
     members: list[str] = field(default_factory=list)
+    raced: list[str] = field(default_factory=list)
+    beaten: list[str] = field(default_factory=list)
     most_rows: int | None = None
     warnings: list[str] = field(default_factory=list)
     monotone: MonotoneColumns | None = None
@@ -88,6 +96,16 @@ class ComparisonPlan:
     def case(self) -> Case:
         """The table and its costs."""
         return self.inputs.case
+
+    @property
+    def has_race(self) -> bool:
+        """Whether folds can rule a method out. Early periods say little about late ones, and uplift is too noisy."""
+        return self.case.data.time is None and not self.options.uplift
+
+    @property
+    def repeats_only_an_upset(self) -> bool:
+        """Whether the folds are repeated only if the favourite does not lead, to see whether that was luck."""
+        return self.options.repeats is None and not self.options.methods
 
     def warn(self, warning: str) -> None:
         """Say what may be wrong, unless that has been said, and keep it for the report."""
@@ -101,13 +119,18 @@ class ComparisonPlan:
         units += self._units(self.splits.inner, self._inner_tasks(), purpose="inner", title="inner split")
         if self.deadline.exists:
             order = self.in_order_of_use()
-            units.sort(key=lambda unit: (is_a_repeat(unit), order.index(unit.work.tasks[0].method)))
+            units.sort(key=lambda unit: (_is_a_repeat(unit), order.index(unit.work.tasks[0].method)))
         return units
 
     def in_order_of_use(self) -> list[str]:
         """List the methods as a time limit takes them: the baselines, a quick and good one, and the others as given."""
         first = [name for name in (*BASELINES, _QUICK_AND_GOOD) if name in self.tasks]
         return list(dict.fromkeys([*first, *self.tasks]))
+
+    def without(self, reasons: dict[str, str]) -> "ComparisonPlan":
+        """Give the plan that skips some more methods, each for its reason."""
+        tasks = {name: task for name, task in self.tasks.items() if name not in reasons}
+        return replace(self, tasks=tasks, skipped=self.skipped | reasons)
 
     def without_repeats(self) -> "ComparisonPlan":
         """Give the plan that goes through the folds once."""
@@ -129,9 +152,16 @@ class ComparisonPlan:
         return self._tasks_with("effort", "low")[name]
 
     def _inner_tasks(self) -> dict[str, Task]:
-        """On few rows, chance decides among close methods, so that a choice made with less effort is as good."""
-        may_spare_effort = len(self.case.actual) <= SMALL_TABLE and self.options.effort == "normal"
-        return self._tasks_with("effort", "low") if may_spare_effort else self.tasks
+        """Give the methods among which the inner splits must choose.
+
+        They are close, or they would be beaten. Chance then decides much, so a choice made with less effort will do.
+        """
+        contenders = [name for name in self.tasks if name not in self.beaten]
+        needed = contenders if len(contenders) > 1 else []
+        if self.deadline.exists:  # which may yet cut off the method that beat the others
+            needed += [name for name in self.tasks if name not in self.raced]
+        tasks = self._tasks_with("effort", "low") if self.options.effort == "normal" else self.tasks
+        return {name: task for name, task in tasks.items() if name in needed}
 
     def _tasks_with(self, parameter: str, value: str) -> dict[str, Task]:
         return {
@@ -147,8 +177,20 @@ class ComparisonPlan:
             sample = split._replace(train=self.sample(split.train))
             for name, bundle in self._bundles(tasks).items():
                 work = Work([sample], [seed], bundle, keep_probabilities=True, tolerate_failures=True)
-                units.append(Unit(f"{name}, {title} {number}", self.case.data, repeat, work, purpose))
+                stage = self._stage(name in self.raced, purpose, number)
+                units.append(Unit(f"{name}, {title} {number}", self.case.data, repeat, work, purpose, stage))
         return units
+
+    def _stage(self, is_raced: bool, purpose: str, number: int) -> int:
+        """Let a unit wait for the folds that can show it to be needless."""
+        after_the_folds = self.splits.n_folds
+        if not self.has_race:
+            return 0
+        if purpose == "inner":
+            return 0 if self.deadline.exists and not is_raced else after_the_folds
+        if number >= self.splits.n_folds:  # a repeat, which a time limit takes last
+            return after_the_folds + self.deadline.exists
+        return number if is_raced and number >= FOLDS_BEFORE_A_DROP else 0
 
     def _bundles(self, tasks: dict[str, Task]) -> dict[str, list[Task]]:
         bundles = defaultdict(list)
@@ -157,15 +199,15 @@ class ComparisonPlan:
         return bundles
 
     def _bundle_of(self, method: str) -> str:
-        if self.deadline.exists and method == _QUICK_AND_GOOD:
-            return method  # so that it does not wait for the others
+        if method in self.raced or (self.deadline.exists and method == _QUICK_AND_GOOD):
+            return method  # so that it does not wait for the others, nor they for it
         if not self.deadline.exists and len(self.case.actual) <= SMALL_TABLE:
             return "built-in methods"  # on so few rows, encoding them is much of a quick method's work
         family = all_methods()[method].family
         return family if family in _SHARING_FAMILIES else method
 
 
-def is_a_repeat(unit: Unit) -> bool:
+def _is_a_repeat(unit: Unit) -> bool:
     """Tell whether a unit only steadies the ranking, by testing on folds that were drawn once more."""
     return unit.purpose == "scores" and unit.repeat > 0
 
@@ -180,6 +222,8 @@ def plan_comparison(inputs: CompareInputs, options: CompareOptions, deadline: De
     else:
         names, skipped = _method_names(built_in, len(inputs.case.data), has_estimators=bool(estimators))
     plan = ComparisonPlan(inputs, options, make_splits(inputs.case.data, options), deadline, skipped=skipped)
+    if not options.methods:
+        plan.raced = [name for name in names if name in _RACED]
 
     on_the_board = set(names)
     if inputs.case.current is not None:
@@ -303,6 +347,6 @@ def _method_names(names: list[str], n_rows: int, has_estimators: bool) -> tuple[
         require_known("method", names, METHODS)
         return [*BASELINES, *names], {}
     if n_rows <= LARGE_TABLE:
-        return [*BASELINES, *_ALWAYS, *_UNLESS_LARGE], {}
+        return [*BASELINES, *_ALWAYS, *_RACED], {}
     reason = f"It is slow, so above {LARGE_TABLE:,} rows it runs only when {option('methods')} names it."
-    return [*BASELINES, *_ALWAYS], dict.fromkeys(_UNLESS_LARGE, reason)
+    return [*BASELINES, *_ALWAYS], dict.fromkeys(_RACED, reason)

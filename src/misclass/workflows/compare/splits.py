@@ -6,13 +6,14 @@ import numpy as np
 
 from misclass._utils.seeds import generator
 from misclass.data.dataset import Dataset
-from misclass.data.rows import Split
+from misclass.data.rows import Rows, Split
 from misclass.errors import MisclassError, listing
 from misclass.workflows.options import CompareOptions
 
 SMALL_TABLE = 2_000  # rows
 LARGE_TABLE = 20_000
 _USUAL_FOLDS = 5
+_ENOUGH_RARE_ROWS = 500  # outside the commonest class
 
 
 class Splits(NamedTuple):
@@ -55,10 +56,16 @@ def make_splits(data: Dataset, options: CompareOptions) -> Splits:
                 "need more rows, groups or early examples; fewer folds may help."
             )
 
-    n_blocks = 5 if len(rows) <= LARGE_TABLE else 3
-    nested = rows.nested_splits(outer[:n_folds], n_blocks, rngs[0])
+    nested = rows.nested_splits(outer[:n_folds], _count_blocks(rows), rngs[0])
     inner = [split for split in nested if len(split.test) and len(np.unique(rows.y[split.train])) > 1]
     return Splits(outer, inner, n_folds, _kind_in_words(data, options, bool(after_a_gap)))
+
+
+def _count_blocks(rows: Rows) -> int:
+    """Take three blocks where one is enough to learn from. They need three small fits, and five need ten larger."""
+    n_rare = len(rows) - rows.counts().max()
+    has_enough = len(rows) > LARGE_TABLE or (len(rows) > SMALL_TABLE and n_rare >= _ENOUGH_RARE_ROWS)
+    return 3 if has_enough else 5
 
 
 def _kind_in_words(data: Dataset, options: CompareOptions, has_gap: bool) -> str:

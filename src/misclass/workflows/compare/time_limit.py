@@ -13,10 +13,10 @@ from misclass._utils.spelling import option
 from misclass._utils.threads import cores
 from misclass.runner.pools import Pool
 from misclass.runner.results import Store
-from misclass.runner.scheduler import Spread, run
-from misclass.runner.units import Unit
+from misclass.runner.scheduler import Spread
 from misclass.runner.worker import fit_task
-from misclass.workflows.compare.plan import BASELINES, ComparisonPlan, is_a_repeat
+from misclass.workflows.compare.plan import BASELINES, ComparisonPlan
+from misclass.workflows.compare.race import Race
 
 _ESSENTIAL_SHARE = 0.6  # of the time, at most
 _OTHER_FITS = 3  # beside those of the splits: the timed ones, and the winner's
@@ -27,23 +27,21 @@ _REPORT_PER_ANSWER = 3e-6
 _LOGGING = 3.0
 
 
-def run_in_time(
-    plan: ComparisonPlan, store: Store, spread: Spread | None, started_pool: Pool | None
-) -> tuple[ComparisonPlan, list[Unit]]:
-    """Run as much of a plan as leaves time to conclude it, and give the plan and the units of what was finished.
+def run_in_time(plan: ComparisonPlan, store: Store, spread: Spread | None, started_pool: Pool | None) -> ComparisonPlan:
+    """Race as much of a plan as leaves time to conclude it, and give the plan of what was finished.
 
     The baselines and the first other method always finish their first repeat, since there is no result without.
     """
     if not plan.deadline.exists:
-        units = plan.units()
-        run(units, store, plan.options, spread, started_pool=started_pool)
-        return plan, units
+        race = Race(plan, store)
+        race.run(spread, started_pool)
+        return race.narrowed()
 
     others = [name for name in plan.in_order_of_use() if name not in (*BASELINES, *plan.members)]
     essential = [*(name for name in BASELINES if name in plan.tasks), *others[:1]]
     plan = _on_affordable_rows(plan, essential)
     units = plan.units()
-    once = [unit for unit in units if not is_a_repeat(unit)]
+    once = plan.without_repeats().units()
     needed = [unit for unit in once if any(task.method in essential for task in unit.work.tasks)]
     keys = [key for unit in needed for key in unit.keys]
 
@@ -52,12 +50,8 @@ def run_in_time(
         reserve = _REFIT * longest + seconds_to_conclude(plan)
         return plan.deadline.seconds_left < reserve and all(key in store for key in keys)
 
-    run(units, store, plan.options, spread, time_is_up=time_is_up, started_pool=started_pool)
-    plan = _without_unfinished(plan, once, store)
-    if not all(key in store for unit in plan.units() for key in unit.keys):
-        plan.warn("To keep to the time limit, the cross-validation was not repeated.")
-        plan = plan.without_repeats()
-    return plan, plan.units()
+    Race(plan, store).run(spread, started_pool, time_is_up)
+    return _finished_part(plan, store)
 
 
 @contextmanager
@@ -99,9 +93,18 @@ def _on_affordable_rows(plan: ComparisonPlan, essential: list[str]) -> Compariso
     return replace(plan, most_rows=n_rows)
 
 
-def _without_unfinished(plan: ComparisonPlan, units: list[Unit], store: Store) -> ComparisonPlan:
-    entries = [pair for unit in units for pair in zip(unit.work.tasks, unit.keys, strict=True)]
-    unfinished = dict.fromkeys(task.method for task, key in entries if key not in store)
-    reason = "The time limit came before it had finished. Give it more time."
-    tasks = {name: task for name, task in plan.tasks.items() if name not in unfinished}
-    return replace(plan, tasks=tasks, skipped=plan.skipped | dict.fromkeys(unfinished, reason))
+def _finished_part(plan: ComparisonPlan, store: Store) -> ComparisonPlan:
+    """Leave out the methods that the time limit cut off, judge the race among the others, and repeat all or none."""
+    narrowed = Race(plan, store).narrowed()
+    if unfinished := _unfinished(narrowed.without_repeats(), store):
+        reason = "The time limit came before it had finished. Give it more time."
+        return _finished_part(plan.without(dict.fromkeys(unfinished, reason)), store)
+    if _unfinished(narrowed, store):
+        plan.warn("To keep to the time limit, the cross-validation was not repeated.")
+        return Race(plan.without_repeats(), store).narrowed()
+    return narrowed
+
+
+def _unfinished(plan: ComparisonPlan, store: Store) -> list[str]:
+    entries = [pair for unit in plan.units() for pair in zip(unit.work.tasks, unit.keys, strict=True)]
+    return [task.method for task, key in entries if key not in store]

@@ -173,13 +173,15 @@ class CrossValidation:
     def choices(self) -> dict[int, str]:
         """For each fold of the first repeat, the method that is cheapest on that fold's training rows alone."""
         folds = self.plan.splits.outer[: self.plan.splits.n_folds]
+        contenders = [name for name in self.candidates if name not in self.plan.beaten]
+        contenders = contenders or [self.winner]  # if the method that beat them all has failed in a repeat
         candidates = {
             name: self.results[name][: len(folds)] + self._inner_results.get(name, [])
-            for name in self.candidates
+            for name in contenders
             if not any(result.failure for result in self._inner_results.get(name, []))
         }
-        if self.plan.options.uplift and len(candidates) < 2:
-            return dict.fromkeys(range(len(folds)), next(iter(candidates or self.candidates)))
+        if len(candidates) < 2 and (self.plan.options.uplift or self.plan.beaten):
+            return dict.fromkeys(range(len(folds)), next(iter(candidates or contenders)))
         splits = folds + self.plan.splits.inner
         paid = []  # for each split, by candidate and test row
         for number, split in enumerate(splits):

@@ -38,7 +38,8 @@ from misclass.workflows.compare.kept_rows import decide_kept_rows
 from misclass.workflows.compare.mlflow_runs import log_options, log_report, log_runs, register_winner
 from misclass.workflows.compare.old_rows import remember_whole_table
 from misclass.workflows.compare.overlap import find_unexplored
-from misclass.workflows.compare.plan import ComparisonPlan, plan_comparison
+from misclass.workflows.compare.plan import FAVOURITE, ComparisonPlan, plan_comparison
+from misclass.workflows.compare.race import Race
 from misclass.workflows.compare.readability import Readability
 from misclass.workflows.compare.result import Comparison, comparison_folder, publish
 from misclass.workflows.compare.savings import Savings
@@ -81,13 +82,14 @@ def run_comparison(options: CompareOptions, spread: Spread | None = None, second
     with (
         warn_of_overrun(deadline),
         _working_folder(options.out) as folder,
-        start_workers_early(plan.units(), store := Store(folder / "results"), options) as pool,
+        start_workers_early(Race(plan, store := Store(folder / "results")).units(), store, options) as pool,
         tracking as execution,
     ):
         if execution is not None:
             log_options(execution, plan)
-        log.info("Comparing %d methods on %s", len(plan.tasks), plan.splits.description)
-        plan, units = run_in_time(plan, store, spread, pool)
+        _announce(plan)
+        plan = run_in_time(plan, store, spread, pool)
+        units = plan.units()
         validate = UpliftValidation if options.uplift else CrossValidation
         comparison = _conclude(validate(plan.on_cpu() if options.cluster else plan, units, store), audited)
         if options.out is None and execution is None:
@@ -127,6 +129,19 @@ def _read_and_plan(options: CompareOptions, deadline: Deadline) -> ComparisonPla
     )
     warn(case.data.warnings)
     return plan_comparison(inputs, options, deadline)
+
+
+def _announce(plan: ComparisonPlan) -> None:
+    once = plan.without_repeats().splits
+    if plan.has_race and plan.repeats_only_an_upset and len(plan.splits.outer) > once.n_folds:
+        log.info(
+            "Comparing %d methods on %s They are repeated unless %s leads.",
+            len(plan.tasks),
+            once.description,
+            FAVOURITE,
+        )
+    else:
+        log.info("Comparing %d methods on %s", len(plan.tasks), plan.splits.description)
 
 
 def _read_audited(plan: ComparisonPlan) -> Audited:
