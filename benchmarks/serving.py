@@ -26,26 +26,31 @@ from misclass.tracking.servers import HOST, free_port, is_healthy
 
 WORKERS = (1, 2)
 CLIENTS = (1, 8)
-_REQUESTS = 480
+_REQUESTS = 320
 _REQUESTS_A_TURN = 80
 _NO_LOG = "none"
 
 
 @contextmanager
-def run_server(model: Path, workers: int, log: str | None) -> Iterator[int]:
-    """Run `misclass serve`, and give its port."""
+def run_server(model: Path, workers: int, log: str | None) -> Iterator[tuple[int, subprocess.Popen]]:
+    """Start `misclass serve`, and give its port and its process."""
     port = free_port()
     command = [sys.executable, "-m", "misclass", "serve", str(model), "--port", str(port), "--workers", str(workers)]
     command += ["--id", "id", *(["--log", log] if log else [])]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
         try:
-            while not is_healthy(f"http://{HOST}:{port}/ping") or count_workers(port) < workers:
-                if server.poll() is not None:
-                    sys.exit("The server did not start.")
-                time.sleep(0.2)
-            yield port
+            yield port, server
         finally:
             server.terminate()
+
+
+def wait_for_workers(port: int, server: subprocess.Popen, workers: int) -> int:
+    """Give a server's port once all its workers are ready."""
+    while not is_healthy(f"http://{HOST}:{port}/ping") or count_workers(port) < workers:
+        if server.poll() is not None:
+            sys.exit("The server did not start.")
+        time.sleep(0.2)
+    return port
 
 
 def count_workers(port: int) -> float:
@@ -116,8 +121,9 @@ def main() -> None:
         logs = {_NO_LOG: None, "SQLite": f"{folder}/log.db"} | ({"PostgreSQL": postgresql} if postgresql else {})
         for workers in WORKERS:
             with ExitStack() as servers:
-                ports = {name: servers.enter_context(run_server(model, workers, log)) for name, log in logs.items()}
-                measure_in_turns(ports, bodies[:_REQUESTS_A_TURN], max(CLIENTS))  # opens the logs' connections
+                started = {name: servers.enter_context(run_server(model, workers, log)) for name, log in logs.items()}
+                ports = {name: wait_for_workers(*server, workers) for name, server in started.items()}
+                measure_in_turns(ports, bodies[: 4 * max(CLIENTS)], max(CLIENTS))  # starts threads and connections
                 rows += [{"workers": workers, **row} for n in CLIENTS for row in measure_in_turns(ports, bodies, n)]
     fill(BENCHMARKS_PAGE, "serving", f"{markdown(pd.DataFrame(rows), '.1f')}\n\n{provenance()}")
 
