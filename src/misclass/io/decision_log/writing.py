@@ -23,6 +23,8 @@ _ATTEMPTS_TO_CREATE = 5
 _SECONDS_BETWEEN_ATTEMPTS = 0.1
 _WRITTEN = [name for name in DECISIONS.columns.keys() if name != "serial"]  # noqa: SIM118
 _STAGED = sa.Table("staged", sa.MetaData(), *(sa.Column(n, DECISIONS.c[n].type) for n in _WRITTEN), schema="temp")
+# Made once, since a server runs one for each request. `inline` does not ask for the new serial.
+_ADD_TO_LOG, _ADD_TO_STAGED = DECISIONS.insert().inline(), _STAGED.insert()
 
 
 class Record(NamedTuple):
@@ -84,7 +86,7 @@ class DecisionLog:
     def write(self, records: Sequence[Record]) -> None:
         """Add records in one transaction. Once this returns, they outlive the process."""
         with self._explain_errors(), self._engine.begin() as connection:
-            _insert(connection, DECISIONS, records)
+            _insert(connection, _ADD_TO_LOG, records)
             self._require_same_file()
 
     @contextmanager
@@ -105,7 +107,7 @@ class DecisionLog:
                 with self._explain_errors():
                     connection.exec_driver_sql("PRAGMA synchronous = FULL")
                     _STAGED.create(connection)
-            yield partial(self._add, connection, _STAGED if self._file else DECISIONS)
+            yield partial(self._add, connection, _ADD_TO_STAGED if self._file else _ADD_TO_LOG)
             with self._explain_errors():
                 if self._file:
                     connection.execute(DECISIONS.insert().from_select(_WRITTEN, _STAGED.select()))
@@ -117,9 +119,9 @@ class DecisionLog:
             connection.invalidate()  # closing it for good undoes all that is open, even if the database is gone
             connection.close()
 
-    def _add(self, connection: sa.Connection, table: sa.Table, records: Sequence[Record]) -> None:
+    def _add(self, connection: sa.Connection, statement: sa.Insert, records: Sequence[Record]) -> None:
         with self._explain_errors():
-            _insert(connection, table, records)
+            _insert(connection, statement, records)
 
     def _explain_errors(self) -> AbstractContextManager[None]:
         return explain_database_errors(self._address, "write to the decision log")
@@ -174,6 +176,6 @@ def _create_sqlite_engine(url: sa.URL) -> sa.Engine:
     return engine
 
 
-def _insert(connection: sa.Connection, table: sa.Table, records: Sequence[Record]) -> None:
+def _insert(connection: sa.Connection, statement: sa.Insert, records: Sequence[Record]) -> None:
     for start in range(0, len(records), _RECORDS_AT_ONCE):
-        connection.execute(table.insert(), [record._asdict() for record in records[start : start + _RECORDS_AT_ONCE]])
+        connection.execute(statement, [record._asdict() for record in records[start : start + _RECORDS_AT_ONCE]])
