@@ -63,3 +63,20 @@ def test_an_option_that_is_clearly_behind_after_two_folds_is_spared_the_others(s
     candidate = Validation(numbered_rows(100), effort=1.0, seed=0).search(fit, [0.5, second_share])
     assert tried.count(second_share) == n_fits
     assert candidate.validated[0, 0] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "share", "goes_on"), [(100, 0.9, False), (100, 0.502, True), (5000, 0.502, False), (5000, 0.5, True)]
+)
+def test_a_challenger_stops_after_two_folds_if_it_is_behind_and_on_few_rows_clearly_so(n_rows, share, goes_on):
+    tried = []
+
+    def fit(fold, share):
+        tried.append(share)
+        return Constant(np.array([share, 1 - share]))
+
+    validation = Validation(numbered_rows(n_rows), effort=1.0, seed=0)
+    rival = validation.search(fit, [0.5])
+    tried.clear()
+    challenger = validation.challenge(fit, share, rival)
+    assert (challenger is not None, len(tried)) == ((True, 5) if goes_on else (False, 2))

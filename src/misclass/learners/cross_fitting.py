@@ -24,15 +24,14 @@ class CrossFitting(Validation):
     Folds in time order would never test the first period. So these folds hold whole periods, in any order.
     """
 
+    gives_fold_models = True
+
     def _make_splits(self) -> list[Split]:
         rows = self.rows
         if rows.time is not None:
             rows = replace(rows, groups=blocks_of(None, rows.time), time=None)
         count = 5 if self.effort >= 1 and len(rows) <= _FEW_ROWS * self.effort**2 else 3
         return rows.validation_splits(count, generator(self.seed, "cross-fitting"))
-
-    def _refits(self, is_asked: bool) -> bool:
-        return False
 
     def quick_learners(self) -> list[str]:
         """Name the boosted trees, and then a smooth learner if one applies to these rows."""

@@ -1,8 +1,7 @@
 """Gradient boosting by LightGBM, kept in its text format, which its later versions promise to read."""
 
-from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,13 +13,9 @@ from misclass._utils.deadlines import checkpoint
 from misclass._utils.storable import storable
 from misclass._utils.threads import openmp_cores
 from misclass.data.rows import Rows
-from misclass.learners.base import Learner
-from misclass.learners.boosted_trees import MOST_LEAVES, Trees, read_trees, scores
-from misclass.learners.validation import Candidate, Fold, Validation
+from misclass.learners.boosted_trees import Trees, read_trees, scores
 
 _PATIENCE = 25  # rounds without a gain
-_COLUMN_SHARE = 0.4
-_EXTRA_ROUNDS = 1.1  # for the final model, which has more rows than those of the folds
 
 
 @storable("lightgbm")
@@ -45,10 +40,11 @@ class Gbdt:
 
 
 class Boosted(NamedTuple):
-    """A model, and the number of rounds that it kept."""
+    """A model, the number of rounds that it kept, and how much its splits on each feature lowered the training loss."""
 
     model: Gbdt
     rounds: int
+    gains: Array
 
 
 def fit_gbdt(rows: Rows, seed: int, rounds: int = 100, watched: Rows | None = None, **changes: Any) -> Boosted:
@@ -70,7 +66,7 @@ def fit_gbdt(rows: Rows, seed: int, rounds: int = 100, watched: Rows | None = No
     Returns
     -------
     Boosted
-        The model and its rounds.
+        The model, its rounds and its gains.
     """
     import lightgbm
 
@@ -91,7 +87,9 @@ def fit_gbdt(rows: Rows, seed: int, rounds: int = 100, watched: Rows | None = No
         watched_sets.append(dataset(watched, training))
         callbacks.append(lightgbm.early_stopping(_PATIENCE, verbose=False, min_delta=least_gain))
     booster = lightgbm.train(settings, training, rounds, watched_sets, keep_training_booster=True, callbacks=callbacks)
-    return Boosted(Gbdt(booster.model_to_string()), booster.best_iteration or rounds)
+    return Boosted(
+        Gbdt(booster.model_to_string()), booster.best_iteration or rounds, booster.feature_importance("gain")
+    )
 
 
 def _base_settings(rows: Rows, seed: int) -> dict[str, Any]:
@@ -118,59 +116,3 @@ def _base_settings(rows: Rows, seed: int) -> dict[str, Any]:
         directions = [rows.monotone.get(feature, 0) for feature in range(len(rows.levels))]
         settings |= {"monotone_constraints": directions, "monotone_constraints_method": "basic"}
     return settings
-
-
-class GbdtLearner(Learner):
-    """Boosted trees, with the number of rounds found on the validation rows."""
-
-    can_be_monotone = True
-
-    def fit(self, validation: Validation) -> Candidate:
-        """Stop each fold's model early, and give the final one a few more rounds than their mean.
-
-        It is tried with and without the target encodings: with many rows for each value, the plain codes can win.
-        """
-        most_rounds = int(np.clip(2000 / validation.rows.n_classes, 100, 600) * validation.effort**0.5)
-        rounds_by_width: dict[int, list[int]] = defaultdict(list)
-
-        def fit_fold(fold: Fold, width: int) -> Gbdt:
-            seed = validation.seed_for("gbdt", fold)
-            settings = _settings_by_size(len(validation.rows), width, validation.rows.n_classes, validation.effort)
-            train = _narrow(fold.train, width)
-            if fold.test is None:
-                return fit_gbdt(train, seed, int(np.mean(rounds_by_width[width]) * _EXTRA_ROUNDS), **settings).model
-            boosted = fit_gbdt(train, seed, most_rounds, _narrow(fold.test, width), **settings)
-            rounds_by_width[width].append(boosted.rounds)
-            return boosted.model
-
-        widths = [len(validation.rows.levels)]
-        if validation.n_target_encoded:
-            widths.append(widths[0] - validation.n_target_encoded)
-        return validation.search(fit_fold, widths, refit=len(validation.held) < len(validation.rows))
-
-
-def _narrow(rows: Rows, width: int) -> Rows:
-    return replace(rows, x=rows.x[:, :width], levels=rows.levels[:width])
-
-
-def _settings_by_size(n_rows: int, n_features: int, n_classes: int, effort: float) -> dict[str, Any]:
-    if n_classes == 2 and n_rows < 50_000:
-        learning_rate = 0.06
-    elif n_classes < 6:
-        learning_rate = 0.1
-    else:
-        learning_rate = 0.15
-
-    settings = {
-        "learning_rate": learning_rate / effort**0.5,
-        "num_leaves": int(np.clip(n_rows**0.5 / 3, 4, MOST_LEAVES - 1)),
-        "min_data_in_leaf": int(np.clip(n_rows // (20 * n_classes), 1, 20)),
-        "bagging_fraction": 0.8 if n_rows >= 50 else 1.0,
-        "bagging_freq": 1,
-    }
-    # A split needs a choice. Offered one column alone, it takes that even if it is noise.
-    column_share = min(1.0, max(_COLUMN_SHARE, 2 / n_features))
-    # Each class has its own trees, so wide tables and many classes need fewer and coarser histograms.
-    if n_features * n_classes > 120:
-        return settings | {"feature_fraction": column_share, "max_bin": 63}
-    return settings | {"feature_fraction_bynode": column_share, "max_bin": 255}

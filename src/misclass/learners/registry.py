@@ -3,7 +3,7 @@
 from misclass.errors import MisclassError
 from misclass.learners.base import Learner
 from misclass.learners.forest import ForestLearner
-from misclass.learners.gbdt import GbdtLearner
+from misclass.learners.gbdt_portfolio import GbdtLearner
 from misclass.learners.kernel import KernelLearner
 from misclass.learners.neural import LogisticLearner, NetworkLearner, SplinesLearner
 from misclass.learners.validation import Candidate, Validation

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -51,10 +51,13 @@ class Candidate:
         For new rows.
     validated : ndarray of shape (n_held, n_classes)
         Probabilities for `Validation.held`, from models that saw neither those rows, nor their groups, nor later rows.
+    option : object
+        The one that `Validation.search` chose.
     """
 
     model: Model
     validated: Array
+    option: Any = None
 
 
 def log_loss(probabilities: Array, rows: Rows) -> float:
@@ -102,7 +105,11 @@ class Validation:
     n_target_encoded : int
         How many of the last features are target encodings. Each of `sides` has learned them anew without its test
         rows. Any other split of `rows` would leak the classes.
+    gives_fold_models : bool
+        Whether a learner's model must be the `Average` of one model for each fold.
     """
+
+    gives_fold_models = False
 
     def __init__(self, rows: Rows | DerivedRows, effort: float, seed: int, device: str = "cpu") -> None:
         self.rows = rows.rows if isinstance(rows, DerivedRows) else rows
@@ -164,20 +171,39 @@ class Validation:
         trials = self._try(fit, chosen, numbers[:n_judging])
         for option in options[1:]:
             attempts = self._try(fit, option, numbers[:n_judging][:_SCREENING_FOLDS])
-            if _is_behind(attempts, trials[:_SCREENING_FOLDS]):
+            if _is_behind(_losses(attempts), _losses(trials[:_SCREENING_FOLDS]), _CLEARLY_BEHIND):
                 break
             attempts += self._try(fit, option, numbers[_SCREENING_FOLDS:n_judging])
             if _losses(attempts).sum() >= _losses(trials).sum():
                 break
             chosen, trials = option, attempts
-        trials += self._try(fit, chosen, numbers[n_judging:])
+        return self._finish(fit, chosen, trials, refit)
 
+    def challenge(
+        self, fit: Callable[[Fold, Option], Model], option: Option, rival: Candidate, refit: bool = False
+    ) -> Candidate | None:
+        """Fit one option as `search` does, but give None if it is behind a rival after two folds.
+
+        On few rows it must be clearly behind, since chance could hide a large gain.
+        """
+        trials = self._try(fit, option, range(len(self.splits))[:_SCREENING_FOLDS])
+        losses = _losses(trials)
+        rival_losses = (_log_losses(rival.validated, self.held) * self.held.weight)[: len(losses)]
+        margin = _CLEARLY_BEHIND if len(losses) < _ROWS_TO_JUDGE else 0.0
+        return None if _is_behind(losses, rival_losses, margin) else self._finish(fit, option, trials, refit)
+
+    def _finish(
+        self, fit: Callable[[Fold, Option], Model], option: Option, first_trials: list["_FoldResult"], refit: bool
+    ) -> Candidate:
+        trials = first_trials + self._try(fit, option, range(len(first_trials), len(self.splits)))
         validated = np.concatenate([trial.probabilities for trial in trials])
         if self._refits(refit):
-            return Candidate(fit(Fold(len(self.splits), self.rows, None), chosen), validated)
-        return Candidate(Average([trial.model for trial in trials]), validated)
+            return Candidate(fit(Fold(len(self.splits), self.rows, None), option), validated, option)
+        return Candidate(Average([trial.model for trial in trials]), validated, option)
 
     def _refits(self, is_asked: bool) -> bool:
+        if self.gives_fold_models:
+            return False
         return is_asked or self.rows.time is not None or len(self.splits) < _FEWEST_TO_AVERAGE
 
     def _try(self, fit: Callable[[Fold, Option], Model], option: Option, numbers: range) -> list["_FoldResult"]:
@@ -203,9 +229,9 @@ def _losses(trials: list[_FoldResult]) -> Array:
     return np.concatenate([trial.losses for trial in trials])
 
 
-def _is_behind(attempts: list[_FoldResult], trials: list[_FoldResult]) -> bool:
-    excess = _losses(attempts) - _losses(trials)
-    return bool(excess.sum() > _CLEARLY_BEHIND * np.linalg.norm(excess))
+def _is_behind(losses: Array, rival_losses: Array, standard_errors: float) -> bool:
+    excess = losses - rival_losses
+    return bool(excess.sum() > standard_errors * np.linalg.norm(excess))
 
 
 def folds_for(wanted_rows: float, splits: list[Split], rows: Rows) -> int:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from misclass.learners.blend import mixture_weights, prune_and_weigh
+from misclass.learners.mixture import mixture_weights, prune_and_weigh
 from tests.helpers import rows_of
 
 
