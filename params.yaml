@@ -56,6 +56,9 @@ boosting:
 
 compare:
   table: data/example_loans.csv  # generated, not real loans
+  query: null  # for a database's address
+  decisions: null  # a log and its outcomes, in place of the table
+  outcomes: null
   target: outcome
   costs: data/example_actions.csv
   methods: [min-risk-logistic, min-risk-gbdt]
@@ -91,9 +94,15 @@ compare:
   register_as: null
   trust: []
 
+predict: null  # the options of `misclass predict`, for rows that the monitor decides first
+
 evaluate:  # the deployment `monitor` of `make up`; no stage of `dvc repro`
   model: outputs/compare  # or models:/NAME@champion
   table: data/example_later_loans.csv  # generated too
+  query: null
+  decisions: null
+  outcomes: null
+  taken: null
   target: outcome
   costs: null
   time: applied

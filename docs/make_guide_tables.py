@@ -1,5 +1,8 @@
 """Write the tables of `guide.md` into the working folder. They are generated: no real person or payment is in them."""
 
+import sqlite3
+from contextlib import closing
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit
@@ -91,6 +94,29 @@ def as_a_trial(rng: np.random.Generator, table: pd.DataFrame) -> pd.DataFrame:
     return seen.assign(sent=np.where(got_offer, "offer", "nothing"), outcome=np.where(leaves, "leaves", "stays"))
 
 
+def orders(rng: np.random.Generator, n_rows: int, first_id: int = 0, has_changed: bool = False) -> pd.DataFrame:
+    """Draw a shop's orders. Fraud comes from abroad, until the world changes and it comes by express delivery."""
+    abroad, express = rng.random((2, n_rows)) < 0.15
+    account_days = rng.exponential(300, n_rows).round()
+    log_odds = -3.5 + 3.5 * (express if has_changed else abroad) - account_days / 400
+    return pd.DataFrame(
+        {
+            "order_id": [f"O{number}" for number in range(first_id, first_id + n_rows)],
+            "amount": rng.lognormal(mean=4, sigma=0.5, size=n_rows).round(2) + 10,
+            "abroad": np.where(abroad, "yes", "no"),
+            "delivery": np.where(express, "express", "standard"),
+            "account_days": account_days,
+            "outcome": np.where(rng.random(n_rows) < expit(log_odds), "fraud", "legit"),
+        }
+    )
+
+
+def shop_tables(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
+    """Give the past orders, the new ones, and what will be learned of those."""
+    past, new = orders(rng, 2000), orders(rng, 1500, first_id=2000)
+    return {"history": past, "orders": new.drop(columns="outcome"), "settled": new[["order_id", "outcome"]]}
+
+
 def main() -> None:
     """Write a past and a new table for each case."""
     rng = np.random.default_rng(0)
@@ -106,6 +132,9 @@ def main() -> None:
     }
     for name, table in tables.items():
         table.to_csv(f"{name}.csv", index=False)
+    with closing(sqlite3.connect("shop.db")) as database:
+        for name, table in shop_tables(rng).items():
+            table.to_sql(name, database, index=False, if_exists="replace")
 
 
 if __name__ == "__main__":

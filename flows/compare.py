@@ -35,7 +35,7 @@ def compare(settings: CompareSection, run: RunOptions, seed: int = 0, out: str =
     result = run_comparison(CompareOptions.checked(**dict(settings), **dict(run), seed=seed, out=out), as_tasks)
     report = Path(out, "report.html")
     lines = (*result.findings, result.verdict, result.summary.get("registry", ""))
-    show(f"Comparison on {settings.table}", result.ranking, result.tracked, lines, _CAPTION, report)
+    show(f"Comparison on {settings.rows_in_words}", result.ranking, result.tracked, lines, _CAPTION, report)
     print(f"{result}\nReport: {report}")
     figures = {name: result.summary[name] for name in ("winner", "winner_cost", "worth_using")}
     saving = {name: value for name, value in result.summary["saving"].items() if "interval" not in name}

@@ -58,7 +58,7 @@ def _defaults(params: Params) -> dict[str, Parameters]:
         networks.name: common | {"profile": params.profile, "settings": sections["networks"]},
         boosting.name: common | {"profile": params.profile, "settings": sections["boosting"]},
         compare.name: dict(common),
-        monitor.name: common | {"comparison": sections.get("compare")},
+        monitor.name: common | {"comparison": sections.get("compare"), "decide": sections.get("predict")},
     }
     if params.compare:
         defaults[compare.name]["settings"] = sections["compare"]

@@ -13,10 +13,13 @@ from flows.charts import add_point_if_new
 from flows.common import report_progress, run_flow
 from flows.compare import compare
 from flows.tasks import as_tasks, threads
+from misclass._utils.messages import note
 from misclass._utils.options import RunOptions
 from misclass.errors import MisclassError
 from misclass.params import Params
 from misclass.runner.progress import log
+from misclass.serving.batch import predict_file
+from misclass.serving.options import PredictOptions
 from misclass.tracking.model_addresses import find_version
 from misclass.workflows.champion.folder import challenge_folder
 from misclass.workflows.compare.mlflow_runs import as_challenger
@@ -24,6 +27,7 @@ from misclass.workflows.compare.workflow import run_comparison
 from misclass.workflows.evaluate.inputs import NoNewRowsError
 from misclass.workflows.evaluate.result import Evaluation
 from misclass.workflows.evaluate.workflow import run_evaluation
+from misclass.workflows.log_join.joining import EmptyLogError
 from misclass.workflows.options import CompareOptions, CompareSection, EvaluateOptions, EvaluateSection
 
 _CAPTION = (
@@ -42,6 +46,7 @@ def monitor(
     comparison: CompareSection | None = None,
     seed: int = 0,
     out: str = "outputs/scheduled/monitor",
+    decide: PredictOptions | None = None,
 ) -> State:
     """Evaluate a model in use, and add the figures to its charts in MLflow.
 
@@ -52,23 +57,28 @@ def monitor(
         comparison: What to compare then. Its table should include the recent rows.
         seed: Of that comparison.
         out: The folder for the report.
+        decide: Rows to decide first, as predict does. Those whose id is in its log already are left out.
     """
     if retrain and comparison is None:
         raise MisclassError("retrain needs a comparison to start. Add the section compare to params.yaml.")
 
+    if decide:
+        _decide_new_rows(decide)
+
     started = time.time()
     version = find_version(settings.model)  # once, since the alias may move meanwhile
-    title = f"{settings.model} on {settings.table}"
+    title = f"{settings.model} on {settings.rows_in_words}"
     section = {name: getattr(settings, name) for name in EvaluateSection.model_fields}
     options = EvaluateOptions.checked(**section | {"model": version.address if version else settings.model}, out=out)
     try:
         evaluation = run_evaluation(options)
-    except NoNewRowsError:
-        evaluation = None
-    if evaluation is None or not evaluation.performance.has_new_rows:  # as it is right after retraining
-        show(title, None, lines=(_NO_NEW_ROWS,))
-        print(_NO_NEW_ROWS)
-        return _conclude("unknown", [_NO_NEW_ROWS])
+        if not evaluation.performance.has_new_rows:  # as it is right after retraining
+            raise NoNewRowsError
+    except (NoNewRowsError, EmptyLogError) as error:
+        reason = _NO_NEW_ROWS if isinstance(error, NoNewRowsError) else str(error)
+        show(title, None, lines=(reason,))
+        print(reason)
+        return _conclude("unknown", [reason])
 
     name, number = version or (settings.model, None)
     tracked = add_point_if_new(evaluation, options, name, started, number) if run.track else None
@@ -86,6 +96,12 @@ def monitor(
         else:  # a run's model, which nothing can replace
             compare(comparison, run, seed)
     return final_state
+
+
+def _decide_new_rows(options: PredictOptions) -> None:
+    if options.out is None:
+        raise MisclassError("predict needs the setting out: the file or the database that gets the decisions.")
+    note(predict_file(options.model_copy(update={"skip_logged": bool(options.log)})))
 
 
 def _conclude(verdict: str, reasons: list[str]) -> State:
@@ -114,7 +130,7 @@ def retrain_folder(
     result = run_comparison(CompareOptions.checked(**dict(settings), **dict(run), seed=seed, out=out), as_tasks)
     outcome = challenge_folder(Path(watched), Path(out), as_challenger(result), trust)
     report = Path(out, "report.html")
-    show(f"Retraining on {settings.table}", None, result.tracked, (*result.findings, outcome), report=report)
+    show(f"Retraining on {settings.rows_in_words}", None, result.tracked, (*result.findings, outcome), report=report)
     print(f"{result}\n{outcome}\nReport: {report}")
     return outcome
 
@@ -126,8 +142,8 @@ def _periods(evaluation: Evaluation) -> pd.DataFrame | None:
 
 def _stage(params: Params) -> None:
     if params.evaluate is None:
-        raise MisclassError("params.yaml has no section evaluate. Add one with model and table.")
-    monitor(params.evaluate, params.run, params.evaluate.retrain, params.compare, params.seed)
+        raise MisclassError("params.yaml has no section evaluate. Add one with the model and its rows.")
+    monitor(params.evaluate, params.run, params.evaluate.retrain, params.compare, params.seed, decide=params.predict)
 
 
 if __name__ == "__main__":

@@ -2,40 +2,17 @@
 
 import json
 import re
-import shlex
 import shutil
 import sqlite3
-import sys
 from contextlib import closing
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from misclass.decision.costs.describe import amount
-from tests.helpers import ROOT, run, succeeds
-
-GUIDE = (ROOT / "docs" / "guide.md").read_text(encoding="utf-8")
-FILE = re.compile(r"cat > (?P<name>\S+) <<EOF\n(?P<content>.*?)EOF\n", re.DOTALL)
-
-
-def run_shell_blocks(markdown):
-    """Write the files and run the commands; ours in this process, which spares each its start."""
-    script = "".join(re.findall(r"```sh\n(.*?)```", markdown, re.DOTALL))
-    for file in FILE.finditer(script):
-        Path(file["name"]).write_text(file["content"])
-    for line in FILE.sub("", script).replace("\\\n", "").splitlines():
-        program, *arguments = shlex.split(line, comments=True)
-        if program == "python":
-            run(sys.executable, *arguments)
-        elif arguments[:1] == ["compare"]:
-            printed = succeeds(*arguments, "--jobs", 1, "--no-track").out
-            Path(arguments[arguments.index("--out") + 1], "terminal.txt").write_text(printed)
-        elif arguments[:1] == ["predict"]:
-            succeeds(*arguments)
-        elif arguments[:1] == ["export"]:
-            Path("exported.sql").write_text(succeeds(*arguments).out)
+from tests.guide import CASES, run_shell_blocks
+from tests.helpers import ROOT
 
 
 @pytest.fixture(scope="module")
@@ -44,8 +21,8 @@ def folder(tmp_path_factory):
     shutil.copytree(ROOT / "docs", folder / "docs")
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
-        run_shell_blocks(GUIDE)
-        exec("\n".join(re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)), {})
+        run_shell_blocks(CASES)
+        exec("\n".join(re.findall(r"```python\n(.*?)```", CASES, re.DOTALL)), {})
     return folder
 
 

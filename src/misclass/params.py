@@ -11,6 +11,7 @@ from misclass.errors import MisclassError, require_known
 from misclass.papers.options import Profile, StudyRequest, Sweep
 from misclass.papers.yin.options import BoostingStudy
 from misclass.papers.zhou_liu.options import NetworkStudy
+from misclass.serving.options import PredictOptions
 from misclass.workflows.options import CompareSection, MonitorSection
 
 VERSION = 1
@@ -49,6 +50,7 @@ class Params(_SettingsFile):
     networks: NetworkStudy = NetworkStudy.checked()
     boosting: BoostingStudy = BoostingStudy.checked()
     compare: CompareSection | None = None
+    predict: PredictOptions | None = None
     evaluate: MonitorSection | None = None
 
     def requests(self) -> list[StudyRequest]:

@@ -56,7 +56,7 @@ def test_the_log_has_each_row_as_given_with_its_answer(folder):
     predictions = pd.DataFrame(answer["predictions"])
     assert decisions[["action", *figures]].values[:2].tolist() == predictions[["prediction", *figures]].values.tolist()
     assert decisions.planned_action[:2].tolist() == decisions.own_action[:2].tolist() == ["legit", "fraud"]
-    assert decisions["id"].tolist() == ["l1", "l2", "7"]
+    assert decisions["id"].tolist() == ["L1", "L2", "7"]
     assert set(decisions.model) == {answer["model"]} == {folder_version(folder)}
     assert decisions.decided_at.between(before, pd.Timestamp.now("UTC")).all()
     assert logged[["risk", "age"]].values.tolist() == [[-3.5, 1030], [6.5, 60], [0.5, 40]]
@@ -91,7 +91,7 @@ def test_without_its_database_the_server_gives_no_answer_and_then_recovers(folde
         assert post_rows(client, SAFE | {"nr": "L3"}).is_success
         assert [measure(client, name) for name in ("log_failures_total", "rows_total")] == [2, 2]
 
-    assert logged_ids(postgresql) == ["l1", "l3"]
+    assert logged_ids(postgresql) == ["L1", "L3"]
     for refusal in refusals:
         assert (refusal.status_code, list(refusal.json())) == (503, ["error_code", "message"])
         assert "Cannot write to the decision log postgresql://tester:***@" in refusal.text
@@ -107,7 +107,7 @@ def test_a_worker_that_starts_while_the_database_is_away_opens_the_log_later(fol
         assert post_rows(client, SAFE).status_code == 503
         postgresql_line.mend()
         assert post_rows(client, RISKY).is_success
-    assert logged_ids(postgresql) == ["l2"]
+    assert logged_ids(postgresql) == ["L2"]
 
 
 def test_the_metrics_sum_up_the_answers(folder):

@@ -140,3 +140,20 @@ def test_an_output_that_fails_after_the_commit_says_that_the_log_has_the_run(mon
 def test_mistakes_are_refused(options, cause):
     assert cause in refusal(*PREDICT, *options)
     assert sorted(os.listdir()) == ["model", "new.csv"]
+
+
+@pytest.mark.parametrize("limit", [[], ["--limit", "review=2"]])
+def test_rows_that_the_log_has_can_be_left_out(limit):
+    NEW[10:70].to_csv("first.csv", index=False)
+    succeeds("predict", "model", "first.csv", "--id", "id", "--log", "log.db")
+
+    again = ["--id", "id", "--log", "log.db", "--skip-logged", *limit]
+    assert list(answers(*again).id) == [*NEW.id[:10], *NEW.id[70:]]
+    assert answers(*again).empty
+    assert sorted(logged().id) == list(NEW.id)
+
+
+def test_a_row_without_an_id_cannot_be_told_from_those_in_the_log():
+    NEW.assign(id=NEW.id.mask(NEW.index == 4)).to_csv("new.csv", index=False)
+    assert "row 5 has no 'id'" in refusal(*LOGGED, "--skip-logged")
+    assert "needs --log" in refusal(*PREDICT, "--skip-logged")

@@ -6,13 +6,12 @@ import pandas as pd
 import pytest
 
 from misclass import MisclassError
-from misclass.data.identifiers import as_ids
 from misclass.estimators.query import input_schema
 from misclass.io.decision_log.writing import DecisionLog
 from misclass.io.parsing.notation import Notation
 from misclass.io.tables import stream_table
 from misclass.serving.decider import Decider, split_chunks
-from misclass.serving.recorder import Recorder, _spell_ids, as_given_rows
+from misclass.serving.recorder import Recorder, _write_ids, as_given_rows
 from tests.helpers import COSTS, light, payments
 from tests.logs import read_whole
 
@@ -50,7 +49,7 @@ def test_a_row_is_kept_as_given_and_read_as_it_was_then(model):
     assert rows.day.tolist() == list(pd.to_datetime(["2024-02-01", "2024-04-03", "2024-06-05"]))
     assert rows.note[1] == "1,5"
     assert read_whole("log.db", as_given=True).rows.loc[1].tolist() == ["L1", "1,250", "01/02/2024", "1,5"]
-    assert decisions["id"].fillna("none").tolist() == ["l1", "007", "none"]
+    assert decisions["id"].fillna("none").tolist() == ["L1", "007", "none"]
 
 
 @pytest.mark.filterwarnings("ignore:Column .risk. has no value")
@@ -68,12 +67,15 @@ def test_a_table_without_the_stated_id_is_refused(model):
         log_file(model, "loan")
 
 
-@pytest.mark.parametrize("given", ["L-7_a", "007", 7, -7, 2**70, "", None, 7.0, "7.0", " Ö7", "1,234", True, "'0012"])
-def test_an_id_is_spelled_as_everywhere(given):
-    assert _spell_ids([given], "id") == [as_ids(pd.Series([given])).item() or None]
+@pytest.mark.parametrize(
+    ("given", "written"),
+    [("L-7_a", "L-7_a"), ("007", "007"), (2**70, str(2**70)), ("", None), (None, None), (7.0, "7"), (" Ö7", "Ö7")],
+)
+def test_an_id_is_logged_as_it_was_given(given, written):
+    assert _write_ids([given], "id") == [written]
 
 
 @pytest.mark.parametrize(("given", "cause"), [(1e17, "last digits"), ("a\0", "NUL"), (json.loads(r'"\ud800"'), "half")])
 def test_an_id_that_cannot_be_stored_is_refused(given, cause):
     with pytest.raises(MisclassError, match=cause):
-        _spell_ids([given], "id")
+        _write_ids([given], "id")

@@ -1,8 +1,12 @@
 """The ids that name rows across exports, however a file spells them."""
 
+import hashlib
+
 import numpy as np
 import pandas as pd
 
+from misclass._utils.aliases import ColumnLike
+from misclass._utils.arrays import Array
 from misclass.errors import MisclassError
 from misclass.io.parsing.cells import as_text
 
@@ -37,6 +41,13 @@ def as_ids(values: pd.Series) -> pd.Series:
         texts = texts.str.replace(_ZERO_FRACTION, r"\1", regex=True)
     texts = texts.mask(texts.str.fullmatch(_IN_THOUSANDS), texts.str.replace(_SEPARATOR, "", regex=True))
     return texts.str.replace(_ZERO_FRACTION, r"\1", regex=True)
+
+
+def hash_ids(ids: ColumnLike) -> Array:
+    """Give 64 bits for each id, which are the same for all its spellings, on every machine and in every release."""
+    texts = as_ids(pd.Series(ids))
+    digests = b"".join(hashlib.blake2b(text.encode(), digest_size=8).digest() for text in texts.tolist())
+    return np.frombuffer(digests, "<u8")
 
 
 def _require_all_digits(values: pd.Series, texts: pd.Series) -> None:

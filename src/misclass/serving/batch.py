@@ -62,6 +62,8 @@ def predict_file(options: PredictOptions) -> list[str]:
     with ExitStack() as stack:
         log = stack.enter_context(_log_for(decider, options, version))
         chunks: Iterator[Chunk] = stack.enter_context(closing(_read(table, decider, options, destination, notes)))
+        if options.skip_logged:
+            chunks = _skip_logged(chunks, decider, options, notes)
         if options.out_table is not None:
             chunks = _try_first_rows(chunks, decider, cast("TableDestination", destination))
         writer = stack.enter_context(destination.open(options.raw, log))
@@ -132,6 +134,16 @@ def _read(
         keep_types=destination.keeps_types,
         keep_given=bool(options.log),
     )
+
+
+def _skip_logged(
+    chunks: Iterator[Chunk], decider: Decider, options: PredictOptions, notes: list[str]
+) -> Iterator[Chunk]:
+    if not options.log:
+        raise MisclassError(f"{option('skip_logged', True)} needs {option('log')}, the log whose rows to leave out.")
+    from misclass.serving.logged_rows import skip_logged_rows
+
+    return skip_logged_rows(chunks, options.log, options.id or decider.model.role_columns_.get("id"), notes)
 
 
 def _try_first_rows(chunks: Iterator[Chunk], decider: Decider, destination: "TableDestination") -> Iterator[Chunk]:

@@ -71,6 +71,7 @@ class PredictOptions(ReadingOptions):
     base_rates: BaseRates = Field([], description="The classes' true shares, in place of the model's: bad=0.9%.")
     explore: Explore = None
     log: Log = None
+    skip_logged: bool = Field(False, description="Leave out the rows whose id is in that log already.")
     id: Id = None
     seed: int | None = Field(None, description="Of the draws for exploring, which by default differ each time.")
     jobs: Count = Field(1, description="Worker processes that share the rows. They pay off on a long table.")

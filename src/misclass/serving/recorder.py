@@ -23,6 +23,7 @@ from misclass.estimators.query import input_schema
 from misclass.io.decision_log.rows import write_row
 from misclass.io.decision_log.writing import Record
 from misclass.io.keyed_rows import match_keys
+from misclass.io.parsing.cells import as_text
 from misclass.io.schema import DATE, NUMERIC
 
 GivenRow = Mapping[str, object]
@@ -158,7 +159,7 @@ class Recorder:
             )
             for row, row_id, parsed, propensity, cost, (action, planned, own) in zip(
                 rows,
-                _spell_ids(self.id_column.pick(rows), self.id_column.name),
+                _write_ids(self.id_column.pick(rows), self.id_column.name),
                 self._write_parsed(rows, assessment.frame),
                 propensities.tolist(),
                 chosen_costs(assessment, decided).tolist(),
@@ -185,15 +186,17 @@ class Recorder:
         return [write_row(cells) if cells else None for cells in parsed]
 
 
-def _spell_ids(ids: list[object], name: str | None) -> list[str | None]:
-    """Spell ids as `as_ids` does. Plain ones need none of its steps, which take milliseconds for a single row."""
+def _write_ids(ids: list[object], name: str | None) -> list[str | None]:
+    """Write ids as text. Plain ones need none of pandas' steps, which take milliseconds for a single row."""
     texts = ["" if given is None else str(given) for given in ids]
     if all(given is None or type(given) in (str, int) for given in ids) and all(map(_PLAIN_ID.fullmatch, texts)):
-        return [text.lower() or None for text in texts]
+        return [text or None for text in texts]
     if any("\0" in _require_storable(text) for text in texts):
         raise MisclassError(f"The id {name!r} holds the character NUL, which a database cannot store. Correct it.")
-    is_float = all(given is None or type(given) is float for given in ids)  # as_ids refuses those that lost digits
-    return [text or None for text in as_ids(pd.Series(ids, dtype=float if is_float else object, name=name))]
+    is_float = all(given is None or type(given) is float for given in ids)
+    column = pd.Series(ids, dtype=float if is_float else object, name=name)
+    as_ids(column)  # which refuses those that lost digits
+    return [text or None for text in as_text(column).fillna("")]
 
 
 def _require_storable(text: str) -> str:

@@ -116,6 +116,11 @@ class TableOptions(ReadingOptions):
             raise ValueError(f"{outcomes} needs {option('id')} and {option('target')}, the names of two of its columns")
         return self
 
+    @property
+    def rows_in_words(self) -> str:
+        """The table, or else the log, as the user named it."""
+        return str(self.table or self.decisions)
+
     def as_text(self, section: type[Options]) -> dict[str, str]:
         """Write out the options as a run's parameters. A joined log is named by its two parts alone."""
         texts = super().as_text(section)

@@ -4,8 +4,8 @@ import pytest
 
 from misclass import MisclassError, compare, evaluate, load, save
 from misclass.data.dataset import Dataset
-from misclass.data.identifiers import as_ids
-from misclass.workflows.evaluate.known_rows import find_known_rows, find_later_rows, hash_ids
+from misclass.data.identifiers import as_ids, hash_ids
+from misclass.workflows.evaluate.known_rows import find_known_rows, find_later_rows
 from tests.helpers import COSTS, ROOT, light, payments, succeeds, write_problem
 
 ALL, LABELS = payments(600)

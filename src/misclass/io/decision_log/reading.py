@@ -1,7 +1,7 @@
 """Reading a decision log in batches, without changing or creating anything."""
 
-from collections.abc import Generator, Sequence
-from contextlib import ExitStack
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -49,17 +49,29 @@ def read_log(address: str, batch_rows: int = _BATCH_ROWS, as_given: bool = False
     """
     shown = without_passwords(address)
     columns = _Columns()
-    with ExitStack() as stack, explain_database_errors(address, "read the decision log"):
-        connection = _connect_read_only(address, stack)
-        if not has_log(connection, shown):
-            raise DatabaseError(f"{shown} has no table {DECISIONS.name}. Give the log that predict or serve wrote.")
-
-        in_order = DECISIONS.select().order_by(DECISIONS.c.serial).execution_options(yield_per=batch_rows)
-        for records in stack.enter_context(connection.execute(in_order)).partitions():
+    with _select(address, DECISIONS.select().order_by(DECISIONS.c.serial), batch_rows) as batches:
+        for records in batches:
             require_readable(max(record.format_version for record in records), shown)
             decisions = _tabulate_decisions(records)
             rows = columns.tabulate([_read_cells(record, as_given, shown) for record in records])
             yield LoggedRows(rows.set_axis(decisions.index), decisions)
+
+
+def read_ids(address: str) -> Iterator[pd.Series]:
+    """Yield the ids that a log has, in batches."""
+    with _select(address, sa.select(DECISIONS.c.id).where(DECISIONS.c.id.is_not(None)), _BATCH_ROWS) as batches:
+        for records in batches:
+            yield pd.Series([record.id for record in records], dtype="str", name="id")
+
+
+@contextmanager
+def _select(address: str, query: sa.Select[Any], batch_rows: int) -> Iterator[Iterator[Sequence[sa.Row[Any]]]]:
+    shown = without_passwords(address)
+    with ExitStack() as stack, explain_database_errors(address, "read the decision log"):
+        connection = _connect_read_only(address, stack)
+        if not has_log(connection, shown):
+            raise DatabaseError(f"{shown} has no table {DECISIONS.name}. Give the log that predict or serve wrote.")
+        yield stack.enter_context(connection.execute(query.execution_options(yield_per=batch_rows))).partitions()
 
 
 def _connect_read_only(address: str, stack: ExitStack) -> sa.Connection:

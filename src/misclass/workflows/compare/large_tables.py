@@ -14,6 +14,7 @@ from misclass._utils.arrays import Array
 from misclass._utils.names import find_columns
 from misclass._utils.spelling import option_name
 from misclass.data.dataset import Dataset, Vocabulary
+from misclass.data.identifiers import hash_ids
 from misclass.data.roles import Roles, as_times, column_names, values_of
 from misclass.data.sampling import NO_OUTCOME, Reservoir, Sample, Strata, look_past_the_limit, sample_size
 from misclass.errors import MisclassError, MisclassWarning
@@ -26,7 +27,6 @@ from misclass.io.parsing.notation import Notation
 from misclass.io.schema import DATE, NUMERIC, ColumnSchema, Schema
 from misclass.io.tables import stream_table
 from misclass.io.typed_frames import read_frame
-from misclass.workflows.evaluate.known_rows import hash_ids
 from misclass.workflows.options import CompareOptions
 
 

@@ -1,16 +1,13 @@
 """Which rows of a table a model was trained on: by their ids, their values, or else their times."""
 
-import hashlib
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from misclass._utils.aliases import ColumnLike
 from misclass._utils.arrays import Array
 from misclass.data.dataset import Dataset
 from misclass.data.fingerprints import Fingerprints, hash_rows
-from misclass.data.identifiers import as_ids
+from misclass.data.identifiers import hash_ids
 from misclass.data.roles import Roles, column_names
 from misclass.estimators.base import CostClassifier
 from misclass.estimators.query import query_for
@@ -160,10 +157,3 @@ def find_later_rows(model: CostClassifier, data: Dataset) -> Array | None:
     if data.time is None or model.latest_time_ is None:
         return None
     return data.time > model.latest_time_
-
-
-def hash_ids(ids: ColumnLike) -> Array:
-    """Give 64 bits for each id, which are the same for all its spellings, on every machine and in every release."""
-    texts = as_ids(pd.Series(ids))
-    digests = b"".join(hashlib.blake2b(text.encode(), digest_size=8).digest() for text in texts.tolist())
-    return np.frombuffer(digests, "<u8")

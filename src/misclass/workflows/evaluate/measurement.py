@@ -35,6 +35,7 @@ from misclass.workflows.evaluate.rows.table_input import naming_rows
 from misclass.workflows.evaluate.sample import Sample, draw_evenly, draw_sample
 from misclass.workflows.evaluate.taken_actions import allow_for_taken_actions, find_drawn_stage
 from misclass.workflows.evaluate.totals import ACTUAL, Totals
+from misclass.workflows.log_join.columns import DECIDED_AT
 from misclass.workflows.options import EvaluateOptions
 
 
@@ -43,6 +44,8 @@ def measure_performance(options: EvaluateOptions) -> Performance:
     refuse_target(options.audit, options.target)
     base_rates = as_base_rates(options.base_rates)
     model = load_model(options)
+    if options.decisions is not None and options.time is None and model.latest_time_ is None:
+        options = options.model_copy(update={"time": DECIDED_AT})
     costs = read_costs(options, model)
     if base_rates:
         true_shares(base_rates, model.classes_, model.priors_, costs.classes)  # which refuses a mistyped one

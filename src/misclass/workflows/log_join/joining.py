@@ -53,11 +53,7 @@ def join_log(options: Options, wanted: Sequence[str] = ()) -> Iterator[Options]:
         if options.outcomes is not None:
             _index_outcomes(options, outcomes, list(logged_columns), index)
 
-        by_default = {
-            "taken": LOGGED_ACTION,
-            "propensity": LOGGED_PROPENSITY if is_explored else None,
-            "time": DECIDED_AT if options.matures else None,
-        }
+        by_default = {"taken": LOGGED_ACTION, "propensity": LOGGED_PROPENSITY if is_explored else None}
         added_roles = {role: name for role, name in by_default.items() if name and role not in roles.given}
         replaced = positions([*index.columns, *column_names(options.id)], logged_columns)
         columns = dict(column for position, column in enumerate(logged_columns.items()) if position not in replaced)
@@ -74,6 +70,8 @@ def _for_comparison(options: Comparing, table: JoinedLog) -> Comparing:
         raise MisclassError(f"A comparison needs the outcomes of the decisions. Give them as {option('outcomes')}.")
     if not table.counts.matched:
         raise MisclassError(" ".join(["No decision has an outcome yet.", *table.counts.warnings()]))
+    if options.matures and options.time is None:
+        options = options.model_copy(update={"time": DECIDED_AT})
     named = Roles.among(options).named
     return options.model_copy(update={"drop": [*options.drop, *(name for name in table.added if _lacks(named, name))]})
 

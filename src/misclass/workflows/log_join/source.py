@@ -12,7 +12,7 @@ from misclass._utils.passwords import without_passwords
 from misclass.io.decision_log.reading import LoggedRows, read_log
 from misclass.io.decision_log.rows import as_column
 from misclass.io.formats.detection import Location
-from misclass.io.formats.source import ReadOptions, RowSource, Source
+from misclass.io.formats.source import Lineage, ReadOptions, RowSource, Source
 from misclass.io.parsing.cells import as_text
 from misclass.io.parsing.stored_numbers import unambiguous
 from misclass.workflows.log_join.columns import DECIDED_AT, LOGGED_ACTION, LOGGED_PROPENSITY, OWN_ACTION, PLANNED_ACTION
@@ -59,6 +59,15 @@ class JoinedLog(RowSource):
 
     def __str__(self) -> str:
         return f"the decision log {without_passwords(self.address)}"
+
+    def lineage(self) -> Lineage:
+        """Name the log, and the outcomes with their query."""
+        details = {"uri": without_passwords(self.address)}
+        if isinstance(self.outcomes, RowSource):
+            of_outcomes = self.outcomes.lineage().details
+        else:
+            of_outcomes = {} if self.outcomes is None else {"uri": str(self.outcomes)}
+        return Lineage("decision_log", details | {f"outcomes_{key}": text for key, text in of_outcomes.items()})
 
     @contextmanager
     def read(self, options: ReadOptions) -> Iterator[Source]:
