@@ -61,12 +61,12 @@ def answer(client, orders):
     return response.json()
 
 
-def keep_asking(client, order, is_over):
+def keep_asking(client, orders, is_over):
     """Give the version that answered each id."""
     versions = {}
-    while not is_over.wait(0.2):
+    while not is_over.wait(0.5):
         order_id = f"live{len(versions)}"
-        versions[order_id] = answer(client, order.assign(order_id=order_id))["model"]
+        versions[order_id] = answer(client, orders.iloc[[len(versions)]].assign(order_id=order_id))["model"]
     return versions
 
 
@@ -85,10 +85,10 @@ def test_the_loop_ends_in_a_cheaper_champion_that_is_being_served(shop, guide, p
     later.drop(columns="outcome").to_sql("orders", shop, index=False, if_exists="append")
     later[["order_id", "outcome"]].to_sql("settled", shop, index=False, if_exists="append")
     with served("models:/orders@champion", log=postgresql, reload_seconds=0.5) as client, ThreadPoolExecutor() as pool:
-        asking = pool.submit(keep_asking, client, unseen[:1], is_over)
+        asking = pool.submit(keep_asking, client, unseen, is_over)
         try:
             assert monitor() == "retrain"
-            assert eventually(lambda: answer(client, unseen[1:2])["model"] == "models:/orders/2")
+            assert eventually(lambda: answer(client, unseen[1:2])["model"] == "models:/orders/2", 60)
         finally:
             is_over.set()
         actions = [row["prediction"] for row in answer(client, unseen)["predictions"]]

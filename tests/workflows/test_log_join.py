@@ -2,6 +2,7 @@
 
 import pickle
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from misclass.io.decision_log.writing import DecisionLog, Record
 from misclass.io.tables import read_table
 from misclass.workflows.log_join import joining, source
 from misclass.workflows.log_join.joining import join_log
-from misclass.workflows.options import EvaluateOptions
+from misclass.workflows.options import CompareOptions, EvaluateOptions
 from tests.helpers import COSTS, light, payments
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
@@ -55,7 +56,7 @@ def join(outcomes, **options):
 @pytest.fixture(params=[2, 10_000], ids=["small batches", "one batch"])
 def batches(request, monkeypatch):
     for module in (joining, source):
-        monkeypatch.setattr(module, "read_log", lambda address: reading.read_log(address, request.param))
+        monkeypatch.setattr(module, "read_log", partial(reading.read_log, batch_rows=request.param))
 
 
 def test_rows_without_a_partner_and_with_several_are_counted(batches):
@@ -142,6 +143,20 @@ def test_outcomes_that_lack_a_named_column_are_refused():
         join("id,status\na,bad\n", taken="done")
 
 
+def test_a_comparison_learns_the_notation_that_clients_send_and_an_evaluation_reads_what_was_read():
+    row, parsed = {"id": "a", "day": "25/01/2026", "fee": "1,5"}, {"day": pd.Timestamp("2026-01-25"), "fee": 1.5}
+    with DecisionLog("log.db") as decision_log:
+        decision_log.write([Record("a", write_row(row), write_row(parsed), START, "m", "P", 1, 0, "P", "P")])
+    outcomes = pd.DataFrame({"id": ["a"], "status": ["bad"]})
+
+    with join_log(
+        CompareOptions.from_python(decisions="log.db", outcomes=outcomes, id="id", target="status")
+    ) as options:
+        columns = read_table(options.table).schema.columns
+    assert (columns["day"].date_order, columns["fee"].decimal) == ("day-first", ",")
+    assert join(outcomes)[0].loc[0, list(parsed)].to_dict() == parsed
+
+
 @pytest.fixture
 def logged():
     """Payments that were all let through, of which the last fifth is fraud far more often."""
@@ -167,6 +182,7 @@ def test_evaluate_prices_the_logged_actions(logged):
 def test_compare_learns_what_it_would_from_the_whole_table_and_needs_no_column_of_the_log(logged):
     X, outcomes = logged
     options = {"methods": "min-risk-logistic", "ids": "id", "repeats": 1, "jobs": 1, "effort": "low"}
+    log(*((row | {"id": f"waiting {row['id']}"}, "legit") for row in X[:200].to_dict("records")), days=10)
     result = compare(y="status", costs=COSTS, decisions="log.db", outcomes=outcomes[::-1], **options)
 
     whole = compare(X, outcomes.status, COSTS, **options)

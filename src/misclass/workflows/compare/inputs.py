@@ -47,6 +47,7 @@ from misclass.workflows.compare.kept_rows import doubt_rules_on_absent_rows, pri
 from misclass.workflows.compare.large_tables import FileSampler, WholeTable, sample_dataset
 from misclass.workflows.compare.past_decisions import PastDecisions, set_aside_hidden
 from misclass.workflows.compare.uplift.inputs import check_log, require_uplift_options, with_action_log
+from misclass.workflows.log_join.columns import DECIDED_AT
 from misclass.workflows.options import CompareOptions
 from misclass.workflows.table_location import locate_rows
 
@@ -250,7 +251,8 @@ def _find_doubts(table: Dataset, roles: Roles, past: PastDecisions, is_uplift: b
     young = find_young_outcomes(table, time_column)
     if past.is_weighted or table.stands_for is not None:
         return young
-    hidden = find_hidden_outcomes(table, explained=[id_column, *(doubt.column for doubt in young)])
+    explained = [id_column, DECIDED_AT if table.is_whole_log else None, *(doubt.column for doubt in young)]
+    hidden = find_hidden_outcomes(table, explained)
     remedy = "Fill in their outcomes, since an action may also change who drops out."
     return young + [doubt._replace(remedy=remedy) if is_uplift else doubt for doubt in hidden]
 

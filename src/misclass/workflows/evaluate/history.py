@@ -9,7 +9,6 @@ from misclass.tracking.lineage import cost_parameters, dataset_input
 from misclass.tracking.runs import KEY_TAG, Tracked, Tracker
 from misclass.workflows.evaluate.result import Evaluation
 from misclass.workflows.options import EvaluateOptions, EvaluateSection
-from misclass.workflows.table_location import locate_rows
 
 EXPERIMENT = "evaluate"
 VERDICT_TAG = "misclass.verdict"
@@ -45,7 +44,7 @@ def log_evaluation(
     case = evaluation.performance.case
     params: dict[str, object] = dict(options.as_text(EvaluateSection))
     params["cost_file"] = params.pop("costs", None) if isinstance(options.costs, str) else None
-    dataset = dataset_input(case.data, locate_rows(options), context="evaluation")
+    dataset = dataset_input(case.data, evaluation.location, context="evaluation")
 
     with track_execution(EXPERIMENT, name, started=started) as execution:
         execution.describe(params | {"data_hash": case.data.key} | cost_parameters([case.costs]), [dataset])

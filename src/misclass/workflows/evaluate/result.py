@@ -9,6 +9,7 @@ from misclass._utils.aliases import PathLike
 from misclass._utils.files import lock_folder, publish_entries
 from misclass._utils.stored_folders import output_folder
 from misclass.errors import MisclassError
+from misclass.io.formats.detection import Location
 from misclass.reports.notebook import in_frame
 from misclass.workflows.evaluate.performance import Performance
 from misclass.workflows.evaluate.report.overview import list_figures
@@ -42,6 +43,7 @@ class Evaluation:
     verdict: str
     summary: dict[str, Any]
     performance: Performance = field(init=False)
+    location: Location | None = field(init=False, default=None)  # of the rows, for their lineage
 
     @classmethod
     def of(cls, performance: Performance) -> Self:

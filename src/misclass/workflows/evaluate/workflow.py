@@ -11,6 +11,7 @@ from misclass.workflows.evaluate.result import Evaluation, require_evaluation_fo
 from misclass.workflows.log_join.columns import LOGGED_ACTION, OWN_ACTION, PLANNED_ACTION
 from misclass.workflows.log_join.joining import count_join, join_log
 from misclass.workflows.options import EvaluateOptions
+from misclass.workflows.table_location import locate_rows
 
 
 def run_evaluation(options: EvaluateOptions) -> Evaluation:
@@ -22,6 +23,7 @@ def run_evaluation(options: EvaluateOptions) -> Evaluation:
         performance = measure_performance(options)
     evaluation = Evaluation.of(performance)
     evaluation.summary["join"] = count_join(options)
+    evaluation.location = locate_rows(options)
 
     note(list_notes(performance))
     warn(list_warnings(performance))

@@ -56,6 +56,11 @@ class IdIndex:
         """
         self._database.executemany(statement, zip(*map(_with_nulls, [ids, *cells]), strict=True))
 
+    def remove_waiting(self) -> int:
+        """Remove the decisions after the latest that has an outcome, and count them."""
+        latest = f"SELECT max(serial) FROM decisions JOIN outcomes USING (id) WHERE {self._cells[0]} IS NOT NULL"
+        return self._database.execute(f"DELETE FROM decisions WHERE serial > ({latest})").rowcount
+
     def partners(self, first_serial: int, last_serial: int) -> pd.DataFrame:
         """Give the outcomes' cells for each decision that counts, by serial. Rows that disagree give no target."""
         cells = [f"iif(outcomes.differs, NULL, {cell})" for cell in self._cells[:1]] + self._cells[1:]

@@ -47,8 +47,9 @@ def join_log(options: Options, wanted: Sequence[str] = ()) -> Iterator[Options]:
     if len(column_names(*roles.given.values())) < len(roles.given):
         raise MisclassError(f"With {option('decisions')}, give the name of each role's column, and not its values.")
 
+    as_given = isinstance(options, CompareSection)  # a new model must learn the notation that it will be sent
     with closing(IdIndex()) as index:
-        logged_columns, is_explored = _index_decisions(options.decisions, options.id, index)
+        logged_columns, is_explored = _index_decisions(options.decisions, as_given, options.id, index)
         outcomes = locate_table(options.outcomes, options.query) if isinstance(options.outcomes, str) else None
         if options.outcomes is not None:
             _index_outcomes(options, outcomes, list(logged_columns), index)
@@ -59,7 +60,9 @@ def join_log(options: Options, wanted: Sequence[str] = ()) -> Iterator[Options]:
         columns = dict(column for position, column in enumerate(logged_columns.items()) if position not in replaced)
         added = [name for name in dict.fromkeys([DECIDED_AT, *added_roles.values(), *wanted]) if _lacks(columns, name)]
         taken = _spelled_as_in(options.taken, [*index.columns, *columns])
-        table = JoinedLog(options.decisions, outcomes, index, index.count(), columns, added, options.id, taken)
+        table = JoinedLog(
+            options.decisions, as_given, outcomes, index, index.count(), columns, added, options.id, taken
+        )
         joined = options.model_copy(update={"table": table, **added_roles})
         yield _for_comparison(joined, table) if isinstance(joined, CompareSection) else joined
 
@@ -70,7 +73,12 @@ def _for_comparison(options: Comparing, table: JoinedLog) -> Comparing:
         raise MisclassError(f"A comparison needs the outcomes of the decisions. Give them as {option('outcomes')}.")
     if not table.counts.matched:
         raise MisclassError(" ".join(["No decision has an outcome yet.", *table.counts.warnings()]))
-    if options.matures and options.time is None:
+    if options.matures is None:  # a live log always ends in such rows, and they are no sign of hidden outcomes
+        if n_waiting := table.index.remove_waiting():
+            table.notes.append(
+                f"Decisions left out because they are later than all that have an outcome: {n_waiting:,}."
+            )
+    elif options.time is None:
         options = options.model_copy(update={"time": DECIDED_AT})
     named = Roles.among(options).named
     return options.model_copy(update={"drop": [*options.drop, *(name for name in table.added if _lacks(named, name))]})
@@ -82,11 +90,13 @@ def count_join(options: TableOptions) -> dict[str, int] | None:
     return table.counts.summary() if isinstance(table, JoinedLog) else None
 
 
-def _index_decisions(address: str, id_column: str | None, index: IdIndex) -> tuple[dict[str, bool], bool]:
+def _index_decisions(
+    address: str, as_given: bool, id_column: str | None, index: IdIndex
+) -> tuple[dict[str, bool], bool]:
     """Say of each logged column whether it holds only numbers, and whether any row had a chance of another action."""
     is_numeric: dict[str, bool] = {}
     is_explored = False
-    for batch in read_log(address):
+    for batch in read_log(address, as_given=as_given):
         index.add_decisions(as_ids(ids_of(batch, id_column)), batch.decisions["action"])
         for name, cells in batch.rows.items():
             is_numeric[name] = is_numeric.get(name, True) and (cells.dtype.kind in REAL_NUMBERS or cells.isna().all())

@@ -30,6 +30,8 @@ class JoinedLog(RowSource):
     ----------
     address : str
         The log's.
+    as_given : bool
+        Whether text stays as the clients sent it, in place of the numbers and dates that their model read in it.
     outcomes : Location or None
         None if they were given in memory, or not at all.
     index : IdIndex
@@ -46,6 +48,7 @@ class JoinedLog(RowSource):
     """
 
     address: str
+    as_given: bool
     outcomes: Location | None
     index: IdIndex
     counts: JoinCounts
@@ -56,6 +59,7 @@ class JoinedLog(RowSource):
 
     def __post_init__(self) -> None:
         self.name = PurePath(without_passwords(self.address).partition("?")[0]).name
+        self.notes = self.counts.notes()
 
     def __str__(self) -> str:
         return f"the decision log {without_passwords(self.address)}"
@@ -72,9 +76,9 @@ class JoinedLog(RowSource):
     @contextmanager
     def read(self, options: ReadOptions) -> Iterator[Source]:
         """Give the joined rows, in the order in which they were decided."""
-        with closing(read_log(self.address)) as batches:
+        with closing(read_log(self.address, as_given=self.as_given)) as batches:
             chunks = (chunk for chunk in map(self._join, batches) if len(chunk))
-            yield Source("a decision log", chunks, self.counts.notes(), warnings=self.counts.warnings())
+            yield Source("a decision log", chunks, list(self.notes), warnings=self.counts.warnings())
 
     def _join(self, batch: LoggedRows) -> pd.DataFrame:
         partners = self.index.partners(int(batch.rows.index[0]), int(batch.rows.index[-1]))
