@@ -118,9 +118,7 @@ class TotalFinder:
         may_be_total = np.arange(len(chunk)) == len(chunk) - 1  # a last row needs no label
         for position, (_, column) in enumerate(chunk.items()):
             if column.dtype in ("str", "category") and (position == 0 or not self._holds_numbers.get(position)):
-                texts = column.astype("str")
-                has_word = texts.str.contains(_TOTAL, case=False).to_numpy()  # ten times as quick as the whole pattern
-                may_be_total[has_word] |= texts[has_word].str.contains(_LABEL).to_numpy()
+                may_be_total |= _are_labels(column)
 
         rows, cells = np.flatnonzero(may_be_total), self._read_cells(chunk[may_be_total])
         labels = _first_labels(chunk[may_be_total], cells.is_label)
@@ -246,6 +244,16 @@ class TotalFinder:
         cells, readings = parse_number_column(column)
         has_commas = readings.proving(COMMA).any() or (self.delimiter == ";" and not readings.proving(POINT).any())
         return cells.for_each_row(readings.preferring(COMMA if has_commas else POINT))
+
+
+def _are_labels(column: pd.Series) -> Array:
+    """Tell which texts or categories name a total."""
+    if column.dtype == "category":
+        of_categories = _are_labels(pd.Series(column.cat.categories).astype("str"))
+        return np.append(of_categories, False)[column.cat.codes]
+    is_label = column.str.contains(_TOTAL, case=False).to_numpy(copy=True)  # ten times as quick as the whole pattern
+    is_label[is_label] = column[is_label].str.contains(_LABEL).to_numpy()
+    return is_label
 
 
 def _count_empty(row: _Cells, above: _Sums) -> int:

@@ -40,6 +40,10 @@ def cell_text(value: object) -> str:
 
 def as_text(column: pd.Series) -> pd.Series:
     """Write any column as trimmed text. Missing values stay missing."""
+    if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind in "biuM":  # each value is written once
+        codes, distinct = pd.factorize(column.array)
+        texts = as_arrow(as_text(pd.Series(distinct).astype(object)))
+        return pd.Series(texts.take(pa.array(codes, mask=codes < 0)), column.index, "str", column.name)
     if not isinstance(column.dtype, pd.StringDtype):
         column = column.astype(object).map(cell_text, na_action="ignore")
     return pd.Series(_trim(as_arrow(column.astype("str"))), column.index, "str", column.name)
