@@ -85,6 +85,7 @@ benchmarks: $(DEV_ENV)
 	.venv/bin/python -m benchmarks.speed
 	.venv/bin/python -m benchmarks.waiting
 	.venv/bin/python -m benchmarks.serving
+	.venv/bin/python -m benchmarks.large_tables
 	.venv/bin/python -m benchmarks.cost
 	.venv/bin/python -m benchmarks.lender
 	.venv/bin/python -m benchmarks.coverage

@@ -138,6 +138,13 @@ def test_a_table_that_does_not_fit_is_refused_before_the_work(columns, cause, mo
     assert count(SQLITE) == 0
 
 
+def test_a_long_id_keeps_its_digits_in_a_column_of_decimals(postgresql):
+    create(postgresql, "prediction text, id numeric(20)")
+    NEW[:1].assign(id=2**62 + 1).to_parquet("new.parquet")
+    succeeds(*command(postgresql, "--id", "id", table="new.parquet"))
+    assert execute(postgresql, "SELECT id FROM answers") == [(2**62 + 1,)]
+
+
 def test_text_is_not_cut_short(postgresql):
     create(postgresql, "prediction varchar(4)")
     assert "VARCHAR(4)" in refusal(*command(postgresql))

@@ -1,18 +1,20 @@
 """`predict --jobs` and `--cluster` give what one process gives."""
 
 import os
-import sys
+import pickle
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from misclass import MinimumRiskClassifier, save
+from misclass.estimators.external.working_folder import make_importable
 from misclass.serving import workers
 from misclass.serving.decider import Assessor, Decider
 from tests.helpers import light, payments, refusal, succeeds
 from tests.trials import OFFER_COSTS, trial
-from tests.user_modules import write_module
+from tests.user_modules import forget_user_modules, write_module
 
 COSTS = {
     "legit": {"legit": 0, "fraud": 100, "review": 40},
@@ -128,33 +130,22 @@ def test_a_cluster_that_goes_away_leaves_no_output(on_cluster, dask, monkeypatch
     assert not Path("p.csv").exists()
 
 
-DYING = """
-import os
-from sklearn.dummy import DummyClassifier
-
-
-class Dying(DummyClassifier):
-    def predict_proba(self, X):
-        if os.getpid() != {pid}:
-            os._exit(1)
-        return super().predict_proba(X)
-"""
-
-
 @pytest.mark.system
-@pytest.mark.usefixtures("mylab")
-def test_a_users_own_code_travels_with_the_model_and_a_dead_worker_is_an_error(monkeypatch):
-    write_module("dying.py", DYING.format(pid=os.getpid()))
-    sys.path.insert(0, str(Path.cwd()))
-    from dying import Dying
+def test_a_dead_process_is_an_error_and_leaves_no_output(monkeypatch):
+    def exit_in_place_of_the_call(self, _):
+        return self._submit(0, os._exit, 1)
 
-    save(MinimumRiskClassifier(Dying(), costs=COSTS, calibration=None).fit(*payments()), "model")
-    start = workers._ProcessWorkers._start
+    monkeypatch.setattr(workers._ProcessWorkers, "_start", exit_in_place_of_the_call)
+    assert "A worker died" in refusal("predict", "model", "parts", "--out", "p.csv", "--jobs", 2)
+    assert not Path("p.csv").exists()
 
-    def start_without_the_module(*arguments):
-        Path("dying.py").unlink(missing_ok=True)
-        return start(*arguments)
 
-    monkeypatch.setattr(workers._ProcessWorkers, "_start", start_without_the_module)
-    Path("one.csv").write_text(payments(5)[0].to_csv(index=False))
-    assert "A worker died" in refusal("predict", "model", "one.csv", "--trust", "dying.Dying", "--jobs", 2)
+def test_a_users_own_code_travels_with_the_model(mylab, rows):
+    write_module(mylab, "from sklearn.dummy import DummyClassifier\nclass Mine(DummyClassifier): ...")
+    make_importable("mylab")
+    model = MinimumRiskClassifier(import_module("mylab").Mine(), costs=COSTS, calibration=None).fit(*payments())
+    pickled = workers._pickle_with_user_code(Assessor(model, model.policy_, 0))
+
+    forget_user_modules()
+    mylab.unlink()
+    assert len(pickle.loads(pickled).assess(rows).assessment.probabilities) == len(rows)

@@ -1,6 +1,6 @@
 """Appending rows to a user's table in a database, or creating it. Every name stays a name, exactly as it is given."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -127,7 +127,7 @@ def _sql_type(value_type: pa.DataType, dialect: sa.Dialect) -> sa.types.TypeEngi
         return exact.get(dialect.name, sa.Numeric(_DECIMAL_DIGITS, getattr(value_type, "scale", 0)))
     if pa.types.is_timestamp(value_type):
         return sa.DateTime(timezone=value_type.tz is not None)
-    types = {
+    types: dict[Callable[[pa.DataType], bool], type[sa.types.TypeEngine]] = {
         pa.types.is_boolean: sa.Boolean,
         pa.types.is_integer: sa.BigInteger,
         pa.types.is_floating: sa.Double,
@@ -172,9 +172,10 @@ def _as_values_of(sql_type: sa.types.TypeEngine, values: pa.ChunkedArray, dialec
         if isinstance(sql_type, sa.Boolean):
             _require(is_text or values.cast(pa.bool_()).cast(values.type).equals(values))
             return values.cast(pa.bool_())
-        numbers = values.cast(pa.int64() if isinstance(sql_type, sa.Integer) else pa.float64(), safe=True)
-        is_exact = isinstance(sql_type, sa.Numeric) and not pa.types.is_boolean(values.type)
-        return values if is_exact else numbers
+        if isinstance(sql_type, sa.Numeric) and not pa.types.is_boolean(values.type):
+            values.cast(pa.float64(), safe=False)  # only to refuse other text; the database gets every digit
+            return values
+        return values.cast(pa.int64() if isinstance(sql_type, sa.Integer) else pa.float64())
     if isinstance(sql_type, sa.Time | sa.Interval):
         _require(is_text or (pa.types.is_time if isinstance(sql_type, sa.Time) else pa.types.is_duration)(values.type))
     return values  # the database reads a UUID and the like from its text

@@ -100,7 +100,10 @@ class ParquetWriter:
 
         table = as_arrow(frame)
         if self._writer is None:
-            self._writer = parquet.ParquetWriter(self.file, widen_types(table).schema)
+            schema = widen_types(table).schema
+            # Floats seldom repeat, and trying a dictionary on them would take most of the time.
+            may_repeat = [field.name for field in schema if not pa.types.is_floating(field.type)]
+            self._writer = parquet.ParquetWriter(self.file, schema, use_dictionary=may_repeat)
         with explain_mixed_types():
             table = table.cast(self._writer.schema)
         self._writer.write_table(table)

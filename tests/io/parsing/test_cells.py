@@ -33,3 +33,19 @@ def test_a_word_keeps_its_apostrophe():
 
 def test_names_and_cells_may_all_be_formulas_of_text():
     assert_reads_as_the_clean_file(re.sub(r"[^,\n]+", r'="\g<0>"', CLEAN))
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.Series([" a", None, "'=b", " a"], dtype="category"),
+        pd.Series([1.0, None, 2.5], dtype="category"),
+        pd.Series([2**62 + 1, None, 7], dtype="Int64"),
+        pd.Series([True, False, True]),
+        pd.to_datetime(pd.Series(["2024-01-31 00:00", None, "2024-01-31 09:30"])),
+        pd.Series([None, None], dtype="category"),
+        pd.Series([], dtype=int),
+    ],
+)
+def test_values_that_are_written_once_give_the_text_of_each_cell(column):
+    pd.testing.assert_series_equal(as_text(column), as_text(column.astype(object)))
