@@ -123,18 +123,20 @@ def _require_distinct(names: list[str], dialect: sa.Dialect) -> None:
 def _sql_type(value_type: pa.DataType, dialect: sa.Dialect) -> sa.types.TypeEngine:
     """Choose the type of a new column."""
     if pa.types.is_decimal(value_type) or pa.types.is_uint64(value_type):
-        exact = {"postgresql": sa.Numeric(), "sqlite": sa.Text()}  # SQLite's decimals are floats, which lose digits
-        return exact.get(dialect.name, sa.Numeric(_DECIMAL_DIGITS, getattr(value_type, "scale", 0)))
+        if dialect.name == "sqlite":  # its decimals are floats, which lose digits
+            return sa.Text()
+        size = () if dialect.name == "postgresql" else (_DECIMAL_DIGITS, getattr(value_type, "scale", 0))
+        return sa.Numeric(*size)
     if pa.types.is_timestamp(value_type):
         return sa.DateTime(timezone=value_type.tz is not None)
-    types: dict[Callable[[pa.DataType], bool], type[sa.types.TypeEngine]] = {
-        pa.types.is_boolean: sa.Boolean,
-        pa.types.is_integer: sa.BigInteger,
-        pa.types.is_floating: sa.Double,
-        pa.types.is_time: sa.Time,
-        pa.types.is_duration: sa.Interval,
+    types: dict[Callable[[pa.DataType], bool], sa.types.TypeEngine] = {
+        pa.types.is_boolean: sa.Boolean(),
+        pa.types.is_integer: sa.BigInteger(),
+        pa.types.is_floating: sa.Double(),
+        pa.types.is_time: sa.Time(),
+        pa.types.is_duration: sa.Interval(),
     }
-    return next((sql_type for is_one, sql_type in types.items() if is_one(value_type)), sa.Text)()
+    return next((sql_type for is_one, sql_type in types.items() if is_one(value_type)), sa.Text())
 
 
 def _convert(rows: pa.Table, table: sa.Table, dialect: sa.Dialect) -> pa.Table:
