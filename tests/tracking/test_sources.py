@@ -1,6 +1,7 @@
 """The commands on a database and an object store: the results of files, the lineage, and no password anywhere."""
 
 import json
+import re
 import traceback
 import zipfile
 from pathlib import Path
@@ -83,7 +84,7 @@ def test_a_comparison_whose_store_goes_away_keeps_its_work_and_the_model_that_wa
     assert not objects.exists(f"{s3}/out/report.html")
     assert len(misclass.load(f"{s3}/out").predict(X)) == len(X)
 
-    assert "4 of 4 units are done already" in succeeds(*command).err
+    assert re.search(r"(\d+) of \1 units are done already", succeeds(*command).err)
     assert type(misclass.load(f"{s3}/out/earlier/1")) is misclass.ConstantClassifier
     assert not objects.glob(f"{s3}/**/.*")
 

@@ -1,6 +1,7 @@
 """The commands. They hold no logic, and import the rest only when they run, so `--help` is instant."""
 
 import io
+import logging
 import os
 import signal
 import sys
@@ -61,6 +62,8 @@ def main() -> None:
     """Run a command. A user's mistake is printed without a traceback, and exits with 2."""
     collect_garbage_less()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # `kill` then cleans up as Ctrl-C does
+    # When a store goes away in mid-upload, aiohttp logs a traceback beside the error that says so.
+    logging.getLogger("asyncio").addFilter(lambda record: "ClientRequest.write_bytes" not in record.getMessage())
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a label
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
