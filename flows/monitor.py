@@ -14,7 +14,9 @@ from flows.common import report_progress, run_flow
 from flows.compare import compare
 from flows.tasks import as_tasks, threads
 from misclass._utils.messages import note
+from misclass._utils.object_stores import is_object_store
 from misclass._utils.options import RunOptions
+from misclass._utils.paths import require_local
 from misclass.errors import MisclassError
 from misclass.params import Params
 from misclass.runner.progress import log
@@ -61,6 +63,11 @@ def monitor(
     """
     if retrain and comparison is None:
         raise MisclassError("retrain needs a comparison to start. Add the section compare to params.yaml.")
+    if retrain and is_object_store(settings.model):
+        raise MisclassError(
+            "retrain cannot replace a model in an object store. Watch models:/NAME@champion or a folder."
+        )
+    require_local(out)  # Prefect shows the report from there
 
     if decide:
         _decide_new_rows(decide)

@@ -7,6 +7,7 @@ import pytest
 
 from misclass import MisclassError, evaluate, load, save
 from misclass._utils.options import RunOptions
+from misclass.io.decision_log.writing import DecisionLog
 from misclass.tracking import registry
 from misclass.tracking.runs import Run, Tracker
 from misclass.tracking.store import TrackingStore
@@ -99,3 +100,16 @@ def test_retraining_replaces_a_watched_folder_whose_new_model_then_has_nothing_t
         verdicts = [flow.monitor.fn(settings, run, retrain=True, comparison=comparison).data for _ in range(2)]
     assert verdicts == ["retrain", "unknown"]
     assert load("watched").promise_ is not None
+
+
+def test_a_model_that_cannot_be_replaced_is_not_retrained_in_vain(flow):
+    settings = EvaluateSection.checked(model="s3://models/pay", table="table.csv")
+    comparison = CompareSection.checked(table="table.csv", target="label", costs="costs.csv")
+    with pytest.raises(MisclassError, match="cannot replace a model in an object store"):
+        flow.monitor.fn(settings, RunOptions.checked(), retrain=True, comparison=comparison)
+
+
+def test_a_log_that_is_still_empty_has_nothing_to_judge(flow):
+    DecisionLog("log.db").close()
+    state = flow.monitor.fn(EvaluateSection.checked(model="watched", decisions="log.db"), RunOptions.checked())
+    assert (state.data, state.message) == ("unknown", "Verdict: unknown. The log log.db has no decision yet.")
