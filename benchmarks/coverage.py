@@ -54,7 +54,7 @@ def _options(case: Case, base_rate: float, methods: list[str], seed: int) -> Com
         drop=list(rows.columns.difference(FEATURES)),
         limits=case.limits,
         base_rates={"bad": base_rate} if case.kept_share_of_good < 1 else None,
-        methods=methods,
+        methods=list(dict.fromkeys([*methods, *case.more_methods])),
         repeats=1,
         effort="low",
         seed=seed,
@@ -121,19 +121,21 @@ def summary(name: str, runs: list[Run]) -> dict[str, str | float]:
 
 
 def main() -> None:
-    """Run every case, and fill in the docs."""
+    """Run the cases. If those were all, fill in the docs."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=100, help="tables for each case")
     parser.add_argument("--methods", default="min-risk-logistic", help="beside the constant answer")
+    parser.add_argument("--case", action="append", choices=CASES, help="only print this one; repeatable")
     arguments = parser.parse_args()
 
     warnings.simplefilter("ignore")
     lines = []
-    for name in CASES:
+    for name in arguments.case or CASES:
         runs = [run(name, arguments.methods.split(","), seed) for seed in range(arguments.runs)]
         lines.append(summary(name, runs))
         print(*lines[-1].values(), flush=True)
-    fill(BENCHMARKS_PAGE, "coverage", markdown(pd.DataFrame(lines), ".1f"))
+    if not arguments.case:
+        fill(BENCHMARKS_PAGE, "coverage", markdown(pd.DataFrame(lines), ".1f"))
 
 
 if __name__ == "__main__":

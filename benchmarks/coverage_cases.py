@@ -34,6 +34,8 @@ class Case:
         On the actions.
     kept_share_of_good : float
         Below 1, the table is sampled, and the true base rate is given with it.
+    more_methods : list of str
+        Those that compete beside the benchmark's own.
     """
 
     n_rows: int
@@ -42,6 +44,7 @@ class Case:
     roles: dict[str, str] = field(default_factory=dict)
     limits: list[str] = field(default_factory=list)
     kept_share_of_good: float = 1.0
+    more_methods: list[str] = field(default_factory=list)
 
 
 def _costs(miss: float | str, false_alarm: float | str = 1) -> dict[str, dict[str, Any]]:
@@ -100,4 +103,5 @@ CASES = {
     "Lognormal weights": Case(1000, _weighted, _costs(5), {"weight": "weight"}),
     "A sampled table with its base rate": Case(1000, _logistic(1.5, -5), _costs(20), kept_share_of_good=0.1),
     "Reviews for 5% of the rows": Case(1000, _logistic(1, -1.5), _REVIEW_COSTS, limits=["review=5%"]),
+    "Three close methods": Case(3000, _logistic(0.5, -1.4), _costs(5), more_methods=["min-risk-gbdt", "scorecard"]),
 }
