@@ -20,6 +20,7 @@ MEASUREMENTS = {
     "workers": speed_commands.more_workers,
     "rows": speed_commands.more_rows,
     "business": speed_commands.more_rows_of_a_business,
+    "evaluate": speed_commands.evaluate_on_long_tables,
     "limits": speed_commands.within_time_limits,
 }
 

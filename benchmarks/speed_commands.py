@@ -1,5 +1,6 @@
 """Whole commands: with more workers, with more rows, and under time limits. Each runs in a process of its own."""
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -9,6 +10,7 @@ from itertools import pairwise, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 import psutil
 from sklearn.datasets import make_classification
@@ -18,6 +20,8 @@ from benchmarks.loans import ACTION_FILE, COST_FILE, loans
 
 TABLE_ROWS = (10_000, 100_000, 1_000_000)
 BUSINESS_ROWS = (3_000, 30_000, 300_000)
+LONG_TABLES = {True: (450_000,), False: (450_000, 3_000_000)}  # by whether they have a note
+_ROWS_A_PART = 500_000
 _SECONDS_BETWEEN_LOOKS = 0.1
 
 _COMPARE = ["compare", "--target", "class", "--costs", "costs.csv"]
@@ -78,12 +82,54 @@ def more_rows_of_a_business() -> str:
         commands = {
             "`predict`": ["predict", model],
             "`predict --limit`": ["predict", model, "--limit", "review=3%"],
-            "`evaluate`": ["evaluate", model, "--target", "class", "--out", "evaluated"],
         }
         for work, command in commands.items():
             usages[work] = [_run_misclass(folder, *command, table) for table in tables]
 
     return _growth_table(usages, BUSINESS_ROWS)
+
+
+def evaluate_on_long_tables() -> str:
+    """Measure the memory of `evaluate`, with all that makes it keep rows: ids, times, groups, actions and an audit."""
+    roles = ["--target", "class", "--id", "id", "--drop", "customer,taken"]
+    quick = ["--methods", "min-risk-logistic", "--folds", "2", "--repeats", "1", "--jobs", "1", "--no-track"]
+    asked = ["--target", "class", "--time", "applied", "--group", "customer", "--taken", "taken", "--audit", "region"]
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "actions.csv").write_text(ACTION_FILE)
+        for with_text, sizes in LONG_TABLES.items():
+            model, past = f"model {with_text}", _write_loans(folder, 3_000, with_text)
+            _run_misclass(folder, "compare", past, "--costs", "actions.csv", *roles, *quick, "--out", model)
+            for n_rows in sizes:
+                usage = _run_misclass(
+                    folder, "evaluate", model, _write_loans(folder, n_rows, with_text), *asked, "--out", "out"
+                )
+                summary = json.loads(Path(folder, "out", "summary.json").read_text())
+                low, high = summary["interval"]
+                rows.append(
+                    {
+                        "table": "with a ten-word note" if with_text else "plain",
+                        "rows": f"{summary['rows']:,}",
+                        "sampled": f"{summary['sampled_rows']:,}",
+                        "peak memory": f"{usage.megabytes:,.0f} MB",
+                        "margin of the cost paid": f"{(high - low) / 2 / summary['cost']:.1%}",
+                    }
+                )
+    return markdown(pd.DataFrame(rows))
+
+
+def _write_loans(folder: str, n_rows: int, with_text: bool) -> str:
+    """Write a log of loans in parts, and give its folder's name. Tables of different lengths share no row."""
+    name = f"{n_rows} {with_text}.parquet"
+    Path(folder, name).mkdir()
+    for start in range(0, n_rows, _ROWS_A_PART):
+        part = loans(min(_ROWS_A_PART, n_rows - start), seed=n_rows + start, with_text=with_text)
+        ids = n_rows + start + part.index
+        part = part.assign(id=ids, customer=ids // 3, taken=np.where(part.x0 > 1.5, "decline", "approve"))
+        if with_text:
+            part["note"] += " by " + part.channel
+        part.to_parquet(Path(folder, name, f"{start:09}.parquet"))
+    return name
 
 
 def within_time_limits() -> str:

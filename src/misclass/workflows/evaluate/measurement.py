@@ -105,7 +105,9 @@ class _Tally:
                 query = query_for(model, data.X)
                 actual = self._class_numbers.get_indexer(number_by_costs(data, costs))
                 case = Case(replace(data, X=query.frame, test_weight=data.weight), costs, self.classes, actual, None)
-                periods = self.periods.add(data.time) if self.periods else np.zeros(len(data), int)
+                periods = np.zeros(len(data), int)
+                if self.periods and data.time is not None:
+                    periods = self.periods.add(data.time)
                 lines = answerer.price(case, query, periods)
             self.ranges.add_ranges(query.x)
             self._so_far = [Totals.join([*self._so_far, lines]).added_up()]

@@ -124,7 +124,7 @@ def _add_cost_paid(page: Page, performance: Performance) -> None:
             "promised, in the old costs": performance.promise.promised,
         }
     for rival in performance.rivals.values():
-        estimates[f"saved on {name_rival(performance, rival)}"] = rival.saving
+        estimates[f"the model saves on {name_rival(performance, rival)}"] = rival.saving
 
     table = pd.DataFrame(
         {"money": name, "per row": amount(estimate.value), "95% interval": write_interval(estimate)}

@@ -96,23 +96,25 @@ class RoleReader:
         if role in self._examples:
             values = pd.concat([values, self._examples[role]], ignore_index=True)
         values = values_of(values.to_frame(), values, role, is_required=False)
-        values = as_ids(values) if role == "id" else self._as_times(values, role in self._given)
+        values = as_ids(_spell_whole_numbers(values)) if role == "id" else self._as_times(values, role in self._given)
         return values.iloc[: len(batch.X)]
 
     def _as_times(self, values: pd.Series, is_given: bool) -> pd.Series:
+        """Read times. Remembered ones have the notation of training, by which given ones were typed already."""
         schema = self._model.schema_
-        for name, column in {}.items() if is_given else schema.columns.items():
-            if column.type == DATE and positions([values.name], [name]) != [NOT_FOUND]:  # training knew their notation
-                as_in_a_file = {"delimiter": ",", "notation": self._notation}
-                values = read_frame(values.to_frame(name), schema.of_columns([name]), **as_in_a_file)[name]
+        for name, column in schema.columns.items():
+            if not is_given and column.type == DATE and positions([values.name], [name]) != [NOT_FOUND]:
+                values = read_frame(values.to_frame(name), schema.of_columns([name]), ",", self._notation)[name]
         return as_times(values, self._notation)
 
     def _as_dataset(self, batch: Batch, n_before: int) -> Dataset:
         roles = {role: self._read(batch, role) for role in [*self._given, *self._remembered]}
-        weights = roles.pop("weight", None)
+        weights, ids = roles.pop("weight", None), roles.pop("id", None)
         data = Dataset.of(batch.X, Roles(**roles), None, self._table.name, self._vocabulary)
+        is_required = self._vocabulary.needs_all_roles or data.has_outcome
+        if ids is not None:
+            data = replace(data, ids=values_of(batch.X, ids, "id", (), is_required))
         if weights is not None:
-            is_required = self._vocabulary.needs_all_roles or data.has_outcome
             weight = np.zeros(len(data)) if (weights == 0).all() else as_weights(batch.X, weights, is_required)
             data = replace(data, weight=weight)
         if "group" in roles:
@@ -120,8 +122,14 @@ class RoleReader:
         return data
 
 
+def _spell_whole_numbers(values: pd.Series) -> pd.Series:
+    """Write a column of integers as `as_text` would, without its call for each cell."""
+    return values.astype("str") if values.dtype.kind in "iu" else values
+
+
 def _hash_groups(values: pd.Series, n_before: int) -> Array:
     """Give each group a number that it has in all batches. A row without one is a group of its own."""
     codes, distinct = pd.factorize(values)
-    hashes = pd.util.hash_array(as_text(pd.Series(distinct)).to_numpy(object), categorize=False).view(np.int64)
+    texts = as_text(_spell_whole_numbers(pd.Series(distinct)))
+    hashes = pd.util.hash_array(texts.to_numpy(object), categorize=False).view(np.int64)
     return np.where(codes < 0, n_before + np.arange(len(codes)), np.append(hashes, 0)[codes])
