@@ -14,7 +14,9 @@ from prefect.runtime import flow_run
 
 from flows import OUTPUTS
 from misclass._utils.files import replace_atomically
+from misclass._utils.object_stores import is_object_store
 from misclass._utils.passwords import without_passwords
+from misclass.errors import MisclassError
 from misclass.runner.progress import log
 from misclass.tracking import MLFLOW_PORT
 from misclass.tracking.links import escape_markdown, report_link, runs_link, view_link
@@ -27,6 +29,12 @@ if TYPE_CHECKING:
 UI_VARIABLE = "MISCLASS_MLFLOW_UI"  # `make up` sets it to the address of its MLflow UI
 _KEPT_REPORTS = OUTPUTS / "reports"  # of the flow runs that do not log to MLflow
 _MOST_RUN_LINKS = 60
+
+
+def require_local_report(out: str) -> None:
+    """Refuse an address as a flow's folder, before the work."""
+    if is_object_store(out):
+        raise MisclassError("A flow shows its report from this machine, so out must be a folder here.")
 
 
 def show(

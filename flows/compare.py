@@ -6,12 +6,11 @@ from pathlib import Path
 from prefect import flow
 
 from flows import OUTPUTS
-from flows.artifacts import show
+from flows.artifacts import require_local_report, show
 from flows.common import report_progress, run_flow
 from flows.tasks import as_tasks, threads
 from misclass._utils.files import write_bytes
 from misclass._utils.options import RunOptions
-from misclass._utils.paths import require_local
 from misclass.params import Params
 from misclass.workflows.compare.workflow import run_comparison
 from misclass.workflows.options import CompareOptions, CompareSection
@@ -33,7 +32,7 @@ def compare(settings: CompareSection, run: RunOptions, seed: int = 0, out: str =
         seed: The same seed gives the same results.
         out: The folder for the report and the model.
     """
-    require_local(out)  # Prefect shows the report from there
+    require_local_report(out)
     result = run_comparison(CompareOptions.checked(**dict(settings), **dict(run), seed=seed, out=out), as_tasks)
     report = Path(out, "report.html")
     lines = (*result.findings, result.verdict, result.summary.get("registry", ""))

@@ -8,7 +8,7 @@ import pandas as pd
 from prefect import flow
 from prefect.states import Completed, State
 
-from flows.artifacts import show
+from flows.artifacts import require_local_report, show
 from flows.charts import add_point_if_new
 from flows.common import report_progress, run_flow
 from flows.compare import compare
@@ -16,7 +16,6 @@ from flows.tasks import as_tasks, threads
 from misclass._utils.messages import note
 from misclass._utils.object_stores import is_object_store
 from misclass._utils.options import RunOptions
-from misclass._utils.paths import require_local
 from misclass.errors import MisclassError
 from misclass.params import Params
 from misclass.runner.progress import log
@@ -67,7 +66,7 @@ def monitor(
         raise MisclassError(
             "retrain cannot replace a model in an object store. Watch models:/NAME@champion or a folder."
         )
-    require_local(out)  # Prefect shows the report from there
+    require_local_report(out)
 
     if decide:
         _decide_new_rows(decide)

@@ -88,6 +88,7 @@ def _name_metrics(summary: dict[str, Any]) -> dict[str, Any]:
         "cost": summary["cost"],
         "cost_low": low,
         "cost_high": high,
+        "cost_model": summary["model_cost"] if summary["departures"] else None,
         "cost_expected": summary["expected_cost"],
         "cost_promised": summary["promised_cost"],
         "drifted_columns": len(summary["drifted"]) if summary["drift"] else None,
