@@ -74,6 +74,10 @@ def test_a_volume_may_have_separators_between_thousands(volume):
     assert params.compare.volume == 50_000
 
 
+def test_the_high_effort_of_earlier_releases_is_read_as_normal():
+    assert read("compare: {table: t.csv, target: y, costs: c.csv, effort: high}").compare.effort == "normal"
+
+
 def test_null_leaves_a_list_of_names_empty():
     params = read("compare: {table: t.csv, target: y, costs: c.csv, drop: null, audit: null, unknown: null}")
     assert params.compare.drop == params.compare.audit == params.compare.unknown == []

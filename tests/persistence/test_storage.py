@@ -14,7 +14,7 @@ from misclass import CostMatrix, MisclassError, MisclassWarning, load, load_fold
 from misclass._utils.storable import PARTS
 from misclass.papers.evaluation import evaluate
 from misclass.params import Params
-from misclass.persistence.migrations import VERSION
+from misclass.persistence.migrations import VERSION, migrate
 from tests.helpers import COSTS, ROOT, light, mlflow_runs, payments, snapshot
 
 SAMPLES = ROOT / "tests" / "samples" / "v1"
@@ -44,6 +44,12 @@ def test_a_migrated_model_has_all_that_a_new_one_has():
     for model in load_folds(SAMPLES / "models.zip"):
         labels = np.resize(model.classes_, len(X))
         assert vars(model).keys() == vars(clone(model).fit(X.head(40), labels[:40])).keys()
+
+
+def test_a_model_saved_at_high_effort_is_refitted_at_normal_effort():
+    [stored] = json.loads((SAMPLES.with_name("v2") / "model" / "model.json").read_text())["models"]
+    stored["params"]["effort"] = "high"
+    assert migrate(stored, 2)["params"]["effort"] == "normal"
 
 
 def test_a_migrated_model_has_the_schema_of_its_columns():

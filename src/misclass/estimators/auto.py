@@ -53,8 +53,8 @@ class AutoClassifier(MonotoneClassifier):
 
     Parameters
     ----------
-    effort : {"low", "normal", "high"}, default="normal"
-        Scales the built-in learners' folds, rounds, trees and steps.
+    effort : {"low", "normal"}, default="normal"
+        At ``"low"`` the built-in learners have fewer folds, rounds, trees and steps.
     learners : str or list of str, optional
         Some of ``"gbdt"``, ``"splines"``, ``"logistic"``, ``"network"``, ``"forest"`` and ``"kernel"``; by default all
         that suit the table.

@@ -44,8 +44,8 @@ class MinimumRiskClassifier(MonotoneClassifier):
     calibration : {"sigmoid", "isotonic"}, optional
         Calibrate the probabilities on out-of-fold predictions; those of a frozen model on all the given rows,
         which must be new to it.
-    effort : {"low", "normal", "high"}, default="normal"
-        Scales the built-in learners' folds, rounds, trees and steps.
+    effort : {"low", "normal"}, default="normal"
+        At ``"low"`` the built-in learners have fewer folds, rounds, trees and steps.
     device : str, default="cpu"
         Where networks train: ``"cpu"``, ``"cuda"``, or ``"torch"`` for the torch engine on the CPU.
     monotone : dict, str or list of str, optional

@@ -45,7 +45,7 @@ class UpliftClassifier(CostClassifier):
 
     Parameters
     ----------
-    effort : {"low", "normal", "high"}, default="normal"
+    effort : {"low", "normal"}, default="normal"
         Scales the folds, rounds and trees.
     members : str or list of str, optional
         Some of ``"linear"``, ``"sparse"``, ``"forest"`` and ``"gbdt"``; by default all. With ``[]`` the effects are

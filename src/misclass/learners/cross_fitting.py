@@ -30,7 +30,7 @@ class CrossFitting(Validation):
         rows = self.rows
         if rows.time is not None:
             rows = replace(rows, groups=blocks_of(None, rows.time), time=None)
-        count = 5 if self.effort >= 1 and len(rows) <= _FEW_ROWS * self.effort**2 else 3
+        count = 5 if self.effort >= 1 and len(rows) <= _FEW_ROWS else 3
         return rows.validation_splits(count, generator(self.seed, "cross-fitting"))
 
     def quick_learners(self) -> list[str]:

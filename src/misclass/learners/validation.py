@@ -17,7 +17,7 @@ from misclass.learners.models import Average, Model
 
 Option = TypeVar("Option")
 
-EFFORTS = {"low": 0.35, "normal": 1.0, "high": 3.0}  # relative work
+EFFORTS = {"low": 0.35, "normal": 1.0}  # relative work
 # In rows, at normal effort.
 _LARGEST_FOLD = 40_000
 _ENOUGH_TO_VALIDATE = 5_000
@@ -89,7 +89,7 @@ class Validation:
     rows : Rows
         All the training rows.
     effort : float
-        A value of `EFFORTS`.
+        The relative work, as in `EFFORTS`.
     seed : int
         The root of all random numbers.
     device : str

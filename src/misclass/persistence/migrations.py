@@ -48,6 +48,8 @@ def _from_version_2(stored: Json) -> Json:
         stored["fitted"]["matures_"] = None
         stored["fitted"] |= {"never_": {"tuple": []}, "requirements_": {"tuple": []}, "requirement_prices_": None}
         stored["fitted"]["gap_filler_"] = _gap_filler(stored["params"], stored["fitted"])
+    if stored.get("params", {}).get("effort") == "high":
+        stored["params"]["effort"] = "normal"
     _keep_subtractions(stored)
     match stored:
         case {"estimator": _, "fitted": {"typical_values_": None} as fitted}:

@@ -152,7 +152,7 @@ class CompareSection(TableOptions):
         description="A longer table is sampled, with its rare classes kept whole, and weighted to stand for all rows. "
         f"By default {size_limits.SAMPLE_ROWS:,}, or fewer if it is wide.",
     )
-    effort: Literal["low", "normal", "high"] = Field("normal", description="How hard auto, min-risk-* and uplift try.")
+    effort: Literal["low", "normal"] = Field("normal", description="How hard auto, min-risk-* and uplift try.")
     time_limit: Annotated[float | None, Usage("SECONDS")] = Field(
         None, gt=0, description="Seconds for all of it. The most useful work is done first, on fewer rows if need be."
     )
@@ -186,6 +186,12 @@ class CompareSection(TableOptions):
     register_as: Annotated[str | None, Usage("NAME")] = Field(
         None, description="Put the winner in MLflow's registry under this name, where it challenges the champion."
     )
+
+    @field_validator("effort", mode="before")
+    @classmethod
+    def _read_stored_effort(cls, effort: Any) -> Any:
+        """Settings of earlier releases may say high, which took longer than normal for the same cost."""
+        return "normal" if effort == "high" else effort
 
     @field_validator("methods", mode="wrap")
     @classmethod

@@ -13,12 +13,11 @@ def units_for(n_rows, one_in=2, **stated):
     return plan_comparison(read_inputs(options), options).units()
 
 
-@pytest.mark.parametrize(("effort", "inner_effort"), [("normal", "low"), ("high", "high")])
-def test_only_the_inner_splits_take_less_effort(effort, inner_effort):
-    units = units_for(3000, methods=["auto"], effort=effort)
+def test_only_the_inner_splits_take_less_effort():
+    units = units_for(3000, methods=["auto"])
 
     efforts = {(unit.purpose, task.params.get("effort")) for unit in units for task in unit.work.tasks}
-    assert efforts - {("scores", None), ("inner", None)} == {("scores", effort), ("inner", inner_effort)}
+    assert efforts - {("scores", None), ("inner", None)} == {("scores", "normal"), ("inner", "low")}
 
 
 @pytest.mark.parametrize(("n_rows", "one_in", "n_splits"), [(2000, 2, 10), (2500, 5, 3), (2500, 6, 10)])

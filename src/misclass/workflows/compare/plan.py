@@ -160,8 +160,7 @@ class ComparisonPlan:
         needed = contenders if len(contenders) > 1 else []
         if self.deadline.exists:  # which may yet cut off the method that beat the others
             needed += [name for name in self.tasks if name not in self.raced]
-        tasks = self._tasks_with("effort", "low") if self.options.effort == "normal" else self.tasks
-        return {name: task for name, task in tasks.items() if name in needed}
+        return {name: task for name, task in self._tasks_with("effort", "low").items() if name in needed}
 
     def _tasks_with(self, parameter: str, value: str) -> dict[str, Task]:
         return {
