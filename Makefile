@@ -86,6 +86,7 @@ benchmarks: $(DEV_ENV)
 	.venv/bin/python -m benchmarks.waiting
 	.venv/bin/python -m benchmarks.serving
 	.venv/bin/python -m benchmarks.large_tables
+	.venv/bin/python -m benchmarks.cost_raw
 	.venv/bin/python -m benchmarks.cost
 	.venv/bin/python -m benchmarks.lender
 	.venv/bin/python -m benchmarks.coverage

@@ -3,6 +3,7 @@
     python -m benchmarks.cost [--sets a,b] [--methods a,b] [--again] [--tables-only]
 
 Costs are cached for each set and contestant, so an interrupted run carries on.
+`--methods auto --again` takes minutes, and compares `auto` with the best peer that `results/` keeps for each set.
 """
 
 import argparse
@@ -18,7 +19,7 @@ from joblib import Parallel, delayed
 
 from benchmarks.cost_peers import Peer, peers
 from benchmarks.cost_problems import PER_ROW_SETS, CostProblem, halves, problems
-from benchmarks.cost_tables import publish
+from benchmarks.cost_tables import publish, publish_auto
 from misclass import make_classifier
 from misclass._utils.files import write_bytes
 from misclass.decision.choosing import Rule
@@ -98,7 +99,7 @@ def _comma_separated(text: str) -> list[str]:
 
 
 def main() -> None:
-    """Run what is missing. If that was the whole benchmark, write its tables."""
+    """Run what is missing. If that was the whole benchmark, or `auto` on every set, write its tables."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sets", type=_comma_separated, help="run only these data sets")
     parser.add_argument("--methods", type=_comma_separated, help="run only these contestants")
@@ -111,6 +112,8 @@ def main() -> None:
         Parallel(n_jobs=-1)(delayed(run_set)(dataset, options.methods, options.again) for dataset in datasets)
     if not (options.sets or options.methods):
         publish(CACHE)
+    elif options.methods == ["auto"] and not options.sets:
+        publish_auto(CACHE)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,9 @@
 """Raw tables, with their text, dates and many-valued columns as published, and the question asked of each."""
 
+import hashlib
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -110,13 +113,24 @@ HALVES = {
         "vub-credit",
     ],
 }
+TABLES = [*HALVES["development"], *HALVES["held-out"]]
 
 
-class RawProblem(NamedTuple):
+def question_in_words(table: str) -> str:
+    """Say what a table's class is."""
+    if table in QUESTIONS:
+        return QUESTIONS[table].in_words
+    return "made up" if table in MADE_UP else "as given, real costs"
+
+
+@dataclass
+class RawProblem:
     """One split of one table.
 
     Attributes
     ----------
+    table, split : str, int
+        Which they are.
     X_train, X_test : DataFrame
         The columns as published.
     y_train, y_test : ndarray
@@ -125,11 +139,25 @@ class RawProblem(NamedTuple):
         The real costs of each test row, or else some random matrices.
     """
 
+    table: str
+    split: int
     X_train: pd.DataFrame
     y_train: np.ndarray
     X_test: pd.DataFrame
     y_test: np.ndarray
     cost_tables: np.ndarray
+
+    @property
+    def name(self) -> str:
+        """That of its folder in the cache."""
+        return f"{self.table}-{self.split}"
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with any row, cell, class or cost."""
+        sides = [self.X_train.assign(_class=self.y_train), self.X_test.assign(_class=self.y_test)]
+        texts = [side.to_csv(index=False, float_format="%.6g", lineterminator="\n") for side in sides]
+        return hashlib.sha256("".join(texts).encode() + self.cost_tables.astype("<f4").tobytes()).hexdigest()[:12]
 
     def mean_cost(self, probabilities: np.ndarray) -> float:
         """Price the minimum-risk answers to the test rows, on average over the cost tables."""
@@ -159,7 +187,7 @@ def raw_problem(name: str, split_number: int) -> RawProblem:
         cost_tables = np.array([[random_costs(y.max() + 1, rng)] for _ in range(_MATRICES)])
     else:
         cost_tables = row_costs[None, test]
-    return RawProblem(X.iloc[train], y[train], X.iloc[test], y[test], cost_tables)
+    return RawProblem(name, split_number, X.iloc[train], y[train], X.iloc[test], y[test], cost_tables)
 
 
 def _published_table(name: str) -> tuple[pd.DataFrame, pd.Series]:

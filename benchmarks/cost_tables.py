@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from scipy.stats import gmean
 
 from benchmarks.cost_problems import FOLDS, PER_ROW_SETS, halves
-from benchmarks.docs import BENCHMARKS_PAGE, ROOT, fill, markdown
+from benchmarks.docs import BENCHMARKS_PAGE, RESULTS, ROOT, fill, markdown
 from misclass.datasets.catalogue import entry
 from misclass.estimators.registry import BOOSTING, METHODS, NETWORKS
 from misclass.reports.style import BLUE, GREY, apply_style, panels
@@ -19,6 +19,8 @@ from misclass.stats.significance import verdict
 
 # For each data set, a row for each fold and a column for each contestant.
 FoldCosts = dict[str, pd.DataFrame]
+
+_BEST_PEERS = RESULTS / "cost_best_peers.csv"
 
 # Added to each set's total cost, so that a perfect score has a ratio.
 _HALF_A_MISTAKE = 0.5
@@ -35,14 +37,43 @@ def publish(cache: Path) -> None:
 
     losses = ", ".join(_clear_losses(fold_costs)) or "none"
     sentence = f"Sets on which `auto` is significantly more than {_CLEAR_MARGIN:.0%} above a peer: {losses}."
-    fill(BENCHMARKS_PAGE, "cost-best-rivals", f"{markdown(_against_best_rivals(summary, mean_costs))}\n\n{sentence}")
+    fill(BENCHMARKS_PAGE, "cost-best-rivals", f"{markdown(_against_best_rivals(summary))}\n\n{sentence}")
     fill(BENCHMARKS_PAGE, "cost-summary", markdown(summary.reset_index()))
-    fill(BENCHMARKS_PAGE, "cost-sets", markdown(_on_each_set(fold_costs), ".4f"))
     fill(BENCHMARKS_PAGE, "cost-per-row", markdown(_with_per_row_costs(cache).reset_index(), ".3f"))
 
     with apply_style():
         picture = _draw_picture(summary, n_sets=len(fold_costs))
         picture.savefig(ROOT / "docs" / "cost.png", dpi=110, metadata={"Software": None})
+
+    _keep_best_peers(fold_costs)
+    publish_auto(cache)
+
+
+def publish_auto(cache: Path) -> None:
+    """Write `auto`'s cost on each set beside that of the best peer, which is kept in the repository."""
+    best_peers = pd.read_csv(_BEST_PEERS, index_col="set")
+    table = pd.DataFrame(
+        {
+            "half": {dataset: half for half, datasets in halves().items() for dataset in datasets},
+            "auto": {dataset: _read_fold_costs(cache / dataset)["auto"].mean() for dataset in best_peers.index},
+            "best peer's cost": best_peers.cost,
+            "best peer": best_peers.peer,
+        },
+        best_peers.index,
+    )
+    table["dearer"] = (table.auto > best_peers.cost).map({True: "yes", False: ""})
+
+    padding = _HALF_A_MISTAKE / table.index.map(lambda dataset: entry(dataset).expected.rows)
+    ratios = (table.auto + padding) / (best_peers.cost + padding)
+    means = ", ".join(f"{name} {gmean(ratios[datasets]):.2f}" for name, datasets in _selections().items())
+    sentence = f"`auto` against each set's best peer: {means}."
+    fill(BENCHMARKS_PAGE, "cost-sets", f"{sentence}\n\n{markdown(table.reset_index(), '.4f')}")
+
+
+def _keep_best_peers(fold_costs: FoldCosts) -> None:
+    costs = pd.DataFrame({dataset: _peers_of(folds).mean() for dataset, folds in fold_costs.items()})
+    best = pd.DataFrame({"peer": costs.idxmin(), "cost": costs.min()})
+    best.to_csv(_BEST_PEERS, index_label="set", float_format="%.6g")
 
 
 def _selections() -> dict[str, list[str]]:
@@ -97,7 +128,7 @@ def _against_each_contestant(mean_costs: pd.DataFrame) -> pd.DataFrame:
     return table.sort_values("all", ascending=False).rename_axis("against")
 
 
-def _against_best_rivals(summary: pd.DataFrame, mean_costs: pd.DataFrame) -> pd.DataFrame:
+def _against_best_rivals(summary: pd.DataFrame) -> pd.DataFrame:
     titles = {
         NETWORKS: "the first paper's best method",
         BOOSTING: "the best boosting rule, on two-class sets",
@@ -107,31 +138,7 @@ def _against_best_rivals(summary: pd.DataFrame, mean_costs: pd.DataFrame) -> pd.
     for family, title in titles.items():
         rivals = summary[summary.index.map(_family) == family]
         rows[title] = {name: f"{rivals[name].max():.2f} ({rivals[name].idxmax()})" for name in _selections()}
-
-    against_best_peer = mean_costs["auto"] / _peers_of(mean_costs).min(axis=1)
-    rows["each set's best peer, picked in hindsight"] = {
-        name: gmean(against_best_peer[datasets]) for name, datasets in _selections().items()
-    }
     return pd.DataFrame.from_dict(rows, orient="index").reset_index(names="`auto` against")
-
-
-def _on_each_set(fold_costs: FoldCosts) -> pd.DataFrame:
-    rows = []
-    for half, datasets in halves().items():
-        for dataset in datasets:
-            auto_cost = fold_costs[dataset]["auto"].mean()
-            peer_costs = _peers_of(fold_costs[dataset]).mean()
-            rows.append(
-                {
-                    "set": dataset,
-                    "half": half,
-                    "auto": auto_cost,
-                    "best peer's cost": peer_costs.min(),
-                    "best peer": peer_costs.idxmin(),
-                    "dearer": "yes" if auto_cost > peer_costs.min() else "",
-                }
-            )
-    return pd.DataFrame(rows)
 
 
 def _clear_losses(fold_costs: FoldCosts) -> list[str]:

@@ -13,6 +13,7 @@ from misclass import __version__
 
 ROOT = Path(__file__).parents[1]
 BENCHMARKS_PAGE = ROOT / "docs" / "benchmarks.md"
+RESULTS = ROOT / "benchmarks" / "results"  # those that take hours to measure again
 
 
 def markdown(table: pd.DataFrame, form: str = ".2f") -> str:

@@ -18,8 +18,8 @@ import pandas as pd
 from scipy.stats import gmean
 from threadpoolctl import threadpool_limits
 
-from benchmarks.cost_raw import CACHE, TABLES
-from benchmarks.cost_raw_problems import HALVES, SPLITS, RawProblem, raw_problem
+from benchmarks.cost_raw import CACHE
+from benchmarks.cost_raw_problems import HALVES, SPLITS, TABLES, RawProblem, raw_problem
 from benchmarks.docs import ROOT, fill, markdown, provenance
 from misclass import ScorecardClassifier
 
