@@ -59,6 +59,7 @@ compare:
   query: null  # for a database's address
   decisions: null  # a log and its outcomes, in place of the table
   outcomes: null
+  since: null
   target: outcome
   costs: data/example_actions.csv
   methods: [min-risk-logistic, min-risk-gbdt]
@@ -102,6 +103,7 @@ evaluate:  # the deployment `monitor` of `make up`; no stage of `dvc repro`
   query: null
   decisions: null
   outcomes: null
+  since: null
   taken: null
   target: outcome
   costs: null

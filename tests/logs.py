@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pandas as pd
 
-from misclass.io.decision_log.reading import LoggedRows, read_log
+from misclass.io.decision_log.reading import read_log
 from misclass.io.decision_log.rows import write_row
 from misclass.io.decision_log.writing import Record
 
@@ -32,7 +32,7 @@ def record(row_id, row=None, parsed=None, **others):
 
 def read_whole(address, **options):
     batches = list(read_log(str(address), **options))
-    return LoggedRows(*map(pd.concat, zip(*batches, strict=True)))
+    return pd.concat(batch.rows for batch in batches), pd.concat(batch.decisions for batch in batches)
 
 
 def logged_ids(address):

@@ -14,7 +14,7 @@ from misclass.io.decision_log import reading
 from misclass.io.decision_log.rows import write_row
 from misclass.io.decision_log.writing import DecisionLog, Record
 from misclass.io.tables import read_table
-from misclass.workflows.log_join import joining, source
+from misclass.workflows.log_join import joining
 from misclass.workflows.log_join.joining import join_log
 from misclass.workflows.options import CompareOptions, EvaluateOptions
 from tests.helpers import COSTS, light, payments
@@ -55,8 +55,7 @@ def join(outcomes, **options):
 
 @pytest.fixture(params=[2, 10_000], ids=["small batches", "one batch"])
 def batches(request, monkeypatch):
-    for module in (joining, source):
-        monkeypatch.setattr(module, "read_log", partial(reading.read_log, batch_rows=request.param))
+    monkeypatch.setattr(joining, "read_log", partial(reading.read_log, batch_rows=request.param))
 
 
 def test_rows_without_a_partner_and_with_several_are_counted(batches):
@@ -157,6 +156,27 @@ def test_a_comparison_learns_the_notation_that_clients_send_and_an_evaluation_re
     assert join(outcomes)[0].loc[0, list(parsed)].to_dict() == parsed
 
 
+def test_no_column_is_learned_from_that_a_whole_request_lacked(batches):
+    log(({"id": "a", "x": 1, "branch": "N", "old": 1}, "P"))
+    log(({"id": "b", "x": 1, "old": 1}, "P"), ({"id": "c", "old": 1}, "P"), days=1)
+    log(({"id": "d", "branch": "N"}, "P"), ({"id": "e", "x": None, "new": 1}, "P"), days=2)
+    stated = {"decisions": "log.db", "id": "id", "target": "y", "outcomes": pd.DataFrame({"id": [*"de"], "y": [0, 1]})}
+
+    with join_log(CompareOptions.from_python(**stated)) as options:
+        assert options.drop == ["branch", "old", "new", "decided_at"]
+    with join_log(CompareOptions.from_python(**stated, since="2026-01-03")) as options:
+        assert options.drop == ["decided_at"]
+
+
+@pytest.mark.parametrize(("since", "ids"), [("2026-01-01T01:00+01:00", "abc"), ("2026-01-02", "bc"), ("2 weeks", "c")])
+def test_since_leaves_out_the_earlier_decisions(since, ids):
+    for id_, days in zip("abc", [0, 1, (datetime.now(UTC) - START).days - 10], strict=True):
+        log(({"id": id_}, "P"), days=days)
+    assert "".join(join("id,status\na,bad\n", since=since)[0].id) == ids
+    with pytest.raises(MisclassError, match="Write a date such as"):
+        join("id,status\na,bad\n", since="01/02/2026")
+
+
 @pytest.fixture
 def logged():
     """Payments that were all let through, of which the last fifth is fraud far more often."""
@@ -199,3 +219,8 @@ def test_ids_that_never_match_are_named(logged):
     model = light("min-risk-logistic", COSTS, effort="low").fit(*payments(300, seed=1))
     with pytest.warns(MisclassWarning, match="No id of the log"):
         assert evaluate(model, y="status", decisions="log.db", outcomes=outcomes, ids="id").verdict == "unknown"
+
+
+def test_outcomes_that_list_only_the_frauds_are_explained(logged):
+    with pytest.raises(MisclassError, match="Every outcome is 'fraud'"):
+        compare(y="status", costs=COSTS, decisions="log.db", outcomes=logged[1].query("status == 'fraud'"), ids="id")

@@ -53,16 +53,22 @@ def mark_younger_rows(data: Dataset, matures: str, as_of: str | None, notation: 
     return time > now - wait, wait_in_unit
 
 
+def as_days(text: str) -> float | None:
+    """Read a duration such as ``12mo``. Give None if it has no unit of time."""
+    if not (parts := _DURATION.fullmatch(text.strip().lower())):
+        return None
+    written_unit = parts["unit"].removesuffix("s")
+    unit = _UNITS.get(written_unit, written_unit)
+    return float(parts["number"]) * _DAYS_IN[unit] if unit in _DAYS_IN else None
+
+
 def _parse_wait(text: str, are_dates: bool, form: CalendarForm | None) -> tuple[float, bool]:
     """Give a duration, and whether it is in days. If not, it is in the unit of the times."""
-    parts = _DURATION.fullmatch(text.strip().lower())
-    written_unit = parts["unit"].removesuffix("s") if parts else ""
-    unit = _UNITS.get(written_unit, written_unit)
-    if parts and unit in _DAYS_IN and (are_dates or form):
-        return float(parts["number"]) * _DAYS_IN[unit], True
+    if (days := as_days(text)) is not None and (are_dates or form):
+        return days, True
     if are_dates or (form and not form.is_evenly_spaced):
         raise MisclassError(f"Cannot read {option('matures', text)}. Write a number and d, w, mo or y, as in 12mo.")
-    if parts and not parts["unit"]:
+    if (parts := _DURATION.fullmatch(text.strip())) and not parts["unit"]:
         return float(parts["number"]), False
     raise MisclassError(
         f"The times are plain numbers, so {option_name('matures')} is a number in their unit, not {text!r}."

@@ -33,7 +33,8 @@ class TodaysRule:
     column : str, optional
         Holds today's action for each row.
     imitation : classifier, optional
-        Predicts today's action instead. With neither, all rows are open, as those of a comparison's folds are.
+        Predicts today's action instead, or for the rows that the column leaves open. With neither, all rows are open,
+        as those of a comparison's folds are.
     """
 
     open_actions: tuple[str, ...]
@@ -48,14 +49,15 @@ class TodaysRule:
 
     def kept_actions(self, frame: pd.DataFrame, actions: Array) -> Array:
         """Give the number of the action that each row keeps, or `OPEN`."""
-        if self.imitation is not None:
-            todays = pd.Series(self.imitation.predict(frame))
-        elif self.column is not None:
+        kept = np.full(len(frame), OPEN)
+        if self.column is not None:
             [column_index] = find_columns([self.column], frame.columns, "for today's action, which some rows keep")
-            todays = frame.iloc[:, column_index]
-        else:
-            return np.full(len(frame), OPEN)
+            kept = self._number(frame.iloc[:, column_index], actions)
+        if self.imitation is not None:
+            kept = np.where(kept == OPEN, self._number(pd.Series(self.imitation.predict(frame)), actions), kept)
+        return kept
 
+    def _number(self, todays: pd.Series, actions: Array) -> Array:
         codes, distinct = pd.factorize(todays)
         numbers = np.array(positions(distinct, actions), int)
         is_open = np.array(positions(distinct, self.open_actions), int) != NOT_FOUND

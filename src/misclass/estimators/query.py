@@ -82,7 +82,7 @@ def input_schema(model: FittedModel, policy: Policy | None = None) -> Schema:
         schema = replace(schema, columns=schema.columns | columns_for(policy.never, model.schema_))
     rule = policy.todays_rule
     if rule is not None and rule.imitation is not None:
-        return replace(schema, columns=input_schema(rule.imitation).columns | schema.columns)
+        schema = replace(schema, columns=input_schema(rule.imitation).columns | schema.columns)
     if rule is not None and rule.column is not None:
         actions = ColumnSchema(CATEGORICAL, real_values=tuple(filter(looks_missing, map(text_of, policy.actions))))
         return replace(schema, columns={rule.column: actions} | schema.columns)

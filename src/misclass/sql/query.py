@@ -75,7 +75,7 @@ def _write_query(model: ScorecardClassifier, dialect: Dialect, table: str) -> st
     if policy.todays_rule is not None and policy.todays_rule.imitation is not None:
         raise MisclassError(
             "This scorecard cannot be exported as SQL: it works on top of today's rule, which it knows only through a "
-            "second model. Compare again with today's actions as the baseline column."
+            "second model. Compare again with a baseline column that has every action that hid an outcome."
         )
     if policy.base_rates is not None:
         card = card.shifted(np.log(policy.base_rates / policy.priors))

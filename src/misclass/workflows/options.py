@@ -74,6 +74,9 @@ class TableOptions(ReadingOptions):
     outcomes: Annotated[_Source, Usage("DATA", "DataFrame or path", _LOGS)] = Field(
         None, description="The table of the outcomes that came after those decisions. A query is for this table."
     )
+    since: Annotated[str | None, BeforeValidator(_date_as_text), Usage("WHEN", "str or date", _LOGS)] = Field(
+        None, description="Take only the log's decisions from a date on, or those of the last 3mo (d, w, mo or y)."
+    )
     target: Column = Field(None, description="The outcomes, empty where one is not known.")
     id: Column = Field(None, description="Names each row across exports, so that new rows can be told from old.")
     group: Column = Field(
@@ -106,6 +109,8 @@ class TableOptions(ReadingOptions):
         decisions, outcomes = option("decisions"), option("outcomes")
         if self.decisions is None and self.outcomes is not None:
             raise ValueError(f"{outcomes} needs {decisions}, the log to join them to")
+        if self.decisions is None and self.since is not None:
+            raise ValueError(f"{option('since')} needs {decisions}, the log that it shortens")
         if self.decisions is None and self.table is None:
             raise ValueError(f"the table is missing. Give it, or else {decisions} and {outcomes}")
         if self.decisions is not None and self.table is not None:

@@ -164,3 +164,14 @@ def test_a_rule_that_wins_by_breaking_a_limit_is_not_simply_kept():
     result = compare(X, y, free_review, baseline=today, limits="review=5%", **QUICK)
     assert result.findings[0].startswith("Check the limits.")
     assert "98" in result.findings[0]
+
+
+def test_rows_that_an_earlier_model_always_declined_stay_declined_beside_the_baselines():
+    past, new = (X.assign(sector=np.resize(["shop", "farm", "crypto", "shop"], len(X))) for X in (PAST, NEW[:2000]))
+    taken = past.today.mask(past.sector == "crypto", "decline")
+    options = {"baseline": "today", "taken": "taken", "out": "out", **QUICK}
+    result = compare(past.assign(taken=taken), SEEN.where(taken == "approve"), ACTION_COSTS, **options)
+
+    is_kept = load("out").decide(new).expected_cost.isna()
+    assert list(is_kept) == list((new.sector == "crypto") | (new.today == "decline"))
+    assert result.summary["kept_actions"] == pytest.approx({"decline": (taken == "decline").mean()})

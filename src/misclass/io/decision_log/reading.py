@@ -2,8 +2,10 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from datetime import datetime
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
@@ -19,7 +21,7 @@ _NUMBERS = ["propensity", "expected_cost"]
 
 
 class LoggedRows(NamedTuple):
-    """Some records of a log. Both frames are indexed by their serials.
+    """Some records of a log. The frames are indexed by their serials.
 
     Attributes
     ----------
@@ -29,13 +31,18 @@ class LoggedRows(NamedTuple):
     decisions : DataFrame
         With `id`, `decided_at` (in UTC), `model`, `action`, `propensity`, `expected_cost`, `planned_action` and
         `own_action`.
+    is_given : DataFrame of bool
+        Which of the `rows`' cells were given, if only as missing.
     """
 
     rows: pd.DataFrame
     decisions: pd.DataFrame
+    is_given: pd.DataFrame
 
 
-def read_log(address: str, batch_rows: int = _BATCH_ROWS, as_given: bool = False) -> Generator[LoggedRows]:
+def read_log(
+    address: str, batch_rows: int = _BATCH_ROWS, as_given: bool = False, since: datetime | None = None
+) -> Generator[LoggedRows]:
     """Yield the records that a log has when the reading starts, in the order of their serials.
 
     Parameters
@@ -46,15 +53,18 @@ def read_log(address: str, batch_rows: int = _BATCH_ROWS, as_given: bool = False
         The most records in a batch. An empty log gives no batch.
     as_given : bool, default=False
         Leave text as it was given, in place of the numbers and dates that the model read in it.
+    since : datetime, optional
+        Leave out what was decided earlier. It is in UTC.
     """
     shown = without_passwords(address)
     columns = _Columns()
-    with _select(address, DECISIONS.select().order_by(DECISIONS.c.serial), batch_rows) as batches:
+    query = DECISIONS.select().where(DECISIONS.c.decided_at >= since) if since else DECISIONS.select()
+    with _select(address, query.order_by(DECISIONS.c.serial), batch_rows) as batches:
         for records in batches:
             require_readable(max(record.format_version for record in records), shown)
             decisions = _tabulate_decisions(records)
-            rows = columns.tabulate([_read_cells(record, as_given, shown) for record in records])
-            yield LoggedRows(rows.set_axis(decisions.index), decisions)
+            rows, is_given = columns.tabulate([_read_cells(record, as_given, shown) for record in records])
+            yield LoggedRows(rows.set_axis(decisions.index), decisions, is_given.set_axis(decisions.index))
 
 
 def read_ids(address: str) -> Iterator[pd.Series]:
@@ -111,13 +121,18 @@ class _Columns:
     def __init__(self) -> None:
         self._names: list[str] = []
 
-    def tabulate(self, rows: Sequence[dict[str, object]]) -> pd.DataFrame:
+    def tabulate(self, rows: Sequence[dict[str, object]]) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Give the cells, and which of them the rows had."""
         places = {keys: self._place(keys) for keys in dict.fromkeys(map(tuple, rows))}
         columns: list[list[object]] = [[None] * len(rows) for _ in self._names]
+        is_given = np.zeros((len(rows), len(columns)), bool)
         for index, row in enumerate(rows):
-            for place, cell in zip(places[tuple(row)], row.values(), strict=True):
+            of_row = places[tuple(row)]
+            is_given[index, of_row] = True
+            for place, cell in zip(of_row, row.values(), strict=True):
                 columns[place][index] = cell
-        return pd.DataFrame(dict(zip(self._names, map(as_column, columns), strict=True)), pd.RangeIndex(len(rows)))
+        cells = pd.DataFrame(dict(zip(self._names, map(as_column, columns), strict=True)), pd.RangeIndex(len(rows)))
+        return cells, pd.DataFrame(is_given, columns=self._names)
 
     def _place(self, keys: Sequence[str]) -> list[int]:
         """Find the column of each key of a row, and add those that are new. No two keys share one."""

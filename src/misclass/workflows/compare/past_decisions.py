@@ -33,7 +33,8 @@ from misclass.workflows.compare.explored_rows import (
     lift_by_exploring,
     weigh_explored,
 )
-from misclass.workflows.compare.old_rule import imitate_old_rule, weigh_by_estimated_chance
+from misclass.workflows.compare.old_rule import imitate_further_hiding, imitate_old_rule, weigh_by_estimated_chance
+from misclass.workflows.logged_actions import Exploration
 from misclass.workflows.reopened_rows import lack_outcomes, reopening_rules
 
 
@@ -100,12 +101,17 @@ def set_aside_hidden(
         data = replace(data, baseline=past if data.baseline is None else data.baseline)
         return data, PastDecisions(is_lifted=needs_rule, doubts=doubts)
 
-    today, imitation = data.baseline, None
+    today, column, imitation = data.baseline, None, None
     if today is None and hiding:
         today, imitation = imitate_old_rule(data, past, seed)
         if not np.isin(number_actions(today, actions), hiding).any() and not find_hidden_outcomes(data, [past.name]):
             doubts += (_unexplained(past, actions[hiding]),)
-    today = past if today is None else today
+    else:
+        data, today = _with_column(data, past if today is None else today)
+        column, todays_actions = str(today.name), number_actions(today, actions)
+        is_open = ~np.isin(todays_actions, hiding) & (todays_actions >= 0)
+        if not _has_stand_ins(data, exploration, hiding, is_open) and data.taken is not None:
+            today, imitation = imitate_further_hiding(data, today, is_open, np.isin(past_actions, hiding), seed)
     todays_actions = number_actions(today, actions)
     is_kept = np.isin(todays_actions, hiding)
     if not (data.has_outcome & ~is_kept).any():
@@ -120,18 +126,23 @@ def set_aside_hidden(
     if not lack_outcomes(is_reopened, kept, data.has_outcome):
         is_kept &= ~is_reopened
     rule = TodaysRule(open_actions, kept_shares(np.where(is_kept, kept, OPEN), actions, data.weight))
-    if imitation is None:
-        data, today = _with_column(data, today)
-    saved_rule = replace(rule, column=str(today.name)) if imitation is None else replace(rule, imitation=imitation)
+    saved_rule = replace(rule, column=column, imitation=imitation)
     data = replace(data, baseline=today, todays_rule=rule)
     decisions = PastDecisions(saved_rule, doubts=doubts, kept=data.take(is_kept), is_filtered=not hiding)
-    if exploration and find_stand_ins(data, exploration, np.isin(exploration.usual, hiding) & ~is_kept).any():
+    if exploration and _has_stand_ins(data, exploration, hiding, ~is_kept):
         open_rows, hidden = weigh_explored(data, exploration, hiding, is_kept)
         return open_rows, decisions._replace(hidden=hidden)
     open_rows = data.without(is_kept, "they keep today's action")
     if np.isin(past_actions[~is_kept], hiding).any() and not open_rows.has_outcome.all():
         return weigh_by_estimated_chance(open_rows, seed), decisions._replace(is_weighted=True)
     return open_rows, decisions
+
+
+def _has_stand_ins(data: Dataset, exploration: Exploration | None, hiding: list[int], is_open: Array) -> bool:
+    """Say whether any open row whose outcome is usually hidden was explored."""
+    if exploration is None:
+        return False
+    return bool(find_stand_ins(data, exploration, np.isin(exploration.usual, hiding) & is_open).any())
 
 
 def _unexplained(taken: pd.Series, hiding: Array) -> Doubt:

@@ -61,6 +61,11 @@ class IdIndex:
         latest = f"SELECT max(serial) FROM decisions JOIN outcomes USING (id) WHERE {self._cells[0]} IS NOT NULL"
         return self._database.execute(f"DELETE FROM decisions WHERE serial > ({latest})").rowcount
 
+    def first_labels(self, count: int) -> list[str]:
+        """Give up to so many of the target's distinct values."""
+        query = f"SELECT DISTINCT {self._cells[0]} FROM outcomes WHERE {self._cells[0]} IS NOT NULL LIMIT ?"
+        return [label for (label,) in self._database.execute(query, [count])]
+
     def partners(self, first_serial: int, last_serial: int) -> pd.DataFrame:
         """Give the outcomes' cells for each decision that counts, by serial. Rows that disagree give no target."""
         cells = [f"iif(outcomes.differs, NULL, {cell})" for cell in self._cells[:1]] + self._cells[1:]

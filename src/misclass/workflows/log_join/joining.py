@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime, timedelta
+from functools import partial
 from itertools import chain
 from typing import TypeVar
 
@@ -12,22 +14,26 @@ from misclass._utils.passwords import without_passwords
 from misclass._utils.spelling import option, option_name
 from misclass.data.identifiers import as_ids
 from misclass.data.labels import has_outcome
+from misclass.data.maturity import as_days
 from misclass.data.roles import Roles, column_names
-from misclass.errors import MisclassError
-from misclass.io.decision_log.reading import read_log
+from misclass.errors import MisclassError, listing
+from misclass.io.decision_log.reading import LoggedRows, read_log
 from misclass.io.formats.chunks import split_frame
 from misclass.io.formats.detection import Location, explain_read_errors, open_table
 from misclass.io.formats.source import Layout
-from misclass.io.frames import REAL_NUMBERS, as_frame
+from misclass.io.frames import as_frame
 from misclass.io.locations import locate_table
 from misclass.io.parsing.cells import as_text
 from misclass.workflows.log_join.columns import DECIDED_AT, LOGGED_ACTION, LOGGED_PROPENSITY
 from misclass.workflows.log_join.index import IdIndex
 from misclass.workflows.log_join.source import JoinedLog, ids_of
+from misclass.workflows.log_join.survey import LogSurvey
 from misclass.workflows.options import CompareSection, TableOptions
 
 Options = TypeVar("Options", bound=TableOptions)
 Comparing = TypeVar("Comparing", bound=CompareSection)
+
+_MOST_DAYS = 36_500  # a longer span would reach back beyond the calendar
 
 
 class EmptyLogError(MisclassError):
@@ -47,32 +53,39 @@ def join_log(options: Options, wanted: Sequence[str] = ()) -> Iterator[Options]:
     if len(column_names(*roles.given.values())) < len(roles.given):
         raise MisclassError(f"With {option('decisions')}, give the name of each role's column, and not its values.")
 
-    as_given = isinstance(options, CompareSection)  # a new model must learn the notation that it will be sent
+    # A new model must learn the notation that it will be sent. The one in use has read it already.
+    as_given = isinstance(options, CompareSection)
+    read_batches = partial(read_log, options.decisions, as_given=as_given, since=_parse_since(options))
     with closing(IdIndex()) as index:
-        logged_columns, is_explored = _index_decisions(options.decisions, as_given, options.id, index)
+        survey = _index_decisions(read_batches(), options, index)
         outcomes = locate_table(options.outcomes, options.query) if isinstance(options.outcomes, str) else None
         if options.outcomes is not None:
-            _index_outcomes(options, outcomes, list(logged_columns), index)
+            _index_outcomes(options, outcomes, list(survey.is_numeric), index)
 
-        by_default = {"taken": LOGGED_ACTION, "propensity": LOGGED_PROPENSITY if is_explored else None}
+        by_default = {"taken": LOGGED_ACTION, "propensity": LOGGED_PROPENSITY if survey.is_explored else None}
         added_roles = {role: name for role, name in by_default.items() if name and role not in roles.given}
-        replaced = positions([*index.columns, *column_names(options.id)], logged_columns)
-        columns = dict(column for position, column in enumerate(logged_columns.items()) if position not in replaced)
+        replaced = positions([*index.columns, *column_names(options.id)], survey.is_numeric)
+        columns = dict(column for position, column in enumerate(survey.is_numeric.items()) if position not in replaced)
         added = [name for name in dict.fromkeys([DECIDED_AT, *added_roles.values(), *wanted]) if _lacks(columns, name)]
         taken = _spelled_as_in(options.taken, [*index.columns, *columns])
         table = JoinedLog(
-            options.decisions, as_given, outcomes, index, index.count(), columns, added, options.id, taken
+            options.decisions, read_batches, outcomes, index, index.count(), columns, added, options.id, taken
         )
         joined = options.model_copy(update={"table": table, **added_roles})
-        yield _for_comparison(joined, table) if isinstance(joined, CompareSection) else joined
+        yield _for_comparison(joined, table, survey) if isinstance(joined, CompareSection) else joined
 
 
-def _for_comparison(options: Comparing, table: JoinedLog) -> Comparing:
+def _for_comparison(options: Comparing, table: JoinedLog, survey: LogSurvey) -> Comparing:
     """Require outcomes, and learn from no column that a new row lacks."""
     if options.outcomes is None:
         raise MisclassError(f"A comparison needs the outcomes of the decisions. Give them as {option('outcomes')}.")
     if not table.counts.matched:
         raise MisclassError(" ".join(["No decision has an outcome yet.", *table.counts.warnings()]))
+    if table.counts.decisions_without_partner and len(labels := table.index.first_labels(2)) == 1:
+        raise MisclassError(
+            f"Every outcome is {listing(labels)}. A decision that the outcomes lack counts as not known yet, so list "
+            "the other classes' rows too, as a query with LEFT JOIN can."
+        )
     if options.matures is None:  # a live log always ends in such rows, and they are no sign of hidden outcomes
         if n_waiting := table.index.remove_waiting():
             table.notes.append(
@@ -80,8 +93,16 @@ def _for_comparison(options: Comparing, table: JoinedLog) -> Comparing:
             )
     elif options.time is None:
         options = options.model_copy(update={"time": DECIDED_AT})
-    named = Roles.among(options).named
-    return options.model_copy(update={"drop": [*options.drop, *(name for name in table.added if _lacks(named, name))]})
+        table.notes.append(f"A row's age is counted from its decision. {option('time')} can name another column.")
+
+    named = [*Roles.among(options).named, *options.drop]
+    if unsent := [name for name in survey.not_always_sent() if name in table.columns and _lacks(named, name)]:
+        table.notes.append(
+            f"Columns that are not learned from, because some requests lack them: {listing(unsent)}. Once all have "
+            f"them, leave out the earlier ones with {option('since')}."
+        )
+    unknown_to_clients = [*unsent, *(name for name in table.added if _lacks(named, name))]
+    return options.model_copy(update={"drop": [*options.drop, *unknown_to_clients]})
 
 
 def count_join(options: TableOptions) -> dict[str, int] | None:
@@ -90,20 +111,29 @@ def count_join(options: TableOptions) -> dict[str, int] | None:
     return table.counts.summary() if isinstance(table, JoinedLog) else None
 
 
-def _index_decisions(
-    address: str, as_given: bool, id_column: str | None, index: IdIndex
-) -> tuple[dict[str, bool], bool]:
-    """Say of each logged column whether it holds only numbers, and whether any row had a chance of another action."""
-    is_numeric: dict[str, bool] = {}
-    is_explored = False
-    for batch in read_log(address, as_given=as_given):
-        index.add_decisions(as_ids(ids_of(batch, id_column)), batch.decisions["action"])
-        for name, cells in batch.rows.items():
-            is_numeric[name] = is_numeric.get(name, True) and (cells.dtype.kind in REAL_NUMBERS or cells.isna().all())
-        is_explored |= bool((batch.decisions["propensity"] < 1).any())
-    if not is_numeric:
-        raise EmptyLogError(f"The log {without_passwords(address)} has no decision yet.")
-    return is_numeric, is_explored
+def _parse_since(options: TableOptions) -> datetime | None:
+    if options.since is None:
+        return None
+    if (days := as_days(options.since)) is not None:
+        return datetime.now(UTC) - timedelta(days=min(days, _MOST_DAYS))
+    try:
+        moment = datetime.fromisoformat(options.since.strip())
+    except ValueError:
+        raise MisclassError(
+            f"Cannot read {option('since', options.since)}. Write a date such as 2026-01-31, or a span such as 3mo."
+        ) from None
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _index_decisions(batches: Iterable[LoggedRows], options: TableOptions, index: IdIndex) -> LogSurvey:
+    survey = LogSurvey()
+    for batch in batches:
+        index.add_decisions(as_ids(ids_of(batch, options.id)), batch.decisions["action"])
+        survey.add(batch)
+    if not survey.is_numeric:
+        when = "yet" if options.since is None else f"within {option('since', options.since)}"
+        raise EmptyLogError(f"The log {without_passwords(str(options.decisions))} has no decision {when}.")
+    return survey
 
 
 def _index_outcomes(options: TableOptions, location: Location | None, logged: list[str], index: IdIndex) -> None:

@@ -1,6 +1,6 @@
 """A log of decisions and their outcomes, read as one table."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -9,7 +9,7 @@ import pandas as pd
 
 from misclass._utils.names import NOT_FOUND, positions
 from misclass._utils.passwords import without_passwords
-from misclass.io.decision_log.reading import LoggedRows, read_log
+from misclass.io.decision_log.reading import LoggedRows
 from misclass.io.decision_log.rows import as_column
 from misclass.io.formats.detection import Location
 from misclass.io.formats.source import Lineage, ReadOptions, RowSource, Source
@@ -30,8 +30,8 @@ class JoinedLog(RowSource):
     ----------
     address : str
         The log's.
-    as_given : bool
-        Whether text stays as the clients sent it, in place of the numbers and dates that their model read in it.
+    read_batches : callable
+        Gives its records.
     outcomes : Location or None
         None if they were given in memory, or not at all.
     index : IdIndex
@@ -48,7 +48,7 @@ class JoinedLog(RowSource):
     """
 
     address: str
-    as_given: bool
+    read_batches: Callable[[], Generator[LoggedRows]]
     outcomes: Location | None
     index: IdIndex
     counts: JoinCounts
@@ -76,7 +76,7 @@ class JoinedLog(RowSource):
     @contextmanager
     def read(self, options: ReadOptions) -> Iterator[Source]:
         """Give the joined rows, in the order in which they were decided."""
-        with closing(read_log(self.address, as_given=self.as_given)) as batches:
+        with closing(self.read_batches()) as batches:
             chunks = (chunk for chunk in map(self._join, batches) if len(chunk))
             yield Source("a decision log", chunks, list(self.notes), warnings=self.counts.warnings())
 

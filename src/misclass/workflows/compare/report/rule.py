@@ -41,6 +41,8 @@ def _on_top_of_today(evidence: Evidence) -> list[str]:
     source = f"in the column {rule.column!r}, which new rows must have too"
     if rule.column is None:
         source = "the one that the old rule would most likely have taken"
+    elif rule.imitation is not None:
+        source += ". Rows like those whose outcome the actions taken have always hidden keep that action too"
     lines = [
         f"The model works on top of today's rule. It decides only the rows where today's action is "
         f"{' or '.join(map(repr, rule.open_actions))}, since the table shows the outcomes of those alone. All other "
