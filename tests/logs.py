@@ -2,6 +2,7 @@
 
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -30,9 +31,14 @@ def record(row_id, row=None, parsed=None, **others):
     return Record(row_id, *texts, NOON, "models:/loans/3", "approve", 1.0, 2.5, "approve", "approve")._replace(**others)
 
 
+class WholeLog(NamedTuple):
+    rows: pd.DataFrame
+    decisions: pd.DataFrame
+
+
 def read_whole(address, **options):
     batches = list(read_log(str(address), **options))
-    return pd.concat(batch.rows for batch in batches), pd.concat(batch.decisions for batch in batches)
+    return WholeLog(pd.concat(batch.rows for batch in batches), pd.concat(batch.decisions for batch in batches))
 
 
 def logged_ids(address):
