@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -212,12 +213,20 @@ def _path_or_object_store(value: object) -> object:
     return path_as_text(value)
 
 
+def _scheduler_address(address: str | None) -> str | None:
+    """A scheduler's address has no user and no settings. Dask would look a password up as a host, and quote it."""
+    if address and (re.search("[@=]", address) or without_passwords(address) != address):
+        raise AddressError("This is no address of a Dask scheduler. Write it as tcp://host:port.")
+    return address
+
+
 BETWEEN_COMMAS = BeforeValidator(_split_at_commas)
 
 Count = Annotated[int, Field(ge=1)]
 Folds = Annotated[int, Field(ge=2, le=100)]
 Volume = Annotated[PositiveFloat | None, BeforeValidator(_without_thousands_separators)]
 Folder = Annotated[str | None, BeforeValidator(_path_or_object_store), Usage("DIR", "str or path")]
+Cluster = Annotated[str | None, AfterValidator(_scheduler_address), Usage("ADDRESS")]
 Names = Annotated[
     list[str],
     BeforeValidator(_none_as_empty),
@@ -306,7 +315,7 @@ class RunOptions(Options):
     device: Annotated[str, Usage("NAME", panel=_RUNNING)] = Field(
         "cpu", description="Where networks train: cpu, cuda, or torch (torch on the CPU)."
     )
-    cluster: Annotated[str | None, Usage("ADDRESS", panel=_RUNNING)] = Field(
+    cluster: Annotated[Cluster, Usage(panel=_RUNNING)] = Field(
         None, description="The address of a Dask scheduler to run on."
     )
     track: Annotated[bool, Usage(panel=_RUNNING)] = Field(

@@ -5,7 +5,7 @@ from urllib.parse import unquote, unquote_plus
 
 HIDDEN = "***"
 
-_STARTS_WITH_AN_ADDRESS = re.compile(r"\s*(--[\w-]+=)?[\w+.:-]+://")
+_STARTS_WITH_AN_ADDRESS = re.compile(r"\s*(--[\w-]+=)?[\w+.:-]+:/(/|[^/\s]*:)")  # one slash may be missing
 # Each pattern's group is a secret. SECRET stands for any of its characters, which a sentence ends at a space.
 _PLACES_OF_SECRETS = [
     r"://[^:/\s]*:(SECRET*)@",  # scheme://user:password@host
@@ -14,7 +14,8 @@ _PLACES_OF_SECRETS = [
     r"://[^:/@\s\[]*:(?!\d*(?:[/?\s,.:)'\"]|$))(?!SECRET*@)(SECRET+)",  # scheme://user:password, without its host
     r"(?:^|[\s=/'\"])[\w.-]+:([^/\s]SECRET*)@",  # user:password@host, or after a mistyped scheme
     r"[:/]/[^\s?]*\?(SECRET+)",  # scheme://host?signature=...
-    r"(?i)(?:\bhost=.*\s|;\s*)(?:password|pwd)\s*=\s*(.+)",  # the connection strings of libpq, ODBC and JDBC
+    # The connection strings of libpq, ODBC and JDBC:
+    r"(?i)(?:^\s*(?:\w+\s*=.*\s)?|\bhost=.*\s|;\s*)(?:password|pwd)\s*=\s*(.+)",
 ]
 _IN_AN_ADDRESS = [re.compile(place.replace("SECRET", r"[\s\S]")) for place in _PLACES_OF_SECRETS]
 _IN_A_SENTENCE = [re.compile(place.replace("SECRET", r"\S")) for place in _PLACES_OF_SECRETS]

@@ -13,19 +13,40 @@ from misclass.errors import MisclassError
 FilePath = Path | StoredObject
 
 # `Path` turns the two slashes of s3:// into one. A single letter before the colon is a drive of Windows.
-_ADDRESS = re.compile(r"\s*(?P<scheme>[A-Za-z][\w+.-]+)(?::[\w+.:-]*)?:[/\\]")
+_SCHEME = re.compile(r"""\s*(?:\w+=)?['"]?(?P<scheme>[A-Za-z][\w+.-]+)(?::[\w+.:-]*)?:[/\\]""")
+_MISTYPED_DIALECT = re.compile(r"(?i)\s*(?:postgres(?:ql)?|mysql|mariadb|mssql|oracle|sqlite)(?:\+\w+)?(?::|;?//)")
+# It takes two settings, since host=web1/rows.csv is a file of a partitioned table.
+_CONNECTION_STRING = re.compile(r"(?i)\s*(?:host|hostaddr|port|dbname|user|server|driver|dsn)\s*=[^=]*[\s;]\w+\s*=")
 
 
 class AddressError(MisclassError):
-    """An address was given where only a path will do."""
+    """An address was given where it has no place."""
+
+
+def is_address(path: str | os.PathLike[str]) -> bool:
+    """Say whether this is meant as an address, even a malformed one, and so must not be taken for a path.
+
+    Examples
+    --------
+    >>> is_address("postgresql:/ann@host/risk"), is_address("host=db user=ann"), is_address("host=web1/rows.csv")
+    (True, True, False)
+    """
+    text = os.fspath(path)
+    if any(form.match(text) for form in (_SCHEME, _MISTYPED_DIALECT, _CONNECTION_STRING)):
+        return True
+    if not _has_password(text):
+        return False
+    # What looks like a password may be in the name of a file or folder that is there, such as 10:30@branch.
+    existing_parts = filter(os.path.exists, [Path(text), *Path(text).parents])
+    return not any(_has_password(str(part)) for part in existing_parts)
 
 
 def require_local(path: str | os.PathLike[str]) -> None:
-    """Refuse to write to an address. The message has only its scheme, since the rest may hold a password."""
-    if address := _ADDRESS.match(os.fspath(path)):
+    """Refuse to write to an address."""
+    if is_address(path):
         raise AddressError(
-            f"Cannot write to an address like this ({address['scheme']}://...). Give a path on this machine, or the "
-            "address of an object store as text."
+            f"Cannot write to {_describe_address(path)}. Give a path on this machine, or the address of an object "
+            "store as text."
         )
 
 
@@ -34,14 +55,22 @@ def locate_file(name: str | os.PathLike[str]) -> FilePath:
     text = os.fspath(name)
     if is_object_store(text):
         return StoredObject(text)
-
-    # The system's error would quote it whole.
-    if (_ADDRESS.match(text) or without_passwords(text) != text) and not os.path.exists(text):
+    if is_address(text):
         raise AddressError(
-            f"There is no file {without_passwords(text)}. If it is meant as an address, check how it starts, as in "
-            "s3://bucket/key or, for a table, postgresql://user@host/database."
+            f"There is no file at {_describe_address(text)}. Check the order of the arguments, and how the address "
+            "starts, as in s3://bucket/key or, for a table, postgresql://user@host/database."
         )
     return Path(text)
+
+
+def _has_password(text: str) -> bool:
+    return without_passwords(text) != text
+
+
+def _describe_address(address: str | os.PathLike[str]) -> str:
+    """Show at most the scheme. In a malformed address, there is no telling where the password is."""
+    start = _SCHEME.match(os.fspath(address))
+    return f"an address like this ({start['scheme']}://...)" if start else "what looks like a database's address"
 
 
 def name_in(folder: str | os.PathLike[str], name: str) -> str:

@@ -27,10 +27,16 @@ class _Commands(TyperGroup):
         except Exception as error:
             # Typer's errors quote an argument that is one too many, or in the wrong place. It exports no base of them.
             if hasattr(error, "format_message") and hasattr(error, "message"):
-                for argument in sys.argv[1:]:
-                    value = argument.partition("=")[2] if argument.startswith("--") else argument
-                    error.message = error.message.replace(value, without_passwords(value))
+                error.message = _without_passwords_of_arguments(error.message)
             raise
+
+
+def _without_passwords_of_arguments(message: str) -> str:
+    """Any option's error may quote its value, and an address may have been given to any option by mistake."""
+    for argument in sys.argv[1:]:
+        value = argument.partition("=")[2] if argument.startswith("--") else argument
+        message = message.replace(value, without_passwords(value))
+    return message
 
 
 app = typer.Typer(cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -79,7 +85,7 @@ def main() -> None:
 
 
 def _fail(message: str) -> NoReturn:
-    print(f"Error: {message}", file=sys.stderr)
+    print(f"Error: {_without_passwords_of_arguments(message)}", file=sys.stderr)
     sys.exit(_EXIT_USER_ERROR)
 
 

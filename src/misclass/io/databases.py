@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from misclass._utils.object_stores import is_object_store
 from misclass._utils.passwords import HIDDEN, without_passwords, without_secrets_of
+from misclass._utils.paths import is_address
 from misclass.errors import MisclassError
 
 if TYPE_CHECKING:
@@ -25,9 +26,9 @@ _TIMEOUT_BY_DRIVER = {
     "pymysql": "connect_timeout",
     "pyodbc": "timeout",
 }
-_ADDRESS_ADVICE = (
-    "Write it as dialect://user:password@host:port/database or sqlite:///FILE, with %40 for each other @ and %25 for "
-    "each %."
+_MALFORMED = (
+    "The database's address is malformed. Write it as dialect://user:password@host:port/database or sqlite:///FILE, "
+    "with %40 for each other @ and %25 for each %."
 )
 _VALUE_IN_DATA_ERRORS = re.compile(r"'.*'|\".*\"")
 # As MySQL, SQLite and SQL Server quote them.
@@ -49,6 +50,12 @@ def is_database(address: object) -> bool:
     return isinstance(address, str) and bool(_SCHEME.match(address)) and not is_object_store(address)
 
 
+def refuse_malformed_address(text: str) -> None:
+    """Where a database or a file may be given, refuse what is neither, such as ``postgresql:/ann@host/risk``."""
+    if is_address(text) and not is_database(text) and not is_object_store(text):
+        raise DatabaseError(_MALFORMED)
+
+
 def parse_address(address: str) -> "URL":
     """Take an address apart. The error for a malformed one shows nothing of it."""
     from sqlalchemy import exc, make_url
@@ -58,7 +65,7 @@ def parse_address(address: str) -> "URL":
     except (exc.ArgumentError, ValueError):
         url = None
     if url is None or _has_stray_at_sign(url, address):
-        raise DatabaseError(f"The database's address is malformed. {_ADDRESS_ADVICE}")
+        raise DatabaseError(_MALFORMED)
     return url
 
 
@@ -95,7 +102,7 @@ def create_engine(address: "str | URL", **engine_options: Any) -> "Engine":
     except ImportError as error:
         raise DatabaseError(_missing_driver_advice(url, error)) from None
     except (sqlalchemy.exc.ArgumentError, ValueError):
-        raise DatabaseError(f"The database's address is malformed. {_ADDRESS_ADVICE}") from None
+        raise DatabaseError(_MALFORMED) from None
 
 
 def _connect_timeout(url: "URL") -> dict[str, int]:

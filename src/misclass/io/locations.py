@@ -4,7 +4,7 @@ from misclass._utils.passwords import without_passwords
 from misclass._utils.paths import locate_file
 from misclass._utils.spelling import option
 from misclass.errors import MisclassError
-from misclass.io.databases import is_database
+from misclass.io.databases import is_database, refuse_malformed_address
 from misclass.io.formats.detection import Location
 from misclass.io.queries import QueryRows
 
@@ -14,6 +14,7 @@ def locate_table(table: str, query: str | None = None) -> Location:
     query = (query or "").strip()
     if not is_database(table):
         if query:
+            refuse_malformed_address(table)
             raise MisclassError(
                 f"{option('query')} is for a database. Leave it out for a file, or give the table as an address such "
                 "as sqlite:///FILE or postgresql://user@host/database."

@@ -8,6 +8,7 @@ from misclass._utils import size_limits
 from misclass._utils.options import (
     DECISION,
     BaseRates,
+    Cluster,
     CostFile,
     Count,
     Limits,
@@ -75,7 +76,7 @@ class PredictOptions(ReadingOptions):
     id: Id = None
     seed: int | None = Field(None, description="Of the draws for exploring, which by default differ each time.")
     jobs: Count = Field(1, description="Worker processes that share the rows. They pay off on a long table.")
-    cluster: Annotated[str | None, Usage("ADDRESS")] = Field(
+    cluster: Cluster = Field(
         None, description="The address of a Dask scheduler, whose workers are sent the model and the rows."
     )
     trust: Trust = Field([])

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from misclass._utils.object_stores import is_object_store
 from misclass.errors import MisclassError
-from misclass.io.databases import DatabaseError, is_database, parse_address
+from misclass.io.databases import DatabaseError, is_database, parse_address, refuse_malformed_address
 
 VERSION = 1
 
@@ -41,6 +41,7 @@ class LogAddress(NamedTuple):
         """Read a SQLAlchemy address, or the path of a SQLite file."""
         if is_object_store(address):
             raise MisclassError("A decision log cannot be in an object store. Give a database's address, or a path.")
+        refuse_malformed_address(address)
         url = parse_address(address) if is_database(address) else sa.URL.create("sqlite", database=address)
         if url.get_backend_name() != "sqlite":
             return cls(url, None)
