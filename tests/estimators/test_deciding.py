@@ -183,12 +183,21 @@ def test_a_frozen_model_must_be_calibrated_to_take_base_rates():
 def test_the_constant_is_the_cheapest_action_that_all_rows_may_get():
     def answers(limit):
         model = light("constant", ACTION_COSTS, limits=limit).fit(X, y)
-        return {*model.predict(NEW), *model.decide(NEW, limits=limit).prediction}
+        return set(model.predict(NEW))
 
     by_cost = list(expected_costs(X, y == "bad").mean().sort_values().index)
     assert by_cost[0] == "review"
     assert answers("review=100%") == {"review"}
     assert answers("review=99%") == answers("review=1000/1000:0.001 * amount") == {by_cost[1]}
+
+
+def test_in_a_batch_the_constant_fills_a_limit_with_the_rows_that_gain_most():
+    decided = light("constant", ACTION_COSTS).fit(X, y).decide(NEW[:100], limits="review=10")
+
+    without_review = decided[["cost_approve", "cost_decline"]].min(axis=1)
+    best_savings = (without_review - decided.cost_review).nlargest(10)
+    assert (decided.prediction == "review").sum() == 10
+    assert decided.expected_cost.sum() == pytest.approx(without_review.sum() - best_savings.sum())
 
 
 @pytest.mark.parametrize("estimator", ["logistic", LogisticRegression()])

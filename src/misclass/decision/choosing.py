@@ -19,7 +19,7 @@ from misclass.decision.allocation import (
     choose_at_prices,
     choose_cheapest,
 )
-from misclass.decision.allocation.constraints import all_hold, compute_charges
+from misclass.decision.allocation.constraints import compute_charges
 from misclass.decision.costs.matrix import CostMatrix, action_labels
 from misclass.decision.costs.reversals import Reversals
 from misclass.decision.limits import Limit
@@ -30,7 +30,7 @@ from misclass.decision.requirements.prices import (
 from misclass.decision.requirements.requirement import Requirement
 from misclass.decision.rules.enforcement import enforce
 from misclass.decision.rules.hard_rule import HardRule
-from misclass.decision.single_action import price_all_or_nothing, without_priced_out
+from misclass.decision.single_action import rank_by_row_costs, without_priced_out
 from misclass.decision.todays_rule import OPEN, TodaysRule
 from misclass.errors import MisclassError, listing
 
@@ -186,11 +186,18 @@ class Chooser:
     def stakes(self, scores: Array, frame: pd.DataFrame | None = None, table: Array | None = None) -> Stakes:
         """Do the part of `choose` that looks at one row at a time. A `table` takes the place of the rows' costs."""
         stakes = self._stakes_without_rules(scores, frame, table)
-        if not self.never:
-            return stakes
+        if self.never:
+            stakes = self._with_rules(stakes, frame)
+        if self.rule is Rule.MEAN_RISK and self.needs_whole_batch and self.costs.columns:
+            table = self.table(frame) if table is None else table
+            beyond_mean = arithmetic.expected(self.corrected(scores), table - self.mean_costs)
+            return stakes._replace(losses=rank_by_row_costs(stakes.losses, beyond_mean, self.preference()))
+        return stakes
+
+    def _with_rules(self, stakes: Stakes, frame: pd.DataFrame | None) -> Stakes:
         assert frame is not None, "hard rules need the rows"
         forbidden = enforce(self.never, frame, self.actions)
-        kept = np.where(forbidden[np.arange(len(scores)), stakes.kept], OPEN, stakes.kept)  # the model decides those
+        kept = np.where(forbidden[np.arange(len(frame)), stakes.kept], OPEN, stakes.kept)  # the model decides those
         return Stakes(np.where(forbidden, np.inf, stakes.losses), stakes.use, kept)
 
     def _stakes_without_rules(self, scores: Array, frame: pd.DataFrame | None, table: Array | None) -> Stakes:
@@ -245,13 +252,8 @@ class Chooser:
         if not self.limits:
             return choose_cheapest(stakes.losses, order)
         constraints = self._build_constraints(stakes.use, capacities)
-        if self.rule is Rule.MEAN_RISK:
-            prices = self.prices
-            if prices is None:
-                prices = price_all_or_nothing(constraints, np.ones(len(stakes.losses)), self.allowed(stakes))
-            actions = choose_cheapest(without_priced_out(stakes.losses, constraints, prices), order)
-            if self.prices is not None or all_hold(constraints, actions):
-                return actions
+        if self.rule is Rule.MEAN_RISK and self.prices is not None:
+            return choose_cheapest(without_priced_out(stakes.losses, constraints, self.prices), order)
         try:
             if self.prices is not None:
                 return choose_at_prices(stakes.losses, constraints, self.prices, order)

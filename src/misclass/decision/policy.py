@@ -144,7 +144,8 @@ class Policy(Chooser):
 
     def _stakes_of(self, rows: PricingRows, table: Array | None = None) -> Stakes:
         """Give the stakes of pricing rows, which are all open, before any price."""
-        unpriced = replace(self, todays_rule=None, never=(), requirement_prices=None)
+        no_charge = np.zeros(len(self.limits))  # None would stand for limits that hold in a batch
+        unpriced = replace(self, todays_rule=None, never=(), prices=no_charge, requirement_prices=None)
         stakes = unpriced.stakes(rows.scores, rows.frame(self.columns), table)
         forbidden = forbidden_by(self.never, rows.binding(self.never), self.actions)
         return stakes._replace(losses=np.where(forbidden, np.inf, stakes.losses))

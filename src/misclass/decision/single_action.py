@@ -1,11 +1,13 @@
-"""Limits and requirements for a policy that gives all rows the same action, as far as hard rules allow."""
+"""Limits and requirements for a policy that gives all rows the same action, as far as they and hard rules allow."""
 
 import numpy as np
 
 from misclass._utils.arrays import Array
-from misclass.decision.allocation.constraints import Constraint, InfeasibleError, compute_charges
+from misclass.decision.allocation.constraints import Constraint, InfeasibleError, choose_cheapest, compute_charges
 from misclass.decision.allocation.signed_prices import SignedConstraint, find_signed_prices
 from misclass.errors import MisclassError
+
+_LEAST_GAIN = 1e-6  # as a share of the losses; more than the rounding that counts as a tie
 
 
 def price_all_or_nothing(constraints: list[Constraint], weight: Array, allowed: Array) -> Array:
@@ -35,3 +37,24 @@ def without_priced_out(losses: Array, constraints: list[Constraint], prices: Arr
     """Make those actions infinitely dear, but not for a row that the rules leave no other."""
     priced = losses + compute_charges(prices, constraints, losses.shape)
     return np.where(np.isinf(priced).all(axis=1, keepdims=True), losses, priced)
+
+
+def rank_by_row_costs(losses: Array, beyond_mean: Array, order: Array) -> Array:
+    """Give losses by which a batch's limits ration the single action: first to the rows that gain most by it.
+
+    That action stays the cheapest in every row, so a limit with room to spare changes nothing.
+
+    Parameters
+    ----------
+    losses : ndarray of shape (n_rows, n_actions)
+        By the mean costs.
+    beyond_mean : ndarray of shape (n_rows, n_actions)
+        What each row's own costs add to those.
+    order : ndarray of shape (n_actions,)
+        The actions in the order in which they win ties.
+    """
+    single = np.arange(len(losses)), choose_cheapest(losses, order)
+    by_row = losses + beyond_mean
+    size = np.abs(by_row).max(axis=1, where=np.isfinite(by_row), initial=0)
+    by_row[single] = by_row.min(axis=1) - _LEAST_GAIN * size
+    return by_row
