@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from misclass import load, save
+from misclass import SingleActionClassifier, load, save
 from misclass.serving.answers import ServedModel, answer_request
-from tests.helpers import light, refusal, succeeds
+from tests.helpers import light, payments, refusal, succeeds
 from tests.trials import OFFER_COSTS, trial
 
 NEW = trial(2000, seed=1).X
@@ -64,3 +64,29 @@ def test_the_server_draws_anew_for_each_request_of_one_row(model):
 @pytest.mark.parametrize("command", [("predict", "model", "new.csv"), ("serve", "model")])
 def test_a_share_without_its_sign_is_refused(command):
     assert "as in --explore 2%" in refusal(*command, "--explore", 2)
+
+
+@pytest.mark.parametrize("terms", [{"limits": "review=10%"}, {"require": "share(approve)>=90%"}])
+def test_the_server_logs_the_models_own_actions_although_exploring_raises_its_prices(terms):
+    X, y = payments()
+    costs = {"legit": {"approve": 0, "decline": 3, "review": 1}, "fraud": {"approve": 10, "decline": 0, "review": 1}}
+    priced = light("min-risk-logistic", costs, effort="low", **terms).fit(X, y)
+    served, body = ServedModel(priced, "v1", explore="10%"), X.to_csv(index=False).encode()
+
+    records = contextvars.copy_context().run(answer_request, served, "text/csv", body, is_logged=True).records
+
+    own = priced.predict(X).tolist()
+    assert [record.own_action for record in records] == [record.planned_action for record in records] == own
+    assert any(record.propensity > 0.5 and record.action != record.own_action for record in records)
+
+
+@pytest.mark.filterwarnings("ignore:Column .value. is far outside")
+def test_a_single_action_goes_to_the_rows_that_gain_most_as_far_as_its_limit_allows():
+    costs = {"stays": {"nothing": 0, "offer": 15}, "leaves": {"nothing": "value", "offer": "15 + value"}}
+    past = pd.DataFrame({"value": [100, 200, 200, 100, 200, 100, 100, 200] * 10})
+    outcomes, sent = ["stays", "leaves", "stays", "stays"] * 20, ["offer", "nothing"] * 40
+    single = SingleActionClassifier(costs=costs).fit(past, outcomes, taken=sent)
+    new = pd.DataFrame({"value": [100, 400, 1, 300, 200]})
+
+    assert single.decide(new, limits="offer=2").prediction.tolist() == ["nothing", "offer"] * 2 + ["nothing"]
+    assert single.decide(new, limits="offer=5").prediction.tolist() == single.predict(new).tolist() == ["offer"] * 5

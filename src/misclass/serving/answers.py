@@ -97,7 +97,8 @@ def answer_request(served: ServedModel, content_type: str, body: bytes, is_logge
     _warnings_of_request.set(raised)
     recorder = served.recorder
     rows = read_body(served.model, content_type, body, None if is_logged else recorder.id_column.narrow)
-    decider = Decider(served.model, served.policy, rows.n_reasons)
+    explores = served.policy.explore is not None
+    decider = Decider(served.model, served.policy, rows.n_reasons, finds_own_actions=is_logged and explores)
 
     predictions: list[str] = []
     ids: list[object] = [None] * len(rows)  # a row of totals has none
@@ -112,7 +113,7 @@ def answer_request(served: ServedModel, content_type: str, body: bytes, is_logge
         predictions.append(_as_json_objects(decider.tabulate(assessed, decided)))
         totals += _sum_by_action(assessed.assessment, decided)
         if is_logged:
-            records += recorder.records(given, assessed.assessment, decided)
+            records += recorder.records(given, assessed.assessment, decided, assessed.own_actions)
 
     of_ids = recorder.id_column.warnings(sum(record.id is None for record in records))
     others = {

@@ -30,9 +30,8 @@ class PendingLog:
         chunk, decisions, _ = decided
         assert chunk.given is not None
         assert chunk.own_actions is not None
-        # The room that exploring takes from a limit counts as its cost, and not as that of a tighter limit.
-        planned = decisions._replace(choices=chunk.own_actions if has_own_terms else decisions.usual)
-        records = self._recorder.records(as_given_rows(chunk.given), chunk.assessment, planned, chunk.own_actions)
+        rows = as_given_rows(chunk.given)
+        records = self._recorder.records(rows, chunk.assessment, decisions, chunk.own_actions, has_own_terms)
         self._n_without_id += sum(record.id is None for record in records)
         self._backlog.add(records)
 

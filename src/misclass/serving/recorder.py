@@ -123,7 +123,12 @@ class Recorder:
         }
 
     def records(
-        self, rows: Sequence[GivenRow], assessment: Assessment, decided: Decisions, own_actions: Array | None = None
+        self,
+        rows: Sequence[GivenRow],
+        assessment: Assessment,
+        decided: Decisions,
+        own_actions: Array | None = None,
+        has_own_terms: bool = True,
     ) -> list[Record]:
         """Make a record of each decision.
 
@@ -134,16 +139,18 @@ class Recorder:
         assessment, decided : Assessment, Decisions
             What the model made of them.
         own_actions : ndarray of int, optional
-            What it would have chosen by its own costs, limits and base rates, as indices of its own actions. By
-            default the choices in `decided`.
+            What it would have chosen by its own costs, limits and base rates, as indices of its own actions.
+            They may be left out if the policy is the model's own, and does not explore.
+        has_own_terms : bool, default=True
+            Whether the policy keeps the model's costs, limits and base rates.
         """
         chosen = (np.arange(len(rows)), decided.actions)
         propensities = np.ones(len(rows)) if decided.chances is None else decided.chances[chosen]
-        actions = np.column_stack(
-            [decided.actions, decided.choices, decided.choices if own_actions is None else own_actions]
-        )
-        now, names = datetime.now(UTC), self._actions
-        own_names = names if own_actions is None else self._own_actions
+        own_actions = decided.usual if own_actions is None else own_actions
+        # The room that exploring takes from a limit counts as its cost, and not as that of a tighter limit.
+        planned_actions = own_actions if has_own_terms else decided.usual
+        actions = np.column_stack([decided.actions, planned_actions, own_actions])
+        now = datetime.now(UTC)
         return [
             Record(
                 id=row_id,
@@ -151,11 +158,11 @@ class Recorder:
                 parsed=parsed,
                 decided_at=now,
                 model=self.version,
-                action=names[action],
+                action=self._actions[action],
                 propensity=propensity,
                 expected_cost=None if math.isnan(cost) else cost,
-                planned_action=names[planned],
-                own_action=own_names[own],
+                planned_action=self._actions[planned],
+                own_action=self._own_actions[own],
             )
             for row, row_id, parsed, propensity, cost, (action, planned, own) in zip(
                 rows,
