@@ -11,9 +11,9 @@ from misclass.io.parsing.notation import Notation
 DAYS = pd.date_range("2024-01-01", "2025-12-31")
 
 
-def mature(matures, as_of=None, time=DAYS):
+def mature(matures, as_of=None, time=DAYS, dates=None):
     data = Dataset.of(pd.DataFrame({"day": DAYS}), Roles(np.arange(len(DAYS)) % 2, time=time))
-    return leave_out_young_rows(data, matures, as_of, Notation())
+    return leave_out_young_rows(data, matures, as_of, Notation(dates=dates))
 
 
 @pytest.mark.parametrize(
@@ -68,3 +68,16 @@ def test_as_much_time_lies_between_training_and_test():
 
 def test_a_short_table_has_no_gap():
     assert mature("30d").bare_rows().splits_after_a_gap(4, 365) is None
+
+
+@pytest.mark.parametrize("as_of", ["01/12/2025", "1-12-2025", "01/12/25"])
+def test_an_ambiguous_day_of_export_is_refused_with_remedies_that_work(as_of):
+    with pytest.raises(MisclassError, match=r'is ambiguous.* Write it as 2026-01-31, or give dates="day-first"'):
+        mature("1d", as_of)
+    assert mature("1d", as_of, dates="day-first").X.day.max() == pd.Timestamp("2025-11-30")
+
+
+@pytest.mark.parametrize("as_of", ["soon", "45/45/2025", "", "n/a"])
+def test_a_day_of_export_that_is_no_date_is_refused(as_of):
+    with pytest.raises(MisclassError, match="as_of must be a date such as 2026-01-31"):
+        mature("1d", as_of)

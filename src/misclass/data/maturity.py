@@ -13,6 +13,7 @@ from misclass.data.dataset import Dataset
 from misclass.data.roles import as_times
 from misclass.errors import MisclassError
 from misclass.io.frames import as_numbers, kind_of
+from misclass.io.parsing.dates import DAY_FIRST, MONTH_FIRST
 from misclass.io.parsing.notation import Notation
 
 _DURATION = re.compile(r"(?P<number>\d{1,9}(?:\.\d+)?)\s*(?P<unit>[a-z]*)")
@@ -76,10 +77,30 @@ def _parse_wait(text: str, are_dates: bool, form: CalendarForm | None) -> tuple[
 
 
 def _parse_moment(text: str, are_dates: bool, form: CalendarForm | None, notation: Notation) -> float:
-    moment = as_times(pd.Series([text], dtype="str", name=option_name("as_of")), notation)
-    if are_dates and form and kind_of(moment) != "date" and calendar_form(as_numbers(moment)) == form:
+    moment = _read_time(text, notation)
+    if moment is None and are_dates and _read_time(text, replace(notation, dates=DAY_FIRST)) is not None:
+        raise MisclassError(
+            f"{option('as_of', text)} is ambiguous: it could start with the day or the month. Write it as "
+            f"2026-01-31, or give {option('dates', DAY_FIRST)} or {option('dates', MONTH_FIRST)}."
+        )
+    if (
+        moment is not None
+        and are_dates
+        and form
+        and kind_of(moment) != "date"
+        and calendar_form(as_numbers(moment)) == form
+    ):
         return float(form.as_days(as_numbers(moment))[0])
-    if (kind_of(moment) == "date") != are_dates:
+    if moment is None or (kind_of(moment) == "date") != are_dates:
         expected = "a date such as 2026-01-31" if are_dates else "a number"
         raise MisclassError(f"{option_name('as_of')} must be {expected}, as the times are, not {text!r}.")
     return float(as_numbers(moment, kind_of(moment))[0])
+
+
+def _read_time(text: str, notation: Notation) -> pd.Series | None:
+    """Read one date or number; None if it is neither. The reader's own errors would speak of a column."""
+    try:
+        moment = as_times(pd.Series([text], dtype="str"), notation)
+    except MisclassError:
+        return None
+    return moment if moment.notna().all() else None
