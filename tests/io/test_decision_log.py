@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psycopg
 import pytest
 
 from misclass import MisclassError
@@ -188,3 +189,27 @@ def test_a_damaged_record_is_named():
     write("log.db", record("a"), record("b")._replace(row="[]"))
     with pytest.raises(DatabaseError, match="serial 2"):
         logged_ids("log.db")
+
+
+def test_a_write_behind_a_lock_gives_up_and_the_next_one_works(postgresql, monkeypatch):
+    monkeypatch.setattr(writing, "WAIT_SECONDS", 1)
+    with DecisionLog(postgresql) as log:
+        with psycopg.connect(postgresql) as other:
+            other.execute("SET idle_in_transaction_session_timeout = '10s'")  # or a failing test would hang
+            other.execute("LOCK TABLE decisions")
+            with pytest.raises(DatabaseError, match="statement timeout"):
+                log.write([record("a")])
+        log.write([record("b")])
+    assert logged_ids(postgresql) == ["b"]
+
+
+@pytest.mark.parametrize(("query", "milliseconds"), [("", "30000"), ("?tcp_user_timeout=5000", "5000")])
+def test_the_driver_is_told_to_give_up_on_a_silent_host(postgresql, query, milliseconds):
+    settings = {}
+
+    def read_settings(used):
+        settings.update(used.connection.driver_connection.info.get_parameters())
+
+    with DecisionLog(postgresql + query) as log, log.transaction(read_settings):
+        pass
+    assert (settings["tcp_user_timeout"], settings["keepalives_idle"]) == (milliseconds, "10")

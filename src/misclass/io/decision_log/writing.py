@@ -14,8 +14,10 @@ from misclass._utils.passwords import without_passwords
 from misclass.io.databases import DatabaseError, create_engine, explain_database_errors
 from misclass.io.decision_log.table import DECISIONS, VERSION, LogAddress, has_log
 
-WAIT_SECONDS = 30  # for another writer of a SQLite file, or for a free connection
+WAIT_SECONDS = 30  # for another writer of a SQLite file, a free connection, or PostgreSQL's answer
 
+# With these, libpq gives up on a host that has gone silent, whether it is sending to it or waiting for it.
+_SILENCE_LIMITS = {"keepalives_idle": "10", "keepalives_interval": "5", "tcp_user_timeout": str(1000 * WAIT_SECONDS)}
 _OWNER_ONLY = 0o600  # SQLite gives its two files beside the log the same permissions
 _BYTES_OF_WAL = 2**24
 _RECORDS_AT_ONCE = 10_000
@@ -63,7 +65,7 @@ class DecisionLog:
                 self._file.touch(_OWNER_ONLY, exist_ok=False)
             self._engine = _create_sqlite_engine(url)
         else:
-            self._engine = create_engine(url, pool_pre_ping=True, pool_timeout=WAIT_SECONDS)
+            self._engine = _create_server_engine(url)
 
         try:
             with self._explain_errors(), self._engine.connect() as connection:
@@ -160,6 +162,17 @@ class DecisionLog:
             raise DatabaseError(
                 f"The decision log {self._address} was moved or deleted while it was open. Start the command again."
             )
+
+
+def _create_server_engine(url: sa.URL) -> sa.Engine:
+    if url.drivername in ("postgresql", "postgresql+psycopg", "postgresql+psycopg2"):
+        url = url.set(query={**_SILENCE_LIMITS, **url.query})
+    engine = create_engine(url, pool_pre_ping=True, pool_timeout=WAIT_SECONDS)
+    if engine.dialect.name == "postgresql":
+        # It is set in each transaction, since PgBouncer refuses it as an option of the connection.
+        time_limit = f"SET LOCAL statement_timeout = '{WAIT_SECONDS}s'"
+        sa.event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(time_limit))
+    return engine
 
 
 def _create_sqlite_engine(url: sa.URL) -> sa.Engine:
