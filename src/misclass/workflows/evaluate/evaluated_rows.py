@@ -15,7 +15,7 @@ from misclass.stats.intervals import Estimate, blocks_of
 from misclass.workflows.audit.columns import Audited
 from misclass.workflows.case import Case
 from misclass.workflows.evaluate.labels import ReopenedGap
-from misclass.workflows.evaluate.stages import REPLAY, TAKEN
+from misclass.workflows.evaluate.stages import LOGGED, REPLAY, TAKEN
 from misclass.workflows.evaluate.taken_actions import ledger_as_taken
 from misclass.workflows.evaluate.totals import AS_PROMISED, PERIOD, Totals
 
@@ -69,6 +69,11 @@ class EvaluatedRows:
     def is_sampled(self) -> bool:
         """Whether the sample is less than the table."""
         return len(self.case.actual) < self.totals.n_rows
+
+    @property
+    def is_log(self) -> bool:
+        """Whether the rows come from a decision log."""
+        return LOGGED in self.totals
 
     @property
     def chosen(self) -> Array:

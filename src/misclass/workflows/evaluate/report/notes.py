@@ -36,7 +36,7 @@ def list_notes(performance: Performance) -> list[str]:
 
     if performance.case.log is not None and performance.cost:
         if not performance.rivals:
-            lines.append(f"No rival's actions were tried enough to be priced. {how_to_explore()}")
+            lines.append(f"No rival's actions were tried enough to be priced. {how_to_explore(performance)}")
         if performance.case.data.propensity is None and performance.overruled_share:
             lines.append(
                 "Which rows got which action was estimated from the columns. Only the cost paid is right for sure, "

@@ -24,7 +24,7 @@ def _advise_on_model(performance: Performance) -> list[str]:
     if not performance.has_new_rows:
         first = "Evaluate on rows that came after its training."
     elif performance.lacks_a_yardstick or (performance.paid and not performance.cost):
-        first = how_to_explore()
+        first = how_to_explore(performance)
     elif performance.cost:
         first = "Evaluate again soon, on more rows with a label."
         if performance.labels.shift:
@@ -33,7 +33,7 @@ def _advise_on_model(performance: Performance) -> list[str]:
         first = "Evaluate on rows that were decided under that rule, once they have outcomes. Or narrow the rule."
     elif performance.labels.gap:
         first = "Find out the outcomes of a random sample of rows, whatever the model answers, and evaluate on those."
-        first += f" {how_to_explore()}"
+        first += f" {how_to_explore(performance)}"
     elif performance.labels.lone_class is not None:
         first = "Fill in the other outcomes for the rows that are old enough to have one, and evaluate again."
     else:
@@ -41,8 +41,12 @@ def _advise_on_model(performance: Performance) -> list[str]:
     return [first, *_advise_on_drift(performance)]
 
 
-def how_to_explore() -> str:
+def how_to_explore(performance: Performance) -> str:
     """Say how to get a log that shows what other actions cost."""
+    if performance.rows.is_log:
+        return (
+            f"Decide with {option('explore', '2%')}, and evaluate the decisions from then on, with {option('since')}."
+        )
     roles = f"{option('taken')} and {option('propensity')}"
     return f"Decide with {option('explore', '2%')}, and evaluate that log with {roles}."
 

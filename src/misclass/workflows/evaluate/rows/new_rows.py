@@ -21,6 +21,7 @@ from misclass.workflows.evaluate.rows.kept_rows import KeptRows, Parted, weight_
 from misclass.workflows.evaluate.rows.left_out import LeftOut
 from misclass.workflows.evaluate.rows.role_reader import RoleReader
 from misclass.workflows.evaluate.rows.table_input import naming_rows, read_batches
+from misclass.workflows.evaluate.rows.training_period import TrainingPeriod, find_training_period
 from misclass.workflows.evaluate.rows.young_rows import YoungRows
 from misclass.workflows.options import EvaluateOptions
 
@@ -87,14 +88,16 @@ class NewRows:
             yield batch._replace(decided=replace(batch.decided, ids=None)), traces
 
     def _settle_known_rows(self, options: EvaluateOptions) -> None:
-        n_known = n_old = n_early = 0
+        self._period = self._find_training_period(options)
+        n_known = n_of_period = n_old = n_early = 0
         for batch, traces in self._spool:
-            is_known = self._finder.mark(batch.decided, traces)
+            is_known, is_old = self._finder.mark(batch.decided, traces), self._mark_old(batch.decided, traces)
             is_later = find_later_rows(self._model, batch.decided)
             # The training table has reopened rows too, although the model learned nothing from them.
             is_unseen = batch.is_reopened & ~batch.decided.has_outcome & bool(self.reopened_gap)
             n_known += is_known.sum()
-            n_old += (is_known | is_unseen).sum()
+            n_of_period += (is_old & ~is_known).sum()
+            n_old += (is_old | is_unseen).sum()
             n_early += 0 if is_later is None else (~is_later).sum()
 
         self.are_new = not n_known or bool(n_old < self._finder.n_rows)
@@ -103,8 +106,36 @@ class NewRows:
             raise NoNewRowsError("The model was trained on every row of this table. Give newer rows.")
         if self._has_known_rows:
             self.notes.append(f"Rows left out because the model was trained on them: {n_known:,}.")
+            self._remark_on_training_period(n_of_period)
         elif self.are_new:
             self._remark_on_unknown_rows(n_early)
+
+    def _find_training_period(self, options: EvaluateOptions) -> TrainingPeriod | None:
+        def batches() -> Iterator[tuple[Dataset, Traces, Array]]:
+            return ((part.decided, traces, self._finder.mark(part.decided, traces)) for part, traces in self._spool)
+
+        are_decisions = next(batches())[0].taken is not None
+        if not are_decisions or self._finder.told_by == "time" or not any(known.any() for _, _, known in batches()):
+            return None
+        return find_training_period(batches, is_log=options.decisions is not None)
+
+    def _mark_old(self, data: Dataset, traces: Traces) -> Array:
+        is_known = self._finder.mark(data, traces)
+        return is_known if self._period is None else is_known | self._period.mark(data, traces)
+
+    def _remark_on_training_period(self, n_rows: int) -> None:
+        if self._period is None or not n_rows:
+            return
+        if self._period.old_share is None:
+            self.notes.append(
+                f"Other decisions of that period, left out so that the rest are a fair sample: {n_rows:,}."
+            )
+        else:
+            self.warnings.append(
+                "The training rows are mixed with the others, so it is not known which rows without an outcome are as "
+                f"old. The same share of those is left out: {n_rows:,}. For a fair sample, bring later decisions, in "
+                f"their order or with {option('time')}."
+            )
 
     def _remark_on_unknown_rows(self, n_early: int) -> None:
         finder = self._finder
@@ -129,7 +160,7 @@ class NewRows:
             if not self._has_known_rows:
                 yield batch
                 continue
-            is_known = self._finder.mark(batch.decided, traces)
+            is_known = self._mark_old(batch.decided, traces)
             before = np.append(last.any() if len(last) else is_known[:1].any(), is_known)
             last = is_known[-1:] if len(is_known) else last
             is_old = self._mark_training_period(batch.kept, before[batch.n_decided_before])
