@@ -15,6 +15,10 @@ _TOLERANCE = 0.15  # of the rows, by which those that an action's rows stand for
 _STANDARD_ERRORS = 4
 
 
+class PropensityMismatchError(MisclassError):
+    """The propensities do not match how often the actions were taken."""
+
+
 def as_propensities(values: pd.Series) -> Array:
     """Read chances above 0 and up to 1. A gap stays one."""
     chances = as_numbers(values)
@@ -61,7 +65,7 @@ def require_matching_propensities(
     excess = np.maximum(totals - 1, least - totals) - np.maximum(_TOLERANCE, _STANDARD_ERRORS * errors)
     if excess.max() > 0:
         action = excess.argmax()
-        raise MisclassError(
+        raise PropensityMismatchError(
             f"The propensities do not match the actions. {text_of(actions[action])!r} was taken on "
             f"{np.average(taken == action, weights=weight):.1%} of the rows, and by their propensities these stand for "
             f"{totals[action]:.0%} of the table. {_MEANING}, and not the chance of one and the same action. Correct "

@@ -15,6 +15,7 @@ from misclass._utils.spelling import option, option_name
 from misclass.data.identifiers import as_ids
 from misclass.data.labels import has_outcome
 from misclass.data.maturity import as_days
+from misclass.data.propensities import PropensityMismatchError
 from misclass.data.roles import Roles, column_names
 from misclass.errors import MisclassError, listing
 from misclass.io.decision_log.reading import LoggedRows, read_log
@@ -72,7 +73,16 @@ def join_log(options: Options, wanted: Sequence[str] = ()) -> Iterator[Options]:
             options.decisions, read_batches, outcomes, index, index.count(), columns, added, options.id, taken
         )
         joined = options.model_copy(update={"table": table, **added_roles})
-        yield _for_comparison(joined, table, survey) if isinstance(joined, CompareSection) else joined
+        try:
+            yield _for_comparison(joined, table, survey) if isinstance(joined, CompareSection) else joined
+        except PropensityMismatchError as error:
+            if "propensity" not in added_roles:
+                raise
+            raise MisclassError(
+                "The logged propensities do not match the actions, so these rows are no fair sample of the decisions. "
+                "That happens if records were removed from the log, or if many actions were overridden. Keep every "
+                f"record, or take a later part of the log with {option('since')}."
+            ) from error
 
 
 def _for_comparison(options: Comparing, table: JoinedLog, survey: LogSurvey) -> Comparing:
