@@ -72,7 +72,7 @@ def test_a_short_table_has_no_gap():
 
 @pytest.mark.parametrize("as_of", ["01/12/2025", "1-12-2025", "01/12/25"])
 def test_an_ambiguous_day_of_export_is_refused_with_remedies_that_work(as_of):
-    with pytest.raises(MisclassError, match=r'is ambiguous.* Write it as 2026-01-31, or give dates="day-first"'):
+    with pytest.raises(MisclassError, match=r'is ambiguous.* Write it like 2026-01-31, or give dates="day-first"'):
         mature("1d", as_of)
     assert mature("1d", as_of, dates="day-first").X.day.max() == pd.Timestamp("2025-11-30")
 

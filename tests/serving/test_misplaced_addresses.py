@@ -89,3 +89,7 @@ def test_no_command_shows_the_password_or_names_a_file_by_it(command, address):
 
     assert SECRET not in said
     assert not [path for path in Path().rglob("*") if SECRET in path.name]
+
+
+def test_a_data_set_is_not_exported_to_a_database():
+    assert SECRET not in refusal("data", "export", "iris", f"postgresql://ann:{SECRET}@127.0.0.1/risk")

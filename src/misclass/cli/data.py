@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from misclass._utils.paths import require_local
+
 app = Typer(no_args_is_help=True, help="The public data sets.")
 
 
@@ -43,5 +45,6 @@ def export(
     """Write a data set as one table, with its labels in the column `class`."""
     from misclass.papers.export import export_dataset
 
+    require_local(file)
     n_rows = export_dataset(name, variant, file)
     print(f"Wrote {n_rows:,} rows to {file}; the target is `class`.")

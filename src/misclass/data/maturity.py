@@ -80,7 +80,7 @@ def _parse_moment(text: str, are_dates: bool, form: CalendarForm | None, notatio
     moment = _read_time(text, notation)
     if moment is None and are_dates and _read_time(text, replace(notation, dates=DAY_FIRST)) is not None:
         raise MisclassError(
-            f"{option('as_of', text)} is ambiguous: it could start with the day or the month. Write it as "
+            f"{option('as_of', text)} is ambiguous: it could start with the day or the month. Write it like "
             f"2026-01-31, or give {option('dates', DAY_FIRST)} or {option('dates', MONTH_FIRST)}."
         )
     if (

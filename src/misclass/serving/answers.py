@@ -97,8 +97,9 @@ def answer_request(served: ServedModel, content_type: str, body: bytes, is_logge
     _warnings_of_request.set(raised)
     recorder = served.recorder
     rows = read_body(served.model, content_type, body, None if is_logged else recorder.id_column.narrow)
-    explores = served.policy.explore is not None
-    decider = Decider(served.model, served.policy, rows.n_reasons, finds_own_actions=is_logged and explores)
+    # While exploring, the stakes hold the requirements' raised prices, so even the usual choices are not the model's.
+    has_other_stakes = served.policy.explore is not None and bool(served.policy.requirements)
+    decider = Decider(served.model, served.policy, rows.n_reasons, finds_own_actions=is_logged and has_other_stakes)
 
     predictions: list[str] = []
     ids: list[object] = [None] * len(rows)  # a row of totals has none

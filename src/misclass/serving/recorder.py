@@ -140,7 +140,7 @@ class Recorder:
             What the model made of them.
         own_actions : ndarray of int, optional
             What it would have chosen by its own costs, limits and base rates, as indices of its own actions.
-            They may be left out if the policy is the model's own, and does not explore.
+            By default the `usual` choices in `decided`.
         has_own_terms : bool, default=True
             Whether the policy keeps the model's costs, limits and base rates.
         """
