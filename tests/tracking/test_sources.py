@@ -159,5 +159,6 @@ def test_the_command_line_quotes_no_password(closed_port):
         cli("costs", "table.csv", "--target", "label", "--out", address),
     ]
     assert [outcome.code for outcome in outcomes] == [2, 2, 2]
-    assert all("***" in outcome.err for outcome in outcomes)
+    assert all("***" in outcome.err for outcome in outcomes[:2])
+    assert "(postgresql://...)" in outcomes[2].err
     assert_nowhere(PASSWORD, *outcomes)
