@@ -63,7 +63,7 @@ def mix(candidates: Sequence[Candidate], held: Rows, is_slow: Array) -> tuple[Ca
     mixed = np.tensordot(weights, calibrated, axes=1)
     final = Sigmoid.learn(mixed, held, pull=10, floor=1e-5)
 
-    kept = np.flatnonzero(weights)
+    kept = np.flatnonzero(weights).tolist()
     members = [candidates[index].model for index in kept]
     model = Blend(members, [calibrators[index] for index in kept], weights[kept], final)
     return Candidate(model, final(mixed)), weights
