@@ -39,7 +39,7 @@ def logged(model, X=X, y=y, explore=0.1):
 
 def evaluate_log(model, log, **options):
     """Evaluate a table as the join hands it over."""
-    log.to_csv("joined.csv", index=False)
+    log.assign(decided_at=0).to_csv("joined.csv", index=False)
     given = EvaluateOptions.from_python(model=model, table="joined.csv", target="outcome", taken="taken", **options)
     return Evaluation.of(measure_performance(given.model_copy(update={"decisions": "log.db"})))
 

@@ -182,16 +182,17 @@ def test_late_labels_give_the_cost_of_the_early_periods_and_the_expected_cost_of
     np.testing.assert_allclose(periods.expected_cost, decisions.expected_cost.groupby(DAYS.dt.month).mean())
 
 
-def test_a_rise_in_the_latest_period_alone_is_a_warning(model):
+def test_a_rise_in_the_latest_period_alone_keeps_no_model(model):
     outcomes = y.mask((DAYS >= "2025-06-01") & (X.index % 5 == 0), "bad")
-    with pytest.warns(MisclassWarning, match="The latest period with labels, 2025-06"):
-        assert evaluate(with_promise(model, 27), X, outcomes, time=DAYS).verdict != "retrain"
+    result = evaluate(with_promise(model, 27), X, outcomes, time=DAYS)
+    assert result.verdict != "keep"
+    assert "In the latest period with labels, 2025-06" in result.summary["reasons"][0]
 
 
 def test_labels_that_depend_on_an_action_or_on_the_outcome_give_no_verdict(model):
     today = np.where(X.noise > 1, "decline", "approve")
     evaluations = {
-        "0% of the rows that get 'review' have one": evaluate(model, X, WORSE.mask(model.predict(X) == "review")),
+        "0% of the rows that get 'review' have one": evaluate(model, X, y.mask(model.predict(X) == "review")),
         "0% of the rows that get 'decline' have one": evaluate(model, X, y.mask(today == "decline"), baseline=today),
         "The only rows with a label are 'bad'": evaluate(model, X[:40], WORSE[:40].where(WORSE == "bad")),
     }

@@ -27,9 +27,7 @@ def decided(own, outcomes=y, overridden=0.0):
     taken = np.where(rng.random(len(X)) < overridden, np.where(answered == "approve", "decline", "approve"), answered)
     stages = {OWN_ACTION: own, PLANNED_ACTION: own, LOGGED_ACTION: answered, "taken": taken}
     chance = np.where(answered == own, 0.9, 0.1)
-    return X.assign(
-        loan=X.index, decided_at=X.index // 500, outcome=outcomes.mask(taken == "decline"), chance=chance, **stages
-    )
+    return X.assign(loan=X.index, outcome=outcomes.mask(taken == "decline"), chance=chance, **stages)
 
 
 def train(table, **options):
@@ -79,3 +77,89 @@ def test_in_a_shuffled_table_the_declined_rows_are_thinned_as_the_others_are(ret
     low, high = summary["model_interval"]
     assert low < paid(X, y, retrained.predict(X))[N_OLD:].mean() < high
     assert "mixed" in " ".join(summary["warnings"])
+
+
+@pytest.fixture(scope="module")
+def model():
+    rows, outcomes = loans(6000)
+    return train(rows.assign(outcome=outcomes))
+
+
+def worse(share):
+    return y.mask(np.random.default_rng(1).random(len(y)) < share, "bad")
+
+
+@pytest.mark.parametrize(("outcomes", "verdict"), [(y, "keep"), (worse(0.15), "retrain")])
+def test_some_overrides_do_not_stop_the_verdict(model, outcomes, verdict):
+    log = decided(model.predict(X), outcomes, overridden=0.03)
+    result = evaluate_log(model, log, propensity="chance")
+    low, high = result.summary["model_interval"]
+    assert result.verdict == verdict
+    assert low < paid(X, outcomes, model.predict(X)).mean() < high
+
+    n_unknown = log.outcome[log.taken != log[LOGGED_ACTION]].isna().sum()
+    assert f"the outcome is not known for {n_unknown} of them" in repr(result)
+    assert "estimated for all 6,000 rows" in repr(result)
+    assert "without the overrides" in repr(result)
+
+
+def test_the_interval_holds_the_truth_although_overrides_pick_the_bad_loans(model):
+    outcomes = worse(0.15)
+    log = decided(model.predict(X), outcomes)
+    is_picked = (outcomes == "bad") & (X.index % 5 > 0)
+    log = log.assign(taken=log.taken.mask(is_picked, "decline"), outcome=log.outcome.mask(is_picked))
+    result = evaluate_log(model, log, propensity="chance")
+    assert result.summary["model_interval"][1] > paid(X, outcomes, model.predict(X)).mean()
+    assert result.verdict != "keep"
+
+
+@pytest.mark.parametrize("is_vetoed", [X.index % 4 == 0, None])
+def test_too_many_overrides_are_named_as_the_cause(model, is_vetoed):
+    own = model.predict(X)
+    log, is_vetoed = decided(own), own == "decline" if is_vetoed is None else is_vetoed
+    log = log.assign(taken=log.taken.mask(is_vetoed, "decline"), outcome=log.outcome.mask(is_vetoed))
+    result = evaluate_log(model, log, propensity="chance")
+    assert result.verdict == "unknown"
+    assert "Overrides have hidden too many" in repr(result)
+    assert "explore=" not in repr(result)
+
+
+@pytest.mark.parametrize(("share", "verdict", "is_warned"), [(0, "unknown", False), (0.2, "retrain", True)])
+def test_without_exploring_the_loans_with_outcomes_still_speak(model, share, verdict, is_warned):
+    own = model.predict(X)
+    result = evaluate(model, X, worse(share).mask(own == "decline"), taken=own)
+    assert (result.verdict, result.summary["cost"]) == (verdict, None)
+    assert ("of those same rows" in " ".join(result.summary["warnings"])) == is_warned
+    floor = (paid(X, worse(share), own) * (own != "decline")).mean()
+    assert result.performance.partial_evidence.floor.value == pytest.approx(floor)
+
+
+@pytest.mark.parametrize("also_declined", [False, True])
+def test_outcomes_that_list_only_the_bad_rows_are_no_reason_to_explore(model, also_declined):
+    is_listed = (y == "bad") | (model.predict(X) == "decline") & also_declined
+    assert "must list the good rows too" in evaluate(model, X, y.where(is_listed)).summary["steps"][0]
+
+
+MONTHS = X.index // 500
+
+
+def test_a_good_past_does_not_hide_a_bad_last_month(model):
+    result = evaluate(model, X, y.mask(MONTHS == 11, worse(0.08)), time=MONTHS)
+    assert result.verdict == "retrain"
+    assert not result.summary["promise"]["broken"]
+
+
+@pytest.mark.parametrize("has_open_rows", [True, False])
+def test_bad_outcomes_that_come_first_are_no_reason_to_retrain(model, has_open_rows):
+    outcomes = y.mask((MONTHS == 11) & (y == "good") & (X.index % 10 > 0))
+    rows = outcomes.notna() | has_open_rows
+    result = evaluate(model, X[rows], outcomes[rows], time=MONTHS[rows])
+    assert result.verdict != "retrain"
+    assert ("too young" in " ".join(result.summary["warnings"])) == has_open_rows
+
+
+def test_an_earlier_models_decisions_get_no_advice_against_retraining(model):
+    log = decided(np.full(len(X), "approve")).assign(outcome=y, taken="approve", **{LOGGED_ACTION: "approve"})
+    reasons = " ".join(evaluate_log(model, log).summary["reasons"])
+    assert "Decisions of another model added" in reasons
+    assert "Retraining does not mend" not in reasons

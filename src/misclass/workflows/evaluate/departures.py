@@ -79,10 +79,15 @@ def find_departures(rows: EvaluatedRows, hiding: list[int] | None) -> list[Depar
         changes = [
             Change(*map(int, (*pair, n))) for pair, n in sizes.sort_values(ascending=False, kind="stable").items()
         ]
-        n_labelled, cost = changed.labelled().n_rows, None
-        if hiding is not None and n_labelled and not _touches_hidden_rows(rows, changed, earlier, stage, hiding):
+        cost = None
+        if (
+            hiding is not None
+            and changed.labelled().n_rows
+            and not _touches_hidden_rows(rows, changed, earlier, stage, hiding)
+        ):
             cost = _price_step(rows, earlier, stage, stages[-1], hiding)
-        departures.append(Departure(_CAUSES[stage] if LOGGED in totals else ANY_CAUSE, changes, n_labelled, cost))
+        cause = _CAUSES[stage] if LOGGED in totals else ANY_CAUSE
+        departures.append(Departure(cause, changes, changed.n_recorded, cost))
     return departures
 
 

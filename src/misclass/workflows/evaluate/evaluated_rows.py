@@ -15,8 +15,9 @@ from misclass.stats.intervals import Estimate, blocks_of
 from misclass.workflows.audit.columns import Audited
 from misclass.workflows.case import Case
 from misclass.workflows.evaluate.labels import ReopenedGap
+from misclass.workflows.evaluate.periods import cut_into_blocks
 from misclass.workflows.evaluate.stages import LOGGED, REPLAY, TAKEN
-from misclass.workflows.evaluate.taken_actions import ledger_as_taken
+from misclass.workflows.evaluate.taken_actions import find_drawn_stage, ledger_as_taken
 from misclass.workflows.evaluate.totals import AS_PROMISED, PERIOD, Totals
 
 
@@ -50,6 +51,8 @@ class EvaluatedRows:
         For the sample.
     reopened_gap : ReopenedGap or None
         Given if the rows lack outcomes in which a hard rule forbids today's action.
+    has_times_of_log : bool
+        Whether the times are those at which a log recorded the decisions.
     """
 
     model: CostClassifier
@@ -64,6 +67,7 @@ class EvaluatedRows:
     are_new: bool
     audited: Audited
     reopened_gap: ReopenedGap | None
+    has_times_of_log: bool
 
     @property
     def is_sampled(self) -> bool:
@@ -88,17 +92,48 @@ class EvaluatedRows:
     @cached_property
     def as_taken(self) -> Ledger:
         """The sample's ledger whose one answer, 0, is whatever was done."""
-        return ledger_as_taken(self.case)
+        return ledger_as_taken(self.case, self.lines[find_drawn_stage(self.lines)])
 
-    def cost(self, stage: str, period: int | None = None) -> Estimate:
+    def in_period(self, period: int | range | None) -> Array:
+        """Mark the sampled rows of a period or of several, or with None all."""
+        return np.ones(len(self.chosen), bool) if period is None else np.isin(self.lines[PERIOD], period)
+
+    def cost(self, stage: str, period: int | range | None = None) -> Estimate:
         """Estimate what the `REPLAY` or the actions `TAKEN` cost per row, from the rows with an outcome."""
-        rows = self.case.is_labelled if period is None else self.case.is_labelled & (self.lines[PERIOD] == period)
-        ledger, answers = self.case.seen(rows), self.chosen[rows]
+        rows, time = self.case.is_labelled & self.in_period(period), self.case.data.time
+        ledger, table, answers = self.case.seen(rows), self.case.table, self.chosen
         if stage == TAKEN:
-            ledger, answers = self.as_taken.take(rows), np.zeros_like(answers)
-        if period is not None and self.groups is None:  # a period has too few stretches of time to resample
-            ledger = replace(ledger, blocks=ledger.rows)
-        return moved(ledger.cost(answers), self.correction(stage, lambda totals: totals.in_period(period)))
+            ledger, table, answers = self.as_taken.take(rows), self.as_taken.table, np.zeros_like(answers)
+        if period is not None and self.groups is None and time is not None:
+            blocks = cut_into_blocks(time[rows])  # of the table's own, a period has too few to resample
+            ledger = replace(ledger, blocks=ledger.rows if blocks is None else blocks)
+        cost = moved(ledger.cost(answers[rows]), self.correction(stage, lambda totals: totals.in_period(period)))
+        return self.allow_for_lost_rows(cost, by_class(table, answers), period)
+
+    @cached_property
+    def is_lost(self) -> Array:
+        """Mark the sampled rows of an explored log that would have shown their outcome, but for an override."""
+        case, stands_for = self.case, self.case.data.stands_for
+        if stands_for is None or not self.is_log:
+            return np.zeros(len(self.chosen), bool)
+        return (stands_for > 0) & ~case.is_labelled & np.isin(case.taken, self.lines[LOGGED][stands_for == 0])
+
+    def allow_for_lost_rows(self, estimate: Estimate, values: Array, period: int | range | None = None) -> Estimate:
+        """Widen the interval of a mean of `values[row, class]`, so that the lost rows may be of any class.
+
+        People override for reasons that the table may not hold. These are Manski's bounds, which assume nothing.
+        """
+        rows = self.in_period(period)
+        is_lost, stands_for = self.is_lost & rows, self.case.data.stands_for
+        if stands_for is None or not is_lost.any():
+            return estimate
+        weight = self.case.weight * stands_for
+        shares, is_seen = weight / weight[rows].sum(), self.case.is_labelled & rows
+        seen = values[is_seen, self.case.actual[is_seen]]
+        of_rest = np.average(seen, weights=weight[is_seen]) * (1 - shares[is_lost].sum())
+        least, most = (of_rest + shares[is_lost] @ end(values[is_lost], axis=1) for end in (np.min, np.max))
+        value, low, high = estimate
+        return Estimate(value, float(low + min(least - value, 0)), float(high + max(most - value, 0)))
 
     def correction(self, figure: str, select: Callable[[Totals], Totals] = lambda totals: totals) -> float:
         """Give what makes the sample's mean of a cost that of the table, among the selected rows with an outcome.
@@ -117,6 +152,11 @@ class EvaluatedRows:
     def centred(self, estimate: Estimate, exact: float) -> Estimate:
         """Move the sample's estimate to the value that the totals give."""
         return moved(estimate, exact - estimate.value) if self.is_sampled else estimate
+
+
+def by_class(table: Array, answers: Array) -> Array:
+    """Give, as `[row, class]`, what each answer costs by a table of `[row, class, action]`."""
+    return np.broadcast_to(table, (len(answers), *table.shape[1:]))[np.arange(len(answers)), :, answers]
 
 
 def moved(estimate: Estimate, by: float) -> Estimate:

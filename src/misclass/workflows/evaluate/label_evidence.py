@@ -12,10 +12,11 @@ from misclass.decision.action_log import MOST_UNTRIED
 from misclass.stats.significance import LEVEL
 from misclass.workflows.evaluate.evaluated_rows import EvaluatedRows
 from misclass.workflows.evaluate.labels import LabelGap, find_label_gap
-from misclass.workflows.evaluate.stages import REPLAY, TAKEN
+from misclass.workflows.evaluate.stages import LOGGED, PLANNED, REPLAY, TAKEN
 from misclass.workflows.evaluate.totals import ACTUAL, CURRENT, PERIOD
 
 _SHIFT_STRETCH = 1.5  # on a 95% margin, which gives about three standard errors
+_SURELY_SOME = 5  # labels of the commonest class that are expected, of which none turning up is no chance
 _LEAST_SHIFT = 0.1  # of the share that the model assumes
 
 
@@ -90,10 +91,33 @@ class LabelEvidence:
     @cached_property
     def lone_class(self) -> int | None:
         """The one class that has labels, if it is a rare one and other rows have none: only frauds were recorded."""
-        present = np.flatnonzero(self.class_shares)
-        if self.n_rows == self._rows.totals.n_rows or len(present) != 1:
+        return None if self.n_rows == self._rows.totals.n_rows else self._find_lone_class(self.class_shares)
+
+    @cached_property
+    def lone_class_in_gap(self) -> int | None:
+        """The same among the rows of the gap's action, as when the frauds and the reviewed rows were recorded."""
+        if self.gap is None:
             return None
-        return None if present[0] == self.assumed_shares.argmax() else int(present[0])
+        labelled = self._rows.totals.labelled()
+        labelled = labelled.take(labelled[TAKEN if TAKEN in labelled else REPLAY] == self.gap.action)
+        if labelled.n_rows * self.assumed_shares.max() < _SURELY_SOME:
+            return None
+        return self._find_lone_class(labelled.shares(ACTUAL, len(self._rows.case.classes)))
+
+    def _find_lone_class(self, shares: Array) -> int | None:
+        present = np.flatnonzero(shares)
+        return int(present[0]) if len(present) == 1 and present[0] != self.assumed_shares.argmax() else None
+
+    @cached_property
+    def overrides_hide_much(self) -> bool:
+        """Whether overrides undid most of the exploring, or hid the outcomes that stand for over 5% of the rows."""
+        rows, totals = self._rows, self._rows.totals
+        if (stands_for := rows.case.data.stands_for) is not None:
+            return bool(np.average(rows.is_lost, weights=rows.case.weight * stands_for) > MOST_UNTRIED)
+        if self.gap is None or not rows.is_log:
+            return False
+        explored = totals.take((totals[PLANNED] == self.gap.action) & (totals[LOGGED] != self.gap.action))
+        return bool(explored.n_rows) and explored.share(explored[TAKEN] == self.gap.action) > 1 / 2
 
     @cached_property
     def class_shares(self) -> Array:

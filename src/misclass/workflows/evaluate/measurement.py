@@ -13,6 +13,7 @@ import pandas as pd
 from misclass._utils.arrays import Array
 from misclass.data.checks.duplicates import find_duplicates
 from misclass.data.checks.unfamiliar import Unfamiliarity
+from misclass.data.checks.young_outcomes import find_young_outcomes
 from misclass.data.dataset import Dataset
 from misclass.data.rows import Rows
 from misclass.decision.base_rates import as_base_rates, true_shares
@@ -34,7 +35,7 @@ from misclass.workflows.evaluate.rows.new_rows import NewRows
 from misclass.workflows.evaluate.rows.table_input import naming_rows
 from misclass.workflows.evaluate.sample import Sample, draw_evenly, draw_sample
 from misclass.workflows.evaluate.taken_actions import allow_for_taken_actions, find_drawn_stage
-from misclass.workflows.evaluate.totals import ACTUAL, Totals
+from misclass.workflows.evaluate.totals import ACTUAL, RECORDED, Totals
 from misclass.workflows.log_join.columns import DECIDED_AT
 from misclass.workflows.options import EvaluateOptions
 
@@ -58,6 +59,8 @@ def measure_performance(options: EvaluateOptions) -> Performance:
     query = query_for(model, sample.data.X)
     data = replace(sample.data, X=query.frame, test_weight=sample.data.weight, todays_rule=rows.todays_rule)
     data = data.with_remarks(rows.notes, [*rows.warnings, *tally.ranges.warnings()])
+    if options.matures is None and model.matures_ is None:
+        data = data.with_remarks(warnings=_warn_of_young_outcomes(data, sample))
     actual = sample.lines[ACTUAL].astype(int)
     data = _keep_duplicates_together(data, model, query, actual, len(data) < rows.n_rows)
     case = Case(data, costs, tally.classes, actual, _find_blocks(data), base_rates=base_rates)
@@ -78,6 +81,7 @@ def measure_performance(options: EvaluateOptions) -> Performance:
             rows.are_new,
             _read_audited(rows, sample, model, options),
             rows.reopened_gap,
+            options.decisions is not None and options.time == DECIDED_AT,
         )
     )
 
@@ -112,6 +116,18 @@ class _Tally:
             self.ranges.add_ranges(query.x)
             self._so_far = [Totals.join([*self._so_far, lines]).added_up()]
             yield lines
+
+
+def _warn_of_young_outcomes(data: Dataset, sample: Sample) -> list[str]:
+    """A class that swells is no sign here, since that is also what a change in the world looks like."""
+    if data.time is None or not data.has_outcome.any():
+        return []
+    is_waiting = data.time > data.time[data.has_outcome].max()  # such rows bias nothing, since none of them counts
+    rows = replace(data, sampling_weight=sample.lines.rows, is_whole_log=True).take(~is_waiting)
+    doubts = find_young_outcomes(rows, None)
+    return [
+        f"{doubt.cause} If some outcomes come sooner than others, the cost is off. {doubt.remedy}" for doubt in doubts
+    ]
 
 
 def _keep_duplicates_together(
@@ -155,7 +171,8 @@ def _weigh_totals(totals: Totals, case: Case, lines: Totals) -> Totals:
         return totals
     drawn = find_drawn_stage(totals)
     is_seen = np.isin(totals[drawn], lines[drawn][case.is_labelled])  # an action that hides outcomes shows none
-    return replace(totals, kinds=totals.kinds.assign(**{ACTUAL: np.where(is_seen, totals[ACTUAL], -1)}))
+    classes = {RECORDED: totals[ACTUAL], ACTUAL: np.where(is_seen, totals[ACTUAL], -1)}
+    return replace(totals, kinds=totals.kinds.assign(**classes))
 
 
 def _read_audited(rows: NewRows, sample: Sample, model: CostClassifier, options: EvaluateOptions) -> Audited:

@@ -13,7 +13,9 @@ from misclass.workflows.evaluate.departures import find_departures
 from misclass.workflows.evaluate.drift import Drift, measure_drift
 from misclass.workflows.evaluate.evaluated_rows import EvaluatedRows
 from misclass.workflows.evaluate.label_evidence import LabelEvidence
-from misclass.workflows.evaluate.promise_check import PromiseCheck
+from misclass.workflows.evaluate.latest_stretch import DearStretch, find_dear_stretch
+from misclass.workflows.evaluate.partial_evidence import PartialEvidence, find_partial_evidence
+from misclass.workflows.evaluate.promise_check import PromiseCheck, exceeds
 from misclass.workflows.evaluate.requirements import check_requirements
 from misclass.workflows.evaluate.rivals import Rival, find_rivals
 from misclass.workflows.evaluate.stages import REPLAY, TAKEN
@@ -84,11 +86,34 @@ class Performance:
     def verdict(self) -> Verdict:
         """Whether to keep the model. That rests on its own answers, since retraining mends no other actions."""
         if self.cost is None:
-            return "unknown"
+            return "retrain" if self.floor_breaks_promise else "unknown"
         if self.promise.is_broken or any(rival.wins for rival in self.rivals.values()):
             return "retrain"
+        if self.dear_stretch:
+            return "retrain" if self.dear_stretch.is_proven else "unknown"
         has_evidence = self.has_new_rows and self.labels.n_rows >= LEAST_LABELS and not self.lacks_a_yardstick
         return "keep" if has_evidence and not self.promise.may_be_broken and not self.close_rivals else "unknown"
+
+    @cached_property
+    def dear_stretch(self) -> DearStretch | None:
+        """The latest periods, if they cost more than was promised although the table as a whole does not."""
+        promised = self.promise.comparable
+        if self.cost is None or promised is None or self.promise.is_broken:
+            return None
+        return find_dear_stretch(self.rows, promised)
+
+    @cached_property
+    def partial_evidence(self) -> PartialEvidence | None:
+        """What the labels still show, where having one depends on the action."""
+        if not self.labels.gap or self.case.log is not None or self.case.base_rates:
+            return None
+        return find_partial_evidence(self.rows)
+
+    @property
+    def floor_breaks_promise(self) -> bool:
+        """Whether the promise is broken whatever the hidden outcomes are."""
+        partial, promised = self.partial_evidence, self.promise.comparable
+        return bool(partial and promised and exceeds(partial.floor, promised))
 
     @property
     def close_rivals(self) -> list[Rival]:

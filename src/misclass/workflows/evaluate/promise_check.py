@@ -7,7 +7,7 @@ import numpy as np
 
 from misclass.stats.intervals import Estimate
 from misclass.workflows.case import Case
-from misclass.workflows.evaluate.evaluated_rows import EvaluatedRows, moved
+from misclass.workflows.evaluate.evaluated_rows import EvaluatedRows, by_class, moved
 from misclass.workflows.evaluate.label_evidence import LabelEvidence
 from misclass.workflows.evaluate.totals import AS_PROMISED
 
@@ -66,8 +66,9 @@ class PromiseCheck:
             return None
         if self.has_own_costs:
             return self._model_cost
-        answers = self._rows.lines[AS_PROMISED][self.own_case.is_labelled]
-        return moved(self.own_case.seen().cost(answers), self._rows.correction(AS_PROMISED))
+        case, answers = self.own_case, self._rows.lines[AS_PROMISED]
+        cost = moved(case.seen().cost(answers[case.is_labelled]), self._rows.correction(AS_PROMISED))
+        return self._rows.allow_for_lost_rows(cost, by_class(case.table, answers))
 
     @property
     def is_broken(self) -> bool:

@@ -9,7 +9,7 @@ from misclass._utils.arrays import Array
 from misclass.decision.action_log import MOST_UNTRIED
 from misclass.stats.intervals import Estimate
 from misclass.stats.significance import LEVEL
-from misclass.workflows.evaluate.evaluated_rows import EvaluatedRows, moved
+from misclass.workflows.evaluate.evaluated_rows import EvaluatedRows, by_class, moved
 from misclass.workflows.evaluate.promise_check import TOLERANCE
 from misclass.workflows.evaluate.stages import REPLAY
 from misclass.workflows.evaluate.totals import CURRENT, always
@@ -53,6 +53,8 @@ def find_rivals(rows: EvaluatedRows) -> dict[str, Rival]:
     def rival(action: int | None, answers: Array) -> Rival:
         correction = rows.correction(CURRENT if action is None else always(action))
         saving = moved(ledger.saving(chosen, answers), correction - rows.correction(REPLAY))
+        on_all = case.current if action is None else np.full(len(labelled), action)
+        saving = rows.allow_for_lost_rows(saving, by_class(case.table, on_all) - by_class(case.table, rows.chosen))
         return Rival(action, ledger.mean(answers) + correction, saving, is_loss(saving, n_rivals))
 
     rivals = {}

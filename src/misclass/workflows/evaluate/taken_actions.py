@@ -88,17 +88,25 @@ def _with_explored_rows(case: Case, model: CostClassifier, query: Query, drawn: 
     if not hiding:
         return case
     rows = rows_as_decided(case.data, model.encoder_, _known_rules(case, model, query), len(case.actions))
-    _, stands_for, is_closed = read_exploration(rows, drawn, case.data.propensity, hiding, case.actions, _SEED)
-    is_closed |= np.isin(drawn, hiding) != np.isin(case.taken, hiding)  # an override is no random draw
+    usual, stands_for, is_closed = read_exploration(rows, drawn, case.data.propensity, hiding, case.actions, _SEED)
     is_seen = case.is_labelled & (stands_for > 0)
     was_explored = (case.data.propensity[is_seen] < 1).any() and stands_for[is_seen].max() > 1 + MOST_UNTRIED
     showing = np.setdiff1d(case.taken, hiding)
     is_barred = is_closed & forbidden_actions(model.never_, query.frame, case.actions)[:, showing].all(axis=1)
-    is_hidden = np.isin(case.taken, hiding) & ~is_barred
+    is_hidden = np.isin(drawn, hiding) & ~is_barred
     counts = sample.lines.rows
+    is_usually_hidden = np.isin(usual, hiding) & ~is_barred
+    if not is_seen[is_usually_hidden].any() and counts[is_usually_hidden].sum() > MOST_UNTRIED * counts.sum():
+        return case  # no explored row has an outcome that could stand for them
     if not was_explored or counts[is_closed & ~is_barred].sum() > MOST_UNTRIED * counts[is_hidden].sum():
         return case
     notes = ["Some actions hide the outcome. Each row that has one counts 1 / its recorded chance of that."]
+    is_lost = (stands_for > 0) & np.isin(case.taken, hiding) & ~case.is_labelled
+    if is_lost.any():
+        notes.append(
+            f"Overrides hid the outcomes of {row_count(round(counts[is_lost].sum()))}. Rows with the same answer stand "
+            "in for them, and the intervals allow for any outcome that they could have had."
+        )
     if is_barred.any():
         notes.append(
             f"The costs leave out {row_count(round(counts[is_barred].sum()))} in which the rules forbid every action "
@@ -108,9 +116,16 @@ def _with_explored_rows(case: Case, model: CostClassifier, query: Query, drawn: 
         case,
         data=replace(case.data, stands_for=stands_for).with_remarks(notes),
         actual=np.where(is_seen, case.actual, -1),
-        seen_weight=case.weight * stands_for,
+        seen_weight=_stand_in_for_lost_rows(case.weight * stands_for, is_lost, drawn, stands_for),
         barred_share=float(np.average(is_barred, weights=case.weight)),
     )
+
+
+def _stand_in_for_lost_rows(weight: Array, is_lost: Array, drawn: Array, stands_for: Array) -> Array:
+    """Raise the weights, so that the rest make up for the lost rows that got the same answer in the same way."""
+    kinds = 2 * drawn + find_explored(stands_for)
+    of_all, of_rest = np.bincount(kinds, weight), np.bincount(kinds, weight * ~is_lost)
+    return weight * np.divide(of_all, of_rest, out=np.ones_like(of_all), where=of_rest > 0)[kinds]
 
 
 def _known_rules(case: Case, model: CostClassifier, query: Query) -> list[Array]:
@@ -122,9 +137,13 @@ def _known_rules(case: Case, model: CostClassifier, query: Query) -> list[Array]
     return rules
 
 
-def ledger_as_taken(case: Case) -> Ledger:
-    """Give the ledger whose one answer, 0, is whatever was done. Only rows with an outcome may be priced on it."""
-    table = costs_as_done(case, case.taken)[:, :, None]
+def ledger_as_taken(case: Case, drawn: Array) -> Ledger:
+    """Give the ledger whose one answer, 0, is whatever was done. Only rows with an outcome may be priced on it.
+
+    No explored row stands for one that somebody picked to override. So a hidden row counts as it was `drawn`.
+    """
+    actions = case.taken if case.seen_weight is None else np.where(case.is_labelled, case.taken, drawn)
+    table = costs_as_done(case, actions)[:, :, None]
     ledger = Ledger.of_outcomes(table, case.actual, case.evidence_weight, case.blocks)
     return replace(ledger, is_explored=find_explored(case.data.stands_for))
 

@@ -10,6 +10,7 @@ from misclass._utils.arrays import Array
 
 # What makes a kind of row, beside the action at each stage. `CURRENT` and `AS_PROMISED` are actions too.
 PERIOD, ACTUAL = "period", "actual"
+RECORDED = "recorded"  # the class, also where the row cannot count because only an override showed it
 CURRENT, AS_PROMISED = "current", "as promised"  # today's, and the model's under its own costs
 
 # What is summed, beside the cost of each of those actions under its name. All but the rows are weighted.
@@ -63,9 +64,14 @@ class Totals:
         """Select the rows that have an outcome."""
         return self.take(self[ACTUAL] >= 0)
 
-    def in_period(self, period: int | None) -> Self:
-        """Select the rows of a period, or with None all."""
-        return self if period is None else self.take(self[PERIOD] == period)
+    @property
+    def n_recorded(self) -> int:
+        """How many rows have an outcome, whether it counts or not."""
+        return self.take(self[RECORDED if RECORDED in self else ACTUAL] >= 0).n_rows
+
+    def in_period(self, period: int | range | None) -> Self:
+        """Select the rows of a period or of several, or with None all."""
+        return self if period is None else self.take(np.isin(self[PERIOD], period))
 
     def reweighted(self, weight: Array) -> Self:
         """Give each line another weight."""

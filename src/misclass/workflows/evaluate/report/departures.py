@@ -47,13 +47,17 @@ def _explain_missing_price(departure: Departure) -> str:
 
 def blame_departures(performance: Performance) -> list[str]:
     """Say which causes cost significantly, as further reasons beside the verdict."""
+    dear = [departure for departure in performance.departures if departure.is_dear]
     sentences = [
         f"{_CAUSES[departure.cause]} added {write_money(performance, departure.cost.value)} per row to the cost paid "
         f"(95% interval {write_interval(departure.cost)})."
-        for departure in performance.departures
-        if departure.cost and departure.is_dear
+        + (" That ends as this model takes over." if departure.cause == EARLIER_MODEL else "")
+        for departure in dear
+        if departure.cost
     ]
-    return [*sentences, "Retraining does not mend that."] if sentences else []
+    if any(departure.cause != EARLIER_MODEL for departure in dear):
+        sentences.append("Retraining does not mend that.")
+    return sentences
 
 
 def advise_on_departures(performance: Performance) -> list[str]:

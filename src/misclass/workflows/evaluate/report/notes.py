@@ -10,7 +10,7 @@ from misclass.workflows.evaluate.report.steps import how_to_explore
 def list_notes(performance: Performance) -> list[str]:
     """Say how the rows were understood, and what the model or the table lacks."""
     lines = list(performance.case.data.notes)
-    n_unlabelled = performance.n_rows - performance.labels.n_rows
+    n_unlabelled = performance.n_rows - performance.rows.totals.n_recorded
     if 0 < n_unlabelled < performance.n_rows:
         lines.append(f"Rows without a label, which count only for the expected cost and the drift: {n_unlabelled:,}.")
 

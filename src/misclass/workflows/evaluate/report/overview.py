@@ -5,7 +5,7 @@ from misclass.errors import listing, row_count
 from misclass.workflows.evaluate.performance import Performance
 from misclass.workflows.evaluate.report.departures import state_departures
 from misclass.workflows.evaluate.report.requirements import state_requirements
-from misclass.workflows.evaluate.report.wording import name_rival, write_interval, write_money
+from misclass.workflows.evaluate.report.wording import describe_basis, name_rival, write_interval, write_money
 
 _COLUMNS_NAMED = 5
 
@@ -18,8 +18,8 @@ def list_figures(performance: Performance) -> list[str]:
 
     lines = []
     if paid := performance.paid:
-        rows = row_count(performance.labels.n_rows)
-        lines.append(f"Cost paid: {per_row(paid.value)} (95% interval {write_interval(paid)}), on {rows}.")
+        basis = describe_basis(performance)
+        lines.append(f"Cost paid: {per_row(paid.value)} (95% interval {write_interval(paid)}), {basis}.")
     if (cost := performance.cost) and performance.overruled_share:
         lines.append(
             f"Cost of the model's own actions: {per_row(cost.value)} (95% interval {write_interval(cost)}). "

@@ -5,7 +5,6 @@ import pandas as pd
 from misclass._utils.names import text_of
 from misclass._utils.quoted_cells import without_cells
 from misclass.decision.costs.describe import amount, percent
-from misclass.errors import row_count
 from misclass.estimators.query import calibration_caveat
 from misclass.reports.page import Page
 from misclass.reports.wording import MISSING
@@ -19,7 +18,7 @@ from misclass.workflows.evaluate.report.reasons import HEADLINES, list_reasons
 from misclass.workflows.evaluate.report.requirements import add_requirements
 from misclass.workflows.evaluate.report.steps import list_steps
 from misclass.workflows.evaluate.report.warnings import list_warnings
-from misclass.workflows.evaluate.report.wording import name_rival, write_interval, write_money
+from misclass.workflows.evaluate.report.wording import describe_basis, name_rival, write_interval, write_money
 from misclass.workflows.evaluate.stages import REPLAY, TAKEN
 from misclass.workflows.evaluate.totals import EXPECTED
 
@@ -65,7 +64,8 @@ def _add_first_screen(page: Page, performance: Performance) -> None:
 def _list_costs(performance: Performance) -> list[tuple[str, str]]:
     """Set like against like: the cost paid against the promise and the rivals, or one expectation against another."""
     if paid := performance.paid:
-        amounts = [(paid.value, f"paid per row ({write_interval(paid)})")]
+        what = "paid per row" if performance.case.seen_weight is None else "paid per row, as estimated"
+        amounts = [(paid.value, f"{what} ({write_interval(paid)})")]
         if (cost := performance.cost) and performance.overruled_share:
             amounts.append((cost.value, f"for the model's own actions ({write_interval(cost)})"))
         if promised := performance.promise.comparable:
@@ -131,7 +131,7 @@ def _add_cost_paid(page: Page, performance: Performance) -> None:
         for name, estimate in estimates.items()
         if estimate
     )
-    page.table("costs", table, f"On the {row_count(performance.labels.n_rows)} with a label.")
+    page.table("costs", table, f"The cost paid is {describe_basis(performance)}.")
     if performance.case.log is not None:  # the outcomes' shares follow from the actions
         return
 

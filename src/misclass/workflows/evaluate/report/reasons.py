@@ -7,7 +7,7 @@ from misclass.stats.intervals import Estimate
 from misclass.workflows.evaluate.performance import LEAST_LABELS, Performance
 from misclass.workflows.evaluate.promise_check import TOLERANCE
 from misclass.workflows.evaluate.report.departures import blame_departures
-from misclass.workflows.evaluate.report.wording import name_rival, write_interval, write_money
+from misclass.workflows.evaluate.report.wording import name_rival, name_stretch, write_interval, write_money
 from misclass.workflows.evaluate.rivals import Rival
 
 HEADLINES = {"keep": "Keep the model.", "retrain": "Retrain the model.", "unknown": "No verdict yet."}
@@ -16,26 +16,61 @@ HEADLINES = {"keep": "Keep the model.", "retrain": "Retrain the model.", "unknow
 def list_reasons(performance: Performance) -> list[str]:
     """Say why the verdict is what it is."""
     if performance.cost is None:
-        return [_explain_missing_cost(performance), *blame_departures(performance)]
+        return [*_explain_floor(performance), _explain_missing_cost(performance), *_blame_others(performance)]
 
     rivals = list(performance.rivals.values())
     against_promise = _compare_with_promise(performance)
     if performance.verdict == "retrain":
         causes = against_promise if performance.promise.is_broken else []
         causes += [_compare_with_rival(performance, rival) for rival in rivals if rival.wins]
+        causes += _describe_dear_stretch(performance)
     elif not performance.has_new_rows:
         causes = ["The model was trained on every row of this table, and such rows flatter it."]
     elif performance.labels.n_rows < LEAST_LABELS:
         causes = [
             f"The outcome is known for only {row_count(performance.labels.n_rows)}, and {LEAST_LABELS} are needed."
         ]
+    elif performance.dear_stretch:
+        causes = _describe_dear_stretch(performance)
     elif performance.lacks_a_yardstick:
         causes = ["The model promised no cost, and the log does not show what other actions would have cost."]
     else:
         causes = against_promise + [
             _compare_with_rival(performance, rival) for rival in performance.close_rivals or rivals[:1]
         ]
-    return causes + _describe_outcome_shift(performance) + blame_departures(performance)
+    return causes + _describe_outcome_shift(performance) + _blame_others(performance)
+
+
+def _blame_others(performance: Performance) -> list[str]:
+    if performance.verdict != "unknown" or not performance.labels.overrides_hide_much:
+        return blame_departures(performance)
+    return ["Overrides have hidden too many of the outcomes that would tell.", *blame_departures(performance)]
+
+
+def _describe_dear_stretch(performance: Performance) -> list[str]:
+    stretch, promised = performance.dear_stretch, performance.promise.comparable
+    if stretch is None or promised is None:
+        return []
+    judgement = "That is beyond chance, and the earlier rows hide it."
+    if stretch.may_be_young:
+        judgement = "Outcomes that are still to come could explain that."
+    elif not stretch.is_beyond_chance:
+        judgement = "That may be a passing spell."
+    subject = "its own actions cost" if performance.overruled_share else "it costs"
+    return [
+        f"In {name_stretch(performance, stretch.periods)}, {subject} {write_money(performance, stretch.cost.value)} "
+        f"per row{_margin(stretch.cost)}, where {amount(promised.value)} was promised. {judgement}"
+    ]
+
+
+def _explain_floor(performance: Performance) -> list[str]:
+    partial, promised = performance.partial_evidence, performance.promise.comparable
+    if not (partial and promised and performance.floor_breaks_promise):
+        return []
+    return [
+        f"Whatever the missing outcomes are, it costs at least {write_money(performance, partial.floor.value)} per row"
+        f"{_margin(partial.floor)}, where {amount(promised.value)} was promised."
+    ]
 
 
 def _describe_outcome_shift(performance: Performance) -> list[str]:
@@ -54,15 +89,18 @@ def _explain_missing_cost(performance: Performance) -> str:
             f"{listing(reopened.rules)}, and {reopened.n_labelled or 'none'} of them have a label. So the labelled "
             "rows cannot show the cost."
         )
+    if performance.labels.lone_class is not None:
+        label = text_of(performance.case.classes[performance.labels.lone_class])
+        return f"The only rows with a label are {label!r}, so they cannot show the cost."
     if gap := performance.labels.gap:
         action = text_of(performance.case.actions[gap.action])
+        if performance.labels.lone_class_in_gap is not None:
+            label = text_of(performance.case.classes[performance.labels.lone_class_in_gap])
+            return f"Of the rows that get {action!r}, only {label!r} ones have a label. So they cannot show the cost."
         return (
             f"Having a label depends on the action: {gap.share_labelled:.0%} of the rows that get {action!r} have one, "
             f"against {gap.share_of_others:.0%} of the others. So the labelled rows cannot show the cost."
         )
-    if performance.labels.lone_class is not None:
-        label = text_of(performance.case.classes[performance.labels.lone_class])
-        return f"The only rows with a label are {label!r}, so they cannot show the cost."
     if untried_share := performance.labels.untried_share:
         return (
             f"On {untried_share:.0%} of the rows the model's action was hardly ever taken on rows like "

@@ -6,10 +6,11 @@ from misclass._utils.names import text_of
 from misclass._utils.spelling import option
 from misclass.decision.costs.describe import amount, limit_in_words, percent, shares_in_words, use_in_words
 from misclass.errors import listing
+from misclass.workflows.evaluate.evaluated_rows import moved
 from misclass.workflows.evaluate.performance import Performance
 from misclass.workflows.evaluate.promise_check import TOLERANCE, exceeds
 from misclass.workflows.evaluate.report.requirements import warn_of_requirements
-from misclass.workflows.evaluate.report.wording import write_money
+from misclass.workflows.evaluate.report.wording import write_interval, write_money
 
 _FALL = 0.15  # in an action's share
 _ROWS_FOR_SHARES = 200  # among so many, chance hardly makes such a fall
@@ -20,7 +21,7 @@ def list_warnings(performance: Performance) -> list[str]:
     """Say what calls for attention, whatever the verdict."""
     checks = [
         _check_sampling,
-        _check_latest_period,
+        _check_labelled_rows,
         _check_expectation,
         _check_unused_actions,
         _check_action_shares,
@@ -47,18 +48,20 @@ def _check_sampling(performance: Performance) -> list[str]:
     ]
 
 
-def _check_latest_period(performance: Performance) -> list[str]:
-    promised = performance.promise.comparable
-    paid = [(period.name, period.model_cost) for period in performance.periods if period.model_cost]
-    if performance.verdict == "retrain" or promised is None or len(paid) < 2:
+def _check_labelled_rows(performance: Performance) -> list[str]:
+    """Where an action hides the outcome, the other rows can still be held to what the model expected of them."""
+    partial, labels, promise = performance.partial_evidence, performance.labels, performance.model.promise_
+    if partial is None or labels.lone_class is not None or labels.lone_class_in_gap is not None:
         return []
-    name, cost = paid[-1]
-    if not exceeds(cost, promised):
+    expected = partial.expected
+    if promise and performance.promise.has_own_costs:  # it may have expected too little from the start
+        expected = moved(expected, max(promise.cost - promise.expected_cost, 0))
+    if not exceeds(partial.seen, expected):
         return []
-    whose = " under the model's own actions" if performance.overruled_share else ""
     return [
-        f"The latest period with labels, {name}, costs {write_money(performance, cost.value)} per row"
-        f"{whose}, which is clearly above the promise. Evaluate the latest rows on their own."
+        f"On the rows with a label, the model's actions cost {write_money(performance, partial.seen.value)} per row "
+        f"(95% interval {write_interval(partial.seen)}), where it expected {amount(partial.expected.value)} of those "
+        "same rows. Their outcomes may have changed: consider retraining."
     ]
 
 
