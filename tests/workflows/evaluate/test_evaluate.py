@@ -321,7 +321,7 @@ def test_the_command_writes_what_python_gives_and_checks(model, files):
 
 
 def test_a_file_as_a_spreadsheet_saves_it_gives_the_same(model, files):
-    outcomes = y[:300].where(X.index[:300] < 250)
+    outcomes = y[:300].where(DAYS[:300] < DAYS[250])
     table = X[:300].assign(outcome=outcomes.str.upper().fillna("?"), day=DAYS.dt.strftime("%d.%m.%Y"), weight=1.5)
     lines = table.to_csv(sep=";", decimal=",", index=False).splitlines()
     Path("export.csv").write_text("\n".join(["Loans;;;;;", *lines[:9], ";;;;;", *lines[9:]]))

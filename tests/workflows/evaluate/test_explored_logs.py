@@ -9,6 +9,7 @@ from misclass.workflows.evaluate.inputs import NoNewRowsError
 from misclass.workflows.log_join.columns import LOGGED_ACTION, OWN_ACTION, PLANNED_ACTION
 from tests.loans import ACTIONS, loans, paid
 from tests.workflows.evaluate.test_departures import evaluate_log
+from tests.workflows.evaluate.test_evaluate import with_promise
 
 pytestmark = pytest.mark.filterwarnings("ignore::misclass.errors.MisclassWarning")
 
@@ -144,7 +145,9 @@ MONTHS = X.index // 500
 
 
 def test_a_good_past_does_not_hide_a_bad_last_month(model):
-    result = evaluate(model, X, y.mask(MONTHS == 11, worse(0.08)), time=MONTHS)
+    outcomes = y.mask(MONTHS == 11, worse(0.15))
+    on_average = paid(X, outcomes, model.predict(X)).mean()
+    result = evaluate(with_promise(model, on_average), X, outcomes, time=MONTHS)
     assert result.verdict == "retrain"
     assert not result.summary["promise"]["broken"]
 
