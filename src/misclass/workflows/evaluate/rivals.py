@@ -51,9 +51,9 @@ def find_rivals(rows: EvaluatedRows) -> dict[str, Rival]:
     n_rivals = len(open_actions) + (case.current is not None)
 
     def rival(action: int | None, answers: Array) -> Rival:
+        on_all = rows.lines[CURRENT] if action is None else np.full(len(labelled), action)
         correction = rows.correction(CURRENT if action is None else always(action))
         saving = moved(ledger.saving(chosen, answers), correction - rows.correction(REPLAY))
-        on_all = case.current if action is None else np.full(len(labelled), action)
         saving = rows.allow_for_lost_rows(saving, by_class(case.table, on_all) - by_class(case.table, rows.chosen))
         return Rival(action, ledger.mean(answers) + correction, saving, is_loss(saving, n_rivals))
 
