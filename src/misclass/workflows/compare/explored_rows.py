@@ -8,7 +8,6 @@ import pandas as pd
 
 from misclass._utils.arrays import Array
 from misclass._utils.names import text_of
-from misclass._utils.spelling import option_name
 from misclass.data.checks.calendar_columns import calendar_columns
 from misclass.data.checks.hidden_outcomes import find_hidden_outcomes
 from misclass.data.dataset import Dataset
@@ -108,6 +107,6 @@ def explain_unused_propensity(has_hidden_rows: bool) -> str:
     if has_hidden_rows:
         return "No row that today's rule hides was explored and has an outcome yet, so such rows keep their action."
     return (
-        f"{option_name('propensity')} is not used, since the table has no rows whose outcome was hidden. Keep them in "
+        "The propensities are not used, since the table has no rows whose outcome was hidden. Keep them in "
         "it, so that the explored rows can stand for them."
     )
