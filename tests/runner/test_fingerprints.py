@@ -20,6 +20,7 @@ OTHER_LIBRARIES = {
     "psutil",
     "chardet",
     "filelock",
+    "fsspec",
     "joblib",
     "lazy_loader",
     "loky",

@@ -23,6 +23,7 @@ from misclass._utils.hashes import digest
 SERVING_LIBRARIES = (
     "chardet",
     "filelock",
+    "fsspec",
     "lazy-loader",
     "lightgbm",
     "llvmlite",
