@@ -145,6 +145,7 @@ def test_the_schedule_in_the_params_evaluates_the_champion_retrains_it_and_draws
     params = yaml.safe_load(Path("params.yaml").read_text())
     roles = {"table": "data/all.csv", "target": "outcome", "id": "loan_id"}
     params["compare"] |= roles | {"costs": "data/example_costs.csv", "drop": ["applied"], "register_as": None}
+    params["compare"]["accept"] = ["young_outcomes"]  # the latest loans have no outcome yet
     params["evaluate"] = roles | {"model": "models:/loans@champion", "time": "applied"}
     params["evaluate"] |= {"schedule": "* * * * *", "retrain": True}
     Path("params.yaml").write_text(yaml.safe_dump(params))
