@@ -93,7 +93,7 @@ benchmarks: $(DEV_ENV)
 	.venv/bin/python -m benchmarks.uplift_coverage
 	.venv/bin/python -m benchmarks.doubts
 	.venv/bin/python -m benchmarks.monitoring
-	.venv/bin/python -m benchmarks.copies
+	.venv/bin/python -m benchmarks.duplicates
 	.venv/bin/python -m benchmarks.champion
 	.venv/bin/python -m benchmarks.limits
 
