@@ -12,7 +12,7 @@ from misclass._utils.paths import is_address
 from misclass.errors import MisclassError
 
 if TYPE_CHECKING:
-    from sqlalchemy import URL, Engine
+    from sqlalchemy import URL, Connection, Engine
     from sqlalchemy.exc import SQLAlchemyError
 
 CONNECT_SECONDS = 10
@@ -30,6 +30,13 @@ _MALFORMED = (
     "The database's address is malformed. Write it as dialect://user:password@host:port/database or sqlite:///FILE, "
     "with %40 for each other @ and %25 for each %."
 )
+_READ_ONLY_BY_DIALECT = {
+    "postgresql": "SET TRANSACTION READ ONLY",
+    "sqlite": "PRAGMA query_only = ON",  # if it were opened with mode=ro, it would leave its working files behind
+    "mysql": "SET SESSION TRANSACTION READ ONLY",
+    "mariadb": "SET SESSION TRANSACTION READ ONLY",
+    "oracle": "SET TRANSACTION READ ONLY",
+}
 _VALUE_IN_DATA_ERRORS = re.compile(r"'.*'|\".*\"")
 # As MySQL, SQLite and SQL Server quote them.
 _VALUE_IN_OTHER_ERRORS = re.compile(r"(?<=entry )'.*'(?= for key)|(?<=with text )'.*|(?<=key value is )\(.*")
@@ -118,6 +125,12 @@ def _missing_driver_advice(url: "URL", error: ImportError) -> str:
         f"The driver for {url.drivername}:// is missing ({error}). Install it, or name another in the address, as in "
         "mysql+pymysql://."
     )
+
+
+def make_read_only(connection: "Connection") -> None:
+    """Have a new connection refuse to write, where the database can."""
+    if statement := _READ_ONLY_BY_DIALECT.get(connection.dialect.name):
+        connection.exec_driver_sql(statement)
 
 
 @contextmanager

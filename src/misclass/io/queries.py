@@ -12,7 +12,7 @@ from misclass._utils.passwords import without_passwords
 from misclass._utils.spelling import option
 from misclass.errors import MisclassError
 from misclass.io.backlog import Backlog
-from misclass.io.databases import DatabaseError, create_engine, explain_database_errors, parse_address
+from misclass.io.databases import DatabaseError, create_engine, explain_database_errors, make_read_only, parse_address
 from misclass.io.formats.chunks import rows_per_chunk
 from misclass.io.formats.header import column_names
 from misclass.io.formats.python_columns import ValueType, as_column, common_type, types_of
@@ -24,13 +24,6 @@ if TYPE_CHECKING:
 _Batch = list[tuple[Any, ...]]  # the values of some rows, by column
 
 _ROWS_MEASURED = 200  # the first rows, whose size decides how many make a batch
-_READ_ONLY_BY_DIALECT = {
-    "postgresql": "SET TRANSACTION READ ONLY",
-    "sqlite": "PRAGMA query_only = ON",
-    "mysql": "SET SESSION TRANSACTION READ ONLY",
-    "mariadb": "SET SESSION TRANSACTION READ ONLY",
-    "oracle": "SET TRANSACTION READ ONLY",
-}
 _DRIVERS_OF_ONE_STATEMENT = ("psycopg", "pysqlite")  # they refuse a second by themselves
 # By the numbers in PostgreSQL's catalogue pg_type. All other types are read as text.
 _POSTGRESQL_TYPES: dict[object, ValueType] = {
@@ -134,8 +127,7 @@ def _require_sqlite_file(url: "URL") -> None:
 def _execute_read_only(connection: "Connection", query: str) -> "CursorResult":
     if connection.dialect.driver not in _DRIVERS_OF_ONE_STATEMENT:
         _require_one_statement(query)
-    if read_only := _READ_ONLY_BY_DIALECT.get(connection.dialect.name):
-        connection.exec_driver_sql(read_only)
+    make_read_only(connection)
     if isinstance(driver_connection := connection.connection.driver_connection, sqlite3.Connection):
         driver_connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)  # ATTACH and VACUUM INTO would create files
 

@@ -142,8 +142,9 @@ def _skip_logged(
     if not options.log:
         raise MisclassError(f"{option('skip_logged', True)} needs {option('log')}, the log whose rows to leave out.")
     from misclass.serving.logged_rows import skip_logged_rows
+    from misclass.serving.recorder import IdColumn
 
-    return skip_logged_rows(chunks, options.log, options.id or decider.model.role_columns_.get("id"), notes)
+    return skip_logged_rows(chunks, options.log, IdColumn.of(decider.model, options.id).name, notes)
 
 
 def _try_first_rows(chunks: Iterator[Chunk], decider: Decider, destination: "TableDestination") -> Iterator[Chunk]:

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from misclass._utils.names import NOT_FOUND, positions
 from misclass._utils.passwords import without_passwords
-from misclass.io.databases import DatabaseError, create_engine, explain_database_errors
+from misclass.io.databases import DatabaseError, create_engine, explain_database_errors, make_read_only
 from misclass.io.decision_log.rows import as_column, read_row
 from misclass.io.decision_log.table import DECISIONS, LogAddress, has_log, require_readable
 
@@ -91,10 +91,7 @@ def _connect_read_only(address: str, stack: ExitStack) -> sa.Connection:
     engine = create_engine(url)
     stack.callback(engine.dispose)
     connection = stack.enter_context(engine.connect())
-    if file:  # if it were opened with mode=ro, SQLite would leave its two working files behind
-        connection.exec_driver_sql("PRAGMA query_only = ON")
-    elif engine.dialect.name in ("postgresql", "mysql", "mariadb"):
-        connection.exec_driver_sql("SET TRANSACTION READ ONLY")
+    make_read_only(connection)
     return connection
 
 

@@ -8,7 +8,7 @@ from misclass.workflows.evaluate.measurement import measure_performance
 from misclass.workflows.evaluate.report.notes import list_notes
 from misclass.workflows.evaluate.report.warnings import list_warnings
 from misclass.workflows.evaluate.result import Evaluation, require_evaluation_folder
-from misclass.workflows.log_join.columns import LOGGED_ACTION, OWN_ACTION, PLANNED_ACTION
+from misclass.workflows.evaluate.stages import LOGGED_COLUMNS
 from misclass.workflows.log_join.joining import count_join, join_log
 from misclass.workflows.options import EvaluateOptions
 from misclass.workflows.table_location import locate_rows
@@ -19,7 +19,7 @@ def run_evaluation(options: EvaluateOptions) -> Evaluation:
     started = now()
     if options.out is not None:
         require_evaluation_folder(options.out)
-    with join_log(options, [OWN_ACTION, PLANNED_ACTION, LOGGED_ACTION]) as options:
+    with join_log(options, list(LOGGED_COLUMNS.values())) as options:
         performance = measure_performance(options)
     evaluation = Evaluation.of(performance)
     evaluation.summary["join"] = count_join(options)

@@ -26,7 +26,7 @@ class JoinCounts:
     ids_with_different_actions, ids_with_different_outcomes : int
         Among those, the ids whose rows disagree.
     examples : tuple of str
-        An id of each side that found no partner, if both have one.
+        An id of each side, if both have ids and none of them pair.
     """
 
     decisions: int
@@ -65,7 +65,7 @@ class JoinCounts:
     def warnings(self) -> list[str]:
         """Say what may be wrong with the ids."""
         warnings = []
-        if self.examples and not self.matched:
+        if self.examples:
             logged, among_outcomes = (such_as([example]) for example in self.examples)
             warnings.append(
                 f"No id of the log {logged} is among those of the outcomes {among_outcomes}. Either none of these "
