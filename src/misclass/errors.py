@@ -58,19 +58,23 @@ class WrongTypeError(MisclassError, TypeError):
     """Input of a kind that cannot be used; scikit-learn expects a `TypeError` here."""
 
 
-def listing(names: Iterable[object], most: int = NAMES_LISTED) -> str:
+def listing(names: Iterable[object], most: int = NAMES_LISTED, known: Iterable[object] = ()) -> str:
     """Quote names for a message, and count those beyond the first `most`.
+
+    A name that is close to one of the `known` ones is followed by that `suggestion`.
 
     Examples
     --------
     >>> listing(["a", "b", "c", "d"], most=2)
     "'a', 'b' and 2 more"
+    >>> listing(["lable"], known=["label"])
+    "'lable' (did you mean 'label'?)"
     """
-    quoted = [repr(str(name)[:_CHARACTERS_OF_A_NAME]) for name in names]
-    listed = ", ".join(quoted[:most])
-    if len(quoted) <= most:
+    texts, choices = [str(name)[:_CHARACTERS_OF_A_NAME] for name in names], list(known)
+    listed = ", ".join(f"{text!r}{suggestion(text, choices)}" for text in texts[:most])
+    if len(texts) <= most:
         return listed
-    return f"{listed} and {len(quoted) - most:,} more"
+    return f"{listed} and {len(texts) - most:,} more"
 
 
 def counted(count: int, noun: str) -> str:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from misclass.errors import NAMES_LISTED, MisclassError, listing, suggestion
+from misclass.errors import MisclassError, listing
 
 NOT_FOUND = -1
 
@@ -84,6 +84,11 @@ def positions(names: Iterable[object], known: Iterable[object]) -> list[int]:
     return KnownNames(known).positions(names)
 
 
+def is_among(name: object, known: Iterable[object]) -> bool:
+    """Tell whether `positions` finds a name among the known ones."""
+    return positions([name], known) != [NOT_FOUND]
+
+
 class KnownNames:
     """An index of names, for finding many others among them."""
 
@@ -133,7 +138,5 @@ def find_columns(names: Iterable[object], columns: Iterable[object], purpose: st
     absent = [name for name, position in zip(names, column_positions, strict=True) if position == NOT_FOUND]
     unclaimed = [column for position, column in enumerate(columns) if position not in column_positions]
 
-    listed = ", ".join(f"{str(name)!r}{suggestion(name, unclaimed)}" for name in absent[:NAMES_LISTED])
-    if len(absent) > NAMES_LISTED:
-        listed += f" and {len(absent) - NAMES_LISTED} more"
+    listed = listing(absent, known=unclaimed)
     raise MisclassError(f"The table has no column {listed}, needed {purpose}. Its columns are {listing(columns)}.")
