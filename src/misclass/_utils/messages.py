@@ -21,9 +21,15 @@ def warn(sentences: Iterable[str]) -> None:
     """Say what may be wrong: in Python as a warning at the user's own line, and else in the log."""
     for sentence in sentences:
         if current_interface() is Interface.PYTHON:
-            warnings.warn(sentence, MisclassWarning, stacklevel=_frames_in_package())
+            warn_caller([sentence])
         else:
             _log.warning("Warning: %s", sentence)
+
+
+def warn_caller(sentences: Iterable[str]) -> None:
+    """Warn at the user's own line under any interface, so that a command can catch or silence the warning."""
+    for sentence in sentences:
+        warnings.warn(sentence, MisclassWarning, stacklevel=_frames_in_package())
 
 
 def _frames_in_package() -> int:
