@@ -58,8 +58,9 @@ def test_a_learner_that_fails_or_does_not_apply_is_skipped_with_its_reason(monke
     monkeypatch.setitem(LEARNERS, "broken", Broken())
     monkeypatch.setitem(LEARNERS, "choosy", Choosy())
     X, y = payments()
-    with pytest.warns(MisclassWarning, match="goes on without"):
+    with pytest.warns(MisclassWarning, match="goes on without") as caught:
         model = light("auto", learners=["broken", "logistic", "choosy"]).fit(X, y)
+    assert {warning.filename for warning in caught} == {__file__}
     assert model.weights_ == {"broken": 0, "logistic": 1, "choosy": 0}
     assert "ZeroDivisionError: by zero" in model.skipped_["broken"]
     assert "needs a million rows" in model.skipped_["choosy"]

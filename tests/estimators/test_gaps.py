@@ -129,3 +129,15 @@ def test_a_model_of_format_2_fills_with_its_typical_values(model):
     del packed["fitted"]["gap_filler_"]
     opened = unpack(migrate(packed, 2), packer.arrays())
     assert risk(opened, without(X, "key")).mean() == pytest.approx(np.mean(y == "bad"), abs=0.07)
+
+
+def test_a_booster_s_scores_and_stages_fill_gaps_as_its_answers_do():
+    X = pd.DataFrame({"key": RATE, "wait": WAIT})
+    y = np.where(22 + np.random.default_rng(1).logistic(size=N_ROWS) < RATE + WAIT / 5, "bad", "good")
+    booster = make_classifier("adac2", COSTS, random_state=0).fit(X, y)
+    new = X.assign(key=X.key.mask(X.index % 2 == 0))
+
+    answers, scores = booster.predict(new), booster.decision_function(new)
+    np.testing.assert_array_equal(scores > 0, answers == "good")
+    np.testing.assert_array_equal(list(booster.staged_predict(new))[-1], answers)
+    np.testing.assert_allclose(list(booster.staged_decision_function(new))[-1], scores)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from dataclasses import replace
 from typing import ClassVar
 
@@ -13,6 +12,7 @@ from sklearn.exceptions import NotFittedError
 
 from misclass._utils.aliases import ColumnLike, TableLike
 from misclass._utils.arrays import Array
+from misclass._utils.messages import warn_caller
 from misclass.data.checks.unfamiliar import Unfamiliarity, UnfamiliarShares
 from misclass.data.features.encoder import Encoder
 from misclass.data.features.typical import TypicalValues
@@ -29,7 +29,8 @@ from misclass.decision.pricing_rows import PricingRows
 from misclass.decision.requirements.requirement import Requirement
 from misclass.decision.rules.hard_rule import HardRule
 from misclass.decision.todays_rule import TodaysRule
-from misclass.errors import MisclassError, MisclassWarning
+from misclass.errors import MisclassError
+from misclass.estimators.derived_features import probabilities_of
 from misclass.estimators.gaps import GapFiller
 from misclass.estimators.query import (
     Outputs,
@@ -292,15 +293,9 @@ class AnswersMixin(ClassifierMixin):
         return (unfamiliarity.add if len(query.x) > 1 else unfamiliarity.add_ranges)(query.x).warnings()
 
     def _outputs(self, query: Query, policy: Policy) -> Outputs:
-        probabilities = self.model_.probabilities(query.x)
+        probabilities = probabilities_of(self.model_, query)
         return Outputs(probabilities, probabilities)
 
     def _require_fitted(self) -> None:
         if not hasattr(self, "encoder_"):
             raise UnfittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
-
-
-def warn_caller(sentences: list[str]) -> None:
-    """Warn at the line that called the estimator's method."""
-    for sentence in sentences:
-        warnings.warn(sentence, MisclassWarning, stacklevel=3)

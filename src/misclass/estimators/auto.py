@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, ClassVar, NamedTuple
@@ -11,11 +10,12 @@ import numpy as np
 
 from misclass._utils.arrays import Array
 from misclass._utils.deadlines import Deadline, affordable_rows
+from misclass._utils.messages import warn_caller
 from misclass._utils.seeds import generator
 from misclass.data.roles import as_names
 from misclass.decision.choosing import Rule
 from misclass.decision.policy import Policy
-from misclass.errors import MisclassError, MisclassWarning
+from misclass.errors import MisclassError
 from misclass.estimators.base import parameters
 from misclass.estimators.constraints import Constraints, each, one_of
 from misclass.estimators.derived_features import for_new_rows, probabilities_of, validation_for
@@ -28,8 +28,8 @@ from misclass.learners.blend import BlendResult, blend
 from misclass.learners.registry import LEARNERS, monotone_learners
 from misclass.learners.validation import EFFORTS, Validation
 
-# Of a time limit.
-_FIRST_LEARNERS_SHARE = 0.4
+# Shares of a time limit.
+_SHARE_FOR_FIRST_LEARNER = 0.4
 _SHARE_TO_BLEND = 0.05
 
 
@@ -70,7 +70,7 @@ class AutoClassifier(MonotoneClassifier):
     Attributes
     ----------
     weights_ : dict of str to float
-        Each learner's share of the blend.
+        Each learner's share of the blend, which is 0 if it was left out.
     recall_ : ExactMatchLookup or None
         The exact-match lookup of training rows, if it lowered the validation loss.
     skipped_ : dict of str to str
@@ -113,13 +113,9 @@ class AutoClassifier(MonotoneClassifier):
         index, sample, blending, self.recall_, _ = self._blend(problem)
         self.weights_ = dict.fromkeys(self._learner_names(), 0.0) | blending.weights
         self.skipped_ = blending.skipped
-        notes = [f"auto goes on without one of its learners. {reason}" for reason in blending.skipped.values()]
-        if len(index) < len(problem.rows):
-            notes.append(
-                f"To keep to the time limit, auto learned from {len(index):,} of the {len(problem.rows):,} rows."
-            )
-        for note in notes:
-            warnings.warn(note, MisclassWarning, stacklevel=2)
+        warn_caller(f"auto goes on without one of its learners. {reason}" for reason in blending.skipped.values())
+        if len(index) < (n_rows := len(problem.rows)):
+            warn_caller([f"To keep to the time limit, auto learned from {len(index):,} of the {n_rows:,} rows."])
         return for_new_rows(blending.candidate.model, sample)
 
     def _out_of_fold(self, problem: Problem) -> OutOfFold:
@@ -159,7 +155,7 @@ class AutoClassifier(MonotoneClassifier):
             _, sample = sample_of(size)
             blend([first_learner], self._validation(sample))
 
-        return sample_of(affordable_rows(n_rows, _FIRST_LEARNERS_SHARE * deadline.seconds_left, fit_on))
+        return sample_of(affordable_rows(n_rows, _SHARE_FOR_FIRST_LEARNER * deadline.seconds_left, fit_on))
 
     def _learner_names(self) -> list[str]:
         names = list(LEARNERS) if self.learners is None else as_names(self.learners)

@@ -14,6 +14,7 @@ from sklearn.utils import Tags
 from misclass._utils.aliases import ColumnLike, ColumnNames, NameOrColumn, SeedLike, TableLike
 from misclass._utils.arrays import Array
 from misclass._utils.deadlines import Deadline
+from misclass._utils.messages import warn_caller
 from misclass.data.checks.duplicates import find_duplicates
 from misclass.data.dataset import Dataset, Vocabulary
 from misclass.data.features.typical import TypicalValues
@@ -30,7 +31,7 @@ from misclass.decision.rules.columns import not_in_rules, with_rule_columns
 from misclass.decision.rules.hard_rule import HardRulesLike, as_hard_rules
 from misclass.engines.networks.model import Job
 from misclass.errors import MisclassError
-from misclass.estimators.answers import AnswersMixin, warn_caller
+from misclass.estimators.answers import AnswersMixin
 from misclass.estimators.batches import fit_many
 from misclass.estimators.constraints import Constraints, check_parameters
 from misclass.estimators.external.trial_rows import TrialRows

@@ -47,7 +47,7 @@ class DerivedModel:
 
 
 def probabilities_of(model: Model | DerivedModel, query: Query) -> Array:
-    """Give the probabilities of a model that `for_new_rows` returned."""
+    """Ask a model about rows. Only a `DerivedModel` reads more of them than their plain features."""
     return model.probabilities_of(query) if isinstance(model, DerivedModel) else model.probabilities(query.x)
 
 

@@ -1,5 +1,6 @@
 """The steps of `predict` one by one, for the layers that need more than its answers."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, Protocol
@@ -37,7 +38,7 @@ class Query(NamedTuple):
 
 
 class Outputs(NamedTuple):
-    """What a model says about rows. Only Zhou & Liu's ensembles have scores other than their probabilities."""
+    """What a model says about rows. The two differ only for Zhou & Liu's ensembles and a user's bare estimator."""
 
     probabilities: Array
     scores: Array  # what the policy chooses by
@@ -105,20 +106,27 @@ def query_for(model: FittedModel, X: TableLike, policy: Policy | None = None) ->
 
 
 def outputs_of(model: FittedModel, query: Query, policy: Policy) -> Outputs:
-    """Ask a model. For a gap that it learned nothing about, average over what the column could be."""
-    outputs = model._outputs(query, policy)
+    """Ask a model about rows, with or without gaps."""
+    return Outputs(*mean_over_gaps(model, query, partial(model._outputs, policy=policy)))
+
+
+def mean_over_gaps(model: FittedModel, query: Query, ask: Callable[[Query], Iterable[Array]]) -> Iterable[Array]:
+    """Give the arrays of `ask`, which have one shape and a line for each row.
+
+    A row with a gap that the model learned nothing about gets their mean over what the column could be.
+    """
     filled_rows = []
     means = []
     for rows, x, bins, weights in model.gap_filler_.copies(query.x) if model.gap_filler_ else ():
-        of_copies = model._outputs(Query(query.frame.iloc[rows.repeat(len(weights))], x, bins), policy)
+        of_copies = ask(Query(query.frame.iloc[rows.repeat(len(weights))], x, bins))
         filled_rows.append(rows)
-        by_row = [weights @ values.reshape(len(rows), len(weights), -1) for values in of_copies]
-        means.append(np.reshape(by_row, (2, len(rows), *outputs.scores.shape[1:])))
+        means.append([weights @ values.reshape(len(rows), len(weights), -1) for values in of_copies])
     if not filled_rows:
-        return outputs
-    both = np.array(outputs, float)
-    both[:, np.concatenate(filled_rows)] = np.concatenate(means, axis=1)
-    return Outputs(*both)
+        return ask(query)
+    arrays = np.array(list(ask(query)), float)
+    filled = np.concatenate(filled_rows)
+    arrays[:, filled] = np.concatenate(means, axis=1).reshape(len(arrays), len(filled), *arrays.shape[2:])
+    return arrays
 
 
 def choose(model: FittedModel, query: Query, policy: Policy) -> Choices:

@@ -18,7 +18,7 @@ from misclass.decision.prediction_table import Assessment
 from misclass.errors import MisclassError, listing
 from misclass.estimators.base import parameters
 from misclass.estimators.limit_prices import MOST_PRICING_ROWS
-from misclass.estimators.monotone import MonotoneClassifier, monotone_directions
+from misclass.estimators.monotone import MonotoneClassifier
 from misclass.estimators.out_of_fold import OutOfFold, cross_validate
 from misclass.estimators.training_data import Problem
 from misclass.explain.points import ColumnPoints, point_reasons
@@ -75,6 +75,7 @@ class ScorecardClassifier(MonotoneClassifier):
     """
 
     _rule = Rule.MINIMUM_RISK
+    _keeps_duplicates_together = True
     _enough_gaps = 0  # every column has a band for them
 
     @property
@@ -93,9 +94,7 @@ class ScorecardClassifier(MonotoneClassifier):
     @property
     def offsets_(self) -> dict[object, float]:
         """What is subtracted from each scored class's points, at the base rates."""
-        card, labels = card_of(self), self.classes_.tolist()
-        if self.base_rates_ is not None:
-            card = card.shifted(np.log(self.base_rates_ / self.priors_))
+        card, labels = card_at_base_rates(self), self.classes_.tolist()
         return {labels[label]: float(card.offsets[label]) for label in card.scored_classes}
 
     def cutoffs(self, row: TableLike | None = None) -> pd.DataFrame:
@@ -131,10 +130,6 @@ class ScorecardClassifier(MonotoneClassifier):
         most = np.append(least[1:], len(sums)) - 1
         return pd.DataFrame({"action": policy.actions[actions[least]], "least": least, "most": most})
 
-    @property
-    def _keeps_duplicates_together(self) -> bool:
-        return True
-
     def _learn(self, problem: Problem) -> Scorecard:
         return self._trainer(problem).fit()
 
@@ -146,10 +141,9 @@ class ScorecardClassifier(MonotoneClassifier):
 
     def _trainer(self, problem: Problem) -> ScorecardTrainer:
         training = problem.training
-        directions = monotone_directions(self.monotone, training.encoder, training.classes)
         return problem.rows.remember(
-            ("scorecard", problem.seed, *directions.items()),
-            lambda: ScorecardTrainer(problem.rows, training.encoder, training.frame, directions, problem.seed),
+            ("scorecard", problem.seed),
+            lambda: ScorecardTrainer(problem.rows, training.encoder, training.frame, problem.seed),
         )
 
     def _reason_columns(
@@ -167,3 +161,9 @@ def card_of(model: ScorecardClassifier) -> Scorecard:
     """Give a fitted model's bands and points. Its offsets are those of the training rows, before any base rates."""
     model._require_fitted()
     return cast(Scorecard, model.model_)
+
+
+def card_at_base_rates(model: ScorecardClassifier) -> Scorecard:
+    """Give the same card with the offsets at which its probabilities are those of `predict_proba`."""
+    card = card_of(model)
+    return card if model.base_rates_ is None else card.shifted(np.log(model.base_rates_ / model.priors_))

@@ -18,13 +18,12 @@ from misclass.decision.action_log import MOST_UNTRIED, ActionLog, find_tried
 from misclass.decision.arithmetic import under_actions
 from misclass.decision.choosing import Rule
 from misclass.decision.costs.matrix import action_labels, as_costs
-from misclass.decision.policy import Policy
 from misclass.errors import MisclassError
 from misclass.estimators.base import CostClassifier, parameters
 from misclass.estimators.constraints import Constraints, each, one_of
-from misclass.estimators.derived_features import cross_fitting_for, for_new_rows, probabilities_of
+from misclass.estimators.derived_features import cross_fitting_for, for_new_rows
 from misclass.estimators.out_of_fold import OutOfFold
-from misclass.estimators.query import Outputs, Query, choose, query_for
+from misclass.estimators.query import choose, query_for
 from misclass.estimators.training_data import Problem, TrainingData
 from misclass.learners.models import Constant
 from misclass.learners.uplift.blend import MEMBERS, UpliftBlend, UpliftLearner
@@ -180,10 +179,6 @@ class UpliftClassifier(CostClassifier):
 
         learner = problem.rows.remember(("uplift", self.effort, problem.seed, *problem.costs.actions), start)
         return learner.blend(list(MEMBERS) if self.members is None else list(dict.fromkeys(as_names(self.members))))
-
-    def _outputs(self, query: Query, policy: Policy) -> Outputs:
-        probabilities = probabilities_of(self.model_, query)
-        return Outputs(probabilities, probabilities)
 
 
 class SingleActionClassifier(UpliftClassifier):

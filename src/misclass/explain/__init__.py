@@ -1,1 +1,1 @@
-"""Why a row got its action, and what each column is worth."""
+"""Why a row got its action."""

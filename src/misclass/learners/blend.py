@@ -16,7 +16,7 @@ class BlendResult(NamedTuple):
     """A blend, and how it came about."""
 
     candidate: Candidate
-    weights: dict[str, float]  # by learner; 0 for those that were skipped or not worth keeping
+    weights: dict[str, float]  # of the learners that were fitted; 0 for those not worth keeping
     skipped: dict[str, str]  # why
 
 
@@ -36,8 +36,7 @@ def blend(names: list[str], validation: Validation, deadline: Deadline = NEVER) 
 
     is_slow = np.array([LEARNERS[name].is_slow_to_answer for name in candidates])
     blended, weights = mix(list(candidates.values()), validation.held, is_slow)
-    weight_by_name = dict.fromkeys(names, 0.0) | dict(zip(candidates, weights.tolist(), strict=True))
-    return BlendResult(blended, weight_by_name, skipped)
+    return BlendResult(blended, dict(zip(candidates, weights.tolist(), strict=True)), skipped)
 
 
 def _fit_each(

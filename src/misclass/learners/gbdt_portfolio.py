@@ -64,13 +64,13 @@ class GbdtLearner(Learner):
     def fit(self, validation: Validation) -> Candidate:
         """Fit the sampled trees, then the challengers until one falls behind them, and blend what was fitted.
 
-        The first are tried with and without the target encodings: with many rows for each value, the plain codes can
-        win. The challengers read the features that were chosen.
+        The sampled trees are tried with and without the target encodings: with many rows for each value, the plain
+        codes can win. The challengers read the features that were chosen.
         """
-        widths = [len(validation.rows.levels)]
+        widths = [len(validation.rows.levels)]  # numbers of features; the target encodings come last
         if validation.n_target_encoded:
             widths.append(widths[0] - validation.n_target_encoded)
-        refit = len(validation.held) < len(validation.rows)
+        refit = len(validation.held) < len(validation.rows)  # only some of the folds are in use
 
         latest = _FoldFitter(SAMPLED, validation)
         sampled = validation.search(latest, widths, refit)

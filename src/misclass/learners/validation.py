@@ -25,10 +25,10 @@ _ENOUGH_TO_CHOOSE = 1_000
 _ROWS_PER_RARE_ROW = 50  # in time order, the most that a fold counts for each row outside the commonest class
 
 _FEWEST_TO_AVERAGE = 3  # folds
-_SCREENING_FOLDS = 2
+_SCREENING_FOLDS = 2  # after which an option that is behind is given up
 _CLEARLY_BEHIND = 1.0  # standard errors
 
-_NEGLIGIBLE_LOSS = 0.003  # as a share
+_NEGLIGIBLE_LOSS = 0.003  # as a share of the full model's loss
 _ROWS_TO_JUDGE = 2000
 _LOSS_TO_JUDGE = 300  # summed over the rows; below it, a single row could make the negligible share
 
@@ -89,7 +89,7 @@ class Validation:
     rows : Rows
         All the training rows.
     effort : float
-        The relative work, as in `EFFORTS`.
+        The relative work, such as a value of `EFFORTS`.
     seed : int
         The root of all random numbers.
     device : str

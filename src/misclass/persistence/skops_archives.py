@@ -11,8 +11,9 @@ from typing import Any, TypeAlias
 
 from sklearn.exceptions import InconsistentVersionWarning
 
+from misclass._utils.messages import warn_caller
 from misclass._utils.spelling import Interface, current_interface, option
-from misclass.errors import MisclassError, MisclassWarning
+from misclass.errors import MisclassError
 from misclass.estimators.external.working_folder import make_importable
 from misclass.learners.user_estimators import describe_error
 from misclass.persistence.our_types import dotted_name, harmless_types, present_name
@@ -111,8 +112,8 @@ def open_trusted(
         ) from error
 
     if changes := _version_changes(stored_versions):
-        message = f"The model at {origin} may answer otherwise than it did.{changes} Install that, or fit it again."
-        warnings.warn(message, MisclassWarning, stacklevel=4)
+        warning = f"The model at {origin} may answer otherwise than it did.{changes} Install that, or fit it again."
+        warn_caller([warning])
     return built
 
 

@@ -6,7 +6,6 @@ import hashlib
 import io
 import json
 import tempfile
-import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -22,11 +21,12 @@ from misclass import __version__
 from misclass._utils.aliases import PathLike
 from misclass._utils.arrays import Array
 from misclass._utils.files import replace_atomically
+from misclass._utils.messages import warn_caller
 from misclass._utils.object_stores import is_object_store
 from misclass._utils.paths import FilePath, locate_file
 from misclass._utils.stored_folders import LEFTOVERS, StoredFolder, output_folder
 from misclass._utils.stored_objects import StoredObject
-from misclass.errors import MisclassError, MisclassWarning, listing
+from misclass.errors import MisclassError, listing
 from misclass.estimators.base import CostClassifier
 from misclass.estimators.external.trial_rows import TrialRows
 from misclass.learners.user_estimators import describe_error
@@ -247,7 +247,7 @@ def _files(models: Sequence[CostClassifier], warns_of_rows: bool = False) -> dic
         if packer.wrote_foreign:
             _require_same_when_loaded(models, packed, arrays, type_names)
             if warns_of_rows and (disclosure := describe_disclosure(models[0], _trial_rows(models[0]), packer.foreign)):
-                warnings.warn(disclosure, MisclassWarning, stacklevel=3)
+                warn_caller([disclosure])
     return {_JSON: json.dumps(document, check_circular=False).encode(), _ARRAYS: content}
 
 
@@ -265,12 +265,11 @@ def _require_same_when_loaded(
         raise UnsavableError.because("It gives other answers when it is loaded back, so some of its state is lost.")
 
     if in_script := [name for name in type_names if name.startswith("__main__.")]:
-        warnings.warn(
+        warning = (
             f"The model holds {listing(in_script)} from this script or notebook, so no other program can load it. "
-            "Move that into a module, and import it from there.",
-            MisclassWarning,
-            stacklevel=4,
+            "Move that into a module, and import it from there."
         )
+        warn_caller([warning])
 
 
 def _trial_rows(model: CostClassifier) -> pd.DataFrame | None:

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-import numpy as np
-
 from misclass.errors import MisclassError, require_known
 from misclass.estimators.base import CostClassifier
 from misclass.estimators.query import input_schema
-from misclass.estimators.scorecard import ScorecardClassifier, card_of
+from misclass.estimators.scorecard import ScorecardClassifier, card_at_base_rates
 from misclass.learners.scorecard.card import POINTS_TO_DOUBLE, Scorecard
 from misclass.sql.columns import ALIAS, SqlColumns
 from misclass.sql.decisions import SqlPolicy
@@ -71,14 +69,12 @@ def to_sql(model: CostClassifier, dialect: str = "sqlite", from_table: str = DEF
 
 
 def _write_query(model: ScorecardClassifier, dialect: Dialect, table: str) -> str:
-    card, policy = card_of(model), model.policy_
+    card, policy = card_at_base_rates(model), model.policy_
     if policy.todays_rule is not None and policy.todays_rule.imitation is not None:
         raise MisclassError(
             "This scorecard cannot be exported as SQL: it works on top of today's rule, which it knows only through a "
             "second model. Compare again with a baseline column that has every action that hid an outcome."
         )
-    if policy.base_rates is not None:
-        card = card.shifted(np.log(policy.base_rates / policy.priors))
     columns = columns_of(model, dialect)
 
     names = [f"{_PREFIX}points_{index + 1}" for index in card.scored_classes]

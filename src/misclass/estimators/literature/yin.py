@@ -22,7 +22,7 @@ from misclass.engines.boosting.trees import TreeLearner
 from misclass.errors import MisclassError, require_between
 from misclass.estimators.base import CostClassifier, parameters
 from misclass.estimators.constraints import Constraints, between, classifier, count, name_or, one_of, optional
-from misclass.estimators.query import query_for
+from misclass.estimators.query import Query, mean_over_gaps, query_for
 from misclass.estimators.training_data import Problem
 from misclass.learners.calibration import fit_scores
 from misclass.learners.models import Model
@@ -273,7 +273,8 @@ class CostBoostClassifier(_Booster):
             As in scikit-learn, a vote for ``classes_[1]`` counts +1. Under ``vote="min-cost"``, one for the negative
             class counts only C_N.
         """
-        return self._votes.score(query_for(self, X).x)
+        [score] = mean_over_gaps(self, query_for(self, X), lambda rows: [self._votes.score(rows.x)])
+        return score
 
     def staged_decision_function(self, X: TableLike) -> Iterator[Array]:
         """Give `decision_function` after each round.
@@ -288,7 +289,7 @@ class CostBoostClassifier(_Booster):
         iterator of ndarray of shape (n_rows,)
             One for each round.
         """
-        return self._votes.staged(query_for(self, X).x)
+        return iter(mean_over_gaps(self, query_for(self, X), lambda rows: self._votes.staged(rows.x)))
 
     def staged_predict(self, X: TableLike) -> Iterator[Array]:
         """Give `predict` after each round.
@@ -303,10 +304,12 @@ class CostBoostClassifier(_Booster):
         ndarray of shape (n_rows,)
             The answers of the rounds so far.
         """
-        query = query_for(self, X)
-        policy = self.policy_
-        for alpha_sum, score in zip(self.estimator_weights_.cumsum(), self._votes.staged(query.x), strict=True):
-            yield policy.actions[policy.choose(self._votes.shares(score, alpha_sum), query.frame)]
+        query, policy = query_for(self, X), self.policy_
+        for shares in mean_over_gaps(self, query, self._staged_shares):
+            yield policy.actions[policy.choose(shares, query.frame)]
+
+    def _staged_shares(self, query: Query) -> Iterator[Array]:
+        return map(self._votes.shares, self._votes.staged(query.x), self.estimator_weights_.cumsum())
 
 
 @parameters

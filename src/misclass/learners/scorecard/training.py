@@ -6,7 +6,6 @@
 4. The effects are calibrated by one factor, which is found out of fold, and are rounded to points.
 """
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 
@@ -47,20 +46,16 @@ class ScorecardTrainer:
     Parameters
     ----------
     rows : Rows
-        The encoded training rows.
+        The encoded training rows, with the directions of their monotone features.
     encoder : Encoder
         What encoded them.
     frame : DataFrame
         Their cells.
-    directions : mapping of str to int
-        By column: 1 if more of it must never make the second of two classes less likely, and -1 for the first.
     seed : int
         For the folds.
     """
 
-    def __init__(
-        self, rows: Rows, encoder: Encoder, frame: pd.DataFrame, directions: Mapping[str, int], seed: int
-    ) -> None:
+    def __init__(self, rows: Rows, encoder: Encoder, frame: pd.DataFrame, seed: int) -> None:
         self._rows = rows
         self._seed = seed
         self._columns = []
@@ -70,7 +65,7 @@ class ScorecardTrainer:
             index = bands.index(encoded).astype(np.min_scalar_type(len(bands)))
             prior = Prior.of(bands, np.bincount(index, minlength=len(bands)))
             if prior.covariance.any():
-                direction = directions.get(column.name, 0)
+                direction = rows.monotone.get(block.start, 0)
                 self._columns.append(BandedColumn(column.name, block.start, bands, index, prior, direction))
 
     def fit(self, part: Array | None = None) -> Scorecard:
