@@ -1,4 +1,5 @@
 import warnings
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 from misclass import MisclassError, MisclassWarning, evaluate, load, make_classifier, save
 from misclass.io.missing_codes import as_missing_codes, mask_codes, warn_of_codes
+from misclass.io.parsing.notation import Notation
 from misclass.io.tables import read_table
 from tests.helpers import succeeds
 from tests.io.examples import file_of, saved, stream
@@ -66,6 +68,37 @@ def test_ordinary_extremes_are_no_codes(values):
     ],
 )
 def test_a_code_is_found_however_it_is_written(values, code):
+    assert mask_codes(pd.Series(values), [code]).isna().tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "code", "real", "value"),
+    [
+        (",", "999.000", '"999,000"', 999_000),
+        (";", "999,000", "999.000", 999_000),
+        (",", "999.000 visits", '"999,000 visits"', 999_000),
+        (",", "999.000%", '"999,000%"', 9990),
+    ],
+)
+def test_a_number_with_two_readings_is_a_code_only_as_its_column_reads_it(delimiter, code, real, value):
+    content = f"x{delimiter}label\n{code}{delimiter}a\n{real}{delimiter}b\n"
+    notation = Notation("," if delimiter == ";" else None)
+    table = read_table(saved(content), notation=notation, missing=["x=999"])
+    np.testing.assert_array_equal(table.frame.x, [np.nan, value])
+    np.testing.assert_array_equal(stream(table.schema, content).x, [np.nan, value])
+
+
+@pytest.mark.parametrize(
+    ("values", "code"),
+    [
+        (["99", "I99"], "99"),
+        (["99", "99A"], "99"),
+        (["9999999999999", "9999999999998"], "9999999999999"),
+        ([Decimal("-999.000"), Decimal("-0.999")], "-999"),
+        ([Decimal(9999), Decimal("9.999")], "9999"),
+    ],
+)
+def test_a_value_that_only_has_the_digits_of_a_code_is_kept(values, code):
     assert mask_codes(pd.Series(values), [code]).isna().tolist() == [True, False]
 
 

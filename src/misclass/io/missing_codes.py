@@ -13,7 +13,7 @@ from misclass._utils.spelling import option
 from misclass.errors import MisclassError
 from misclass.io.parsing.cells import as_text, cell_text
 from misclass.io.parsing.dates import DAY_FIRST, MONTH_FIRST, parse_dates
-from misclass.io.parsing.numbers import parse_numbers, parse_quantities
+from misclass.io.parsing.numbers import POINT, NumberReadings, parse_numbers
 from misclass.io.parsing.units import PERCENT
 
 MissingLike: TypeAlias = Mapping[Any, Any] | Iterable[str] | str
@@ -63,20 +63,22 @@ def codes_by_column(missing: MissingLike | None, columns: Collection[str]) -> Mi
 
 
 def mask_codes(column: pd.Series, codes: Collection[str]) -> pd.Series:
-    """Make missing the values that are one of the codes: the same text, the same number or a time on the same day."""
+    """Make missing the values that are surely a code: the same text, the same number or a time on the same day.
+
+    Whether ``999,000`` or ``999A`` is the number 999 depends on its column, so `numbers_without_codes` decides that.
+    """
     if not codes:
         return column
     row_codes, distinct = pd.factorize(column)
     texts = as_text(pd.Series(distinct))
     code_texts = pd.Series(list(codes), dtype="str")
-    numbers = parse_numbers(code_texts).point
     is_code = texts.map(loose).isin(code_texts.map(loose)).to_numpy(copy=True)
 
     if column.dtype.kind not in "iuf":
-        readings = parse_quantities(texts)
-        scale = np.where(readings.units == PERCENT, 100, 1)
-        for values in (readings.point, readings.comma):
-            is_code |= np.isclose((scale * values)[:, None], numbers, rtol=1e-12, atol=0).any(axis=1)
+        readings = parse_numbers(texts)
+        is_code |= _equal_a_code(readings, POINT, codes)
+        is_text = np.array([isinstance(value, str | bytes) for value in distinct], bool)
+        is_code &= ~(is_text & readings.ambiguous()) | texts.isin(codes).to_numpy()
     if column.dtype.kind != "f" and (code_dates := parse_dates(code_texts)).readable().any():
         dates = parse_dates(texts)
         for order in (DAY_FIRST, MONTH_FIRST):
@@ -84,6 +86,18 @@ def mask_codes(column: pd.Series, codes: Collection[str]) -> pd.Series:
 
     is_masked = np.append(is_code, False)[row_codes]
     return column.mask(is_masked) if is_masked.any() else column
+
+
+def numbers_without_codes(readings: NumberReadings, mark: str, codes: Collection[str]) -> Array:
+    """Give a column's numbers under its settled decimal mark, with NaN for those that are a code."""
+    values = readings.preferring(mark)
+    return np.where(_equal_a_code(readings, mark, codes), np.nan, values) if codes else values
+
+
+def _equal_a_code(readings: NumberReadings, mark: str, codes: Collection[str]) -> Array:
+    numbers = parse_numbers(pd.Series(list(codes), dtype="str")).point
+    values = readings.preferring(mark)
+    return np.where(readings.units == PERCENT, np.isin(values, numbers / 100), np.isin(values, numbers))
 
 
 def warn_of_codes(frame: pd.DataFrame, unused: Collection[str] = ()) -> list[str]:

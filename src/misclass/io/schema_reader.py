@@ -12,7 +12,7 @@ import pandas as pd
 from misclass._utils.arrays import Array
 from misclass._utils.quoted_cells import CELLS_QUOTED, such_as
 from misclass.errors import MisclassError, listing
-from misclass.io.missing_codes import mask_codes
+from misclass.io.missing_codes import mask_codes, numbers_without_codes
 from misclass.io.parsing.cells import DistinctCells, as_text, holds_text, tidy_categories
 from misclass.io.parsing.dates import DateReadings, parse_dates, stored_utc_offset, years_of
 from misclass.io.parsing.notation import AmbiguityError, Notation, NotationSettler
@@ -213,7 +213,7 @@ class SchemaReader:
         mark = self.settler.settle(name)
         if mark == COMMA or readings.proving(COMMA).any():
             self.assumptions[NoteTopic("decimal comma")] = "Numbers are read with a decimal comma."
-        values = readings.preferring(mark or POINT)
+        values = numbers_without_codes(readings, mark or POINT, self.schema.missing_codes.get(name, ()))
         if not readings.are_plain and PERCENT in readings.units.categories:
             values = np.where(readings.units == PERCENT, self._percent_factor(name) * values, values)
         elif note := _describe_unit(name, self.schema.columns[name].unit, readings):

@@ -13,7 +13,7 @@ from misclass._utils.quoted_cells import such_as
 from misclass._utils.spelling import option
 from misclass.errors import MisclassError
 from misclass.io.column_units import choose_unit, clashing_units, lacks_some_percent_signs, units_by_frequency
-from misclass.io.missing_codes import MissingCodes, mask_codes
+from misclass.io.missing_codes import MissingCodes, mask_codes, numbers_without_codes
 from misclass.io.parsing.cells import DistinctCells, as_arrow, as_text, holds_text, is_missing, tidy_categories
 from misclass.io.parsing.dates import (
     YEAR_FIRST,
@@ -88,7 +88,7 @@ class TypeInferrer:
         self._stated = self.notation or Notation()
         self._columns: dict[str, ColumnSchema] = {}
         # The reader shares `_columns`, so it converts each column by what has been learned of it.
-        schema = Schema(self._columns, is_settled=False)
+        schema = Schema(self._columns, is_settled=False, missing_codes=self.missing_codes)
         self._reader = SchemaReader(schema, self.notation, self.delimiter, self.in_memory)
         self._notes = self._reader.assumptions
         self._ambiguous_columns: set[str] = set()
@@ -247,7 +247,8 @@ class TypeInferrer:
             is_stray = ~readings.readable()
             may_be_grouped = convention == COMMA or not readings.are_plain
             is_grouped = convention is not None and may_be_grouped and has_thousands(cells.texts, convention)
-            size = typical_size(cells.for_each_row(readings.preferring(convention or POINT)))
+            numbers = numbers_without_codes(readings, convention or POINT, self.missing_codes.get(name, ()))
+            size = typical_size(cells.for_each_row(numbers))
             schema = replace(schema, decimal=convention, has_thousands=is_grouped, typical_size=size)
             if convention == POINT:
                 self._note_decimal_point(name, cells, readings)

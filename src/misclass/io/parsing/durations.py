@@ -16,7 +16,10 @@ _LONGEST_DURATION = 80  # characters
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _CLOCK = re.compile(
     r"""
-    (?: (?P<days>-?\d+) (?: [ ]days?,?[ ]\+? | [ .:] (?=\d\d:\d\d:\d\d) ) )?   # Python's, SPSS's and .NET's days
+    (?:
+        (?P<days> -\d+(?=[ ]day) | \d+ )                # only in Python's form is the sign that of the days alone
+        (?: [ ]days?,?[ ]\+? | [ .:] (?=\d\d:\d\d:\d\d) )  # Python's, or SPSS's and .NET's
+    )?
     (?P<hours>\d+) : (?P<minutes>[0-5]\d) (?: : (?P<seconds>[0-5]\d) )? (?P<fraction>[.,]\d+)?
     (?: z | [-+]\d\d (?::?\d\d)? | [ ]?(?:h|hrs|uhr) )?
     """,
