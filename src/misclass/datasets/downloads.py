@@ -1,17 +1,16 @@
 """Finding a data set's files, and checking their hashes wherever they came from."""
 
-import logging
+import hashlib
 import os
 import time
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-import pooch
 import requests
 from urllib3.exceptions import ProtocolError
 
-from misclass._utils.files import cache_folder, replace_atomically, sha256, write_bytes
+from misclass._utils.files import cache_folder, sha256, write_bytes
 from misclass.datasets.catalogue import File, entry
 from misclass.errors import MisclassError
 
@@ -121,28 +120,31 @@ def _is_url(location: str) -> bool:
 
 def _download(url: str, file: File, target: Path) -> None:
     """Download the whole file to `target`, or leave nothing there."""
-    with replace_atomically(target) as draft:
-        try:
-            _download_with_retries(url, draft)
-        except requests.RequestException as error:
-            raise UnavailableError(_reason_for(error)) from error
-        if sha256(draft) != file.sha256:
-            raise UnavailableError("it answered with something else, whose sha256 is not the file's")
+    try:
+        content = _get_with_retries(url)
+    except requests.RequestException as error:
+        raise UnavailableError(_reason_for(error)) from error
+    if hashlib.sha256(content).hexdigest() != file.sha256:
+        raise UnavailableError("it answered with something else, whose sha256 is not the file's")
+    write_bytes(target, content)
 
 
-def _download_with_retries(url: str, path: Path) -> None:
-    pooch.get_logger().setLevel(logging.WARNING)
-    download = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
+def _get_with_retries(url: str) -> bytes:
+    """urllib3's own retries would not cover a download that is cut short."""
     for pause in _PAUSES_SECONDS:
         try:
-            download(url, str(path), pooch=None)
+            return _get(url)
         except requests.RequestException as error:
             if not _is_transient(error):
                 raise
             time.sleep(pause)
-        else:
-            return
-    download(url, str(path), pooch=None)
+    return _get(url)
+
+
+def _get(url: str) -> bytes:
+    response = requests.get(url, timeout=_TIMEOUT_SECONDS)
+    response.raise_for_status()
+    return response.content
 
 
 def _is_transient(error: requests.RequestException) -> bool:
