@@ -36,7 +36,7 @@ _PRIVATE_FOLDER_MODE = 0o700 if os.name == "posix" else 0o777
 
 
 def cache_folder() -> Path:
-    """Say where downloaded data sets and lock files are kept."""
+    """Say where this user's files are kept between commands, such as downloaded data sets."""
     chosen_folder = os.environ.get("MISCLASS_CACHE")
     if chosen_folder:
         return Path(chosen_folder)

@@ -50,6 +50,12 @@ def require_at_most(count: int, limit: int, what: str, fix: str) -> None:
         raise MisclassError(f"Too many {what}: the limit is {limit:,}, and there are at least {count:,}. {fix}")
 
 
+def require_small_table(rows: int, columns: int) -> None:
+    """Refuse a table that is too large to be held whole."""
+    require_at_most(rows, ROWS, "rows", "Use a sample.")
+    require_at_most(rows * columns, CELLS, "cells", "Use a sample.")
+
+
 def require_few_classes(count: int) -> None:
     """Refuse a target with so many values that it is more likely an id or an amount."""
     require_at_most(count, CLASSES, "classes", "Is this the right target column?")

@@ -13,5 +13,6 @@ they infer a `Schema`, which is saved with the model, and for new rows they read
 | 6. Settle | `parsing.notation` | Chooses the decimal mark and the order of day and month, or asks the user |
 | 7. Convert | `schema_reader` | Gives the typed columns, with notes on what was assumed |
 
-`frames` turns arrays and lists into DataFrames, and typed columns into floats. `writing` writes CSV.
+`locations` tells a file from an address, and `frames` turns arrays and lists into DataFrames, and typed columns into
+floats. Output goes through `writing` to CSV and Parquet, through `sql_tables` to a database, and to the `decision_log`.
 """

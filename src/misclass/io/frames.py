@@ -10,7 +10,7 @@ from misclass._utils.aliases import TableLike
 from misclass._utils.arrays import Array
 from misclass.errors import MisclassError, WrongTypeError, listing
 from misclass.io.parsing.cells import as_text
-from misclass.io.schema import ColumnSchema, Schema
+from misclass.io.schema import CATEGORICAL, DATE, NUMERIC, ColumnSchema, Schema
 from misclass.io.schema_reader import SchemaReader
 
 # NumPy's letters for the kinds of dtype, which pandas' own dtypes have too.
@@ -73,13 +73,13 @@ def kind_of(column: pd.Series) -> str:
     if dtype == np.dtype(object) or dtype.type is Decimal:
         return _kind_of_objects(column)
     if dtype.kind == _DATETIME or isinstance(dtype, pd.PeriodDtype):
-        return "date"
+        return DATE
     if dtype.kind in REAL_NUMBERS or dtype.kind == _DURATION:
-        return "numeric"
-    return "categorical"
+        return NUMERIC
+    return CATEGORICAL
 
 
-def as_numbers(column: pd.Series, kind: str = "numeric") -> Array:
+def as_numbers(column: pd.Series, kind: str = NUMERIC) -> Array:
     """Turn a column of numbers or dates into floats.
 
     Parameters
@@ -94,14 +94,14 @@ def as_numbers(column: pd.Series, kind: str = "numeric") -> Array:
     ndarray of float
         Finite values, or NaN where one is missing. Dates become days since 1970 in UTC, and durations days.
     """
-    if kind == "date" and isinstance(column.dtype, np.dtype) and column.dtype.kind == _DATETIME:
+    if kind == DATE and isinstance(column.dtype, np.dtype) and column.dtype.kind == _DATETIME:
         return days_since_1970(column.to_numpy())
 
     name = str(column.name)
     column = _with_native_dtype(column, kind)
 
     holds_dates = column.dtype.kind == _DATETIME
-    needs_dates = kind == "date"
+    needs_dates = kind == DATE
     if holds_dates != needs_dates and column.notna().any():
         expected = "dates" if needs_dates else "numbers"
         raise MisclassError(f"Column {name!r} must hold {expected}.")
@@ -146,22 +146,22 @@ def _frame_of_rows(rows: TableLike) -> pd.DataFrame:
 def _kind_of_objects(column: pd.Series) -> str:
     inferred = pd.api.types.infer_dtype(column.dropna().astype(object))
     if inferred in _NUMERIC_OBJECTS:
-        return "numeric"
+        return NUMERIC
     if inferred in _DATE_OBJECTS:
-        return "date"
-    return "categorical"
+        return DATE
+    return CATEGORICAL
 
 
 def _with_native_dtype(column: pd.Series, expected_kind: str) -> pd.Series:
     """Parse text as the expected kind, and bring dates of every sort to UTC without a zone."""
     actual_kind = kind_of(column)
 
-    if actual_kind == "categorical" and column.dtype.kind != _BOOLEAN:
+    if actual_kind == CATEGORICAL and column.dtype.kind != _BOOLEAN:
         name = str(column.name)
         schema = Schema({name: ColumnSchema(expected_kind)}, is_settled=False)
         return SchemaReader(schema, in_memory=True).read({name: as_text(column)})[name]
 
-    if actual_kind == "date":
+    if actual_kind == DATE:
         if isinstance(column.dtype, pd.PeriodDtype):
             column = column.dt.to_timestamp()
         return pd.to_datetime(column, utc=True).dt.tz_localize(None)

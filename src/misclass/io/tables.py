@@ -81,8 +81,8 @@ def read_table(
 
     Parameters
     ----------
-    path : Path
-        A file in any of the formats.
+    path : Location
+        A file in any of the formats, or another source of rows.
     as_written : sequence of str, optional
         Columns that must be there and that stay text, such as the target.
     notation : Notation, optional
@@ -156,8 +156,8 @@ def stream_table(
 
     Parameters
     ----------
-    path : Path
-        A file in any of the formats.
+    path : Location
+        A file in any of the formats, or another source of rows.
     schema : Schema
         The columns that the model needs, with the types and the notation that they had in training.
     keep : sequence of str
@@ -262,13 +262,12 @@ def _hold_until_sure(chunks: Iterable[Item], reader: SchemaReader) -> Iterator[I
 def read_all_rows(source: Source) -> pd.DataFrame:
     """Join a source's chunks, still untyped, and leave out the columns that have neither a name nor content."""
     chunks = []
-    row_count = 0
+    n_rows = 0
     for chunk in source.chunks:
         chunks.append(chunk)
-        row_count += len(chunk)
-        size_limits.require_at_most(row_count, size_limits.ROWS, "rows", "Use a sample.")
-        size_limits.require_at_most(row_count * len(chunk.columns), size_limits.CELLS, "cells", "Use a sample.")
-    if row_count == 0:
+        n_rows += len(chunk)
+        size_limits.require_small_table(n_rows, len(chunk.columns))
+    if n_rows == 0:
         raise MisclassError("It has a header but no rows.")
 
     raw = join_chunks(chunks)

@@ -9,6 +9,8 @@ import pandas as pd
 
 from misclass._utils.arrays import Array
 
+_CALIBRATION_GROUPS = 10  # at most; there are fewer where many probabilities are equal
+
 
 def miss_cost(pcf: float, positive_share: float) -> float:
     """Give the cost of a missed positive, in false alarms, at which the probability cost PCF(+) is `pcf`."""
@@ -20,7 +22,7 @@ def normalised_cost(pcf: Array, tpr: Array, tnr: Array) -> Array:
     return (1 - tpr) * pcf + (1 - tnr) * (1 - pcf)
 
 
-def calibration_curve(probability: Array, happened: Array, bins: int = 10, weight: Array | None = None) -> pd.DataFrame:
+def calibration_curve(probability: Array, happened: Array, weight: Array | None = None) -> pd.DataFrame:
     """Compare stated probabilities with what happened, in groups of rows of about equal size.
 
     scikit-learn's function makes the same groups, but does not give their sizes.
@@ -31,8 +33,6 @@ def calibration_curve(probability: Array, happened: Array, bins: int = 10, weigh
         The stated probability of an event.
     happened : ndarray of shape (n_rows,)
         Whether it happened.
-    bins : int, default=10
-        The most groups; there are fewer where many probabilities are equal.
     weight : ndarray of shape (n_rows,), optional
         How much each row counts. A group's `rows` are then as many unweighted ones as would be equally precise.
 
@@ -41,7 +41,7 @@ def calibration_curve(probability: Array, happened: Array, bins: int = 10, weigh
     DataFrame
         For each group, in rising order, the mean `stated` probability, the `observed` share and the number of `rows`.
     """
-    inner_quantiles = np.linspace(0, 1, bins + 1)[1:-1]
+    inner_quantiles = np.linspace(0, 1, _CALIBRATION_GROUPS + 1)[1:-1]
     edges = np.unique(np.quantile(probability, inner_quantiles))
     group_of_row = np.searchsorted(edges, probability)
 

@@ -118,6 +118,11 @@ def estimate_mean(totals: Array, weights: Array, pseudo_observations: list[Obser
     return Estimate(mean, low, high).widen(_small_sample_stretch(weights))
 
 
+def effective_size(weights: Array) -> float:
+    """Give Kish's number of equally weighted units whose mean would be as precise."""
+    return float(weights.sum() ** 2 / np.square(weights).sum())
+
+
 def _pools(deviations: Array) -> Array:
     """Number the units so that those with nearly the same deviation share a number, of about a hundred at most."""
     sizes = np.abs(deviations) / (np.abs(deviations).max() or 1.0)
@@ -134,5 +139,5 @@ def _resample(totals: Array, weights: Array, pools: Array, rng: np.random.Genera
 
 def _small_sample_stretch(weights: Array) -> float:
     """Give Student's quantile over the normal one, since a bootstrap takes the spread of a few units as known."""
-    n_effective = weights.sum() ** 2 / (weights**2).sum()
-    return float(student_quantile(max(n_effective - 1, 1), 1 - LEVEL / 2) / normal_quantile(1 - LEVEL / 2))
+    degrees_of_freedom = max(effective_size(weights) - 1, 1)
+    return float(student_quantile(degrees_of_freedom, 1 - LEVEL / 2) / normal_quantile(1 - LEVEL / 2))

@@ -5,7 +5,7 @@ from scipy.special import betaincinv as beta_quantile
 from scipy.special import stdtrit as student_quantile
 
 from misclass._utils.arrays import Array
-from misclass.stats.intervals import Estimate
+from misclass.stats.intervals import Estimate, effective_size
 from misclass.stats.significance import LEVEL
 
 
@@ -48,17 +48,13 @@ def estimate_shares(
     for kind in range(n_kinds):
         totals = np.bincount(numbers, weight * (kinds == kind))
         share = float(totals.sum() / block_weights.sum())
-        n_rows = _effective_size(weight if in_periods else block_weights)
+        n_rows = effective_size(weight if in_periods else block_weights)
         if 0 < share < 1 and len(block_weights) > 1:
             variance = np.square(totals - share * block_weights).sum() / block_weights.sum() ** 2
-            n_rows = share * (1 - share) / max(variance, share * (1 - share) / _effective_size(weight))
+            n_rows = share * (1 - share) / max(variance, share * (1 - share) / effective_size(weight))
             n_rows *= (t_of_rows / t_of_blocks) ** 2
         estimates.append(_clopper_pearson(share, n_rows / stretch**2))
     return estimates
-
-
-def _effective_size(weights: Array) -> float:
-    return float(weights.sum() ** 2 / np.square(weights).sum())
 
 
 def _clopper_pearson(share: float, n_rows: float) -> Estimate:

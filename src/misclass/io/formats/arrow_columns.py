@@ -1,9 +1,11 @@
 """From Arrow's columns to pandas', without losing digits. Bytes, lists and records become text."""
 
-import json
+from collections.abc import Iterable
 
 import pandas as pd
 import pyarrow as pa
+
+from misclass.io.parsing.cells import stored_text
 
 
 def is_nested(value_type: pa.DataType) -> bool:
@@ -16,10 +18,11 @@ def as_series(column: pa.Array, encoding: str | None) -> pd.Series:
     if pa.types.is_dictionary(column.type) and _is_binary(column.type.value_type):
         column = column.dictionary_decode()
 
-    if _is_binary(column.type):
-        return _bytes_as_text(column, encoding or "utf-8")
+    if _is_binary(column.type):  # Impala, Hive and older Spark store text unmarked
+        return text_series(column.to_pylist(), encoding)
     if is_nested(column.type):
-        return _nested_as_text(getattr(column, "storage", column))
+        column = getattr(column, "storage", column)
+        return text_series(column.cast(_without_times(column.type)).to_pylist(), encoding)
     if pa.types.is_integer(column.type) and column.null_count:
         # As floats, long identifiers would lose their last digits.
         dtype = pd.UInt64Dtype() if pa.types.is_uint64(column.type) else pd.Int64Dtype()
@@ -29,23 +32,13 @@ def as_series(column: pa.Array, encoding: str | None) -> pd.Series:
     return column.to_pandas(date_as_object=False)
 
 
+def text_series(values: Iterable[object], encoding: str | None) -> pd.Series:
+    """Write stored values as a column of text."""
+    return pd.Series([stored_text(value, encoding) for value in values], dtype="str")
+
+
 def _is_binary(value_type: pa.DataType) -> bool:
     return value_type in (pa.binary(), pa.large_binary(), pa.binary_view()) or pa.types.is_fixed_size_binary(value_type)
-
-
-def _bytes_as_text(column: pa.Array, encoding: str) -> pd.Series:
-    r"""Impala, Hive and older Spark store text unmarked. Bytes that are no text, as in a hash, are written as \xff."""
-    texts = [None if value is None else value.decode(encoding, "backslashreplace") for value in column.to_pylist()]
-    return pd.Series(texts, dtype="str")
-
-
-def _nested_as_text(column: pa.Array) -> pd.Series:
-    values = column.cast(_without_times(column.type)).to_pylist()
-    texts = [
-        None if value is None else json.dumps(value, ensure_ascii=False, sort_keys=True, default=str)
-        for value in values
-    ]
-    return pd.Series(texts, dtype="str")
 
 
 def _without_times(value_type: pa.DataType) -> pa.DataType:

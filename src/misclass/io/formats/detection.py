@@ -11,7 +11,6 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from gzip import BadGzipFile
 from typing import IO, TextIO
 
 import pandas as pd
@@ -53,7 +52,7 @@ _OTHER_JSON_OR_MARKUP = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 
-_DAMAGE_ERRORS = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, BadGzipFile, pa.ArrowException)
+_DAMAGE_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException)
 
 
 @dataclass(frozen=True)
@@ -86,13 +85,11 @@ def explain_read_errors(path: Location, layout: Layout | None = None) -> Iterato
             f"Cannot read {path}. Its text is in another encoding ({error}). {encoding_advice(layout)}"
         ) from error
     except _DAMAGE_ERRORS as error:
+        if isinstance(error, OSError) and error.errno is not None:  # those of decompressors and of Arrow have none
+            raise MisclassError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
         raise MisclassError(f"Cannot read {path}. It is damaged or cut short ({error}).") from error
     except NotImplementedError as error:  # as for zip archives in Deflate64, which Windows makes of large files
         raise MisclassError(f"Cannot read {path}. It is packed in an unusual way ({error}). Unpack it.") from error
-    except OSError as error:
-        if error.errno is None:  # it comes from a decompressor or from Arrow, not from the system
-            raise MisclassError(f"Cannot read {path}. It is damaged or cut short ({error}).") from error
-        raise MisclassError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from misclass.io.formats.chunks import split_into_chunks, text_frame
 from misclass.io.formats.header import column_names
 from misclass.io.formats.source import ReadOptions, Source
 from misclass.io.formats.text import read_lines
-from misclass.io.parsing.stored_numbers import unambiguous
+from misclass.io.parsing.cells import stored_text
 
 
 def read_json_lines(text: TextIO, options: ReadOptions) -> Source:
@@ -51,20 +51,10 @@ def _read_chunks(text: TextIO, types_by_key: dict[str, set[type]]) -> Iterator[p
     fractional = [name for name, key in zip(names, keys, strict=True) if _are_fractional(types_by_key[key])]
 
     for rows in split_into_chunks(_read_rows(text), column_count=len(keys)):
-        frame = text_frame([[_as_text(row.get(key)) for key in keys] for row in rows], names)
+        frame = text_frame([[stored_text(row.get(key)) for key in keys] for row in rows], names)
         yield frame.astype(dict.fromkeys(fractional, float))
 
 
 def _are_fractional(types: set[type]) -> bool:
     """Whole numbers stay text, which keeps every digit of a long identifier."""
     return float in types and types <= {float, int, type(None)}
-
-
-def _as_text(value: object) -> str | None:
-    if value is None or isinstance(value, str):
-        return value
-    if isinstance(value, float):
-        return unambiguous(value)
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, sort_keys=True)
-    return str(value)

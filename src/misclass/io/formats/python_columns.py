@@ -1,6 +1,5 @@
 """From the Python values that a database's driver gives to typed columns, as Parquet would give them."""
 
-import json
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -11,10 +10,9 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from misclass.io.formats.arrow_columns import as_series
-from misclass.io.parsing.stored_numbers import unambiguous
+from misclass._utils.names import EXACT_FLOAT_LIMIT
+from misclass.io.formats.arrow_columns import as_series, text_series
 
-_LARGEST_EXACT_FLOAT = 2**53
 _LARGEST_INT64 = 2**63 - 1
 
 
@@ -62,7 +60,7 @@ def types_of(values: Sequence[Any]) -> set[ValueType]:
 
     if int in classes:
         largest = max(abs(value) for value in values if type(value) is int)
-        if largest > _LARGEST_EXACT_FLOAT:
+        if largest > EXACT_FLOAT_LIMIT:
             types.add(ValueType.LONG_INTEGER if largest <= _LARGEST_INT64 else ValueType.TEXT)
     if datetime in classes:
         times = (value for value in values if type(value) is datetime)
@@ -90,16 +88,5 @@ def as_column(values: Sequence[Any], value_type: ValueType, encoding: str | None
         decimals = [None if value is None or value != value else Decimal(value) for value in values]
         return pd.Series(decimals, dtype=object)
     if value_type is ValueType.TEXT:
-        texts = [value if value is None or type(value) is str else _as_text(value, encoding) for value in values]
-        return pd.Series(texts, dtype="str")
+        return text_series(values, encoding)
     return as_series(pa.array(values, _ARROW_TYPES[value_type]), encoding)
-
-
-def _as_text(value: object, encoding: str | None) -> str:
-    if isinstance(value, float):
-        return unambiguous(value)
-    if isinstance(value, bytes | memoryview):
-        return bytes(value).decode(encoding or "utf-8", "backslashreplace")
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, sort_keys=True, default=str)
-    return str(value)

@@ -105,8 +105,7 @@ class ReadOptions:
         """Refuse a table that is too wide, or too large to be held whole if it is to be."""
         size_limits.require_at_most(columns, size_limits.COLUMNS, "columns", "Keep those that matter.")
         if self.max_bytes:
-            size_limits.require_at_most(rows, size_limits.ROWS, "rows", "Use a sample.")
-            size_limits.require_at_most(rows * columns, size_limits.CELLS, "cells", "Use a sample.")
+            size_limits.require_small_table(rows, columns)
 
 
 @dataclass
@@ -149,19 +148,19 @@ class Lineage(NamedTuple):
 
 
 class RowSource(ABC):
-    """Rows that are no file on this machine, and that open themselves.
+    """Rows that come from no file, such as those of a query.
 
     Attributes
     ----------
     name : str
-        A short name, for reports. Like the text of the whole, which messages show, it has no password.
+        A short name, for reports. Like the source's `str`, which messages show, it has no password.
     """
 
     name: str
 
+    @abstractmethod
     def lineage(self) -> Lineage:
-        """Say where the rows come from. By default that is the text of the whole."""
-        return Lineage("external", {"uri": str(self)})
+        """Say where the rows come from."""
 
     @abstractmethod
     def read(self, options: ReadOptions) -> AbstractContextManager[Source]:

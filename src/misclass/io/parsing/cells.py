@@ -1,5 +1,6 @@
 """A column's cells as text, and which of them stand for no value."""
 
+import json
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ import pyarrow.compute as pc
 from misclass._utils.arrays import Array
 from misclass._utils.hashes import hide, is_hidden
 from misclass._utils.names import TEXT_WRAPPER, text_of, unwrap
+from misclass.io.parsing.stored_numbers import unambiguous
 
 # Both lists are in lower case.
 MISSING_MARKERS = ["", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "\\n", "nat"]
@@ -36,6 +38,22 @@ def cell_text(value: object) -> str:
     if isinstance(value, pd.Timestamp):
         return str(value).removesuffix(" 00:00:00")
     return text_of(value)
+
+
+def stored_text(value: object, encoding: str | None = None) -> str | None:
+    r"""Write a value that JSON, Parquet or a database stores, for a column of text. None stays None.
+
+    Bytes are in the `encoding`, by default UTF-8. Those that are no text, as in a hash, are written as \xff.
+    """
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        return unambiguous(value)
+    if isinstance(value, bytes | memoryview):
+        return bytes(value).decode(encoding or "utf-8", "backslashreplace")
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, sort_keys=True, default=str)
+    return str(value)
 
 
 def as_text(column: pd.Series) -> pd.Series:
