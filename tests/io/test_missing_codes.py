@@ -10,6 +10,7 @@ from misclass import MisclassError, MisclassWarning, evaluate, load, make_classi
 from misclass.io.missing_codes import as_missing_codes, mask_codes, warn_of_codes
 from misclass.io.parsing.notation import Notation
 from misclass.io.tables import read_table
+from misclass.io.typed_frames import typed_frame
 from tests.helpers import succeeds
 from tests.io.examples import file_of, saved, stream
 
@@ -100,6 +101,11 @@ def test_a_number_with_two_readings_is_a_code_only_as_its_column_reads_it(delimi
 )
 def test_a_value_that_only_has_the_digits_of_a_code_is_kept(values, code):
     assert mask_codes(pd.Series(values), [code]).isna().tolist() == [True, False]
+
+
+def test_a_column_that_only_formulas_use_stays_text_and_loses_its_codes():
+    frame = pd.DataFrame({"x": ["999.000", "999,000", "999", None]})
+    assert typed_frame(frame, unused=["x"], missing={"x": 999}).frame.x.dropna().tolist() == ["999,000"]
 
 
 def test_the_codes_of_a_file_are_saved_in_its_schema_and_hold_for_new_rows():

@@ -11,8 +11,9 @@ from misclass._utils.names import NOT_FOUND, positions
 from misclass._utils.spelling import option
 from misclass.errors import MisclassWarning, listing
 from misclass.io.missing_codes import MissingLike, codes_by_column, mask_codes, warn_of_codes
-from misclass.io.parsing.cells import holds_text
+from misclass.io.parsing.cells import as_text, holds_text
 from misclass.io.parsing.notation import Notation
+from misclass.io.parsing.numbers import parse_numbers
 from misclass.io.parsing.units import PERCENT
 from misclass.io.schema import DATE, NUMERIC, Schema, TypesLike, as_types, types_by_column
 from misclass.io.schema_reader import SchemaReader, needs_parsing
@@ -83,7 +84,7 @@ def typed_frame(
         untouched -= set(stated) - text_names
         columns = {name: column for name, column in schema.columns.items() if name not in left_as_text}
         schema = replace(schema, columns=columns, keeps_text=True)
-    typed |= {name: mask_codes(raw[name], codes.get(name, ())) for name in untouched & set(raw)}
+    typed |= {name: _without_codes(raw[name], typed[name], codes.get(name, ())) for name in untouched & set(raw)}
 
     frame = _replace_columns(frame, {names.index(name): typed[name] for name in raw if typed[name] is not raw[name]})
     notes = inferrer.notes_on(set(raw) - untouched) + _warn_of_text(left_as_text)
@@ -123,6 +124,13 @@ def read_frame(
     return _replace_columns(
         frame, {position_of[name]: values for name, values in typed.items() if values is not raw[name]}
     )
+
+
+def _without_codes(written: pd.Series, typed: pd.Series, codes: Collection[str]) -> pd.Series:
+    """Mask the codes in a column that stays as it is written. Only its typed form shows whether 999.000 is one."""
+    if codes and holds_text(written) and typed.dtype.kind == "f":
+        written = written.mask(typed.isna().to_numpy() & parse_numbers(as_text(written).fillna("")).ambiguous())
+    return mask_codes(written, codes)
 
 
 def _warn_of_text(names: list[str]) -> list[str]:
