@@ -16,12 +16,12 @@ from misclass.data.dataset import Dataset, Vocabulary
 from misclass.data.roles import Roles
 from misclass.data.survey import survey_columns
 from misclass.errors import MisclassError, listing, suggestion
-from misclass.io.formats.detection import explain_read_errors, open_table
+from misclass.io.formats.detection import explain_read_errors
 from misclass.io.formats.source import Layout
 from misclass.io.frames import as_frame
 from misclass.io.parsing.notation import Notation
 from misclass.io.schema import as_types
-from misclass.io.tables import read_table
+from misclass.io.tables import read_column_names, read_table
 from misclass.io.typed_frames import typed_frame
 from misclass.papers.dataset import StudyDataset
 from misclass.papers.options import StudySection
@@ -52,7 +52,8 @@ class OwnTables:
     def from_file(self, file: TableFile) -> StudyDataset:
         """Read a file, and leave out the rows that have no label."""
         notation = Notation(self.settings.decimal, self.settings.dates)
-        columns = self._columns_of(file) if self.settings.drop or self.settings.types else []
+        names_columns = self.settings.drop or self.settings.types
+        columns = read_column_names(file.path, [file.target], self._layout) if names_columns else []
         # As text, a column that is dropped cannot raise a doubt about its notation.
         as_written = [file.target, *_named_in(self.settings.drop, columns)]
         table = read_table(file.path, as_written, notation, self._layout, self._types_among(columns))
@@ -88,13 +89,6 @@ class OwnTables:
     @property
     def _layout(self) -> Layout:
         return Layout(self.settings.encoding, self.settings.no_header)
-
-    def _columns_of(self, file: TableFile) -> list[str]:
-        with (
-            explain_read_errors(file.path, self._layout),
-            open_table(file.path, [file.target], layout=self._layout) as source,
-        ):
-            return list(next(source.chunks).columns)
 
     def _types_among(self, columns: list[str]) -> dict[str, str]:
         return {name: kind for name, kind in as_types(self.settings.types).items() if _named_in([name], columns)}
