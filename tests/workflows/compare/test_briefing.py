@@ -119,6 +119,7 @@ def test_where_the_constant_wins_its_rule_and_actions_say_so():
     result = comparison_of(erring(90, 5))
     assert result.summary["rule"] == ["Answer 'bad' for every row."]
     assert result.summary["actions"] == {"bad": 1, "good": 0}
+    assert "is free of that" not in result.files()["report.html"].decode()  # the cost is the leaderboard's own
     low, high = result.summary["winner_interval"]
     assert 0.6 < low < 0.7 < 0.8 < high < 0.95  # every fold costs the same, but the class shares are a sample's
 

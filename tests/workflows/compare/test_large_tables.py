@@ -71,6 +71,20 @@ def test_shares_limits_and_rules_are_those_of_the_whole_table(result):
     assert result.summary["never"][0]["rows"] == pytest.approx((TABLE.amount > 3900).sum(), rel=0.3)
 
 
+def test_the_page_says_which_numbers_of_rows_are_weighted(result):
+    page = result.files()["report.html"].decode()
+    assert "of 2,500 unseen rows, weighted" in page
+    assert "The rows are weighted, so these are not the numbers that were tested." in page
+
+
+def test_a_sample_cannot_show_that_todays_rule_keeps_to_a_hard_rule():
+    table = TABLE.assign(today="review")
+    table.loc[table.index.difference(inputs_of(TABLE).case.data.X.index)[0], "today"] = "approve"
+    options = {"baseline": "today", "never": "approve if amount > 0", "accept": "hidden_outcomes"}
+    rule = compare(table, "outcome", ACTION_COSTS, **options, **QUICK).summary["rule"]
+    assert rule[-1].endswith("binds about 20,000 rows of the table (100%). Today's rule keeps to it in the sample.")
+
+
 def test_the_probabilities_are_the_true_ones(result):
     stated = result.model.predict_proba(TABLE)[:, list(result.model.classes_).index("bad")]
     assert np.abs(stated - expit(1.5 * TABLE.risk - 3.2)).mean() < 0.01

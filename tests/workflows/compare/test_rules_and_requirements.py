@@ -88,6 +88,13 @@ def test_a_constant_that_misses_the_requirements_cannot_win_and_no_rival_that_br
     assert b"Check the rules." in comparison.files()["report.html"]
 
 
+def test_a_clear_winner_is_not_said_to_beat_a_constant_that_cannot_win(monkeypatch):
+    comparison = with_terms()
+    monkeypatch.setattr(type(comparison.evidence), "tied", [])
+    monkeypatch.setattr(type(comparison.evidence), "todays_rule_is_best", False)
+    assert comparison.verdict.endswith("less than every other method that meets the requirements.")
+
+
 def test_evaluate_holds_the_model_and_the_constant_to_the_rule():
     new = applicants(600, seed=2)
     model = light("min-risk-logistic", COSTS, never=MINORS, drop=["age", "today"])

@@ -7,6 +7,7 @@ import pytest
 from scipy.special import expit
 
 from misclass import MisclassError, compare, load
+from misclass._utils import size_limits
 from misclass.params import Params
 from tests.helpers import mlflow_runs, succeeds
 from tests.trials import OFFER_COSTS, QUICK, no_effect, trial
@@ -72,8 +73,10 @@ def test_without_an_effect_one_action_is_advised_and_saved():
     assert set(load("out").predict(NEW.X[:500])) == {"none"}
 
 
-def test_an_open_advice_says_how_many_rows_would_settle_it():
-    result = compare(trial(500).table, "outcome", OFFER_COSTS, **BLEND)
+@pytest.mark.parametrize("n_rows", [500, 5000])
+def test_an_open_advice_says_how_many_rows_would_settle_it(n_rows, monkeypatch):
+    monkeypatch.setattr(size_limits, "SAMPLE_ROWS", 500)  # the rows that are left out are no evidence
+    result = compare(trial(n_rows).table, "outcome", OFFER_COSTS, **BLEND)
     gain, (low, _) = result.summary["targeting"]["per_row"], result.summary["targeting"]["interval"]
     assert low < 0 < gain
     assert result.summary["rows_to_settle"] == pytest.approx(500 * 2.04 * ((gain - low) / gain) ** 2, rel=0.06)

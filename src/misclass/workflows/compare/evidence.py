@@ -64,8 +64,8 @@ class Evidence:
     importance: Importance
     all_doubts: list[Doubt]
     audit: Audit
-    readability: Readability | None = None
-    kept: KeptRows | None = None
+    readability: Readability | None
+    kept: KeptRows | None
 
     @property
     def plan(self) -> ComparisonPlan:
@@ -146,7 +146,10 @@ class Evidence:
         if not unproven or any(saving.value <= 0 for saving in unproven):
             return None
         too_wide = max((saving.value - saving.low) / saving.value for saving in unproven)
-        return int(float(f"{self.plan.inputs.n_rows * (_POWER_STRETCH * too_wide) ** 2:.2g}"))
+        n_rows, whole = self.plan.inputs.n_rows, self.plan.inputs.whole_table
+        if whole and not whole.sample.is_by_class:  # else the rare classes, which decide most, may all be there
+            n_rows = round(n_rows * len(whole.sample.weight) / whole.sample.table_rows)
+        return int(float(f"{n_rows * (_POWER_STRETCH * too_wide) ** 2:.2g}"))
 
     @property
     def limits_broken_today(self) -> list[Limit]:

@@ -41,6 +41,8 @@ def _add_actions(page: Page, evidence: Evidence, shares: dict[str, float]) -> No
     share, rows = "share", f"of {counts.sum():,} unseen rows"
     if evidence.case.open_share < 1:
         share, rows = "share of all rows", f"{rows} that it decides"
+    if evidence.case.data.test_weight is not None:
+        rows += ", weighted"
     shown = {"action": table.action, share: table.share.map(percent), rows: table.rows.map("{:,}".format)}
     if volume := evidence.plan.options.volume:
         shown["rows a year"] = pd.Series(whole_numbers(table.share.to_numpy() * volume)).map("{:,}".format)

@@ -22,19 +22,20 @@ _COLUMNS_SHOWN = 15
 
 def verdict(evidence: Evidence) -> str:
     """Say who won, and how surely."""
-    winner = evidence.winner
+    winner, validation = evidence.winner, evidence.validation
     if evidence.effects:
         return uplift_verdict(evidence, evidence.effects)
     if evidence.todays_rule_is_best:
         return f"No method is shown to cost less than today's rule. Of the methods, {winner} costs least."
     if evidence.tied:
         return f"No clear winner: {winner} costs least, but these data cannot tell it from {', '.join(evidence.tied)}."
-    if evidence.validation.skipped:
-        beaten = ", ".join(
-            name for name in evidence.plan.tasks if name != winner and name in evidence.validation.results
-        )
+    beaten = ", ".join(name for name in validation.results if name != winner and validation.may_win(name))
+    if not beaten:
+        return f"{winner} is the only method on the board that can win."
+    if validation.skipped:
         return f"{winner} is the clear winner among those on the board: it costs significantly less than {beaten}."
-    return f"{winner} is the clear winner: it costs significantly less than every other method."
+    which = "" if validation.constant_may_win else " that meets the requirements"
+    return f"{winner} is the clear winner: it costs significantly less than every other method{which}."
 
 
 def remarks(evidence: Evidence) -> dict[str, str]:
@@ -98,12 +99,12 @@ def _add_leaderboard(page: Page, evidence: Evidence) -> None:
     )
     if evidence.effects:
         caption += "Each row shows its outcome under one action only, so the costs are doubly robust estimates."
-    else:
+    elif evidence.winner != CONSTANT:  # whose figure is the one at the top
         caption += (
             f"The figure of {title} flatters it a little, because it was picked for being lowest. The cost at the top "
             "of this page is free of that, and is the one to quote."
         )
-    page.table("leaderboard", board, caption, pd.DataFrame(shown))
+    page.table("leaderboard", board, caption.rstrip(), pd.DataFrame(shown))
     page.items(not_on_the_board(evidence.validation.skipped))
 
 
@@ -142,7 +143,7 @@ def _add_confusion(page: Page, evidence: Evidence) -> None:
     elif evidence.winner != CONSTANT:
         caption += " Each fold was answered by the method that was cheapest without it."
     if evidence.case.data.test_weight is not None:
-        caption += " The rows are weighted as in the leaderboard."
+        caption += " The rows are weighted, so these are not the numbers that were tested."
     page.table("confusion", pd.DataFrame(totals), caption, shown)
 
 

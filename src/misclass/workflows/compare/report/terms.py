@@ -50,18 +50,16 @@ def terms_summary(evidence: Evidence) -> dict[str, Any]:
 
 def _rule_in_words(evidence: Evidence, finding: RuleFinding) -> str:
     share = percent(finding.n_rows / evidence.plan.inputs.n_rows)
-    words = (
-        f"Never {finding.rule}. This rule comes first, and binds {row_count(finding.n_rows)} of the table ({share})."
-    )
-    if evidence.plan.inputs.whole_table:
-        words += " Its figures are estimated from the sample."
+    about, in_the_sample = ("about ", " in the sample") if evidence.plan.inputs.whole_table else ("", "")
+    binds = f"binds {about}{row_count(finding.n_rows)} of the table ({share})"
+    words = f"Never {finding.rule}. This rule comes first, and {binds}."
     if finding.n_broken_today is None or not finding.n_rows:
         return words
     if not finding.n_broken_today:
-        return f"{words} Today's rule keeps to it."
+        return f"{words} Today's rule keeps to it{in_the_sample}."
     rows = ", ".join(map(str, finding.first_broken))
     where = f": {rows}{', ...' if finding.n_broken_today > len(finding.first_broken) else '.'}" if rows else "."
-    return f"{words} Today's rule breaks it in {row_count(finding.n_broken_today)}{where}"
+    return f"{words} Today's rule breaks it in {about}{row_count(finding.n_broken_today)}{where}"
 
 
 def _requirement_in_words(evidence: Evidence, finding: RequirementFinding) -> str:

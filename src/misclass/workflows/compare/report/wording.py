@@ -29,9 +29,9 @@ def shorten(label: object) -> str:
 
 def rows_to_settle(evidence: Evidence) -> str:
     """Say how many rows would settle an open advice."""
-    sampled = (
-        f", of which a sample was used: raise {option_name('max_rows')}" if evidence.plan.inputs.whole_table else ""
-    )
+    sampled = ""
+    if whole := evidence.plan.inputs.whole_table:
+        sampled = f", but only a sample of {len(whole.sample.weight):,} was used: raise {option_name('max_rows')}"
     return (
         f"If the saving is as large as it looks, about {evidence.rows_to_settle:,} rows like these would settle it. "
         f"The table has {evidence.plan.inputs.n_rows:,}{sampled}."
