@@ -142,7 +142,8 @@ class Page:
         texts = _cell_texts(data if shown is None else shown)
         is_prose = _prose_columns(texts)
         self.tables[name] = data
-        self.latex_tables[name] = latex_table(texts, is_prose, caption)
+        if self.has_files:
+            self.latex_tables[name] = latex_table(texts, is_prose, caption)
 
         head = list(map(_Cell, texts.columns, is_prose))
         cell_tones = texts.map(lambda text: (tones or {}).get(text, "")).to_numpy()

@@ -114,6 +114,11 @@ class Case:
         return self.blocks is not None and (groups is None or not np.array_equal(self.blocks, groups))
 
     @property
+    def formula_columns(self) -> list[str]:
+        """The columns that the costs and the limits read, as their formulas spell them."""
+        return [*self.costs.columns, *(name for limit in self.limits for name in limit.columns)]
+
+    @property
     def weight(self) -> Array:
         """How much each row counts in the evidence."""
         return np.ones(len(self.data)) if self.data.test_weight is None else self.data.test_weight

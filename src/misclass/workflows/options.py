@@ -40,6 +40,8 @@ from misclass._utils.options import (
 )
 from misclass._utils.spelling import option
 from misclass.data.checks.doubts import KINDS
+from misclass.io.formats.source import Layout
+from misclass.io.parsing.notation import Notation
 
 _OUTCOMES = "Outcomes that are late or hidden"
 _LOGS = "Trials, and logs of past decisions"
@@ -120,6 +122,16 @@ class TableOptions(ReadingOptions):
         if self.outcomes is not None and not (isinstance(self.id, str) and isinstance(self.target, str)):
             raise ValueError(f"{outcomes} needs {option('id')} and {option('target')}, the names of two of its columns")
         return self
+
+    @property
+    def notation(self) -> Notation:
+        """What the user has said of numbers and dates."""
+        return Notation(self.decimal, self.dates)
+
+    @property
+    def layout(self) -> Layout:
+        """What the user has said of the file."""
+        return Layout(self.encoding, self.no_header)
 
     @property
     def rows_in_words(self) -> str:

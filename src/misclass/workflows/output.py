@@ -12,6 +12,7 @@ from misclass.errors import MisclassError
 from misclass.reports.page import is_our_page
 
 EARLIER_MODELS = "earlier"
+REPORT_FILES = ("leaderboard.csv", "summary.json", "report.html")  # of a comparison
 # All that either command looks at in its folder. In an object store, nothing else is fetched or touched.
 EVALUATION_FILES = ("report.html", "summary.json", "leaderboard.csv", "scores.csv", "MLmodel")
 COMPARISON_FILES = (*EVALUATION_FILES, "scorecard.csv", "model/*", f"{EARLIER_MODELS}/[0-9]*/*", RESULT_FILES)

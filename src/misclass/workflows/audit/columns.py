@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 import pandas as pd
 
 from misclass._utils.arrays import Array
-from misclass._utils.names import NOT_FOUND, find_columns, positions
+from misclass._utils.names import NOT_FOUND, find_columns, is_among, positions
 from misclass._utils.spelling import option_name
 from misclass.data.dataset import Dataset
 from misclass.errors import MisclassError
@@ -41,7 +41,7 @@ class Audited(NamedTuple):
 
 def refuse_target(names: Sequence[str], target: object) -> None:
     """Refuse to audit the outcomes themselves."""
-    if isinstance(target, str) and positions([target], names) != [NOT_FOUND]:
+    if isinstance(target, str) and is_among(target, names):
         raise MisclassError(
             f"{option_name('audit')} names the target {target!r}. Leave it out: each group is shown by class anyway."
         )

@@ -13,10 +13,8 @@ from misclass.persistence.storage import load, model_folder, require_replaceable
 from misclass.workflows.champion.contest import Contest, hold_contest
 from misclass.workflows.champion.duel import Challenger
 from misclass.workflows.evaluate.known_rows import find_known_rows
-from misclass.workflows.output import EARLIER_MODELS, keep_earlier_model, require_ours
+from misclass.workflows.output import EARLIER_MODELS, REPORT_FILES, keep_earlier_model, require_ours
 from misclass.workflows.scorecard_file import SCORECARD_FILE, update_scorecard
-
-_REPORT_FILES = ["leaderboard.csv", "summary.json", "report.html"]
 
 
 def challenge_folder(watched: Path, retrained: Path, challenger: Challenger, trust: Sequence[str] = ()) -> str:
@@ -48,11 +46,11 @@ def challenge_folder(watched: Path, retrained: Path, challenger: Challenger, tru
 
     require_replaceable(in_use)
     if has_report:  # which is replaced too, since it describes the model
-        require_ours(archive, _REPORT_FILES)
+        require_ours(archive, REPORT_FILES)
         with lock_folder(archive), publish_entries(archive) as draft:
             kept = keep_earlier_model(archive, retrained / "model")
             shutil.copytree(retrained / "model", draft / "model")
-            for name in _REPORT_FILES:
+            for name in REPORT_FILES:
                 shutil.copy(retrained / name, draft)
             card = retrained / SCORECARD_FILE
             update_scorecard(archive, draft, card.read_bytes() if card.is_file() else None)

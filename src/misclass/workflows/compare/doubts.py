@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from misclass._utils.arrays import Array
-from misclass._utils.names import NOT_FOUND, positions, text_of
+from misclass._utils.names import is_among, positions, text_of
 from misclass._utils.seeds import generator
 from misclass._utils.spelling import option, option_name
 from misclass.data.checks.calendar_columns import calendar_columns
@@ -66,17 +66,12 @@ def find_doubts(validation: CrossValidation, savings: Savings, model: CostClassi
 
 def _leaks(validation: CrossValidation, savings: Savings) -> Iterator[Doubt]:
     case, scores = validation.case, validation.plan.inputs.scores
-    in_formulas = [*case.costs.columns, *(name for limit in case.limits for name in limit.columns)]
-    names = [
-        name
-        for name in case.data.X.columns
-        if name not in case.data.not_learned
-        or positions([name], [*in_formulas, *([scores.column] if scores else [])]) != [NOT_FOUND]
-    ]
+    also_read = [*case.formula_columns, *([scores.column] if scores else [])]
+    names = [name for name in case.data.X if name not in case.data.not_learned or is_among(name, also_read)]
     for giveaway in find_giveaways(case.data.X[names], case.actual, case.data.sampling_weight):
         most_of_the_saving = savings.against[CONSTANT].value / 2
         if case.log is not None or _saving_by_marks(validation, giveaway) * case.open_share > most_of_the_saving:
-            yield _leak(validation, giveaway, positions([giveaway.column], in_formulas) != [NOT_FOUND])
+            yield _leak(validation, giveaway)
 
 
 def _saving_by_marks(validation: CrossValidation, giveaway: Giveaway) -> float:
@@ -89,14 +84,14 @@ def _saving_by_marks(validation: CrossValidation, giveaway: Giveaway) -> float:
     return ledger.mean(validation.rival_answers(CONSTANT, ledger.rows)) - ledger.mean(answers)
 
 
-def _leak(validation: CrossValidation, giveaway: Giveaway, is_in_a_formula: bool) -> Doubt:
+def _leak(validation: CrossValidation, giveaway: Giveaway) -> Doubt:
     case, column = validation.case, giveaway.column
     label = np.bincount(giveaway.marks[giveaway.marks != UNMARKED]).argmax()
     is_marked, is_member = giveaway.marks == label, case.actual[giveaway.rows] == label
     remedy = f"leave it out with {option('drop', column)}"
-    if (scores := validation.plan.inputs.scores) and positions([column], [scores.column]) != [NOT_FOUND]:
+    if (scores := validation.plan.inputs.scores) and is_among(column, [scores.column]):
         remedy = f"compare without {option_name('scores')}, and leave it out with {option('drop', column)}"
-    if is_in_a_formula:
+    if is_among(column, case.formula_columns):
         remedy = "write costs that do not use it, since each decision reads it there"
         remedy += "" if column in case.data.not_learned else f", and leave it out with {option('drop', column)}"
     subject = f"Column {column!r} gives the label away: its values"

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from misclass._utils.aliases import NameOrColumn
-from misclass._utils.names import NOT_FOUND, find_columns, positions, text_of
+from misclass._utils.names import find_columns, is_among, text_of
 from misclass._utils.spelling import option
 from misclass.data.dataset import Dataset
 from misclass.data.roles import column_names
@@ -45,7 +45,7 @@ def _source_and_class(scores: ScoresLike, frame: pd.DataFrame) -> tuple[NameOrCo
     if isinstance(scores, str) and ":" in scores:
         # Both a column and a class may hold a colon, so the split is the first at which a column is named.
         pairs = [(scores[:at], scores[at + 1 :].strip()) for at, mark in enumerate(scores) if mark == ":"]
-        return next((pair for pair in pairs if positions(pair[:1], frame.columns) != [NOT_FOUND]), pairs[-1])
+        return next((pair for pair in pairs if is_among(pair[0], frame.columns)), pairs[-1])
     if isinstance(scores, Mapping) and len(scores) == 1:
         return next(iter(scores.items()))
     if isinstance(scores, tuple | list) and len(scores) == 2:

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from misclass._utils.arrays import Array
-from misclass._utils.deadlines import NEVER, Deadline, OutOfTime, checkpoint
+from misclass._utils.deadlines import Deadline, OutOfTime, checkpoint
 from misclass._utils.names import positions
 from misclass._utils.seeds import generator
 from misclass.data.features.typical import N_TYPICAL, Replacer
@@ -54,7 +54,7 @@ class Importance(NamedTuple):
         return dict(zip(self.table.column, self.table.worth.tolist(), strict=True))
 
 
-def measure_importance(validation: CrossValidation, deadline: Deadline = NEVER) -> Importance:
+def measure_importance(validation: CrossValidation, deadline: Deadline) -> Importance:
     """Measure each column's worth to the winner. The table is empty without the time, or if half the rows won't do."""
     nothing = Importance(pd.DataFrame(columns=["column", "worth", "margin"]), n_rows=0)
     if validation.plan.options.uplift and validation.winner == CONSTANT:

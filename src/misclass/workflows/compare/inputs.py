@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from misclass._utils.arrays import Array
-from misclass._utils.names import NOT_FOUND, find_columns, positions, text_of
+from misclass._utils.names import find_columns, is_among, positions, text_of
 from misclass._utils.spelling import option
 from misclass.data.checks.doubts import HIDDEN_OUTCOMES, OVERLAP, SIGNS, Acceptances, Doubt
 from misclass.data.checks.duplicates import find_duplicates
@@ -32,9 +32,7 @@ from misclass.decision.todays_rule import room_per_open_row
 from misclass.errors import MisclassError, listing
 from misclass.io.backlog import Backlog
 from misclass.io.formats.detection import Location
-from misclass.io.formats.source import Layout
 from misclass.io.frames import as_frame
-from misclass.io.parsing.notation import Notation
 from misclass.io.schema import Schema, as_types
 from misclass.io.tables import Table, read_table
 from misclass.io.typed_frames import typed_frame
@@ -114,7 +112,7 @@ def read_inputs(options: CompareOptions) -> CompareInputs:
     table, scores, whole_table = _read_dataset(options, roles, stated_costs, limits)
     table = replace(table, is_whole_log=options.decisions is not None)
     accepted = Acceptances(as_names(options.accept), [*table.X.columns, *column_names(roles.target)])
-    table = leave_out_young_rows(table, options.matures, options.as_of, Notation(options.decimal, options.dates))
+    table = leave_out_young_rows(table, options.matures, options.as_of, options.notation)
     n_rows, labelled = table.count_in_table(), _keep_outcomes(table)
     costs = as_costs(stated_costs, labelled.classes, labelled.X, options.uplift)
     rules = examine_rules(never, table, costs, labelled.classes, locate_rows(options) is not None)
@@ -151,9 +149,9 @@ def read_inputs(options: CompareOptions) -> CompareInputs:
 def _read_costs(options: CompareOptions) -> CostMatrix | None:
     if isinstance(options.costs, str):
         return CostMatrix.read(options.costs, options.decimal, options.encoding)
-    return (
-        options.costs if options.costs is None or isinstance(options.costs, CostMatrix) else CostMatrix(options.costs)
-    )
+    if options.costs is None or isinstance(options.costs, CostMatrix):
+        return options.costs
+    return CostMatrix(options.costs)
 
 
 def _read_dataset(
@@ -165,9 +163,8 @@ def _read_dataset(
 
     roles.require_same_rows(options.table)
     unused = not_in_rules([*roles.drop, *roles.named, *column_names(roles.target)], as_hard_rules(options.never))
-    notation = Notation(options.decimal, options.dates)
     frame, schema, warnings = typed_frame(
-        as_frame(options.table), options.types, unused, _has_own_methods(options), notation, options.missing
+        as_frame(options.table), options.types, unused, _has_own_methods(options), options.notation, options.missing
     )
     table = Table(frame.rename(columns=str), [], schema, warnings)
     data, scores = _assign_roles(table, "your table", options, roles, vocabulary)
@@ -178,11 +175,10 @@ def _read_dataset(
 def _read_file(
     path: Location, options: CompareOptions, roles: Roles, vocabulary: Vocabulary, text_columns: list[str]
 ) -> tuple[Dataset, ExistingScores | None, WholeTable | None]:
-    notation, layout = Notation(options.decimal, options.dates), Layout(options.encoding, options.no_header)
     with Backlog[pd.DataFrame]() as backlog:
         sampler = FileSampler(options, vocabulary, backlog)
         types = as_types(options.types)
-        table = read_table(path, text_columns, notation, layout, types, options.missing, sampler.select)
+        table = read_table(path, text_columns, options.notation, options.layout, types, options.missing, sampler.select)
         table.frame.index += 1  # errors then count rows as people do
         table.notes[1:1] = sampler.notes()
         data, scores = _assign_roles(table, path.name, options, roles, vocabulary)
@@ -209,8 +205,7 @@ def _text_columns(
     if isinstance(options.scores, str):
         in_use.append(options.scores.rpartition(":")[0])
     not_learned = not_in_rules([*options.drop, *column_names(roles.id)], as_hard_rules(options.never))
-    indices = positions(not_learned, in_use)
-    unused = [name for name, index in zip(not_learned, indices, strict=True) if index == NOT_FOUND]
+    unused = [name for name in not_learned if not is_among(name, in_use)]
     return [*column_names(roles.target, roles.group, roles.baseline, roles.taken), *unused]
 
 
@@ -308,7 +303,7 @@ def _warnings(case: Case, roles: Roles) -> list[str]:
     ]
     warnings += [warning for rule in case.never for warning in rule.warnings(data.X)]
     warnings += find_identifiers(data.learned_from)
-    if roles.taken is not None and positions(["propensity"], data.learned_from.columns) != [NOT_FOUND]:
+    if roles.taken is not None and is_among("propensity", data.learned_from.columns):
         given = option("propensity", "propensity")
         warnings.append(f"Column 'propensity' is learned from. If it is the chance of the action taken, give {given}.")
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from misclass._utils.arrays import Array
-from misclass._utils.names import NOT_FOUND, positions
+from misclass._utils.names import NOT_FOUND, is_among, positions
 from misclass._utils.spelling import option
 from misclass.data.checks.doubts import HIDDEN_OUTCOMES, Doubt
 from misclass.data.dataset import Dataset
@@ -130,7 +130,7 @@ def doubt_rules_on_absent_rows(past: PastDecisions, never: Sequence[HardRule]) -
             "it. The model would decide such rows without knowing their outcomes, and no figure counts them.",
         )
         for rule in never
-        if positions([rule.action], past.rule.open_actions) == [NOT_FOUND]
+        if not is_among(rule.action, past.rule.open_actions)
     ]
 
 

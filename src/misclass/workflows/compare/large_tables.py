@@ -21,9 +21,7 @@ from misclass.errors import MisclassError, MisclassWarning
 from misclass.io.backlog import Backlog
 from misclass.io.formats.chunks import split_frame
 from misclass.io.formats.detection import Location
-from misclass.io.formats.source import Layout
 from misclass.io.frames import as_numbers, kind_of
-from misclass.io.parsing.notation import Notation
 from misclass.io.schema import DATE, NUMERIC, ColumnSchema, Schema
 from misclass.io.tables import stream_table
 from misclass.io.typed_frames import read_frame
@@ -131,7 +129,7 @@ class FileSampler:
         """Read times in the notation that the sample has shown."""
         name = str(_column(data.X, self._roles.time).name)
         column = data.schema.columns.get(name, ColumnSchema(DATE if data.time_is_date else NUMERIC))
-        notation = Notation(self._options.decimal, self._options.dates)
+        notation = self._options.notation
         schema = replace(data.schema, columns={name: column})
         with warnings.catch_warnings(action="ignore", category=MisclassWarning):  # the sample's notes say the same
             frame = read_frame(cells.to_frame(name), schema, schema.delimiter, notation)
@@ -141,8 +139,7 @@ class FileSampler:
     def _read_again(self, path: Location, schema: Schema) -> Iterator[pd.DataFrame]:
         if isinstance(path, Path) and not (path.is_file() or path.is_dir()):
             raise MisclassError(f"{path} cannot be read a second time.")
-        options = self._options
-        notation, layout = Notation(options.decimal, options.dates), Layout(options.encoding, options.no_header)
+        notation, layout = self._options.notation, self._options.layout
         for chunk in stream_table(path, schema, column_names(self._roles.target), notation, [], layout):
             yield chunk.typed[self._strata.of(chunk.kept.iloc[:, 0]) != NO_OUTCOME]
 

@@ -104,7 +104,7 @@ class ComparisonPlan:
 
     @property
     def repeats_only_an_upset(self) -> bool:
-        """Whether the folds are repeated only if the favourite does not lead, to see whether that was luck."""
+        """Whether the folds are repeated only if another method leads the favourite, to see if that was luck."""
         return self.options.repeats is None and not self.options.methods
 
     def warn(self, warning: str) -> None:
@@ -181,7 +181,10 @@ class ComparisonPlan:
         return units
 
     def _stage(self, is_raced: bool, purpose: str, number: int) -> int:
-        """Let a unit wait for the folds that can show it to be needless."""
+        """Let a unit wait for the folds that can show it to be needless.
+
+        Stage 0 waits for nothing. A raced method's fold N has the stage N, and so waits for its first N folds.
+        """
         after_the_folds = self.splits.n_folds
         if not self.has_race:
             return 0

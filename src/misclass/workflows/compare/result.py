@@ -27,7 +27,14 @@ from misclass.workflows.compare.report.briefing import Briefing
 from misclass.workflows.compare.report.first_screen import first_screen
 from misclass.workflows.compare.report.statistics import not_on_the_board, statistics, verdict
 from misclass.workflows.compare.report.summary import summarise
-from misclass.workflows.output import COMPARISON_FILES, keep_earlier_model, require_ours, summary_as_json, write_files
+from misclass.workflows.output import (
+    COMPARISON_FILES,
+    REPORT_FILES,
+    keep_earlier_model,
+    require_ours,
+    summary_as_json,
+    write_files,
+)
 from misclass.workflows.scorecard_file import SCORECARD_FILE, update_scorecard
 
 
@@ -174,7 +181,7 @@ def comparison_folder(out: PathLike) -> Iterator[Path]:
 def _require_replaceable(folder: Path) -> None:
     """Refuse a folder in which a comparison would replace a file of the user's."""
     require_replaceable(folder / "model")
-    require_ours(folder, ["leaderboard.csv", "summary.json", "report.html"])
+    require_ours(folder, REPORT_FILES)
 
 
 def publish(comparison: Comparison, folder: Path) -> bool:

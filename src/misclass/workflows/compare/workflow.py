@@ -18,7 +18,6 @@ from misclass.decision.costs.describe import in_words, limit_in_words
 from misclass.engines.networks.engine import require_device
 from misclass.errors import MisclassError, MisclassWarning
 from misclass.estimators.base import CostClassifier
-from misclass.io.parsing.notation import Notation
 from misclass.io.schema import as_types
 from misclass.persistence.storage import types_to_trust
 from misclass.runner.progress import log
@@ -38,7 +37,7 @@ from misclass.workflows.compare.kept_rows import decide_kept_rows
 from misclass.workflows.compare.mlflow_runs import log_options, log_report, log_runs, register_winner
 from misclass.workflows.compare.old_rows import remember_whole_table
 from misclass.workflows.compare.overlap import find_unexplored
-from misclass.workflows.compare.plan import FAVOURITE, ComparisonPlan, plan_comparison
+from misclass.workflows.compare.plan import CONSTANT, FAVOURITE, ComparisonPlan, plan_comparison
 from misclass.workflows.compare.race import Race
 from misclass.workflows.compare.readability import Readability
 from misclass.workflows.compare.result import Comparison, comparison_folder, publish
@@ -147,8 +146,7 @@ def _announce(plan: ComparisonPlan) -> None:
 def _read_audited(plan: ComparisonPlan) -> Audited:
     data, options = plan.case.data, plan.options
     types = data.schema.types | as_types(options.types)
-    notation = Notation(options.decimal, options.dates)
-    return read_audited(data, plan.inputs.past.kept, options.audit, data.schema, notation, types)
+    return read_audited(data, plan.inputs.past.kept, options.audit, data.schema, options.notation, types)
 
 
 @contextmanager
@@ -185,7 +183,7 @@ def _conclude(validation: CrossValidation, audited: Audited) -> Comparison:
 
 def _refit_winner(validation: CrossValidation) -> CostClassifier:
     plan, data = validation.plan, validation.case.data
-    rows = plan.sample(np.arange(len(data))) if plan.most_rows and validation.winner != "constant" else slice(None)
+    rows = plan.sample(np.arange(len(data))) if plan.most_rows and validation.winner != CONSTANT else slice(None)
     every_row = "all sampled" if plan.inputs.whole_table else "all"
     log.info("Refitting %s on %s rows.", validation.winner, every_row if isinstance(rows, slice) else f"{len(rows):,}")
     with warnings.catch_warnings(record=True, action="always", category=MisclassWarning) as caught:

@@ -142,8 +142,8 @@ def _advice_by_rivals(evidence: Evidence) -> Advice:
         if CURRENT in savings.beaten:
             reason += f" That action costs significantly less than {rivals[CURRENT]}."
         return Advice("Do not rely on it yet." if targeting.value > 0 else "Do not use a model.", reason)
-    if winner == "constant" or (CONSTANT in evidence.fair_rivals and savings.against[CONSTANT].value <= 0):
-        reason = f"Nothing beats the constant answer: no method costs less on new rows than {rivals['constant']}."
+    if winner == CONSTANT or (CONSTANT in evidence.fair_rivals and savings.against[CONSTANT].value <= 0):
+        reason = f"Nothing beats the constant answer: no method costs less on new rows than {rivals[CONSTANT]}."
         if CURRENT in savings.beaten:
             reason += " But today's rule costs significantly more than that."
         return Advice("Do not use a model.", reason)

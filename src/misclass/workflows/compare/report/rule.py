@@ -14,12 +14,7 @@ from misclass.decision.policy import Policy
 from misclass.decision.thresholds import Band, find_bands
 from misclass.workflows.compare.evidence import Evidence
 from misclass.workflows.compare.report.terms import rules_and_requirements
-from misclass.workflows.compare.report.wording import (
-    constant_answer,
-    costly_class,
-    every_row,
-    money,
-)
+from misclass.workflows.compare.report.wording import constant_answer, costly_class, every_row, money
 
 _EXAMPLE_QUANTILES = [0.5, 0.1, 0.9]
 
@@ -64,15 +59,11 @@ def _choice(evidence: Evidence) -> list[str]:
     if len(policy.classes) > 2 or policy.is_uplift:
         return [_principle(policy), *_prices(evidence, policy)]
 
-    X = evidence.case.data.X
-    watched = costly_class(evidence)
-    opening = f"The model gives each row a probability of being {watched!r}."
-    columns = policy.columns
+    opening = f"The model gives each row a probability of being {costly_class(evidence)!r}."
+    columns, watched = policy.columns, evidence.validation.costly_class
     example_by_rule: dict[str, pd.DataFrame] = {}
-    for row in example_rows(X, columns):
-        example_by_rule.setdefault(
-            _bands_in_words(find_bands(policy, row, evidence.validation.costly_class), policy), row
-        )
+    for row in example_rows(evidence.case.data.X, columns):
+        example_by_rule.setdefault(_bands_in_words(find_bands(policy, row, watched), policy), row)
 
     if len(example_by_rule) == 1:
         [rule] = example_by_rule

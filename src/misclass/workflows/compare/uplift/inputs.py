@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from misclass._utils.names import NOT_FOUND, positions
+from misclass._utils.names import is_among
 from misclass._utils.seeds import derive
 from misclass._utils.spelling import option, option_name
 from misclass.data.checks.after_action import Imbalance, check_balance
@@ -72,8 +72,8 @@ def with_action_log(
     modelled = UpliftLearner(folds, taken, chances, data.propensity).blend(list(MEMBERS)).validated
     log = replace(ActionLog.of(taken, chances, data.propensity, modelled), trusts_the_model=trusts_the_model)
 
-    in_formulas = [*case.costs.columns, *(name for limit in case.limits for name in limit.columns)]
-    unread = tuple(name for name in data.not_learned if positions([name], in_formulas) == [NOT_FOUND])
+    in_formulas = case.formula_columns
+    unread = tuple(name for name in data.not_learned if not is_among(name, in_formulas))
     cheapest = find_cheapest_actions(case.mean_costs)
     imbalance = check_balance(replace(data, not_learned=unread), taken, case.actions, cheapest, in_formulas)
     data = replace(data, chances=chances, class_estimates=log.class_estimates(case.actual))
