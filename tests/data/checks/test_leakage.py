@@ -54,3 +54,10 @@ def test_other_columns_give_nothing_away(values):
 
 def test_good_predictors_give_nothing_away():
     assert list(find_giveaways(X, IS_FRAUD.astype(int))) == []
+
+
+def test_durations_are_paired_like_other_numbers():
+    term = np.random.default_rng(2).uniform(10, 1000, 1000)
+    days = pd.DataFrame({"term": term, "served": np.where(IS_FRAUD, 0.5, 1) * term})
+    [giveaway] = find_giveaways(days.apply(pd.to_timedelta, unit="D"), IS_FRAUD.astype(int))
+    assert {giveaway.column, *giveaway.partners} == {"term", "served"}

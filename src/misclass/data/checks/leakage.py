@@ -38,7 +38,7 @@ _MOST_PAIRED_COLUMNS = 200
 _MOST_PAIRS = 5
 _LEAST_CORRELATION = 0.9
 _LEAST_FALL = 0.005
-_OF_A_WORD = 0.9
+_OF_A_WORD = 0.9  # the precision of a word that marks a class
 
 
 class Giveaway(NamedTuple):
@@ -92,33 +92,33 @@ def find_giveaways(frame: pd.DataFrame, actual: Array, sampling_weight: Array | 
                 partners = tuple(other for other in parts if other != name)
                 yield Giveaway(name, rows, np.where(is_marked, label, UNMARKED), partners)
 
-    for name, partner in _pairs_that_part(frame[others], actual == sizes.argmax()):
-        ratio = frame[name].astype(float) / frame[partner].astype(float)
+    for name, partner in _diverging_pairs(frame[others], actual == sizes.argmax()):
+        ratio = pd.Series(as_numbers(frame[name])) / as_numbers(frame[partner])
         if (marks := _Levels(ratio.where(np.isfinite(ratio)), weight).marks(members)) is not None:
             yield Giveaway(name, rows, marks, (partner,))
 
 
-def _in_members(weight: Array, is_member: Array) -> Array:
+def _relative_to_class(weight: Array, is_member: Array) -> Array:
     """Scale the rows' weights so that a row of the class counts 1."""
     return weight / weight[is_member].mean()
 
 
 def _marks_a_part(is_marked: Array, is_member: Array, weight: Array) -> bool:
     """Say whether the marked rows are a good part of a class, and next to nothing else."""
-    n_marked = _in_members(weight, is_member)[is_marked].sum()
+    n_marked = _relative_to_class(weight, is_member)[is_marked].sum()
     least_hits = max(_FEWEST_OF_A_CLASS, _LEAST_PART * is_member.sum(), _OF_A_PART * n_marked)
     return bool(is_member[is_marked].sum() >= least_hits)
 
 
-def _pairs_that_part(frame: pd.DataFrame, is_usual: Array) -> Iterator[tuple[str, str]]:
+def _diverging_pairs(frame: pd.DataFrame, is_usual: Array) -> Iterator[tuple[str, str]]:
     """Yield numbers that go together in the commonest class but less so overall, as a sum repaid and a sum lent do.
 
     The first of a pair is the one that differs more between the classes.
     """
-    numbers = frame.select_dtypes("number").iloc[:, :_MOST_PAIRED_COLUMNS].astype(float)
+    numbers = frame.select_dtypes("number").iloc[:, :_MOST_PAIRED_COLUMNS]
     if numbers.shape[1] < 2:
         return
-    x = np.nan_to_num(numbers.to_numpy(), posinf=0, neginf=0)
+    x = np.nan_to_num(numbers.apply(as_numbers).to_numpy())
     with np.errstate(all="ignore"):  # a constant column has no correlation
         within, overall = np.corrcoef(x[is_usual].T), np.corrcoef(np.column_stack([x, is_usual]).T)
     fall = np.triu(np.where(within > _LEAST_CORRELATION, within - overall[:-1, :-1], 0))
@@ -137,9 +137,8 @@ class _Levels:
         codes, distinct = pd.factorize(as_numbers(values, kind) if self._is_ordered else as_text(values), sort=True)
         self._codes = codes + 1
         self._weight = weight
-        self.is_unusual = (
-            self._codes != np.bincount(self._codes, weight).argmax()
-        )  # anything but the usual value, such as 0
+        usual_code = np.bincount(self._codes, weight).argmax()  # such as that of 0
+        self.is_unusual = self._codes != usual_code
 
         self._words = None  # by the row's position
         if not self._is_ordered and len(distinct) >= _FEWEST_TEXTS:
@@ -155,7 +154,7 @@ class _Levels:
 
     def _marked_rows(self, is_member: Array) -> Array:
         """Give the largest set of rows that marks a class; it is empty if none does."""
-        weight = _in_members(self._weight, is_member)
+        weight = _relative_to_class(self._weight, is_member)
         members, sizes = np.bincount(self._codes, is_member), np.bincount(self._codes, weight)
         least_support = max(_FEWEST_OF_A_VALUE, _LEAST_PART_OF_A_CLASS * members.sum())
         common = np.flatnonzero(members >= least_support)
