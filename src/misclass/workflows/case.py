@@ -16,7 +16,7 @@ from misclass.decision.costs.matrix import CostMatrix, action_labels
 from misclass.decision.ledger import Ledger
 from misclass.decision.limits import Limit
 from misclass.decision.policy import Policy
-from misclass.decision.requirements.reach import count_hits, estimate_share
+from misclass.decision.requirements.reach import estimate_reach
 from misclass.decision.requirements.requirement import Requirement
 from misclass.decision.rules.enforcement import forbidden_actions
 from misclass.decision.rules.hard_rule import HardRule
@@ -165,11 +165,8 @@ class Case:
 
     def reach(self, requirement: Requirement, ledger: Ledger, answers: Array) -> Estimate | None:
         """Estimate a requirement's figure from the answers to a ledger's rows; None if it is a share of no rows."""
-        is_counted, is_hit = count_hits(requirement, ledger, answers, self.classes, self.actions)
-        if not is_counted.any():
-            return None
-        estimate = estimate_share(ledger, is_counted, is_hit)
-        if requirement.label is not None:
+        estimate = estimate_reach(requirement, ledger, answers, self.classes, self.actions, self.blocks_are_periods)
+        if estimate is None or requirement.label is not None:
             return estimate
         [action] = positions([requirement.action], self.actions)  # the rows that keep today's action count too
         by_kept_rows = self.shares_of_whole_table(np.zeros(len(self.actions)))[action]
