@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from misclass import MisclassError
-from misclass.data.roles import as_weights
+from misclass.data.roles import as_times, as_weights
 from tests.helpers import light, payments
 
 X, y = payments()
@@ -40,3 +40,8 @@ def test_any_text_among_weights_is_named(n_texts):
     frame = pd.DataFrame({"w": ["2"] * (40 - n_texts) + ["heavy"] * n_texts})
     with pytest.raises(MisclassError, match=f"weight 'w' must be a number.*'heavy'.*first in row {40 - n_texts}"):
         as_weights(frame, "w")
+
+
+def test_an_ambiguous_time_is_refused_by_its_own_name():
+    with pytest.raises(MisclassError, match=r"'opened', '01/02/2024' could start with"):
+        as_times(pd.Series(["01/02/2024", "03/04/2024"], name="opened"))

@@ -64,3 +64,12 @@ def test_gains_and_costs_that_cancel_are_a_tie_in_any_currency(rate):
 def test_a_prohibitive_mistake_leaves_the_other_classes_their_costs_in_a_tie():
     matrix = np.array([[0, 1, 1], [2, 0, 2], [1e15, 1e15, 0]])
     assert policy(Rule.TRAINED, matrix).choose(np.array([[0.5, 0.5, 0]])) == [1]
+
+
+def test_a_limit_on_an_action_that_new_costs_lack_is_dropped_with_its_price():
+    costs = {name: dict(zip(CLASSES, row, strict=True)) for name, row in zip(CLASSES, MATRIX, strict=True)}
+    with_review = CostMatrix({name: row | {"review": 0.1} for name, row in costs.items()})
+    reviewing = Policy(Rule.MINIMUM_RISK, with_review, CLASSES, with_review.to_array(CLASSES)[0], np.full(3, 1 / 3))
+    rows = PricingRows(PROBABILITIES, PROBABILITIES.argmax(axis=1), np.ones(300), {})
+    adapted = reviewing.priced([Limit("review", share=0.1)], rows).adapted(costs)
+    assert adapted.priced_losses(adapted.stakes(PROBABILITIES)) == pytest.approx(PROBABILITIES @ MATRIX)

@@ -83,18 +83,14 @@ def _parse_moment(text: str, are_dates: bool, form: CalendarForm | None, notatio
             f"{option('as_of', text)} is ambiguous: it could start with the day or the month. Write it like "
             f"2026-01-31, or give {option('dates', DAY_FIRST)} or {option('dates', MONTH_FIRST)}."
         )
-    if (
-        moment is not None
-        and are_dates
-        and form
-        and kind_of(moment) != "date"
-        and calendar_form(as_numbers(moment)) == form
-    ):
-        return float(form.as_days(as_numbers(moment))[0])
-    if moment is None or (kind_of(moment) == "date") != are_dates:
-        expected = "a date such as 2026-01-31" if are_dates else "a number"
-        raise MisclassError(f"{option_name('as_of')} must be {expected}, as the times are, not {text!r}.")
-    return float(as_numbers(moment, kind_of(moment))[0])
+    if moment is not None:
+        number = as_numbers(moment, kind_of(moment))
+        if (kind_of(moment) == "date") == are_dates:
+            return float(number[0])
+        if are_dates and form and calendar_form(number) == form:  # a date that is written as the table's numbers are
+            return float(form.as_days(number)[0])
+    expected = "a date such as 2026-01-31" if are_dates else "a number"
+    raise MisclassError(f"{option_name('as_of')} must be {expected}, as the times are, not {text!r}.")
 
 
 def _read_time(text: str, notation: Notation) -> pd.Series | None:

@@ -13,7 +13,7 @@ from misclass._utils.messages import warn
 from misclass._utils.names import NOT_FOUND, find_columns, loose, positions, text_of
 from misclass._utils.spelling import keyword, option, option_name
 from misclass.data.labels import number_by
-from misclass.errors import MisclassError, listing, row_count, suggestion
+from misclass.errors import MisclassError, listing, row_count
 from misclass.io.frames import as_numbers, kind_of
 from misclass.io.parsing.cells import as_text, holds_text, is_missing
 from misclass.io.parsing.notation import Notation
@@ -56,7 +56,7 @@ class Roles:
 
     @property
     def given(self) -> dict[str, NameOrColumn]:
-        """The roles that were given, but `drop`."""
+        """The roles that were given, other than `drop`."""
         return {role: value for role, value in vars(self).items() if role != "drop" and value is not None}
 
     @property
@@ -152,8 +152,8 @@ def as_times(values: pd.Series, notation: Notation | None = None) -> pd.Series:
     """Give a column of times as dates or as numbers."""
     times = values
     if kind_of(values) == "categorical":
-        typed = TypeInferrer(notation, delimiter=",").typed(as_text(values).to_frame("time"))
-        times = typed["time"].rename(values.name)
+        name = str(values.name)
+        times = TypeInferrer(notation, delimiter=",").typed(as_text(values).to_frame(name))[name].rename(values.name)
     if kind_of(times) == "categorical" or times.isna().sum() > values.isna().sum():
         raise MisclassError(f"{values.name!r} must hold dates or numbers to give an order in time.")
     return times
@@ -201,7 +201,7 @@ def number_actions(values: pd.Series, actions: Array) -> Array:
     indices = np.where(values.isna(), NOT_FOUND, number_by(values, actions))
     unknown = values[(indices == NOT_FOUND) & values.notna()]
     if len(unknown):
-        shown = ", ".join(f"{text_of(value)!r}{suggestion(value, actions)}" for value in unknown.unique()[:12])
+        shown = listing(map(text_of, unknown.unique()), known=actions)
         raise MisclassError(
             f"In {row_count(len(unknown))}, {values.name!r} holds a value that is no action: {shown}. "
             f"Use the answers of the costs, {listing(actions)}, or add that action to the costs."

@@ -203,7 +203,7 @@ class Rows:
         Returns
         -------
         list of Split
-            None in time order, where the earlier outer folds judge the choice for the later ones.
+            Empty in time order, where the earlier outer folds judge the choice for the later ones.
         """
         if self.time is not None:
             return []

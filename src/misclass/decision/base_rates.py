@@ -11,7 +11,7 @@ import pandas as pd
 from misclass._utils.arrays import Array
 from misclass._utils.names import NOT_FOUND, positions, text_of
 from misclass._utils.spelling import option
-from misclass.errors import MisclassError, listing, suggestion
+from misclass.errors import MisclassError, listing
 from misclass.io.frames import typed_number
 
 # `{"bad": 0.009}`, or as the command line writes it: `"bad=0.9%"`, one or several.
@@ -79,7 +79,7 @@ def true_shares(base_rates: Mapping[str, float], classes: Array, priors: Array, 
     indices = positions(base_rates, known)
     unknown = [name for name, index in zip(base_rates, indices, strict=True) if index == NOT_FOUND]
     if unknown:
-        shown = ", ".join(f"{name!r}{suggestion(name, known)}" for name in unknown)
+        shown = listing(unknown, known=known)
         raise MisclassError(f"A base rate names the unknown class {shown}. Choose from {listing(known)}.")
     if len(set(indices)) < len(indices):
         raise MisclassError(f"The base rates name one class twice: {listing(base_rates)}. Keep one.")

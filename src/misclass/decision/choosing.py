@@ -23,10 +23,8 @@ from misclass.decision.allocation.constraints import compute_charges
 from misclass.decision.costs.matrix import CostMatrix, action_labels
 from misclass.decision.costs.reversals import Reversals
 from misclass.decision.limits import Limit
-from misclass.decision.requirements.feasibility import terms_in_words, unmet_error
-from misclass.decision.requirements.prices import (
-    requirement_charges,
-)
+from misclass.decision.requirements.feasibility import terms_in_words
+from misclass.decision.requirements.prices import requirement_charges
 from misclass.decision.requirements.requirement import Requirement
 from misclass.decision.rules.enforcement import enforce
 from misclass.decision.rules.hard_rule import HardRule
@@ -175,10 +173,7 @@ class Chooser:
         ndarray of shape (n_rows,)
             Indices into `actions`.
         """
-        if frame is None or not self.reads_row_costs:
-            return self.settle(self.stakes(scores, frame))
-        slices = self.costs.slices(len(frame))
-        if len(slices) == 1:
+        if frame is None or not self.reads_row_costs or len(slices := self.costs.slices(len(frame))) == 1:
             return self.settle(self.stakes(scores, frame))
         parts = [self.stakes(scores[rows], frame.iloc[rows]) for rows in slices]
         return self.settle(Stakes.concatenate(parts))
@@ -301,9 +296,7 @@ class Chooser:
         actions = positions([limit.action for limit in self.limits], self.actions)
         return [Constraint(*fields) for fields in zip(actions, use.T, capacities, strict=True)]
 
-    def _infeasible_error(self, is_required: bool = False) -> MisclassError:
-        if is_required:
-            return unmet_error([*self.requirements, *self.limits, *self.never])
+    def _infeasible_error(self) -> MisclassError:
         if self.never:
             return MisclassError(
                 f"It is impossible to hold {terms_in_words([*self.limits, *self.never])}: the rules leave some rows "

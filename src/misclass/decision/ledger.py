@@ -13,6 +13,8 @@ from misclass.stats.intervals import Estimate, Observation, estimate_mean
 # In a cross-validation each row also trains the models that answer the others, so a chance pattern in the table
 # flatters all folds at once. No formula gives the effect. This covers it on tables without signal, where it is largest.
 _CROSS_VALIDATION_STRETCH = 1.15
+# Periods are resampled as if they were independent, but a good or bad spell can last over several.
+_TIME_ORDER_STRETCH = 1.3
 
 
 class Confusion(NamedTuple):
@@ -173,7 +175,3 @@ class Ledger:
             extremes = np.quantile(values[values != 0], [tail, 1 - tail]) if values.any() else [0.0]
             observations += [Observation(value * weight, weight) for value in extremes]
         return observations
-
-
-# Periods are resampled as if they were independent, but a good or bad spell can last over several.
-_TIME_ORDER_STRETCH = 1.3

@@ -13,11 +13,11 @@ import pandas as pd
 
 from misclass._utils import size_limits
 from misclass._utils.arrays import Array
-from misclass._utils.names import NOT_FOUND, positions, text_of
+from misclass._utils.names import is_among, text_of
 from misclass._utils.spelling import option
 from misclass._utils.storable import storable
 from misclass.decision.costs.formula import Formula, evaluate
-from misclass.errors import MisclassError, listing, require_between, require_count, row_count, suggestion
+from misclass.errors import MisclassError, listing, require_between, require_count, row_count
 from misclass.io.frames import typed_number
 
 # The action may hold any character, as the label <=50K does. What follows its = holds no other =, but in a formula.
@@ -257,10 +257,8 @@ def with_rate(limit: Limit, rate: float) -> Limit:
 
 def require_actions(limits: list[Limit], actions: list[str]) -> None:
     """Refuse limits on anything but these actions."""
-    names = [limit.action for limit in limits]
-    unknown = [name for name, index in zip(names, positions(names, actions), strict=True) if index == NOT_FOUND]
-    if unknown:
-        shown = ", ".join(f"{text_of(name)!r}{suggestion(name, actions)}" for name in unknown)
+    if unknown := [text_of(limit.action) for limit in limits if not is_among(limit.action, actions)]:
+        shown = listing(unknown, known=actions)
         raise MisclassError(
             f"A limit names the unknown action {shown}. Choose from the answers of the costs: {listing(actions)}."
         )

@@ -1,19 +1,16 @@
 """The one step from probabilities to actions."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import compress
 from typing import Self
 
 import numpy as np
 
 from misclass._utils.arrays import Array
-from misclass._utils.names import NOT_FOUND, positions
+from misclass._utils.names import is_among
 from misclass.decision import arithmetic
-from misclass.decision.allocation import (
-    InfeasibleError,
-    find_prices,
-)
+from misclass.decision.allocation import InfeasibleError, find_prices
 from misclass.decision.allocation.signed_prices import SignedConstraint
 from misclass.decision.base_rates import BaseRatesLike, as_base_rates, true_shares
 from misclass.decision.choosing import Chooser, Rule, Stakes
@@ -21,12 +18,8 @@ from misclass.decision.costs.matrix import CostMatrix, CostsLike, action_labels,
 from misclass.decision.exploring import Decisions, as_explored_share, draw, make_room, uniform_chances
 from misclass.decision.limits import Limit, LimitsLike, as_limits, require_actions, with_rate
 from misclass.decision.pricing_rows import PricingRows
-from misclass.decision.requirements.feasibility import terms_in_words
-from misclass.decision.requirements.prices import (
-    as_constraint,
-    find_joint_prices,
-    leaving_room_for,
-)
+from misclass.decision.requirements.feasibility import terms_in_words, unmet_error
+from misclass.decision.requirements.prices import as_constraint, find_joint_prices, leaving_room_for
 from misclass.decision.requirements.requirement import require_known_names
 from misclass.decision.rules.enforcement import forbidden_by, require_no_renaming
 from misclass.decision.single_action import price_single_action
@@ -106,7 +99,7 @@ class Policy(Chooser):
             return self
         policy = replace(self, explore=as_explored_share(explore))
         if policy.requirements:
-            _ = policy._room_at_prices  # noqa: SLF001  (a server must refuse them at its start)
+            _ = policy._room_at_prices  # noqa: SLF001  (computed now, so that a server refuses at its start)
         return policy
 
     def priced(self, limits: list[Limit], rows: PricingRows, table: Array | None = None) -> Self:
@@ -140,7 +133,8 @@ class Policy(Chooser):
                 return find_joint_prices(stakes.losses, constraints, required, weight, self.preference())
             return find_prices(stakes.losses, constraints, weight, self.preference())
         except InfeasibleError:
-            raise self._infeasible_error(is_required=bool(required)) from None
+            terms = [*self.requirements, *self.limits, *self.never]
+            raise (unmet_error(terms) if required else self._infeasible_error()) from None
 
     def _stakes_of(self, rows: PricingRows, table: Array | None = None) -> Stakes:
         """Give the stakes of pricing rows, which are all open, before any price."""
@@ -187,10 +181,10 @@ class Policy(Chooser):
             return exact
         if not exact.limits:
             return policy.priced([], rows)
-        # The requirements' prices depend on the limits. Those that the rows cannot price count as the model's own.
+        # The requirements' prices depend on the limits. Where the rows cannot price a limit, the model's own stands in.
         limits = [limit for limit in exact.limits if limit.rate is not None and rows.has(limit.columns)]
         unknown = [limit.action for limit in exact.limits if limit not in limits]
-        limits += [limit for limit in policy.limits if _is_among(limit.action, unknown)]
+        limits += [limit for limit in policy.limits if is_among(limit.action, unknown)]
         return replace(exact, requirement_prices=policy.priced(limits, rows).requirement_prices)
 
     def unconstrained(self) -> Self:
@@ -201,10 +195,10 @@ class Policy(Chooser):
         """Give the policy that holds limits exactly. They replace those on the same actions; [] lifts all."""
         if limits:
             replaced = [limit.action for limit in limits]
-            limits = [limit for limit in self.limits if not _is_among(limit.action, replaced)] + limits
+            limits = [limit for limit in self.limits if not is_among(limit.action, replaced)] + limits
         require_actions(limits, self.costs.actions)
         # A class that the model never saw is never its answer, so a limit on it holds anyway.
-        in_force = [limit for limit in limits if _is_among(limit.action, self.actions)]
+        in_force = [limit for limit in limits if is_among(limit.action, self.actions)]
         return replace(self, limits=tuple(in_force), prices=None, pricing_rows=None)
 
     def with_base_rates(self, base_rates: BaseRatesLike | None) -> Self:
@@ -227,14 +221,16 @@ class Policy(Chooser):
         new_actions = action_labels(new_costs, self.classes)
         require_no_renaming(self.never, self.actions, new_actions)
         require_known_names(self.requirements, self.classes, new_actions, self.is_uplift)
-        limits = tuple(limit for limit in self.limits if _is_among(limit.action, new_costs.actions))
-        return replace(self, costs=new_costs, mean_costs=self._mean_costs_under(new_costs), limits=limits)
+        stays = np.array([is_among(limit.action, new_costs.actions) for limit in self.limits], bool)
+        limits, prices = tuple(compress(self.limits, stays)), None if self.prices is None else self.prices[stays]
+        mean_costs = self._mean_costs_under(new_costs)
+        return replace(self, costs=new_costs, mean_costs=mean_costs, limits=limits, prices=prices)
 
     def read_costs(self, costs: CostsLike) -> CostMatrix:
         """Put other costs in the order of these. With uplift, they may have no action that the model never saw."""
         new_costs = as_costs(costs, self.classes, is_uplift=self.is_uplift).in_order_of(self.costs)
         actions = new_costs.action_names(self.classes)
-        if self.tried is not None and (untried := [name for name in actions if not _is_among(name, self.tried)]):
+        if self.tried is not None and (untried := [name for name in actions if not is_among(name, self.tried)]):
             raise MisclassError(
                 f"The costs have the action {listing(untried)}, which was never taken in the model's training rows. So "
                 f"it does not know what that does to the outcome. Keep to {listing(self.tried)}."
@@ -269,10 +265,6 @@ def require_actions_taken(rule: Rule, costs: CostMatrix, method: str) -> None:
             f"{method} can only answer with classes, and the costs have the actions {listing(costs.other_actions)}. "
             "Use auto or a min-risk method, which take any actions."
         )
-
-
-def _is_among(action: object, actions: Iterable[object]) -> bool:
-    return positions([action], actions) != [NOT_FOUND]
 
 
 def _refit_error(what: str) -> MisclassError:

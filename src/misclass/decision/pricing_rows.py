@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from misclass._utils.arrays import Array
-from misclass._utils.names import NOT_FOUND, positions
+from misclass._utils.names import NOT_FOUND, is_among, positions
 from misclass._utils.spelling import option
 from misclass._utils.storable import storable
 from misclass.decision.base_rates import reweighted
@@ -23,7 +23,7 @@ from misclass.errors import MisclassError, listing
 class PricingRows:
     """What a model says about rows that it was not trained on.
 
-    A model keeps them to price its limits for new costs. Each of those that it keeps is the mean of several.
+    A model keeps them to find its prices again for new costs. For privacy, each row that it keeps is a mean of several.
 
     Attributes
     ----------
@@ -36,7 +36,7 @@ class PricingRows:
     columns : dict of str to ndarray
         Their values in the columns that the formulas use, and in no others.
     binds : ndarray of bool of shape (n_rows, n_rules), optional
-        Of means: where each of the model's hard rules forbids its action. The values behind that are not kept.
+        Given if the rows are such means: where each hard rule forbids its action. The rules' columns are not kept.
     """
 
     scores: Array
@@ -45,7 +45,7 @@ class PricingRows:
     columns: dict[str, Array]
     binds: Array | None = None
 
-    _table = None  # no field, so that it is not stored
+    _table = None  # of real rows; it is not a field, so it is never stored
 
     @classmethod
     def of(cls, scores: Array, actual: Array, weight: Array, frame: pd.DataFrame, columns: list[str]) -> Self:
@@ -70,9 +70,7 @@ class PricingRows:
 
     def frame(self, needed: list[str]) -> pd.DataFrame:
         """Give the kept columns as a table, which must have the `needed` ones."""
-        indices = positions(needed, self.columns)
-        absent = [name for name, index in zip(needed, indices, strict=True) if index == NOT_FOUND]
-        if absent:
+        if absent := [name for name in needed if not is_among(name, self.columns)]:
             raise MisclassError(
                 f"The model's limits were priced without {listing(absent)}, which these costs use. Give the limits "
                 f"again with the costs ({option('limits')}), or fit the model again."

@@ -10,7 +10,7 @@ from misclass.errors import MisclassError
 _LEAST_GAIN = 1e-6  # as a share of the losses; more than the rounding that counts as a tie
 
 
-def price_all_or_nothing(constraints: list[Constraint], weight: Array, allowed: Array) -> Array:
+def _price_all_or_nothing(constraints: list[Constraint], weight: Array, allowed: Array) -> Array:
     """Price out the actions that cannot be given to all the rows that are `allowed` them."""
     needed = [weight @ (use * allowed[:, action]) for action, use, _ in constraints]
     is_short = np.array([need > each.capacity * (1 + 1e-12) for need, each in zip(needed, constraints, strict=True)])
@@ -24,7 +24,7 @@ def price_single_action(
     losses: Array, limits: list[Constraint], required: list[SignedConstraint], weight: Array, order: Array
 ) -> Array:
     """Give the prices of the limits, followed by those of the requirements, which are 0 if no single action will do."""
-    prices = price_all_or_nothing(limits, weight, np.isfinite(losses))
+    prices = _price_all_or_nothing(limits, weight, np.isfinite(losses))
     try:
         return np.append(
             prices, find_signed_prices(without_priced_out(losses, limits, prices), required, weight, order)
@@ -34,7 +34,7 @@ def price_single_action(
 
 
 def without_priced_out(losses: Array, constraints: list[Constraint], prices: Array) -> Array:
-    """Make those actions infinitely dear, but not for a row that the rules leave no other."""
+    """Give a priced-out action an infinite loss, except in a row that the rules leave no other action."""
     priced = losses + compute_charges(prices, constraints, losses.shape)
     return np.where(np.isinf(priced).all(axis=1, keepdims=True), losses, priced)
 

@@ -14,7 +14,7 @@ from misclass._utils.arrays import Array
 from misclass._utils.names import NOT_FOUND, find_columns, positions, text_of
 from misclass._utils.storable import storable
 from misclass.decision.limits import Limit
-from misclass.errors import MisclassError, listing, row_count, suggestion
+from misclass.errors import MisclassError, listing, row_count
 
 OPEN = NOT_FOUND  # in place of a kept action, for a row that the model decides
 
@@ -67,7 +67,7 @@ class TodaysRule:
                 "rule, so fill in today's action for each row."
             )
         if len(strangers := distinct[(numbers == NOT_FOUND) & ~is_open]):
-            shown = ", ".join(f"{text_of(value)!r}{suggestion(value, actions)}" for value in strangers[:12])
+            shown = listing(map(text_of, strangers), known=actions)
             raise MisclassError(f"Today's action is {shown} in some rows. Use those of the costs: {listing(actions)}.")
         return np.where(is_open, OPEN, numbers)[codes]
 

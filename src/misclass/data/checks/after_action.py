@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from misclass._utils.arrays import Array
-from misclass._utils.names import NOT_FOUND, loose, positions, text_of
+from misclass._utils.names import is_among, loose, text_of
 from misclass._utils.spelling import option
 from misclass.data.checks.doubts import LEAK, Doubt
 from misclass.data.dataset import Dataset
@@ -82,7 +82,7 @@ def check_balance(
 
 
 def _doubt(column: str, sign: str, in_formulas: Sequence[str]) -> Doubt:
-    also = "" if positions([column], in_formulas) == [NOT_FOUND] else ", and write formulas that do not use it"
+    also = ", and write formulas that do not use it" if is_among(column, in_formulas) else ""
     return Doubt(
         LEAK,
         column,

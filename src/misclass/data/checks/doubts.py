@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from misclass._utils.names import NOT_FOUND, find_columns, loose, positions
+from misclass._utils.names import find_columns, is_among, loose
 from misclass._utils.spelling import option
 from misclass.errors import require_known
 
@@ -74,6 +74,6 @@ class Acceptances:
     def settle(self, kind: str, column: str | None = None) -> bool:
         """Say whether a doubt of this kind, on this column, is accepted."""
         return any(
-            accepted == kind and (not named or (column is not None and positions([column], named) != [NOT_FOUND]))
+            accepted == kind and (not named or (column is not None and is_among(column, named)))
             for accepted, named in self._accepted
         )

@@ -10,7 +10,7 @@ import pandas as pd
 
 from misclass._utils.arrays import Array
 from misclass._utils.hashes import is_hidden
-from misclass._utils.names import NOT_FOUND, find_columns, positions
+from misclass._utils.names import find_columns, is_among, positions
 from misclass._utils.storable import storable
 from misclass.data.features.encoder import Encoder
 from misclass.data.features.kinds.base import Column
@@ -54,7 +54,7 @@ class TypicalValues:
 
         in_formulas = {}
         for name in formula_columns:
-            if positions([name], [column.name for column in encoder.used]) == [NOT_FOUND]:
+            if not is_among(name, [column.name for column in encoder.used]):
                 [position] = find_columns([name], frame.columns, "by the cost formulas")
                 in_formulas[name] = _rounded_eighths(as_numbers(frame.iloc[sample, position])[:, None], sample)[:, 0]
         return cls(learned, in_formulas)

@@ -95,13 +95,14 @@ def in_words(costs: CostMatrix, classes: Array, means: Array, most: int = 12, is
     others = [index for index in cells if index != worst and worth_saying(index)]
     others.sort(key=lambda index: -abs(means[index]))
 
-    sentences = [f"The dearest mistake is answering {answer(worst)}: it {price(worst)}."]
-    sentences += [f"Answering {answer(index)} {price(index)}." for index in others[:most]]
     if is_uplift:
         sentences = [
             f"A row that gets {answers[index.action]!r} and ends as {labels[index.actual]!r} {price(index)}."
             for index in [worst, *others[:most]]
         ]
+    else:
+        sentences = [f"The dearest mistake is answering {answer(worst)}: it {price(worst)}."]
+        sentences += [f"Answering {answer(index)} {price(index)}." for index in others[:most]]
     if len(others) > most:
         sentences.append(f"The other {len(others) - most:,} cells are no larger.")
     if costs.stated_as_gains:

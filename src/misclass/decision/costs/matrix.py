@@ -27,7 +27,7 @@ from misclass.decision.costs.files import read_cost_file
 from misclass.decision.costs.formula import Formula, evaluate, formula_columns
 from misclass.decision.costs.signs import explain_doubtful_signs, explain_reversed_signs
 from misclass.decision.costs.totals import drop_totals
-from misclass.errors import MisclassError, listing, suggestion
+from misclass.errors import MisclassError, listing
 from misclass.io.parsing.notation import Notation
 
 _COSTS_AT_ONCE = 20_000_000
@@ -313,7 +313,7 @@ class CostMatrix:
             raise MisclassError(cause)
 
     def signs_of_gains(self) -> list[str]:
-        """Say if the values look like gains, whether the formulas' columns hold small numbers or large ones."""
+        """Warn if the values look like gains, both when the formulas' columns hold small numbers and large ones."""
         if self.stated_as_gains:
             return []
         doubts = set()
@@ -354,8 +354,7 @@ class CostMatrix:
         sentences = [f"The data has classes that the costs lack: {listing(unpriced)}."]
         sentences += [note for note in self.notes if any(repr(label) in note for label in unpriced)]
         if unused:
-            hints = ", ".join(f"{name!r}{suggestion(name, unpriced)}" for name in unused[:12])
-            sentences.append(f"The costs have classes that the data lacks: {hints}.")
+            sentences.append(f"The costs have classes that the data lacks: {listing(unused, known=unpriced)}.")
         if NOT_FOUND not in positions(labels, self.actions):
             sentences.append("The classes are in the columns of the costs: swap the rows and the columns.")
         else:

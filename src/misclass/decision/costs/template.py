@@ -9,7 +9,7 @@ import yaml
 
 from misclass._utils import size_limits
 from misclass._utils.files import create_file
-from misclass._utils.names import NOT_FOUND, find_columns, loose, positions
+from misclass._utils.names import NOT_FOUND, find_columns, is_among, loose, positions
 from misclass._utils.paths import FilePath
 from misclass._utils.spelling import option
 from misclass.decision.costs import documents
@@ -34,7 +34,7 @@ def read_labels(path: Location, target: str, layout: Layout, unknown: Collection
             sizes = chunk.iloc[:, position].value_counts(sort=False).loc[lambda size: size > 0]
             labels = as_text(sizes.index.to_series())
             for label, size, is_gap in zip(labels, sizes, is_missing(labels), strict=True):
-                if not is_gap and positions([label], unknown) == [NOT_FOUND]:
+                if not is_gap and not is_among(label, unknown):
                     counts[label] += size
             size_limits.require_few_classes(len(set(map(loose, counts))))
     return pd.Series([label for label, _ in counts.most_common()], dtype="str", name=chunk.columns[position])

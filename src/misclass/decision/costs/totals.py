@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
-from misclass._utils.names import loose, positions
+from misclass._utils.names import is_among, loose
 
 _TOTAL = re.compile(r"(?:(?:grand|row|column) )?(?:totals?|sums?|summe|gesamt)(?: costs?| profit)?(?: ?\(.*\))?:?")
 _MARGIN = "all"  # as pandas heads its totals
@@ -26,7 +26,7 @@ def drop_totals(costs: _Costs) -> tuple[_Costs, list[Any]]:
 
     columns = []
     for name in filter(_is_named_as_total, dict.fromkeys(answer for row in costs.values() for answer in row)):
-        is_a_class = positions([name], costs)[0] >= 0
+        is_a_class = is_among(name, costs)
         if not is_a_class and (loose(name) != _MARGIN or _adds_up(_transpose(costs), name)):
             columns.append(name)
     kept = {actual: {name: cost for name, cost in row.items() if name not in columns} for actual, row in costs.items()}

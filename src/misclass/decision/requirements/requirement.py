@@ -10,7 +10,7 @@ import numpy as np
 
 from misclass._utils import size_limits
 from misclass._utils.arrays import Array
-from misclass._utils.names import NOT_FOUND, positions
+from misclass._utils.names import is_among, positions
 from misclass._utils.spelling import option
 from misclass._utils.storable import storable
 from misclass.errors import MisclassError, listing, suggestion
@@ -139,12 +139,12 @@ def require_known_names(requirements: Sequence[Requirement], classes: Array, act
             raise MisclassError(
                 f"{about} counts the rows of a class, but here the action changes the class. Require a share instead."
             )
-        if label is not None and positions([label], classes) == [NOT_FOUND]:
+        if label is not None and not is_among(label, classes):
             raise MisclassError(
                 f"{about} names the unknown class {label!r}{suggestion(label, classes)}. "
                 f"Choose from {listing(classes)}."
             )
-        if positions([action], actions) != [NOT_FOUND]:
+        if is_among(action, actions):
             continue
         if action == label:
             raise MisclassError(

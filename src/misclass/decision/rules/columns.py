@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from misclass._utils.names import NOT_FOUND, positions
+from misclass._utils.names import NOT_FOUND, is_among, positions
 from misclass.decision.rules.hard_rule import HardRule
 from misclass.io.frames import kind_of
 from misclass.io.parsing.cells import looks_missing
@@ -22,10 +22,8 @@ def rule_columns(rules: Sequence[HardRule]) -> list[str]:
 
 def not_in_rules(names: Iterable[T], rules: Sequence[HardRule]) -> list[T]:
     """Keep the columns that no rule names. The others must be typed, even if they are not learned from."""
-    names = list(names)
-    return [
-        name for name, place in zip(names, positions(names, rule_columns(rules)), strict=True) if place == NOT_FOUND
-    ]
+    in_rules = rule_columns(rules)
+    return [name for name in names if not is_among(name, in_rules)]
 
 
 def with_rule_columns(schema: Schema, rules: Sequence[HardRule], frame: pd.DataFrame) -> Schema:

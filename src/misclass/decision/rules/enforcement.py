@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from misclass._utils.arrays import Array
-from misclass._utils.names import NOT_FOUND, positions
+from misclass._utils.names import NOT_FOUND, is_among, positions
 from misclass.decision.rules.hard_rule import HardRule
 from misclass.errors import MisclassError, listing, row_count
 
@@ -52,7 +52,7 @@ def require_no_renaming(rules: Sequence[HardRule], actions: Array, new_actions: 
     """Refuse new costs that may give a forbidden action another name, under which no rule would hold it."""
     added = new_actions[np.array(positions(new_actions, actions)) == NOT_FOUND]
     for rule in rules:
-        if len(added) and positions([rule.action], new_actions) == [NOT_FOUND]:
+        if len(added) and not is_among(rule.action, new_actions):
             raise MisclassError(
                 f"These costs have {listing(added)} but not {rule.action!r}, which the model's rule {rule.text!r} "
                 "forbids. Keep that action's name, or fit the model again with other rules."

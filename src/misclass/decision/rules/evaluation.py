@@ -1,4 +1,4 @@
-"""Telling a condition for the rows of a typed table, in Kleene's three-valued logic, as SQL does."""
+"""Evaluating a condition for the rows of a typed table, in Kleene's three-valued logic, as SQL does."""
 
 from collections.abc import Mapping
 from functools import reduce
@@ -37,7 +37,7 @@ _OPERATORS = {
 
 
 class Evaluator:
-    """Tells conditions for some rows. All values are compared as floats: a date as its day in UTC, and text by a code.
+    """Evaluates conditions on some rows. Values are compared as floats: a date as its day in UTC, and text by a code.
 
     Parameters
     ----------

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from misclass._utils.arrays import Array
-from misclass._utils.names import NOT_FOUND, find_columns, positions
+from misclass._utils.names import NOT_FOUND, find_columns, is_among, positions
 from misclass._utils.storable import storable
 from misclass.decision.rules.conditions import ColumnName, Comparison, Condition, Text, leaves_of
 from misclass.decision.rules.evaluation import FALSE, UNKNOWN, Evaluator
@@ -95,12 +95,11 @@ class HardRule:
         """Give the position of each of the rule's columns among a table's, or refuse those that it lacks."""
         columns = list(columns)
         try:
-            return dict(
-                zip(self.columns, find_columns(self.columns, columns, f"by the rule {self.text!r}"), strict=True)
-            )
+            places = find_columns(self.columns, columns, f"by the rule {self.text!r}")
         except MisclassError as error:
             is_any_known = max(positions(self.columns, columns)) != NOT_FOUND
             raise MisclassError(f"{error} Text goes in quotes." if is_any_known else str(error)) from None
+        return dict(zip(self.columns, places, strict=True))
 
     def column_types(self, known: Mapping[str, str]) -> dict[str, str]:
         """Give the type that each of the rule's columns must be read as, given the types that are known by name.
@@ -155,7 +154,7 @@ def as_hard_rules(rules: HardRulesLike | None) -> list[HardRule]:
 def require_rule_actions(rules: Sequence[HardRule], actions: Sequence[str]) -> None:
     """Refuse rules that name an action which the costs lack."""
     for rule in rules:
-        if positions([rule.action], actions) == [NOT_FOUND]:
+        if not is_among(rule.action, actions):
             raise MisclassError(
                 f"The rule {rule.text!r} names the unknown action {rule.action!r}{suggestion(rule.action, actions)}. "
                 f"Choose from {listing(actions)}."

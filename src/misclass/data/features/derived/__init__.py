@@ -1,1 +1,1 @@
-"""What the learners read beyond a table's plain features: the parts of dates, and scores of values and words."""
+"""What the learners read beyond a table's plain features: parts of dates, and target encodings of values and words."""

@@ -13,7 +13,7 @@ _ROUNDING = 1e-9
 
 
 def agreement(encoded: Array, targets: Array, weight: Array) -> float:
-    """Give the weighted correlation of encoded and targets, up to a factor that only the targets decide."""
+    """Give the weighted correlation of encodings and targets, up to a factor that only the targets decide."""
     length = np.sqrt(weight @ np.square(encoded).sum(axis=1))
     return float(weight @ (encoded * targets).sum(axis=1) / (length or 1.0))
 
