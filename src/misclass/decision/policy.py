@@ -133,8 +133,9 @@ class Policy(Chooser):
                 return find_joint_prices(stakes.losses, constraints, required, weight, self.preference())
             return find_prices(stakes.losses, constraints, weight, self.preference())
         except InfeasibleError:
-            terms = [*self.requirements, *self.limits, *self.never]
-            raise (unmet_error(terms) if required else self._infeasible_error()) from None
+            if required:
+                raise unmet_error([*self.requirements, *self.limits, *self.never]) from None
+            raise self._infeasible_error() from None
 
     def _stakes_of(self, rows: PricingRows, table: Array | None = None) -> Stakes:
         """Give the stakes of pricing rows, which are all open, before any price."""
