@@ -14,6 +14,7 @@ from flows import API_URL_FILE, edits
 from flows.compare import compare
 from flows.edits import Parameters
 from flows.monitor import monitor
+from flows.passwords import NO_PASSWORD
 from flows.study import boosting, networks
 from misclass.errors import MisclassError
 from misclass.estimators.registry import all_methods
@@ -94,8 +95,9 @@ def _deployment(flow: Flow, parameters: Parameters, stored: DeploymentResponse |
 def _shape_form(fields: dict[str, dict[str, Any]]) -> None:
     if "methods" in fields:  # the settings cannot name them without importing them all
         fields["methods"]["anyOf"] = _method_choices()
-    # The form of a new schedule would fill in these nulls, and that section would then override the deployment's.
     for field in fields.values():
+        field.update(NO_PASSWORD)
+        # The form of a new schedule would fill in these nulls, and that section would then override the deployment's.
         if "default" in field and field["default"] is None:
             del field["default"]
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 import psutil
 
 from flows import PARAMS
+from flows.passwords import require_no_passwords
 from misclass.errors import MisclassError
 from misclass.params import Params
 
@@ -33,7 +34,9 @@ def run_stage(step: Callable[..., object], grace: float = _GRACE_SECONDS) -> Non
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a label
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        step(Params.read(PARAMS), *sys.argv[1:])
+        params = Params.read(PARAMS)
+        require_no_passwords(params)
+        step(params, *sys.argv[1:])
     except MisclassError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(_EXIT_USER_ERROR)
