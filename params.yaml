@@ -81,6 +81,10 @@ compare:
   taken: null
   propensity: null
   uplift: false
+  unknown: null
+  matures: null
+  as_of: null
+  accept: null
   monotone: null
   audit: null
   scores: null
@@ -105,6 +109,7 @@ evaluate:  # the deployment `monitor` of `make up`; no stage of `dvc repro`
   outcomes: null
   since: null
   taken: null
+  propensity: null
   target: outcome
   costs: null
   time: applied
@@ -113,6 +118,10 @@ evaluate:  # the deployment `monitor` of `make up`; no stage of `dvc repro`
   weight: null
   base_rates: null
   baseline: null
+  unknown: null
+  matures: null
+  as_of: null
+  audit: null
   decimal: null
   dates: null
   encoding: null
