@@ -17,10 +17,9 @@ from misclass._utils.messages import note
 from misclass._utils.object_stores import is_object_store
 from misclass._utils.options import RunOptions
 from misclass.errors import MisclassError
-from misclass.params import Params
+from misclass.params import Params, PredictSection
 from misclass.runner.progress import log
 from misclass.serving.batch import predict_file
-from misclass.serving.options import PredictOptions
 from misclass.tracking.model_addresses import find_version
 from misclass.workflows.champion.folder import challenge_folder
 from misclass.workflows.compare.mlflow_runs import as_challenger
@@ -47,7 +46,7 @@ def monitor(
     comparison: CompareSection | None = None,
     seed: int = 0,
     out: str = "outputs/scheduled/monitor",
-    decide: PredictOptions | None = None,
+    decide: PredictSection | None = None,
 ) -> State:
     """Evaluate a model in use, and add the figures to its charts in MLflow.
 
@@ -69,7 +68,7 @@ def monitor(
     require_local_report(out)
 
     if decide:
-        _decide_new_rows(decide)
+        note(predict_file(decide.model_copy(update={"skip_logged": bool(decide.log)})))
 
     started = time.time()
     version = find_version(settings.model)  # once, since the alias may move meanwhile
@@ -78,13 +77,12 @@ def monitor(
     options = EvaluateOptions.checked(**section | {"model": version.address if version else settings.model}, out=out)
     try:
         evaluation = run_evaluation(options)
-        if not evaluation.performance.has_new_rows:  # as it is right after retraining
-            raise NoNewRowsError
-    except (NoNewRowsError, EmptyLogError) as error:
-        reason = _NO_NEW_ROWS if isinstance(error, NoNewRowsError) else str(error)
-        show(title, None, lines=(reason,))
-        print(reason)
-        return _conclude("unknown", [reason])
+    except EmptyLogError as error:
+        return _nothing_to_judge(title, str(error))
+    except NoNewRowsError:  # as it is right after retraining
+        return _nothing_to_judge(title, _NO_NEW_ROWS)
+    if not evaluation.performance.has_new_rows:  # the same, for rows without ids
+        return _nothing_to_judge(title, _NO_NEW_ROWS)
 
     name, number = version or (settings.model, None)
     tracked = add_point_if_new(evaluation, options, name, started, number) if run.track else None
@@ -104,10 +102,10 @@ def monitor(
     return final_state
 
 
-def _decide_new_rows(options: PredictOptions) -> None:
-    if options.out is None:
-        raise MisclassError("predict needs the setting out: the file or the database that gets the decisions.")
-    note(predict_file(options.model_copy(update={"skip_logged": bool(options.log)})))
+def _nothing_to_judge(title: str, reason: str) -> State:
+    show(title, None, lines=(reason,))
+    print(reason)
+    return _conclude("unknown", [reason])
 
 
 def _conclude(verdict: str, reasons: list[str]) -> State:

@@ -29,6 +29,13 @@ def test_an_unknown_study_gets_a_suggestion():
         Params().request("network")
 
 
+def test_the_projects_file_names_every_option():
+    sections = yaml.safe_load((ROOT / "params.yaml").read_text())
+    for title, section in Params.read(ROOT / "params.yaml"):
+        if isinstance(sections[title], dict):
+            assert set(sections[title]) == set(type(section).model_fields)
+
+
 def test_the_projects_file_spells_out_the_studies_defaults():
     from_file = Params.read(ROOT / "params.yaml")
     defaults = read("")
@@ -42,6 +49,8 @@ def test_the_projects_file_spells_out_the_studies_defaults():
         ("seed: [", "Cannot read"),
         ("- seed", "must hold settings"),
         ("version: 2\nnew_setting: 1", "Upgrade misclass"),
+        ("predict: {model: m, table: t.csv}", "predict: out is missing"),
+        ("predict: {model: m, table: t.csv, out: 'sqlite:///a.db', out_table: done}", "same rows .* Add log"),
         ("boosting: {round: 3}", "did you mean 'rounds'"),
         ("boosting: {negative_costs: [0]}", "boosting.negative_costs.0 is 0"),
     ],

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 import yaml
+from pydantic import model_validator
 
 from misclass._utils import size_limits
 from misclass._utils.options import Options, RunOptions
@@ -41,6 +42,21 @@ class _SettingsFile(Options):
         return cls.checked(str(path), **{str(name): value for name, value in values.items()})
 
 
+class PredictSection(PredictOptions):
+    """The rows that each run of the monitor decides first."""
+
+    @model_validator(mode="after")
+    def _require_repeatable(self) -> Self:
+        if self.out is None:
+            raise ValueError("out is missing. Name the file or the database that gets the decisions")
+        if self.out_table is not None and self.log is None:
+            raise ValueError(
+                "each run would append the same rows to out_table again. Add log, such as decisions.db, which "
+                "remembers the rows that were decided"
+            )
+        return self
+
+
 class Params(_SettingsFile):
     """The contents of `params.yaml`, with a default for all that it leaves out."""
 
@@ -50,7 +66,7 @@ class Params(_SettingsFile):
     networks: NetworkStudy = NetworkStudy.checked()
     boosting: BoostingStudy = BoostingStudy.checked()
     compare: CompareSection | None = None
-    predict: PredictOptions | None = None
+    predict: PredictSection | None = None
     evaluate: MonitorSection | None = None
 
     def requests(self) -> list[StudyRequest]:
