@@ -1,11 +1,13 @@
 import sys
 from pathlib import Path
+from unittest import mock
 
 import psutil
 import pytest
 
 from misclass import MisclassError
 from misclass.tracking.servers import is_healthy, require_free, run_server
+from misclass.tracking.ui import run_ui
 from tests.helpers import all_gone, descendants, eventually, free_port, started
 
 # It takes `--host HOST --port PORT`, and starts a helper process as real servers do.
@@ -44,6 +46,17 @@ def test_a_server_does_not_outlive_a_killed_command():
         family = descendants(command)
         command.kill()
         assert all_gone(family)
+
+
+def test_the_stores_address_stays_off_the_uis_command_line_which_every_user_can_read(store):
+    with (
+        mock.patch("subprocess.Popen", side_effect=InterruptedError) as start,
+        pytest.raises(InterruptedError),
+        run_ui(free_port()),
+    ):
+        pass
+    assert store.uri not in start.call_args.args[0]
+    assert start.call_args.kwargs["env"]["MLFLOW_BACKEND_STORE_URI"] == store.uri
 
 
 def test_a_server_that_fails_to_start_is_quoted():

@@ -52,9 +52,11 @@ def is_healthy(url: str) -> bool:
 
 
 @contextmanager
-def run_server(module: str, arguments: list[str], port: int, health_path: str) -> Iterator[None]:
+def run_server(
+    module: str, arguments: list[str], port: int, health_path: str, variables: Mapping[str, str] | None = None
+) -> Iterator[None]:
     """Do as `start_server`. On leaving, stop the server and all that it started, even if this process is killed."""
-    process = start_server(module, arguments, port, health_path)
+    process = start_server(module, arguments, port, health_path, variables)
     # The guard's standard input closes when this process ends, however that happens.
     guard = subprocess.Popen(
         [sys.executable, "-c", _GUARD, str(process.pid)], stdin=subprocess.PIPE, start_new_session=True

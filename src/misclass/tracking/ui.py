@@ -60,6 +60,7 @@ def _ui_address(store: TrackingStore, port: int) -> Iterator[str]:
         yield store.server
         return
 
-    arguments = ["server", "--backend-store-uri", store.uri, "--workers", "1", "--no-serve-artifacts"]
-    with run_server("mlflow", arguments, port, health_path="/health"):
+    arguments = ["server", "--workers", "1", "--no-serve-artifacts"]
+    variables = {"MLFLOW_BACKEND_STORE_URI": store.uri}  # it may hold a password, and all users can read a command line
+    with run_server("mlflow", arguments, port, "/health", variables):
         yield f"http://{HOST}:{port}"
