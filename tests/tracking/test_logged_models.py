@@ -1,4 +1,5 @@
 import io
+import json
 import re
 import sys
 import zipfile
@@ -9,12 +10,15 @@ from pathlib import Path
 import grimp
 import pandas as pd
 import pytest
+import yaml
 from sklearn.frozen import FrozenEstimator
 
 from misclass import MinimumRiskClassifier, load, save
 from misclass.tracking.environment import SERVING_LIBRARIES, declare_environment, wheel
 from misclass.tracking.runs import Run, Tracker
+from misclass.tracking.signature import declare_signature
 from tests.helpers import COSTS, ROOT, light, payments, run
+from tests.trials import OFFER_COSTS, trial
 
 
 def logged(tracker, model):
@@ -70,6 +74,17 @@ def test_a_models_schema_has_its_answers_columns_and_enforces_nothing_on_its_row
     outputs = served.metadata.get_output_schema()
     assert outputs.input_names() == list(answers)
     assert outputs.input_types() == mlflow.models.infer_signature(answers).inputs.input_types()
+
+
+def test_an_uplift_models_schema_has_the_probabilities_under_each_action():
+    log = trial(300)
+    model = light("uplift-linear", OFFER_COSTS, effort="low")
+    model.fit(log.table.drop(columns="outcome"), log.table.outcome, taken="sent")
+    save(model, "model")
+    declare_signature(Path("model"), model)
+
+    outputs = json.loads(yaml.safe_load(Path("model/MLmodel").read_text())["signature"]["outputs"])
+    assert [column["name"] for column in outputs] == list(model.decide(log.X))
 
 
 def test_the_declared_libraries_are_those_that_the_loader_can_import():

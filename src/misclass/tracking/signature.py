@@ -5,6 +5,7 @@ Our models read their rows with more care, so the signature has only their outpu
 """
 
 import json
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -53,6 +54,9 @@ def _output_types(model: CostClassifier) -> dict[str, str]:
         *(f"cost_{text_of(label)}" for label in policy.actions),
         "gain",
     ]
+    if policy.is_uplift:
+        pairs = product(policy.classes, policy.actions)
+        figures += [f"probability_{text_of(label)}_if_{text_of(action)}" for label, action in pairs]
     actions = pd.Series(policy.actions).infer_objects()
     return {"prediction": column_type(actions.dtype)} | dict.fromkeys(figures, "double")
 
