@@ -24,6 +24,7 @@ from misclass.tracking.servers import HOST
 from misclass.tracking.store import URI_VARIABLE, server_at
 
 if TYPE_CHECKING:
+    from misclass.papers.outcome import Summary
     from misclass.tracking.runs import Tracked
 
 UI_VARIABLE = "MISCLASS_MLFLOW_UI"  # `make up` sets it to the address of its MLflow UI
@@ -72,6 +73,11 @@ def show(
     if tracked is not None:
         paragraphs += _links_to_runs(tracked)
     create_markdown_artifact("\n\n".join(filter(None, paragraphs)), key="result", description=escape_markdown(title))
+
+
+def show_study(title: str, summary: "Summary", tracked: "Tracked | None", report: Path) -> None:
+    """Show a study's verdicts and main figures."""
+    show(title, summary.table.reset_index(), tracked, [summary.verdicts], summary.legend, report)
 
 
 def _kept_report(report: Path, tracked: "Tracked | None") -> str:

@@ -1,4 +1,4 @@
-"""What the flows share: a server to report to and the logs."""
+"""What the flows share: a server to report to, and their logging."""
 
 import logging
 import shlex

@@ -3,7 +3,7 @@
 from prefect import flow
 
 from flows import OUTPUTS
-from flows.artifacts import show
+from flows.artifacts import show_study
 from flows.common import report_progress, run_flow
 from misclass._utils.files import write_bytes
 from misclass.papers import evaluation
@@ -23,7 +23,7 @@ def evaluate(study: str, track: bool = True) -> None:
 
     report = folder / "report" / "report.html"
     tracked = log_later_report(folder / "results", report.parent, summary) if track else None
-    show(f"The {study} study", summary.table.reset_index(), tracked, [summary.verdicts], summary.legend, report)
+    show_study(f"The {study} study", summary, tracked, report)
     print(f"Report: {report}")
 
 

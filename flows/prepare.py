@@ -16,7 +16,7 @@ def prepare(params: Params) -> None:
         prepared = data.prepare_variants(request, OUTPUTS / "raw")
         for warning in data.warnings_of(prepared):
             data.log_warning(warning)
-        data.write_variants(request, prepared, OUTPUTS / request.study / "data")
+        data.write_variants(prepared, OUTPUTS / request.study / "data")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from prefect import flow
 
 from flows import OUTPUTS
-from flows.artifacts import show
+from flows.artifacts import show_study
 from flows.common import report_progress
 from flows.tasks import as_tasks, threads
 from misclass._utils.options import RunOptions
@@ -15,11 +15,8 @@ from misclass.papers.zhou_liu.options import NetworkStudy
 
 def _run(request: StudyRequest) -> None:
     out = OUTPUTS / "scheduled" / request.study
-    outcome = run_study(request, out, as_tasks)
-
-    table = outcome.summary.table.reset_index()
-    lines = [outcome.summary.verdicts]
-    show(f"The {request.study} study", table, outcome.tracked, lines, outcome.summary.legend, out / "report.html")
+    summary, tracked = run_study(request, out, as_tasks)
+    show_study(f"The {request.study} study", summary, tracked, out / "report.html")
 
 
 @flow(task_runner=threads())

@@ -5,7 +5,7 @@ from pathlib import Path
 from prefect import flow
 
 from flows import OUTPUTS
-from flows.artifacts import show
+from flows.artifacts import show_study
 from flows.common import report_progress, run_flow
 from flows.tasks import as_tasks, threads
 from misclass._utils.options import RunOptions
@@ -24,14 +24,7 @@ def sweep(study: str, run: RunOptions) -> None:
     summary, tracked = run_study(request, folder / "report", as_tasks, results_folder=folder / "results")
 
     report = folder / "report" / "report.html"
-    show(
-        f"The sweep of the {study} study",
-        summary.table.reset_index(),
-        tracked,
-        [summary.verdicts],
-        summary.legend,
-        report,
-    )
+    show_study(f"The sweep of the {study} study", summary, tracked, report)
     print(f"{summary.verdicts}\nReport: {report}")
 
 

@@ -95,7 +95,7 @@ def test_the_units_give_every_variants_results_once(vary):
 
 def test_variants_with_other_data_get_their_own_through_the_pipelines_folder(tmp_path):
     request = request_for("networks", vary={"datasets": ["glass", "hepatitis"], "epochs": [1, 2]})
-    write_variants(request, prepare_variants(request), tmp_path / "data")
+    write_variants(prepare_variants(request), tmp_path / "data")
 
     names = [[dataset.name for dataset in prepared.datasets] for prepared in read_variants(request, tmp_path / "data")]
     assert names == [["glass"], ["glass"], ["hepatitis"], ["hepatitis"]]

@@ -27,7 +27,7 @@ from misclass.papers.sources import (
     table_files,
     warn_of_absence,
 )
-from misclass.papers.variants import variants_of
+from misclass.papers.variants import Variant, variants_of
 from misclass.runner.progress import log
 
 LABEL_COLUMN = "class"
@@ -37,7 +37,7 @@ _NO_COPY = "No copy of it is known."
 _NOT_FETCHED = "It could not be fetched; `misclass data fetch` says how to supply it."
 
 
-@dataclass
+@dataclass(eq=False)
 class Prepared:
     """A study's data, ready to train on.
 
@@ -48,7 +48,7 @@ class Prepared:
     absent : dict
         From the name of each other set to the reason for its absence.
     warnings : list of str
-        What may be wrong with the user's own tables. They are not written.
+        What may be wrong with the user's own tables. `write` leaves them out.
     """
 
     datasets: list[StudyDataset]
@@ -78,7 +78,6 @@ class Prepared:
         listing = json.loads((folder / _PREPARED_LIST).read_text())
 
         own_tables = listing["own"]
-
         datasets = []
         for number, name in enumerate(listing["tables"]):
             is_own = name in own_tables
@@ -152,28 +151,30 @@ def prepare(request: StudyRequest, raw_folder: Path | None = None) -> Prepared:
 
 
 def prepare_variants(request: StudyRequest, raw_folder: Path | None = None) -> list[Prepared]:
-    """Give each variant's data. Those that ask for the same share it."""
+    """Give each variant's data. Those that ask for the same get the same object."""
     variants = variants_of(request)
-    sources = _first_with_same_data(request)
+    sources = _first_with_same_data(variants)
     prepared = {number: prepare(variants[number].request, raw_folder) for number in dict.fromkeys(sources)}
     return [prepared[number] for number in sources]
 
 
-def write_variants(request: StudyRequest, data_of_variants: list[Prepared], folder: Path) -> None:
+def write_variants(data_of_variants: list[Prepared], folder: Path) -> None:
     """Replace `folder` with the first variant's data, and a folder for each later one that has other data."""
-    for number in dict.fromkeys(_first_with_same_data(request)):
-        data_of_variants[number].write(_folder_of_variant(folder, number))
+    for number, prepared in enumerate(data_of_variants):
+        if data_of_variants.index(prepared) == number:
+            prepared.write(_folder_of_variant(folder, number))
 
 
 def read_variants(request: StudyRequest, folder: Path) -> list[Prepared]:
     """Read what `write_variants` wrote."""
-    sources = _first_with_same_data(request)
+    sources = _first_with_same_data(variants_of(request))
     prepared = {number: Prepared.read(_folder_of_variant(folder, number)) for number in set(sources)}
     return [prepared[number] for number in sources]
 
 
-def _first_with_same_data(request: StudyRequest) -> list[int]:
-    asked = [data_settings(variant.request) for variant in variants_of(request)]
+def _first_with_same_data(variants: list[Variant]) -> list[int]:
+    """Give for each variant the number of the first one that asks for the same data."""
+    asked = [data_settings(variant.request) for variant in variants]
     return [asked.index(settings) for settings in asked]
 
 

@@ -19,12 +19,12 @@ def plan_hash(manifest: Manifest) -> str:
     return digest([(variant.varied, variant.results["scores"]) for variant in manifest.variants])
 
 
-def log_plan(execution: ExecutionRun, manifest: Manifest, has_cell_runs: bool = True) -> None:
+def log_plan(execution: ExecutionRun, manifest: Manifest, logs_cells: bool = True) -> None:
     """Log a study's settings, and link to its cells. A setting that is varied has all its values."""
     values = pd.DataFrame([reading.varied for reading in manifest.readings])
     execution.describe(manifest.settings | {setting: list(column.unique()) for setting, column in values.items()})
 
-    if has_cell_runs:
+    if logs_cells:
         execution.plan(plan_hash(manifest), sum(map(_count_cells, manifest.variants)))
 
 

@@ -47,7 +47,7 @@ class StudySection(ReadingOptions):
 
 
 class Sweep(Options):
-    """A study with so many variants that no model is kept, and MLflow gets a run for each variant but not each cell.
+    """The variants of a study, from several grids.
 
     Attributes
     ----------
@@ -98,3 +98,13 @@ class StudyRequest(Generic[SettingsT]):
     def study(self) -> str:
         """The study's name."""
         return self.settings.study
+
+    @property
+    def keeps_models(self) -> bool:
+        """Whether fitted models are stored with the results. A sweep has too many."""
+        return self.sweep is None
+
+    @property
+    def logs_cells(self) -> bool:
+        """Whether MLflow gets a run for each data set, method and setting. A sweep has too many."""
+        return self.sweep is None

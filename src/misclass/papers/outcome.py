@@ -63,6 +63,6 @@ class Summary(NamedTuple):
 
     caption: str
     table: pd.DataFrame
-    legend: str = ""
-    readings: Sequence[Outcome] = ()
-    verdicts: str = ""
+    legend: str
+    readings: Sequence[Outcome]
+    verdicts: str

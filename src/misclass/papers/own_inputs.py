@@ -15,7 +15,7 @@ from misclass._utils.passwords import without_passwords
 from misclass._utils.paths import FilePath, locate_file
 from misclass.errors import MisclassError
 from misclass.papers.options import StudyRequest
-from misclass.papers.own_names import is_address
+from misclass.papers.own_names import is_own_entry
 from misclass.papers.sources import data_settings, table_files
 from misclass.papers.variants import variants_of
 
@@ -90,7 +90,7 @@ def _rows_hash(address: str, query: str) -> str:
 
 def _method_hashes(methods: list[str]) -> dict[str, str]:
     """Hash each of the methods that is named as `module:Name`."""
-    return dict(map(_name_and_hash, filter(is_address, dict.fromkeys(methods))))
+    return dict(map(_name_and_hash, filter(is_own_entry, dict.fromkeys(methods))))
 
 
 def _name_and_hash(reference: str) -> tuple[str, str]:

@@ -14,7 +14,7 @@ from misclass.errors import MisclassError, listing
 _SEPARATOR = ":"
 
 
-def is_address(entry: str) -> bool:
+def is_own_entry(entry: str) -> bool:
     """Tell `FILE:TARGET` or `module:Name` from the name of a built-in data set or method."""
     return _SEPARATOR in entry
 

@@ -104,7 +104,7 @@ class Planner(ABC, Generic[SettingsT]):
     def task(self, method: str, setting: str, costs: CostMatrix, params: dict[str, Any], kept_models: int) -> Task:
         """Make a task. A built-in method takes those of `params` that it has, and the user's keeps its own."""
         estimator = self._estimator_of_method[method]
-        if self.request.sweep is not None:
+        if not self.request.keeps_models:
             kept_models = 0
         if estimator is not None:
             return Task(method, setting, costs, kept_models=kept_models, estimator=estimator)

@@ -143,10 +143,10 @@ def _add_claims(page: Page, outcome: Outcome) -> None:
     if outcome.manifest.varied:
         name = variant_name(outcome.manifest.varied)
         page.text(f"From here on the report is of one reading, unless it says otherwise: {name}.")
-    page.table("claims", table, caption, shown=shown_claims(table), tones=_VERDICT_TONES)
+    page.table("claims", table, caption, shown=_shown_claims(table), tones=_VERDICT_TONES)
 
 
-def shown_claims(claims: pd.DataFrame) -> pd.DataFrame:
+def _shown_claims(claims: pd.DataFrame) -> pd.DataFrame:
     """Word the table `claims` for reading, with its two counts in one column."""
     tally = claims.passed.astype(str) + " of " + claims.checks.astype(str)
     shown = claims.assign(**{"checks passed": tally.where(claims.checks > 0, MISSING)})

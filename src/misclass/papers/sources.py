@@ -9,7 +9,7 @@ from misclass.datasets.catalogue import catalogue, entry
 from misclass.datasets.downloads import UnavailableError, fetch
 from misclass.errors import MisclassError, require_known
 from misclass.papers.options import StudyRequest
-from misclass.papers.own_names import TableFile, is_address, require_free_names
+from misclass.papers.own_names import TableFile, is_own_entry, require_free_names
 from misclass.papers.variants import variants_of
 from misclass.runner.progress import log
 
@@ -19,7 +19,7 @@ _TABLE_SETTINGS = {"drop", "positive", "types", "decimal", "dates", "encoding", 
 
 def dataset_names(request: StudyRequest) -> list[str]:
     """Name the public sets that are asked for, whether or not they can be had."""
-    names = [name for name in requested_datasets(request) if name not in request.tables and not is_address(name)]
+    names = [name for name in requested_datasets(request) if name not in request.tables and not is_own_entry(name)]
     try:
         require_known("data set", names, catalogue())
     except MisclassError as error:
@@ -29,7 +29,7 @@ def dataset_names(request: StudyRequest) -> list[str]:
 
 def table_files(request: StudyRequest) -> dict[str, TableFile]:
     """Give the user's files that are asked for, by their entries in the settings, and refuse names that clash."""
-    addresses = [name for name in requested_datasets(request) if name not in request.tables and is_address(name)]
+    addresses = [name for name in requested_datasets(request) if name not in request.tables and is_own_entry(name)]
     files = {address: TableFile.parse(address) for address in addresses}
 
     own_names = [*request.tables, *(file.name for file in files.values())]

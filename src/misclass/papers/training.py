@@ -69,9 +69,9 @@ def train_and_track(
     with lock_folder(folder), start_workers_early(units, store, request.run) as pool, tracking as execution:
         cell_logs = []
         if execution is not None:
-            log_plan(execution, plan.manifest, has_cell_runs=request.sweep is None)
+            log_plan(execution, plan.manifest, logs_cells=request.logs_cells)
             execution.describe({}, [dataset_input(dataset.data) for dataset in datasets.values()])
-            if request.sweep is None:
+            if request.logs_cells:
                 public_datasets = [name for name, dataset in datasets.items() if not dataset.is_own]
                 cell_logs = [_cell_log(execution, variant, store, public_datasets) for variant in plan.variants]
 

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 from misclass._utils.passwords import without_passwords
 from misclass._utils.quoted_cells import without_cells
-from misclass.tracking.claims import Claim, abandoned_runs
 from misclass.tracking.flow_run import current_flow_run
 from misclass.tracking.lineage import COMMAND_TAG, LONGEST_TAG, describe_edits
 from misclass.tracking.links import PLANS_TAG, SAME_UI, escape_markdown, report_link, runs_link, view_link
+from misclass.tracking.run_locks import RunLock, abandoned_runs
 from misclass.tracking.runs import Run, Tracked, Tracker, milliseconds
 from misclass.tracking.store import EXECUTIONS, TrackingError, TrackingStore
 from misclass.tracking.views import save_views
@@ -55,7 +55,7 @@ class ExecutionRun:
     """
 
     run_id: str
-    _claim: Claim
+    _lock: RunLock
 
     def __init__(self, kind: str, subject: str = "") -> None:
         self.store = TrackingStore()
@@ -80,8 +80,8 @@ class ExecutionRun:
         with self.store.session():
             self._end_abandoned()
             self.run_id = self.tracked.execution = self._own.start(self.name, {KIND_TAG: self._kind}, started).run_id
-            self._claim = Claim(self.store, self.run_id)
-            self._claim.take()
+            self._lock = RunLock(self.store, self.run_id)
+            self._lock.take()
         # As a run's source, the UI shows only what follows the last slash.
         self.describe({"command": self._own.origin.get(COMMAND_TAG)})
         self._add_flow_run()
@@ -101,7 +101,7 @@ class ExecutionRun:
             if not runs:
                 return False
             self.run_id = self.tracked.execution = runs[0].info.run_id
-            self._claim = Claim(self.store, self.run_id)  # never taken, since the run's status stays FINISHED
+            self._lock = RunLock(self.store, self.run_id)  # never taken, since the run's status stays FINISHED
             self.tracked.plan = plan
             self._paused_ms = milliseconds(time.time()) - runs[0].info.end_time
             self.store.client.delete_tag(self.run_id, _AWAITS_TAG)
@@ -191,7 +191,7 @@ class ExecutionRun:
         """Mark the run as finished, as killed by Ctrl-C, or as failed with this error."""
         status = "FINISHED"
         with self.store.session():
-            self._claim.abandon()  # in case MLflow fails now
+            self._lock.abandon()  # in case MLflow fails now
             if isinstance(error, Exception):
                 status = "FAILED"
                 [message] = without_cells([without_passwords(str(error) or type(error).__name__)])
@@ -200,7 +200,7 @@ class ExecutionRun:
             elif error is not None:
                 status = "KILLED"
             self.store.client.set_terminated(self.run_id, status, milliseconds(time.time()) - self._paused_ms)
-            self._claim.remove()
+            self._lock.remove()
 
     def _add_flow_run(self) -> None:
         flow_run = current_flow_run()

@@ -13,7 +13,7 @@ from misclass.persistence.storage import fetch_model, model_folder
 from misclass.tracking.registry import is_registered
 from misclass.tracking.store import TrackingStore
 
-_MLFLOW_SCHEMES = ("models:/", "runs:/")
+MLFLOW_SCHEMES = ("models:/", "runs:/")
 _REGISTERED = re.compile(r"models:/(?P<name>[^/@]+)(?:@(?P<alias>.+)|/(?P<number>\d+))")
 
 
@@ -51,7 +51,7 @@ def find_version(source: str) -> RegisteredVersion | None:
 @contextmanager
 def locate_model(source: str) -> Iterator[Path]:
     """Yield the folder of a model's files. `source` is a path, or an address, which gives a temporary copy."""
-    if not source.startswith(_MLFLOW_SCHEMES):
+    if not source.startswith(MLFLOW_SCHEMES):
         with fetch_model(source) as folder:
             yield folder
         return

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from misclass._utils.files import sha256
-from misclass.tracking.model_addresses import find_version, locate_model
+from misclass.tracking.model_addresses import MLFLOW_SCHEMES, find_version, locate_model
 
 _BY_CONTENT = "sha256:"
 _DIGITS = 12
@@ -42,4 +42,4 @@ def is_by_content(version: str) -> bool:
 
 def can_change(source: str) -> bool:
     """Say whether a source may lead to another model later: an alias or a folder, but not a number or a run."""
-    return "@" in source or not source.startswith(("models:/", "runs:/"))
+    return "@" in source or not source.startswith(MLFLOW_SCHEMES)

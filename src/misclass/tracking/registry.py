@@ -116,9 +116,8 @@ def find_champion(store: TrackingStore, name: str) -> "ModelVersion | None":
 def list_versions(store: TrackingStore, name: str) -> "list[ModelVersion]":
     """List the versions of a registered model, the latest first."""
     with store.session():
-        versions = store.client.search_model_versions(
-            f"name = '{name}'"
-        )  # Unity Catalog takes no other search or order
+        # Unity Catalog takes no other search or order.
+        versions = store.client.search_model_versions(f"name = '{name}'")
     return sorted(versions, key=lambda version: int(version.version), reverse=True)
 
 

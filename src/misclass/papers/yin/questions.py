@@ -39,7 +39,7 @@ def add_open_questions(page: Page, results: Results) -> None:
 
 def tuned_against_advised(results: Results) -> pd.DataFrame:
     """Compare the C_N of the inner folds with the paper's advice, in the first variant that has inner folds."""
-    tuned = next((variant for variant in results.variants if variant.manifest.results.get("tuning")), None)
+    tuned = next((variant for variant in results.variants if variant.manifest.results["tuning"]), None)
     if tuned is None or _ADVISED_COST not in set(tuned.scores.setting):
         return pd.DataFrame()
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from misclass._utils.arrays import Array
-from misclass.errors import require_count, require_known
 
 _HIGHEST_COST = 10
 
@@ -49,8 +48,6 @@ def random_costs(cost_type: str, n_classes: int, rng: np.random.Generator) -> Ra
         The matrix and each class's cost.
     """
     draw_of_type = {"a": _one_dear_answer, "b": _constant_rows, "c": _any_costs}
-    require_known("cost type", [cost_type], draw_of_type)
-    require_count("The number of classes", n_classes, 2)
     return draw_of_type[cost_type](n_classes, rng)
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from mlflow.entities import RunInfo
 
 
-class Claim:
+class RunLock:
     """A process's hold on a run. Use it inside a session of the store.
 
     Parameters
@@ -36,7 +36,7 @@ class Claim:
         self._lock.acquire()
 
     def take_if_abandoned(self) -> bool:
-        """Hold the run if it was claimed on this machine, and nobody holds it any more. Says whether that was so."""
+        """Hold the run if it was locked on this machine, and nobody holds it any more. Says whether that was so."""
         try:
             return self._folder.is_dir() and bool(self._lock.acquire())
         except (filelock.Timeout, PermissionError):  # it is still at work, or another user's
@@ -55,7 +55,7 @@ class Claim:
 def abandoned_runs(store: TrackingStore, experiment: str) -> "Iterator[RunInfo]":
     """Yield the runs of an experiment that a command on this machine left running. The caller ends each."""
     for run in store.client.search_runs([experiment], "attributes.status = 'RUNNING'"):
-        claim = Claim(store, run.info.run_id)
-        if claim.take_if_abandoned():
+        lock = RunLock(store, run.info.run_id)
+        if lock.take_if_abandoned():
             yield run.info
-            claim.remove()
+            lock.remove()
