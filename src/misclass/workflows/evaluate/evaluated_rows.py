@@ -47,6 +47,8 @@ class EvaluatedRows:
         Empty without times.
     are_new : bool
         False if the model was trained on all of the table.
+    may_be_young : bool
+        Whether there is a sign that some outcomes are not final.
     audited : Audited
         For the sample.
     reopened_gap : ReopenedGap or None
@@ -65,6 +67,7 @@ class EvaluatedRows:
     is_blind: Array
     period_names: list[str]
     are_new: bool
+    may_be_young: bool
     audited: Audited
     reopened_gap: ReopenedGap | None
     has_times_of_log: bool

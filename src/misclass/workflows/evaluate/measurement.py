@@ -13,7 +13,6 @@ import pandas as pd
 from misclass._utils.arrays import Array
 from misclass.data.checks.duplicates import find_duplicates
 from misclass.data.checks.unfamiliar import Unfamiliarity
-from misclass.data.checks.young_outcomes import find_young_outcomes
 from misclass.data.dataset import Dataset
 from misclass.data.rows import Rows
 from misclass.decision.base_rates import as_base_rates, true_shares
@@ -58,9 +57,8 @@ def measure_performance(options: EvaluateOptions) -> Performance:
 
     query = query_for(model, sample.data.X)
     data = replace(sample.data, X=query.frame, test_weight=sample.data.weight, todays_rule=rows.todays_rule)
-    data = data.with_remarks(rows.notes, [*rows.warnings, *tally.ranges.warnings()])
-    if options.matures is None and model.matures_ is None:
-        data = data.with_remarks(warnings=_warn_of_young_outcomes(data, sample))
+    signs_of_youth = rows.young.find_signs(data, sample.lines.rows)
+    data = data.with_remarks(rows.notes, [*rows.warnings, *tally.ranges.warnings(), *signs_of_youth])
     actual = sample.lines[ACTUAL].astype(int)
     data = _keep_duplicates_together(data, model, query, actual, len(data) < rows.n_rows)
     case = Case(data, costs, tally.classes, actual, _find_blocks(data), base_rates=base_rates)
@@ -79,6 +77,7 @@ def measure_performance(options: EvaluateOptions) -> Performance:
             sample.is_blind,
             tally.periods.names if tally.periods else [],
             rows.are_new,
+            bool(signs_of_youth),
             _read_audited(rows, sample, model, options),
             rows.reopened_gap,
             options.decisions is not None and options.time == DECIDED_AT,
@@ -116,18 +115,6 @@ class _Tally:
             self.ranges.add_ranges(query.x)
             self._so_far = [Totals.join([*self._so_far, lines]).added_up()]
             yield lines
-
-
-def _warn_of_young_outcomes(data: Dataset, sample: Sample) -> list[str]:
-    """A class that swells is no sign here, since that is also what a change in the world looks like."""
-    if data.time is None or not data.has_outcome.any():
-        return []
-    is_waiting = data.time > data.time[data.has_outcome].max()  # such rows bias nothing, since none of them counts
-    rows = replace(data, sampling_weight=sample.lines.rows, is_whole_log=True).take(~is_waiting)
-    doubts = find_young_outcomes(rows, None)
-    return [
-        f"{doubt.cause} If some outcomes come sooner than others, the cost is off. {doubt.remedy}" for doubt in doubts
-    ]
 
 
 def _keep_duplicates_together(

@@ -91,6 +91,8 @@ class Performance:
             return "retrain"
         if self.dear_stretch:
             return "retrain" if self.dear_stretch.is_proven else "unknown"
+        if self.rows.may_be_young:
+            return "unknown"
         has_evidence = self.has_new_rows and self.labels.n_rows >= LEAST_LABELS and not self.lacks_a_yardstick
         return "keep" if has_evidence and not self.promise.may_be_broken and not self.close_rivals else "unknown"
 

@@ -211,9 +211,10 @@ def _add_basis(page: Page, performance: Performance) -> None:
     page.terms(
         {
             "retrain": "the cost is significantly and more than 10% above the promise, allowing for the uncertainty "
-            "of both; or significantly above that of today's rule, or of giving all rows one answer.",
+            "of both, in all or in the latest periods; or significantly above that of today's rule, or of giving all "
+            "rows one answer.",
             "keep": "the rows are new to the model, they rule out twice the promised cost, and they rule out that "
             "a rival is much cheaper. On a log of actions it is enough that no rival looks cheaper.",
-            "unknown": "neither of these. There are no labels, too few, or none that can stand for the other rows.",
+            "unknown": "neither of these. The labels are too few, may not be final, or cannot stand for the other rows.",
         }
     )

@@ -32,6 +32,8 @@ def list_reasons(performance: Performance) -> list[str]:
         ]
     elif performance.dear_stretch:
         causes = _describe_dear_stretch(performance)
+    elif performance.rows.may_be_young:
+        causes = ["Some rows may be too young for their outcomes to be known, which can hide a rise in the cost."]
     elif performance.lacks_a_yardstick:
         causes = ["The model promised no cost, and the log does not show what other actions would have cost."]
     else:

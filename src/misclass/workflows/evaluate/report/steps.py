@@ -30,6 +30,8 @@ def _advise_on_model(performance: Performance) -> list[str]:
         if stretch.may_be_young:
             first = f"Say how long an outcome takes, as in {option('matures', '12mo')}, or wait for more outcomes."
         first += f" Look at the latest rows on their own{_how_to_take_latest_rows(performance)}."
+    elif performance.cost and performance.rows.may_be_young:
+        first = _ask_how_long_outcomes_take(performance)
     elif performance.labels.overrides_hide_much:
         first = "Let the model's answers stand more often, above all the explored ones, and evaluate again."
     elif performance.lacks_a_yardstick or (performance.paid and not performance.cost):
@@ -51,6 +53,14 @@ def _advise_on_model(performance: Performance) -> list[str]:
     else:
         first = f"Evaluate again with {option('target')} when outcomes are known. Those of some rows are enough."
     return [first, *_advise_on_drift(performance)]
+
+
+def _ask_how_long_outcomes_take(performance: Performance) -> str:
+    with_time = f" with {option('time')}" if performance.case.data.time is None else ""
+    return (
+        f"Say how long an outcome takes, as in {option('matures', '12mo')}{with_time}. If these outcomes are all "
+        f"final, give {option('matures', '0d')}."
+    )
 
 
 def how_to_explore(performance: Performance) -> str:

@@ -43,6 +43,8 @@ class NewRows:
         The model's, with the shares of this table.
     reopened_gap : ReopenedGap or None
         Given if the rows lack outcomes in which a hard rule forbids today's action.
+    young : YoungRows
+        What is known of how long outcomes take.
     notes, warnings : list of str
         How the table was understood, and what may be wrong.
     """
@@ -55,9 +57,9 @@ class NewRows:
         self._finder = KnownRowFinder(model, self.bounds.sample)
 
         batches = RoleReader(table, model, costs, options)
-        young = YoungRows((data.take(weight_of(data) > 0) for data in batches), model, options)
+        self.young = YoungRows((data.take(weight_of(data) > 0) for data in batches), model, options)
         kept = KeptRows(model, options.audit)
-        self._spool = Spool(self._screen(batches, young, kept))
+        self._spool = Spool(self._screen(batches, kept))
         self._finder.finish()
         if self._spool and not kept.has_open_rows:
             raise MisclassError("All rows keep today's action, so the model decides none of them. Give other rows.")
@@ -66,7 +68,7 @@ class NewRows:
         self.reopened_gap = kept.reopened_gap()
 
         self.notes = [*table.notes, *batches.notes, *costs.notes, *self._left_out.notes()]
-        self.warnings = [*table.warnings, *costs.warnings, *young.warnings()]
+        self.warnings = [*table.warnings, *costs.warnings, *self.young.warnings()]
         self._settle_known_rows(options)
         self.n_rows, self.n_kept, self.todays_rule = self._count()
 
@@ -77,11 +79,11 @@ class NewRows:
         """Give the rows that keep today's action, which is their `baseline`, without those of the training period."""
         return (batch.kept for batch in self._without_known_rows())
 
-    def _screen(self, batches: Iterable[Dataset], young: YoungRows, kept: KeptRows) -> Iterator[tuple[Parted, Traces]]:
+    def _screen(self, batches: Iterable[Dataset], kept: KeptRows) -> Iterator[tuple[Parted, Traces]]:
         for data in batches:
             with naming_rows(data.X, self.n_batches):
                 counted = self._left_out.without(data, weight_of(data) == 0, "their weight is 0")
-                if not len(mature := young.allow_for(counted, self._left_out)):
+                if not len(mature := self.young.allow_for(counted, self._left_out)):
                     continue
                 batch = kept.part(mature, self._left_out)
                 traces = self._finder.add(batch.decided)

@@ -8,8 +8,10 @@ import pandas as pd
 
 from misclass._utils.arrays import Array
 from misclass._utils.spelling import option
+from misclass.data.checks.calendar_columns import calendar_columns
+from misclass.data.checks.young_outcomes import find_young_outcomes
 from misclass.data.dataset import Dataset
-from misclass.data.maturity import leave_out_young_rows, mark_younger_rows
+from misclass.data.maturity import as_days, leave_out_young_rows, mark_younger_rows
 from misclass.errors import row_count
 from misclass.estimators.base import CostClassifier
 from misclass.io.parsing.notation import Notation
@@ -26,6 +28,9 @@ class YoungRows:
         self._as_of = options.as_of
         self._notation = Notation(options.decimal, options.dates)
         self._n_ignored = 0
+        self._are_final = self._matures is not None and as_days(self._matures) == 0
+        if self._are_final and options.as_of is None:  # then the rows need no time
+            self._matures = None
         if self._matures is None and options.as_of is None:
             return
         self._extremes = _find_extremes(batches)
@@ -49,17 +54,34 @@ class YoungRows:
 
     def warnings(self) -> list[str]:
         """Say what was assumed of all the batches."""
-        if self._matures is None:
-            return []
-        stated = f"The model's comparison had {option('matures', self._matures)}"
-        if self._extremes.time is None and self._extremes.has_outcome.any():
-            return [f"{stated}, but these rows have no time. Give {option('time')}, or young rows count as final."]
         if not self._n_ignored:
             return []
         return [
-            f"{stated}, so the outcomes of {row_count(self._n_ignored)} count as not known yet. "
-            f"If the table was exported long after its latest row, give that day with {option('as_of')}."
+            f"The model's comparison had {option('matures', self._matures)}, so the outcomes of "
+            f"{row_count(self._n_ignored)} count as not known yet. If the table was exported long after its latest "
+            f"row, give that day with {option('as_of')}."
         ]
+
+    def find_signs(self, sample: Dataset, counts: Array) -> list[str]:
+        """Say why the judged rows may still have outcomes that are not final. Each stands for so many `counts`."""
+        if self._are_final or not sample.has_outcome.any():
+            return []
+        if self._matures is None:
+            return _look_at_latest_rows(replace(sample, sampling_weight=counts))
+        if sample.time is None:
+            stated = f"The model's comparison had {option('matures', self._matures)}"
+            return [f"{stated}, but these rows have no time to tell the young ones by. Give {option('time')}."]
+        return []
+
+
+def _look_at_latest_rows(data: Dataset) -> list[str]:
+    """Look for the signs that `compare` does. A class that swells is none here, since a downturn looks the same."""
+    times = calendar_columns(data.X).items() if data.time is None else [(None, data.time)]
+    for column, time in times:
+        is_waiting = time > np.fmax.reduce(time[data.has_outcome])  # such rows bias nothing, since none of them counts
+        for doubt in find_young_outcomes(replace(data, time=time, is_whole_log=True).take(~is_waiting), column):
+            return [f"{doubt.cause} If some outcomes come sooner than others, the cost is off. {doubt.remedy}"]
+    return []
 
 
 def _find_extremes(batches: Iterable[Dataset]) -> Dataset:
