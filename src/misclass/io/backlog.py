@@ -1,19 +1,28 @@
-"""A queue on disk, for chunks that must wait until the rest of their file has been seen."""
+"""A queue on disk, for chunks that must wait until the rest of their table has been seen."""
 
+import os
 import pickle
 import tempfile
-from collections.abc import Iterator
+import weakref
+from collections.abc import Iterable, Iterator
 from typing import IO, Generic, Self, TypeVar
 
 Item = TypeVar("Item")
 
 
 class Backlog(Generic[Item]):
-    """Holds items in a temporary file that nobody else can open. Use it as a context."""
+    """Items that can be gone through again and again, in their order.
 
-    def __init__(self) -> None:
+    The first stays in memory, so a small table never touches the disk. The others wait in a temporary file that nobody
+    else can open. That goes with the backlog, or at once when it is drained or its context ends.
+    """
+
+    def __init__(self, items: Iterable[Item] = ()) -> None:
+        self._first: list[Item] = []
+        self._offsets: list[int] = []
         self._file: IO[bytes] | None = None
-        self._count = 0
+        for item in items:
+            self.add(item)
 
     def __enter__(self) -> Self:
         return self
@@ -21,22 +30,33 @@ class Backlog(Generic[Item]):
     def __exit__(self, *_: object) -> None:
         self._discard()
 
+    def __len__(self) -> int:
+        return len(self._first) + len(self._offsets)
+
+    def __iter__(self) -> Iterator[Item]:
+        yield from self._first
+        for offset in self._offsets:
+            assert self._file is not None
+            self._file.seek(offset)
+            yield pickle.load(self._file)
+
     def add(self, item: Item) -> None:
         """Put an item at the end."""
-        self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
-        pickle.dump(item, self._file)
-        self._count += 1
+        if not self._first:
+            self._first.append(item)
+            return
+        if self._file is None:
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115
+            weakref.finalize(self, self._file.close)
+        self._offsets.append(self._file.seek(0, os.SEEK_END))
+        pickle.dump(item, self._file, pickle.HIGHEST_PROTOCOL)
 
     def drain(self) -> Iterator[Item]:
-        """Take out all the items, in their order."""
-        if self._file:
-            self._file.seek(0)
-            for _ in range(self._count):
-                yield pickle.load(self._file)
+        """Take out all the items."""
+        yield from self
         self._discard()
 
     def _discard(self) -> None:
         if self._file:
             self._file.close()
-        self._file = None
-        self._count = 0
+        self._first, self._offsets, self._file = [], [], None

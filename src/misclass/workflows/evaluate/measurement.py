@@ -19,6 +19,7 @@ from misclass.decision.base_rates import as_base_rates, true_shares
 from misclass.decision.costs.matrix import CostMatrix
 from misclass.estimators.base import CostClassifier
 from misclass.estimators.query import Query, query_for
+from misclass.io.backlog import Backlog
 from misclass.io.parsing.notation import Notation
 from misclass.stats.intervals import blocks_of
 from misclass.workflows.audit.columns import Audited, read_audited, refuse_target
@@ -29,7 +30,6 @@ from misclass.workflows.evaluate.inputs import load_model, read_costs
 from misclass.workflows.evaluate.outcomes import list_classes, number_by_costs, weigh_to_base_rates
 from misclass.workflows.evaluate.performance import Performance
 from misclass.workflows.evaluate.periods import Periods, TimeSurvey, cut_into_blocks
-from misclass.workflows.evaluate.rows.bounds import Spool
 from misclass.workflows.evaluate.rows.new_rows import NewRows
 from misclass.workflows.evaluate.rows.table_input import naming_rows
 from misclass.workflows.evaluate.sample import Sample, draw_evenly, draw_sample
@@ -99,7 +99,7 @@ class _Tally:
         self.periods: Periods | None = times.periods()
         self.ranges = Unfamiliarity(model.encoder_, model.unfamiliar_shares_)  # the drift covers all else
         self._so_far: list[Totals] = []
-        self.lines = Spool(self._price(rows, model, costs, answerer))
+        self.lines = Backlog(self._price(rows, model, costs, answerer))
         [self.totals] = self._so_far
 
     def _price(self, rows: NewRows, model: CostClassifier, costs: CostMatrix, answerer: Answerer) -> Iterator[Totals]:

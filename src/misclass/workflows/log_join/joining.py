@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
-from functools import partial
 from itertools import chain
 from typing import TypeVar
 
@@ -18,6 +17,7 @@ from misclass.data.maturity import as_days
 from misclass.data.propensities import PropensityMismatchError
 from misclass.data.roles import Roles, column_names
 from misclass.errors import MisclassError, listing
+from misclass.io.backlog import Backlog
 from misclass.io.decision_log.reading import LoggedRows, read_log
 from misclass.io.formats.chunks import split_frame
 from misclass.io.formats.detection import Location, explain_read_errors, open_table
@@ -56,9 +56,9 @@ def join_log(options: Options, wanted: Sequence[str] = ()) -> Iterator[Options]:
 
     # A new model must learn the notation that it will be sent. The one in use has read it already.
     as_given = isinstance(options, CompareSection)
-    read_batches = partial(read_log, options.decisions, as_given=as_given, since=_parse_since(options))
-    with closing(IdIndex()) as index:
-        survey = _index_decisions(read_batches(), options, index)
+    records = read_log(options.decisions, as_given=as_given, since=_parse_since(options))
+    with Backlog(records) as batches, closing(IdIndex()) as index:
+        survey = _index_decisions(batches, options, index)
         outcomes = locate_table(options.outcomes, options.query) if isinstance(options.outcomes, str) else None
         if options.outcomes is not None:
             _index_outcomes(options, outcomes, list(survey.is_numeric), index)
@@ -69,9 +69,7 @@ def join_log(options: Options, wanted: Sequence[str] = ()) -> Iterator[Options]:
         columns = dict(column for position, column in enumerate(survey.is_numeric.items()) if position not in replaced)
         added = [name for name in dict.fromkeys([DECIDED_AT, *added_roles.values(), *wanted]) if _lacks(columns, name)]
         taken = _spelled_as_in(options.taken, [*index.columns, *columns])
-        table = JoinedLog(
-            options.decisions, read_batches, outcomes, index, index.count(), columns, added, options.id, taken
-        )
+        table = JoinedLog(options.decisions, batches, outcomes, index, index.count(), columns, added, options.id, taken)
         joined = options.model_copy(update={"table": table, **added_roles})
         try:
             yield _for_comparison(joined, table, survey) if isinstance(joined, CompareSection) else joined

@@ -1,7 +1,7 @@
 """A log of decisions and their outcomes, read as one table."""
 
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -24,14 +24,12 @@ from misclass.workflows.log_join.index import IdIndex
 class JoinedLog(RowSource):
     """A row for each id of a log: as it was decided, with its actions, and with what the outcomes say of it.
 
-    Records that were logged after the index was made are left out, so each reading gives the same rows.
-
     Attributes
     ----------
     address : str
         The log's.
-    read_batches : callable
-        Gives its records.
+    batches : iterable of LoggedRows
+        Its records, as they were when the index was made. So each reading gives the same rows.
     outcomes : Location or None
         None if they were given in memory, or not at all.
     index : IdIndex
@@ -48,7 +46,7 @@ class JoinedLog(RowSource):
     """
 
     address: str
-    read_batches: Callable[[], Generator[LoggedRows]]
+    batches: Iterable[LoggedRows]
     outcomes: Location | None
     index: IdIndex
     counts: JoinCounts
@@ -76,9 +74,8 @@ class JoinedLog(RowSource):
     @contextmanager
     def read(self, options: ReadOptions) -> Iterator[Source]:
         """Give the joined rows, in the order in which they were decided."""
-        with closing(self.read_batches()) as batches:
-            chunks = (chunk for chunk in map(self._join, batches) if len(chunk))
-            yield Source("a decision log", chunks, list(self.notes), warnings=self.counts.warnings())
+        chunks = (chunk for chunk in map(self._join, self.batches) if len(chunk))
+        yield Source("a decision log", chunks, list(self.notes), warnings=self.counts.warnings())
 
     def _join(self, batch: LoggedRows) -> pd.DataFrame:
         partners = self.index.partners(int(batch.rows.index[0]), int(batch.rows.index[-1]))

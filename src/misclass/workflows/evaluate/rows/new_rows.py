@@ -14,9 +14,9 @@ from misclass.decision.costs.matrix import CostMatrix
 from misclass.decision.todays_rule import TodaysRule
 from misclass.errors import MisclassError, row_count
 from misclass.estimators.base import CostClassifier
+from misclass.io.backlog import Backlog
 from misclass.workflows.evaluate.inputs import NoNewRowsError
 from misclass.workflows.evaluate.known_rows import KnownRowFinder, Traces, find_later_rows
-from misclass.workflows.evaluate.rows.bounds import Spool
 from misclass.workflows.evaluate.rows.kept_rows import KeptRows, Parted, weight_of
 from misclass.workflows.evaluate.rows.left_out import LeftOut
 from misclass.workflows.evaluate.rows.role_reader import RoleReader
@@ -59,9 +59,9 @@ class NewRows:
         batches = RoleReader(table, model, costs, options)
         self.young = YoungRows((data.take(weight_of(data) > 0) for data in batches), model, options)
         kept = KeptRows(model, options.audit)
-        self._spool = Spool(self._screen(batches, kept))
+        self._screened = Backlog(self._screen(batches, kept))
         self._finder.finish()
-        if self._spool and not kept.has_open_rows:
+        if self._screened and not kept.has_open_rows:
             raise MisclassError("All rows keep today's action, so the model decides none of them. Give other rows.")
         if not self._finder.n_rows:
             raise MisclassError(f"No row is left to evaluate. {' '.join(self._left_out.notes())}")
@@ -92,7 +92,7 @@ class NewRows:
     def _settle_known_rows(self, options: EvaluateOptions) -> None:
         self._period = self._find_training_period(options)
         n_known = n_of_period = n_old = n_early = 0
-        for batch, traces in self._spool:
+        for batch, traces in self._screened:
             is_known, is_old = self._finder.mark(batch.decided, traces), self._mark_old(batch.decided, traces)
             is_later = find_later_rows(self._model, batch.decided)
             # The training table has reopened rows too, although the model learned nothing from them.
@@ -114,7 +114,7 @@ class NewRows:
 
     def _find_training_period(self, options: EvaluateOptions) -> TrainingPeriod | None:
         def batches() -> Iterator[tuple[Dataset, Traces, Array]]:
-            return ((part.decided, traces, self._finder.mark(part.decided, traces)) for part, traces in self._spool)
+            return ((part.decided, traces, self._finder.mark(part.decided, traces)) for part, traces in self._screened)
 
         are_decisions = next(batches())[0].taken is not None
         if not are_decisions or self._finder.told_by == "time" or not any(known.any() for _, _, known in batches()):
@@ -158,7 +158,7 @@ class NewRows:
 
     def _without_known_rows(self) -> Iterator[Parted]:
         last: Array = np.zeros(0, bool)  # whether the latest decided row was known
-        for batch, traces in self._spool:
+        for batch, traces in self._screened:
             if not self._has_known_rows:
                 yield batch
                 continue

@@ -15,6 +15,7 @@ from misclass.decision.costs.matrix import CostMatrix
 from misclass.errors import MisclassError
 from misclass.estimators.base import CostClassifier
 from misclass.estimators.query import input_schema
+from misclass.io.backlog import Backlog
 from misclass.io.formats.detection import Location
 from misclass.io.formats.source import Layout
 from misclass.io.parsing.cells import as_text
@@ -22,7 +23,7 @@ from misclass.io.parsing.notation import Notation
 from misclass.io.schema import DATE, Schema
 from misclass.io.tables import Chunk, stream_table
 from misclass.io.typed_frames import read_frame
-from misclass.workflows.evaluate.rows.bounds import Bounds, Spool
+from misclass.workflows.evaluate.rows.bounds import Bounds
 from misclass.workflows.evaluate.stages import LOGGED_COLUMNS
 from misclass.workflows.options import EvaluateOptions
 from misclass.workflows.table_location import locate_rows
@@ -45,7 +46,7 @@ class BatchedTable(NamedTuple):
     """A table that has been read once. Where its batches end does not depend on where its source's chunks did."""
 
     name: str
-    batches: Spool[Batch] | list[Batch]
+    batches: Backlog[Batch] | list[Batch]
     bounds: Bounds
     notes: list[str]
     warnings: list[str]
@@ -151,7 +152,7 @@ def _read_location(
         typed = chunk.typed.assign(**{str(values.name): values for values in unread})
         return Batch(typed, columns | _find_remembered(model, roles, chunk.kept))
 
-    batches = Spool(map(as_batch, _cut_evenly(chain([first], filled), bounds.batch)))
+    batches = Backlog(map(as_batch, _cut_evenly(chain([first], filled), bounds.batch)))
     warnings = [note.removeprefix(_WARNING) for note in notes if note.startswith(_WARNING)]
     notes = [note for note in notes if not note.startswith(_WARNING)]
     return BatchedTable(location.name, batches, bounds, notes, warnings)
