@@ -1,7 +1,6 @@
 """Reading the body of a request. The forms are MLflow's, and the reader is that of `predict`."""
 
 import json
-import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -22,11 +21,10 @@ from misclass.io.keyed_rows import gather_columns
 from misclass.io.schema import Schema
 from misclass.io.tables import Chunk, stream_table
 from misclass.io.typed_frames import read_frame
-from misclass.serving.recorder import GivenRow, as_given_rows
+from misclass.serving.recorder import GivenRow, as_given_rows, has_surrogate
 
 _JSON, _CSV, _PARQUET = "application/json", "text/csv", "application/vnd.apache.parquet"
 _FORMS = ("dataframe_records", "dataframe_split", "inputs", "instances")
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _MOST_ROWS = 1_000_000
 _MOST_ROWS_WITH_REASONS = 100_000
 _MOST_CELLS = 50_000_000
@@ -234,7 +232,7 @@ def _check_cell(name: str, cell: object) -> object:
         if abs(cell) > sys.float_info.max:
             raise MisclassError(f"Column {name!r} holds a number that is too large to compute with. Correct it.")
         return str(cell) if isinstance(cell, int) else cell  # as text, a long code keeps its last digits
-    if isinstance(cell, str) and not cell.isascii() and _SURROGATE.search(cell):
+    if isinstance(cell, str) and has_surrogate(cell):
         raise MisclassError(f"Column {name!r} holds half of a surrogate pair, which is no character. Correct it.")
     if isinstance(cell, list | dict):
         raise MisclassError(f"Column {name!r} holds a list or an object. Give a number, a text, true, false or null.")

@@ -10,7 +10,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from misclass._utils.files import explain_write_errors, remove, write_bytes
@@ -93,23 +93,19 @@ class CurrentModel:
         return served
 
 
-@contextmanager
-def follow_source(shelf: Shelf, options: ServeOptions, metrics: Metrics) -> Iterator[None]:
+def follow_source(shelf: Shelf, options: ServeOptions, metrics: Metrics) -> AbstractContextManager[None]:
     """Keep the shelf up to date during the block."""
 
     def fetch() -> None:
         if shelf.fetch(options) is not None and (latest := shelf.latest()):
             _say(f"Changing to the model {latest.version}.")
 
-    with _repeat(fetch, options.reload_seconds, metrics):
-        yield
+    return _repeat(fetch, options.reload_seconds, metrics)
 
 
-@contextmanager
-def follow_shelf(current: CurrentModel, options: ServeOptions, metrics: Metrics) -> Iterator[None]:
+def follow_shelf(current: CurrentModel, options: ServeOptions, metrics: Metrics) -> AbstractContextManager[None]:
     """Keep a worker's model up to date during the block."""
-    with _repeat(current.refresh, min(options.reload_seconds, _MOST_SECONDS_BETWEEN_LOOKS), metrics):
-        yield
+    return _repeat(current.refresh, min(options.reload_seconds, _MOST_SECONDS_BETWEEN_LOOKS), metrics)
 
 
 @contextmanager

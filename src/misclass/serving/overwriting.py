@@ -32,9 +32,9 @@ _DECISION_COLUMNS = re.compile(
 _UNREADABLE = (OSError, ValueError, EOFError, csv.Error, zlib.error, pa.ArrowException)
 
 
-def is_stream(path: FilePath) -> bool:
+def is_stream(path: Path) -> bool:
     """Tell whether this is a pipe or a terminal, which is written to and not replaced."""
-    return isinstance(path, Path) and (path.is_fifo() or path.is_char_device())
+    return path.is_fifo() or path.is_char_device()
 
 
 def require_apart(path: FilePath, inputs: Sequence[FilePath], option_field: str) -> None:

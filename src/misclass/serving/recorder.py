@@ -40,6 +40,11 @@ def as_given_rows(given: pd.DataFrame) -> list[GivenRow]:
     return [dict(zip(names, cells, strict=True)) for cells in rows]
 
 
+def has_surrogate(text: str) -> bool:
+    """Tell whether a text holds half of a surrogate pair, which JSON can write but UTF-8 cannot."""
+    return not text.isascii() and _SURROGATE.search(text) is not None
+
+
 def chosen_costs(assessment: Assessment, decided: Decisions) -> Array:
     """Give each row's `expected_cost`. It is NaN where today's action is kept, of which the model knows nothing."""
     costs = assessment.expected_costs[np.arange(len(decided.actions)), decided.actions]
@@ -207,6 +212,6 @@ def _write_ids(ids: list[object], name: str | None) -> list[str | None]:
 
 
 def _require_storable(text: str) -> str:
-    if not text.isascii() and _SURROGATE.search(text):
+    if has_surrogate(text):
         raise MisclassError("A row holds half of a surrogate pair, which is no character. Correct it.")
     return text

@@ -121,7 +121,7 @@ def _ledger_of_stages(
     """
     case, labelled = rows.case, rows.case.is_labelled
     ledger, answers = case.seen(), {stage: rows.lines[stage][labelled] for stage in stages}
-    for stage in filter(after_the_draw.__contains__, stages):
+    for stage in (stage for stage in stages if stage in after_the_draw):
         if case.log is not None:
             answers[stage] = np.where(answers[stage] == case.taken[labelled], AS_TAKEN, answers[stage])
         elif case.seen_weight is not None:

@@ -78,7 +78,7 @@ class KnownRowFinder:
         self._most_tested = most_tested
         self.n_rows = 0
         self.was_given_ids = self._has_times = self._match_beyond_chance = False
-        # Of the tested rows, of those known by id or by their order, and of those still to be searched for that order.
+        # Hashes: of the tested rows, of those known by id or by order, and of those not yet searched for that order.
         self._tested = self._known = self._unsearched = np.zeros(0, np.uint64)
         self._runs: list[tuple[int, int]] = []  # of rows that are the training table in its order
 

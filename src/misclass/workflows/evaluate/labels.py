@@ -29,7 +29,7 @@ class ReopenedGap(NamedTuple):
     n_labelled: int
 
 
-def find_label_gap(is_labelled: Array, actions: Array, periods: Array | None, groups: Array | None) -> LabelGap | None:
+def find_label_gap(is_labelled: Array, actions: Array, periods: Array, groups: Array | None) -> LabelGap | None:
     """Find the action on which having a label depends most, if it does on any, beyond chance and by over a tenth.
 
     Parameters
@@ -38,7 +38,7 @@ def find_label_gap(is_labelled: Array, actions: Array, periods: Array | None, gr
         Which rows have a label.
     actions : ndarray of shape (n_rows,)
         Each row's action, as a number.
-    periods : ndarray of shape (n_rows,) or None
+    periods : ndarray of shape (n_rows,)
         Rows are set only against those of their own period, since the latest are still waiting for their labels.
     groups : ndarray of shape (n_rows,) or None
         A group's rows with one action count once, since their labels may arrive together.
@@ -50,7 +50,7 @@ def find_label_gap(is_labelled: Array, actions: Array, periods: Array | None, gr
     """
     if is_labelled.all() or not is_labelled.any():
         return None
-    rows = pd.DataFrame({"labelled": is_labelled, "action": actions, "period": 0 if periods is None else periods})
+    rows = pd.DataFrame({"labelled": is_labelled, "action": actions, "period": periods})
     if groups is not None:
         rows = rows[~rows.assign(group=groups).duplicated(["group", "action"])]
 

@@ -75,20 +75,25 @@ class PromiseCheck:
         """Whether the cost `exceeds` the promise."""
         return bool(self.cost and self.promised and exceeds(self.cost, self.promised))
 
+    @property
+    def looks_exceeded(self) -> bool:
+        """Whether the cost is more than a tenth above the promise, be that by chance or not."""
+        cost, promised = self.cost, self.promised
+        return bool(cost and promised and cost.value - promised.value > TOLERANCE * abs(promised.value))
+
     @cached_property
     def may_be_broken(self) -> bool:
         """Whether the rows leave room for a cost far above the promise, although they do not prove it."""
         cost, promised = self.cost, self.promised
         if cost is None or promised is None or self.own_case is None:
             return False
-        excess = cost.value - promised.value
-        if self._labels.shift and excess > TOLERANCE * abs(promised.value):  # then it has a cause other than chance
+        if self._labels.shift and self.looks_exceeded:  # then it has a cause other than chance
             return True
 
         ledger = self.own_case.seen()
         constant_cost = np.average(ledger.costs, axis=0, weights=ledger.weight).min()
         far = _FAR_ABOVE * max(abs(promised.value), _SHARE_OF_SAVING * (constant_cost - promised.value))
-        return bool(excess > far or cost.high - promised.value > 2 * far)
+        return bool(cost.value - promised.value > far or cost.high - promised.value > 2 * far)
 
     @property
     def expected_then(self) -> Estimate | None:

@@ -9,7 +9,7 @@ from misclass.reports.page import Page
 from misclass.reports.wording import MISSING
 from misclass.workflows.evaluate.departures import ANY_CAUSE, EARLIER_MODEL, EXPLORING, LIMITS, OVERRIDES, Departure
 from misclass.workflows.evaluate.performance import Performance
-from misclass.workflows.evaluate.report.wording import write_interval, write_money
+from misclass.workflows.evaluate.report.wording import write_interval, write_margin, write_money
 
 _CAUSES = {
     ANY_CAUSE: "Departures from the model's actions",
@@ -32,7 +32,7 @@ def state_departures(performance: Performance) -> list[str]:
     for departure in performance.departures:
         if cost := departure.cost:
             sign = "+" if cost.value > 0 else ""
-            price = f"{sign}{write_money(performance, cost.value)} per row (95% interval {write_interval(cost)})"
+            price = f"{sign}{write_money(performance, cost.value)} per row {write_margin(cost)}"
         else:
             price = f"cannot be priced, since {_explain_missing_price(departure)}"
         lines.append(f"  {_CAUSES[departure.cause]}, in {row_count(departure.rows)}: {price}.")
@@ -50,7 +50,7 @@ def blame_departures(performance: Performance) -> list[str]:
     dear = [departure for departure in performance.departures if departure.is_dear]
     sentences = [
         f"{_CAUSES[departure.cause]} added {write_money(performance, departure.cost.value)} per row to the cost paid "
-        f"(95% interval {write_interval(departure.cost)})."
+        f"{write_margin(departure.cost)}."
         + (" That ends as this model takes over." if departure.cause == EARLIER_MODEL else "")
         for departure in dear
         if departure.cost

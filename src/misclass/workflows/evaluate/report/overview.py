@@ -5,9 +5,13 @@ from misclass.errors import listing, row_count
 from misclass.workflows.evaluate.performance import Performance
 from misclass.workflows.evaluate.report.departures import state_departures
 from misclass.workflows.evaluate.report.requirements import state_requirements
-from misclass.workflows.evaluate.report.wording import describe_basis, name_rival, write_interval, write_money
-
-_COLUMNS_NAMED = 5
+from misclass.workflows.evaluate.report.wording import (
+    COLUMNS_NAMED,
+    describe_basis,
+    name_rival,
+    write_margin,
+    write_money,
+)
 
 
 def list_figures(performance: Performance) -> list[str]:
@@ -19,16 +23,16 @@ def list_figures(performance: Performance) -> list[str]:
     lines = []
     if paid := performance.paid:
         basis = describe_basis(performance)
-        lines.append(f"Cost paid: {per_row(paid.value)} (95% interval {write_interval(paid)}), {basis}.")
+        lines.append(f"Cost paid: {per_row(paid.value)} {write_margin(paid)}, {basis}.")
     if (cost := performance.cost) and performance.overruled_share:
         lines.append(
-            f"Cost of the model's own actions: {per_row(cost.value)} (95% interval {write_interval(cost)}). "
+            f"Cost of the model's own actions: {per_row(cost.value)} {write_margin(cost)}. "
             f"{percent(performance.overruled_share)} of the rows got another. The verdict is on the model's own."
         )
     if performance.departures:
         lines += ["What the other actions added to the cost:", *state_departures(performance)]
     if performance.cost and (promised := performance.promise.comparable):
-        lines.append(f"Cost promised: {per_row(promised.value)} (95% interval {write_interval(promised)}).")
+        lines.append(f"Cost promised: {per_row(promised.value)} {write_margin(promised)}.")
     for rival in performance.rivals.values():
         lines.append(f"Cost of {name_rival(performance, rival)}: {per_row(rival.cost)}.")
 
@@ -39,7 +43,7 @@ def list_figures(performance: Performance) -> list[str]:
     lines += state_requirements(performance)
     if performance.drift:
         names = (
-            f" ({listing([drift.column for drift in performance.drifted], _COLUMNS_NAMED)})"
+            f" ({listing([drift.column for drift in performance.drifted], COLUMNS_NAMED)})"
             if performance.drifted
             else ""
         )

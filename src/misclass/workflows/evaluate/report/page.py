@@ -18,7 +18,13 @@ from misclass.workflows.evaluate.report.reasons import HEADLINES, list_reasons
 from misclass.workflows.evaluate.report.requirements import add_requirements
 from misclass.workflows.evaluate.report.steps import list_steps
 from misclass.workflows.evaluate.report.warnings import list_warnings
-from misclass.workflows.evaluate.report.wording import describe_basis, name_rival, write_interval, write_money
+from misclass.workflows.evaluate.report.wording import (
+    describe_basis,
+    name_rival,
+    write_interval,
+    write_margin,
+    write_money,
+)
 from misclass.workflows.evaluate.stages import REPLAY, TAKEN
 from misclass.workflows.evaluate.totals import EXPECTED
 
@@ -175,7 +181,7 @@ def _check_expectation(performance: Performance) -> list[str]:
         expected = performance.rows.totals.labelled().mean(EXPECTED)
         checks.append(
             f"On the rows here that have a label, it expected {amount(expected)} and paid {amount(paid.value)} "
-            f"(95% interval {write_interval(paid)})."
+            f"{write_margin(paid)}."
         )
     return checks
 
@@ -211,10 +217,10 @@ def _add_basis(page: Page, performance: Performance) -> None:
     page.terms(
         {
             "retrain": "the cost is significantly and more than 10% above the promise, allowing for the uncertainty "
-            "of both, in all or in the latest periods; or significantly above that of today's rule, or of giving all "
-            "rows one answer.",
+            "of both, in all or in the latest periods; or significantly above that of today's rule, or of giving "
+            "all rows one answer.",
             "keep": "the rows are new to the model, they rule out twice the promised cost, and they rule out that "
             "a rival is much cheaper. On a log of actions it is enough that no rival looks cheaper.",
-            "unknown": "neither of these. The labels are too few, may not be final, or cannot stand for the other rows.",
+            "unknown": "neither of these. The labels are too few, may not be final, or cannot stand for all rows.",
         }
     )

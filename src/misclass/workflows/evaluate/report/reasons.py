@@ -3,11 +3,9 @@
 from misclass._utils.names import text_of
 from misclass.decision.costs.describe import amount, percent
 from misclass.errors import listing, row_count
-from misclass.stats.intervals import Estimate
 from misclass.workflows.evaluate.performance import LEAST_LABELS, Performance
-from misclass.workflows.evaluate.promise_check import TOLERANCE
 from misclass.workflows.evaluate.report.departures import blame_departures
-from misclass.workflows.evaluate.report.wording import name_rival, name_stretch, write_interval, write_money
+from misclass.workflows.evaluate.report.wording import name_rival, name_stretch, write_margin, write_money
 from misclass.workflows.evaluate.rivals import Rival
 
 HEADLINES = {"keep": "Keep the model.", "retrain": "Retrain the model.", "unknown": "No verdict yet."}
@@ -58,10 +56,10 @@ def _describe_dear_stretch(performance: Performance) -> list[str]:
         judgement = "Outcomes that are still to come could explain that."
     elif not stretch.is_beyond_chance:
         judgement = "That may be a passing spell."
-    subject = "its own actions cost" if performance.overruled_share else "it costs"
+    subject = _say_it_costs(performance)
     return [
         f"In {name_stretch(performance, stretch.periods)}, {subject} {write_money(performance, stretch.cost.value)} "
-        f"per row{_margin(stretch.cost)}, where {amount(promised.value)} was promised. {judgement}"
+        f"per row {write_margin(stretch.cost)}, where {amount(promised.value)} was promised. {judgement}"
     ]
 
 
@@ -71,7 +69,7 @@ def _explain_floor(performance: Performance) -> list[str]:
         return []
     return [
         f"Whatever the missing outcomes are, it costs at least {write_money(performance, partial.floor.value)} per row"
-        f"{_margin(partial.floor)}, where {amount(promised.value)} was promised."
+        f" {write_margin(partial.floor)}, where {amount(promised.value)} was promised."
     ]
 
 
@@ -115,7 +113,7 @@ def _compare_with_promise(performance: Performance) -> list[str]:
     cost, promised = performance.promise.cost, performance.promise.promised
     if cost is None or promised is None:
         return []
-    subject = "its own actions cost" if performance.overruled_share else "it costs"
+    subject = _say_it_costs(performance)
     subject = (
         subject.capitalize()
         if performance.promise.has_own_costs
@@ -128,7 +126,7 @@ def _compare_with_promise(performance: Performance) -> list[str]:
         return [f"{figures}: {size}, which is beyond chance."]
     if performance.promise.may_be_broken:
         return [f"{figures}. These rows leave room for a cost of up to {amount(cost.high)}."]
-    if excess > TOLERANCE * abs(promised.value):
+    if performance.promise.looks_exceeded:
         return [f"{figures}. That may be chance."]
     return [f"{figures}."]
 
@@ -137,16 +135,16 @@ def _compare_with_rival(performance: Performance, rival: Rival) -> str:
     name = name_rival(performance, rival)
     if rival.wins:
         loss = rival.saving.times(-1)
-        return f"It costs {write_money(performance, loss.value)} per row more than {name}{_margin(loss)}."
+        return f"It costs {write_money(performance, loss.value)} per row more than {name} {write_margin(loss)}."
     if rival.is_close and rival not in performance.close_rivals:
         return f"Too few rows got other actions to tell whether it still costs less than {name}."
     if rival.is_close:
         return f"It may cost up to {write_money(performance, -rival.saving.low)} per row more than {name}."
     if rival.saving.low > 0:
         saved = write_money(performance, rival.saving.value)
-        return f"It saves {saved} per row against {name}{_margin(rival.saving)}."
+        return f"It saves {saved} per row against {name} {write_margin(rival.saving)}."
     return f"It is not shown to cost more or less than {name}."
 
 
-def _margin(estimate: Estimate) -> str:
-    return f" (95% interval {write_interval(estimate)})"
+def _say_it_costs(performance: Performance) -> str:
+    return "its own actions cost" if performance.overruled_share else "it costs"

@@ -5,11 +5,8 @@ import numpy as np
 from misclass._utils.spelling import option
 from misclass.errors import listing
 from misclass.workflows.evaluate.performance import Performance
-from misclass.workflows.evaluate.promise_check import TOLERANCE
 from misclass.workflows.evaluate.report.departures import advise_on_departures
-from misclass.workflows.evaluate.report.wording import name_rival, write_money
-
-_COLUMNS_NAMED = 5
+from misclass.workflows.evaluate.report.wording import COLUMNS_NAMED, name_rival, write_money
 
 
 def list_steps(performance: Performance) -> list[str]:
@@ -92,8 +89,7 @@ def _how_to_take_latest_rows(performance: Performance) -> str:
 
 
 def _advise_keeping(performance: Performance) -> str:
-    cost, promised = performance.promise.cost, performance.promise.promised
-    if cost and promised and cost.value - promised.value > TOLERANCE * abs(promised.value):
+    if (cost := performance.promise.cost) and performance.promise.looks_exceeded:
         highest = write_money(performance, cost.high)
         return f"Evaluate again soon, on more rows: these leave room for a cost of up to {highest}."
     return "Evaluate again when there are new rows."
@@ -103,4 +99,4 @@ def _advise_on_drift(performance: Performance) -> list[str]:
     shifted = [drift.column for drift in performance.drifted]
     if not shifted:
         return []
-    return [f"Check that the shift in {listing(shifted, _COLUMNS_NAMED)} is real, and no fault of the export."]
+    return [f"Check that the shift in {listing(shifted, COLUMNS_NAMED)} is real, and no fault of the export."]

@@ -10,7 +10,7 @@ from misclass.workflows.evaluate.evaluated_rows import moved
 from misclass.workflows.evaluate.performance import Performance
 from misclass.workflows.evaluate.promise_check import TOLERANCE, exceeds
 from misclass.workflows.evaluate.report.requirements import warn_of_requirements
-from misclass.workflows.evaluate.report.wording import write_interval, write_money
+from misclass.workflows.evaluate.report.wording import write_margin, write_money
 
 _FALL = 0.15  # in an action's share
 _ROWS_FOR_SHARES = 200  # among so many, chance hardly makes such a fall
@@ -60,7 +60,7 @@ def _check_labelled_rows(performance: Performance) -> list[str]:
         return []
     return [
         f"On the rows with a label, the model's actions cost {write_money(performance, partial.seen.value)} per row "
-        f"(95% interval {write_interval(partial.seen)}), where it expected {amount(partial.expected.value)} of those "
+        f"{write_margin(partial.seen)}, where it expected {amount(partial.expected.value)} of those "
         "same rows. Their outcomes may have changed: consider retraining."
     ]
 

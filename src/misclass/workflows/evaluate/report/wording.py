@@ -8,6 +8,8 @@ from misclass.workflows.evaluate.departures import OVERRIDES
 from misclass.workflows.evaluate.performance import Performance
 from misclass.workflows.evaluate.rivals import Rival
 
+COLUMNS_NAMED = 5  # of those that have shifted
+
 
 def write_money(performance: Performance, value: float) -> str:
     """Write an amount with its currency, if that is known."""
@@ -23,6 +25,11 @@ def find_currency(performance: Performance) -> str | None:
 def write_interval(estimate: Estimate) -> str:
     """Write an estimate's interval."""
     return f"{amount(estimate.low)} to {amount(estimate.high)}"
+
+
+def write_margin(estimate: Estimate) -> str:
+    """Write the brackets that follow an estimate's value."""
+    return f"(95% interval {write_interval(estimate)})"
 
 
 def name_stretch(performance: Performance, periods: range) -> str:
