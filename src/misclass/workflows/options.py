@@ -6,7 +6,7 @@ where the work runs and where the files go.
 
 from collections.abc import Mapping
 from datetime import date
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidatorFunctionWrapHandler, field_validator, model_validator
 
@@ -40,8 +40,10 @@ from misclass._utils.options import (
 )
 from misclass._utils.spelling import option
 from misclass.data.checks.doubts import KINDS
-from misclass.io.formats.source import Layout
-from misclass.io.parsing.notation import Notation
+
+if TYPE_CHECKING:  # reading the options must not load pandas
+    from misclass.io.formats.source import Layout
+    from misclass.io.parsing.notation import Notation
 
 _OUTCOMES = "Outcomes that are late or hidden"
 _LOGS = "Trials, and logs of past decisions"
@@ -124,13 +126,17 @@ class TableOptions(ReadingOptions):
         return self
 
     @property
-    def notation(self) -> Notation:
+    def notation(self) -> "Notation":
         """What the user has said of numbers and dates."""
+        from misclass.io.parsing.notation import Notation
+
         return Notation(self.decimal, self.dates)
 
     @property
-    def layout(self) -> Layout:
+    def layout(self) -> "Layout":
         """What the user has said of the file."""
+        from misclass.io.formats.source import Layout
+
         return Layout(self.encoding, self.no_header)
 
     @property
