@@ -1,97 +1,80 @@
 """Mean test cost of misclass's methods and of its peers, on the same folds and costs.
 
-    python -m benchmarks.cost [--sets a,b] [--methods a,b] [--again] [--tables-only]
+    python -m benchmarks.cost [--sets a,b] [--methods a,b] [--tables-only]
 
-Costs are cached for each set and contestant, so an interrupted run carries on.
-`--methods auto --again` takes minutes, and compares `auto` with the best peer that `results/` keeps for each set.
+It measures `auto` again, or the contestants that `--methods` names. The costs of the others are kept in
+`results/cost.csv`, and only those that the file lacks are measured. So an interrupted run carries on.
 """
 
 import argparse
-import json
 import re
 import sys
 import warnings
-from pathlib import Path
-from typing import Any, NamedTuple
+from functools import partial
 
 import numpy as np
+import pandas as pd
 from joblib import Parallel, delayed
 
-from benchmarks.cost_peers import Peer, peers
-from benchmarks.cost_problems import PER_ROW_SETS, CostProblem, halves, problems
-from benchmarks.cost_tables import publish, publish_auto
+from benchmarks.cost_peers import peers
+from benchmarks.cost_problems import PER_ROW_SETS, Contestant, CostProblem, halves, problems
+from benchmarks.cost_tables import FoldCosts, publish
+from benchmarks.docs import RESULTS
 from misclass import make_classifier
-from misclass._utils.files import write_bytes
 from misclass.decision.choosing import Rule
 from misclass.estimators.registry import METHODS
 
-CACHE = Path(__file__).with_name(".cache") / "cost"
+KEPT = RESULTS / "cost.csv"
 _BASELINES = ("constant", "cost-blind")
 _SLOWEST_PEERS = re.compile("mlp|random-forest|extra-trees")
 
 
-class Contestant(NamedTuple):
-    """One of our methods, with any parameters that are not its defaults."""
-
-    label: str
-    method: str
-    params: dict[str, Any]
-
-
-def our_contestants(dataset: str, n_classes: int) -> list[Contestant]:
-    """List those of our methods that run on a set."""
-    contestants = [Contestant(method, method, {}) for method in METHODS]
-    contestants.append(Contestant("adac2 (C_N by cv)", "adac2", {"negative_cost": "cv"}))
-    return [contestant for contestant in contestants if _runs_on(contestant.method, dataset, n_classes)]
+def read_results() -> FoldCosts:
+    """Give what is kept."""
+    if not KEPT.exists():
+        return {}
+    table = pd.read_csv(KEPT, index_col=["set", "fold"])
+    return {dataset: table.loc[dataset].dropna(axis="columns") for dataset in table.index.unique("set")}
 
 
-def _runs_on(method: str, dataset: str, n_classes: int) -> bool:
-    if dataset in PER_ROW_SETS:
-        # These sets are there for `auto` against empulse.
-        return method in _BASELINES or METHODS[method].rule is Rule.MINIMUM_RISK
-    return n_classes == 2 or not METHODS[method].two_classes_only
+def write_results(results: FoldCosts) -> None:
+    """Keep a line for each fold of each set, with a column for each contestant."""
+    table = pd.concat(results, names=["set", "fold"])
+    table.sort_index().sort_index(axis="columns").to_csv(KEPT, float_format="%.6g")
 
 
-def peer_contestants(dataset: str, n_classes: int) -> dict[str, Peer]:
-    """Give, by label, the peers that run on a set. The per-row sets skip the slowest."""
-    if dataset in PER_ROW_SETS:
-        return {label: peer for label, peer in peers(n_classes).items() if not _SLOWEST_PEERS.search(label)}
-    return peers(n_classes)
+def contestants(dataset: str, n_classes: int) -> dict[str, Contestant]:
+    """Give, by label, our methods and the peers that run on a set."""
+    if dataset in PER_ROW_SETS:  # these are large, and are there for `auto` against empulse
+        names = [name for name, method in METHODS.items() if name in _BASELINES or method.rule is Rule.MINIMUM_RISK]
+        theirs = {label: peer for label, peer in peers(n_classes).items() if not _SLOWEST_PEERS.search(label)}
+    else:
+        names = [name for name, method in METHODS.items() if n_classes == 2 or not method.two_classes_only]
+        theirs = peers(n_classes)
+
+    ours: dict[str, Contestant] = {name: partial(_our_answers, name) for name in names}
+    if "adac2" in ours:
+        ours["adac2 (C_N by cv)"] = partial(_our_answers, "adac2", negative_cost="cv")
+    return ours | theirs
 
 
-def our_cost(contestant: Contestant, problem: CostProblem) -> float:
-    """Fit one of our methods on the raw table, and price its answers."""
-    model = make_classifier(contestant.method, problem.cost_mapping, random_state=0, **contestant.params)
+def _our_answers(method: str, problem: CostProblem, **params: object) -> np.ndarray:
+    """Fit one of our methods on the raw table, and answer the test rows."""
+    model = make_classifier(method, problem.cost_mapping, random_state=0, **params)
     model.fit(problem.X.iloc[problem.train], problem.y[problem.train])
-    return problem.mean_cost(model.predict(problem.X.iloc[problem.test]))
+    return model.predict(problem.X.iloc[problem.test])
 
 
-def run_set(dataset: str, only_labels: list[str] | None, again: bool) -> None:
-    """Compute a set's fold costs that the cache lacks, or with `again` also those that it has."""
+def run_set(dataset: str, kept: pd.DataFrame) -> FoldCosts:
+    """Add to a set's fold costs those of each contestant that they lack."""
     warnings.simplefilter("ignore")
     folds = list(problems(dataset))
-    n_classes = folds[0].n_classes
-
-    def is_due(label: str) -> bool:
-        is_asked_for = not only_labels or label in only_labels
-        return is_asked_for and (again or not _cache_file(dataset, label).exists())
-
-    for contestant in our_contestants(dataset, n_classes):
-        if is_due(contestant.label):
-            _keep(dataset, contestant.label, [our_cost(contestant, problem) for problem in folds])
-
-    for label, peer in peer_contestants(dataset, n_classes).items():
-        if is_due(label):
-            _keep(dataset, label, [problem.mean_cost(peer(problem)) for problem in folds])
-
-
-def _cache_file(dataset: str, label: str) -> Path:
-    return CACHE / dataset / f"{label}.json"
-
-
-def _keep(dataset: str, label: str, fold_costs: list[float]) -> None:
-    write_bytes(_cache_file(dataset, label), json.dumps(fold_costs).encode())
-    print(f"{dataset}, {label}: {np.mean(fold_costs):.4f}", file=sys.stderr)
+    costs = kept.copy()
+    for label, contestant in contestants(dataset, folds[0].n_classes).items():
+        if label not in kept:
+            costs[label] = [problem.mean_cost(contestant(problem)) for problem in folds]
+            print(f"{dataset}, {label}: {costs[label].mean():.4f}", file=sys.stderr)
+    return {dataset: costs}
 
 
 def _comma_separated(text: str) -> list[str]:
@@ -99,21 +82,23 @@ def _comma_separated(text: str) -> list[str]:
 
 
 def main() -> None:
-    """Run what is missing. If that was the whole benchmark, or `auto` on every set, write its tables."""
+    """Measure, and write the tables from all that is kept."""
+    every_set = [*halves()["development"], *PER_ROW_SETS, *halves()["held-out"]]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sets", type=_comma_separated, help="run only these data sets")
-    parser.add_argument("--methods", type=_comma_separated, help="run only these contestants")
-    parser.add_argument("--again", action="store_true", help="also compute what the cache has")
-    parser.add_argument("--tables-only", action="store_true", help="write the tables from the cache")
+    parser.add_argument("--sets", type=_comma_separated, default=every_set, help="run only these data sets")
+    parser.add_argument("--methods", type=_comma_separated, default=["auto"], help="the contestants to measure again")
+    parser.add_argument("--tables-only", action="store_true", help="only write the tables")
     options = parser.parse_args()
 
-    if not options.tables_only:
-        datasets = options.sets or [*halves()["development"], *PER_ROW_SETS, *halves()["held-out"]]
-        Parallel(n_jobs=-1)(delayed(run_set)(dataset, options.methods, options.again) for dataset in datasets)
-    if not (options.sets or options.methods):
-        publish(CACHE)
-    elif options.methods == ["auto"] and not options.sets:
-        publish_auto(CACHE)
+    results = read_results()
+    runs = [
+        delayed(run_set)(dataset, results.get(dataset, pd.DataFrame()).drop(columns=options.methods, errors="ignore"))
+        for dataset in ([] if options.tables_only else options.sets)
+    ]
+    for finished in Parallel(n_jobs=-1, return_as="generator_unordered")(runs):
+        results |= finished
+        write_results(results)
+    publish(results)
 
 
 if __name__ == "__main__":

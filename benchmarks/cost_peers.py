@@ -1,4 +1,4 @@
-"""What a skilled user would run instead of misclass. Each peer maps a problem to answers for its test rows."""
+"""What a skilled user would run instead of misclass."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,9 +17,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from benchmarks.cost_problems import EMPULSE_CELLS, CostProblem
-
-Peer = Callable[[CostProblem], np.ndarray]
+from benchmarks.cost_problems import EMPULSE_CELLS, Contestant, CostProblem
 
 _LEARNERS: dict[str, Callable[[], BaseEstimator]] = {
     # Early stopping needs two rows of every class, which small classes cannot promise.
@@ -40,9 +38,9 @@ class _Encoded(NamedTuple):
     x_test: np.ndarray
 
 
-def peers(n_classes: int) -> dict[str, Peer]:
+def peers(n_classes: int) -> dict[str, Contestant]:
     """Give, by label, the peers that take this many classes."""
-    by_label: dict[str, Peer] = {}
+    by_label: dict[str, Contestant] = {}
     for learner in _LEARNERS:
         by_label[f"sklearn {learner}"] = partial(_minimum_risk, learner=learner, calibrated=False)
         by_label[f"sklearn {learner} calibrated"] = partial(_minimum_risk, learner=learner, calibrated=True)

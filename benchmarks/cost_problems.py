@@ -1,6 +1,6 @@
 """The tables, folds and costs that every contestant of the cost benchmark gets."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -62,6 +62,10 @@ class CostProblem:
     def mean_cost(self, answers: np.ndarray) -> float:
         """Price answers to the test rows."""
         return float(self.costs[self.test, self.y[self.test], answers].mean())
+
+
+# Learns from a problem's training rows, and answers its test rows.
+Contestant = Callable[[CostProblem], np.ndarray]
 
 
 class _Table(NamedTuple):

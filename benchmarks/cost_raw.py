@@ -1,10 +1,9 @@
 """`auto` against AutoGluon and CatBoost on raw tables, with the CPU time of each.
 
-    python -m benchmarks.cost_raw [--tables a,b] [--splits 1] [--peers PYTHON] [--import FOLDER] [--tables-only]
+    python -m benchmarks.cost_raw [--tables a,b] [--splits 1] [--peers PYTHON] [--tables-only]
 
 It measures `auto` again. The peers' results are kept in `results/cost_raw.csv`, so they need not be installed.
-Each result has a digest of its split, and is compared only with those that have the same. A result without
-seconds was worked back from the rounded ratios of an earlier run, and `--peers` replaces it.
+Each result has a digest of its split, and is compared only with those that have the same.
 """
 
 import argparse
@@ -53,7 +52,7 @@ def keep(problem: RawProblem, contestant: str, probabilities: np.ndarray, second
 
 def missing_peers(problem: RawProblem) -> list[str]:
     """Name the peers that have not been measured on this split as it is today."""
-    results = read_results().dropna(subset="seconds")
+    results = read_results()
     measured = set(results.contestant[results.digest == problem.digest])
     return [peer for peer in PEER_TITLES if peer not in measured]
 
@@ -79,18 +78,6 @@ def run_peers(problem: RawProblem, python: str) -> None:
         keep(problem, peer, **np.load(folder / f"{peer}.npz"))
 
 
-def import_peers(problem: RawProblem, cache: Path) -> None:
-    """Keep what `cost_raw_peers.py` has written for this split, such as on another machine."""
-    folder = cache / problem.name
-    for peer in PEER_TITLES:
-        if not (folder / f"{peer}.npz").exists():
-            continue
-        classes = pd.read_parquet(folder / "train.parquet", columns=[cost_raw_peers.TARGET]).squeeze()
-        if not np.array_equal(classes, problem.y_train):
-            raise ValueError(f"{folder} holds another split than today's. Delete it, and run the peers again.")
-        keep(problem, peer, **np.load(folder / f"{peer}.npz"))
-
-
 def main() -> None:
     """Measure, and write the tables from all that is kept."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -98,7 +85,6 @@ def main() -> None:
     parser.add_argument("--splits", type=int, default=1, choices=range(1, SPLITS + 1), help="use the first few")
     instead = parser.add_mutually_exclusive_group()
     instead.add_argument("--peers", metavar="PYTHON", help="run the missing peers, in place of auto, in this Python")
-    instead.add_argument("--import", dest="cache", type=Path, help="only take the peers' results from this cache")
     instead.add_argument("--tables-only", action="store_true", help="only write the tables")
     options = parser.parse_args()
 
@@ -107,8 +93,6 @@ def main() -> None:
     for problem in (raw_problem(table, split) for split in range(options.splits) for table in tables):
         if options.peers:
             run_peers(problem, options.peers)
-        elif options.cache:
-            import_peers(problem, options.cache)
         else:
             with threadpool_limits(1):
                 run_auto(problem)

@@ -54,9 +54,5 @@ def _mean_over(ratios: pd.Series, tables: list[str]) -> str:
 
 
 def _with_seconds(values: pd.Series, seconds: pd.Series, form: str) -> pd.Series:
-    """Write each value with its CPU time. One that has none comes from rounded figures, and is marked."""
-    cells = {
-        table: f"≈{value:{form}}" if pd.isna(seconds[table]) else f"{value:{form}} ({seconds[table]:.0f})"
-        for table, value in values.items()
-    }
-    return pd.Series(cells, dtype=str)
+    """Write each value with its CPU time."""
+    return pd.Series({table: f"{value:{form}} ({seconds[table]:.0f})" for table, value in values.items()}, dtype=str)

@@ -1,17 +1,14 @@
-"""The cost benchmark's tables, from its cached fold costs.
+"""The cost benchmark's tables, from its kept fold costs.
 
 A *ratio* is `auto`'s cost over another contestant's, so below 1 `auto` is cheaper.
 """
-
-import json
-from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
 from scipy.stats import gmean
 
 from benchmarks.cost_problems import FOLDS, PER_ROW_SETS, halves
-from benchmarks.docs import BENCHMARKS_PAGE, RESULTS, ROOT, fill, markdown
+from benchmarks.docs import BENCHMARKS_PAGE, ROOT, fill, markdown
 from misclass.datasets.catalogue import entry
 from misclass.estimators.registry import BOOSTING, METHODS, NETWORKS
 from misclass.reports.style import BLUE, GREY, apply_style, panels
@@ -20,8 +17,6 @@ from misclass.stats.significance import verdict
 # For each data set, a row for each fold and a column for each contestant.
 FoldCosts = dict[str, pd.DataFrame]
 
-_BEST_PEERS = RESULTS / "cost_best_peers.csv"
-
 # Added to each set's total cost, so that a perfect score has a ratio.
 _HALF_A_MISTAKE = 0.5
 _CLEAR_MARGIN = 0.15
@@ -29,9 +24,9 @@ _PEERS_IN_PICTURE = 5
 _OURS_IN_PICTURE = ["min-risk-gbdt", "soft-ensemble", "threshold-moving", "cost-blind"]
 
 
-def publish(cache: Path) -> None:
-    """Write the tables into the docs, and draw the README's picture."""
-    fold_costs = {dataset: _read_fold_costs(cache / dataset) for dataset in _selections()["all"]}
+def publish(results: FoldCosts) -> None:
+    """Write the tables into the docs, and draw their picture."""
+    fold_costs = {dataset: results[dataset] for dataset in _selections()["all"]}
     mean_costs = _mean_costs(fold_costs)
     summary = _against_each_contestant(mean_costs)
 
@@ -39,41 +34,12 @@ def publish(cache: Path) -> None:
     sentence = f"Sets on which `auto` is significantly more than {_CLEAR_MARGIN:.0%} above a peer: {losses}."
     fill(BENCHMARKS_PAGE, "cost-best-rivals", f"{markdown(_against_best_rivals(summary))}\n\n{sentence}")
     fill(BENCHMARKS_PAGE, "cost-summary", markdown(summary.reset_index()))
-    fill(BENCHMARKS_PAGE, "cost-per-row", markdown(_with_per_row_costs(cache).reset_index(), ".3f"))
+    fill(BENCHMARKS_PAGE, "cost-sets", _against_best_peers(fold_costs, mean_costs))
+    fill(BENCHMARKS_PAGE, "cost-per-row", markdown(_with_per_row_costs(results).reset_index(), ".3f"))
 
     with apply_style():
         picture = _draw_picture(summary, n_sets=len(fold_costs))
         picture.savefig(ROOT / "docs" / "cost.png", dpi=110, metadata={"Software": None})
-
-    _keep_best_peers(fold_costs)
-    publish_auto(cache)
-
-
-def publish_auto(cache: Path) -> None:
-    """Write `auto`'s cost on each set beside that of the best peer, which is kept in the repository."""
-    best_peers = pd.read_csv(_BEST_PEERS, index_col="set")
-    table = pd.DataFrame(
-        {
-            "half": {dataset: half for half, datasets in halves().items() for dataset in datasets},
-            "auto": {dataset: _read_fold_costs(cache / dataset)["auto"].mean() for dataset in best_peers.index},
-            "best peer's cost": best_peers.cost,
-            "best peer": best_peers.peer,
-        },
-        best_peers.index,
-    )
-    table["dearer"] = (table.auto > best_peers.cost).map({True: "yes", False: ""})
-
-    padding = _HALF_A_MISTAKE / table.index.map(lambda dataset: entry(dataset).expected.rows)
-    ratios = (table.auto + padding) / (best_peers.cost + padding)
-    means = ", ".join(f"{name} {gmean(ratios[datasets]):.2f}" for name, datasets in _selections().items())
-    sentence = f"`auto` against each set's best peer: {means}."
-    fill(BENCHMARKS_PAGE, "cost-sets", f"{sentence}\n\n{markdown(table.reset_index(), '.4f')}")
-
-
-def _keep_best_peers(fold_costs: FoldCosts) -> None:
-    costs = pd.DataFrame({dataset: _peers_of(folds).mean() for dataset, folds in fold_costs.items()})
-    best = pd.DataFrame({"peer": costs.idxmin(), "cost": costs.min()})
-    best.to_csv(_BEST_PEERS, index_label="set", float_format="%.6g")
 
 
 def _selections() -> dict[str, list[str]]:
@@ -81,10 +47,6 @@ def _selections() -> dict[str, list[str]]:
     selections = halves()
     selections["all"] = selections["development"] + selections["held-out"]
     return selections
-
-
-def _read_fold_costs(folder: Path) -> pd.DataFrame:
-    return pd.DataFrame({path.stem: json.loads(path.read_text()) for path in sorted(folder.glob("*.json"))})
 
 
 def _mean_costs(fold_costs: FoldCosts) -> pd.DataFrame:
@@ -141,6 +103,25 @@ def _against_best_rivals(summary: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index").reset_index(names="`auto` against")
 
 
+def _against_best_peers(fold_costs: FoldCosts, mean_costs: pd.DataFrame) -> str:
+    """Write `auto`'s cost on each set beside that of the peer that was best on it."""
+    ratios = mean_costs["auto"] / _peers_of(mean_costs).min(axis="columns")
+    means = ", ".join(f"{name} {gmean(ratios[datasets]):.2f}" for name, datasets in _selections().items())
+
+    costs = pd.DataFrame({dataset: folds.mean() for dataset, folds in fold_costs.items()}).T
+    table = pd.DataFrame(
+        {
+            "half": {dataset: half for half, datasets in halves().items() for dataset in datasets},
+            "auto": costs["auto"],
+            "best peer's cost": _peers_of(costs).min(axis="columns"),
+            "best peer": _peers_of(costs).idxmin(axis="columns"),
+            "dearer": (ratios > 1).map({True: "yes", False: ""}),
+        },
+        costs.index.rename("set"),
+    )
+    return f"`auto` against each set's best peer: {means}.\n\n{markdown(table.reset_index(), '.4f')}"
+
+
 def _clear_losses(fold_costs: FoldCosts) -> list[str]:
     """Name each set and peer where `auto` is dearer by more than the margin, by the corrected t-test."""
     overlap = 1 / (FOLDS - 1)
@@ -153,8 +134,8 @@ def _clear_losses(fold_costs: FoldCosts) -> list[str]:
     return losses
 
 
-def _with_per_row_costs(cache: Path) -> pd.DataFrame:
-    table = pd.DataFrame({dataset: _read_fold_costs(cache / dataset).mean() for dataset in PER_ROW_SETS})
+def _with_per_row_costs(results: FoldCosts) -> pd.DataFrame:
+    table = pd.DataFrame({dataset: results[dataset].mean() for dataset in PER_ROW_SETS})
     table["auto against it"] = _geometric_means(_ratios(table.T))
     return table.sort_values("auto against it", ascending=False).rename_axis("contestant")
 
