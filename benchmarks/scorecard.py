@@ -20,10 +20,9 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.cost_raw import CACHE
 from benchmarks.cost_raw_problems import HALVES, SPLITS, TABLES, RawProblem, raw_problem
-from benchmarks.docs import ROOT, fill, markdown, provenance
+from benchmarks.docs import BENCHMARKS_PAGE, fill, markdown, provenance
 from misclass import ScorecardClassifier
 
-PAGE = ROOT / "docs" / "scorecard.md"
 _PEER_SCRIPT = Path(__file__).with_name("scorecard_peer.py")
 
 
@@ -72,8 +71,8 @@ def publish(results: pd.DataFrame) -> None:
         "CPU s": means.seconds,
         "its CPU s": means.peer_seconds,
     }
-    fill(PAGE, "scorecard-summary", f"{markdown(pd.DataFrame([summary]), '.3f')}\n\n{provenance()}")
-    fill(PAGE, "scorecard-tables", markdown(pd.DataFrame(each), ".1f"))
+    fill(BENCHMARKS_PAGE, "scorecard-summary", f"{markdown(pd.DataFrame([summary]), '.3f')}\n\n{provenance()}")
+    fill(BENCHMARKS_PAGE, "scorecard-tables", markdown(pd.DataFrame(each), ".1f"))
 
 
 def main() -> None:
