@@ -65,7 +65,9 @@ def machine() -> str:
 
 
 def _processor() -> str:
-    # On Linux, `platform.processor` gives at most the architecture.
-    cpu_info = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (?P<name>.*)", cpu_info.read_text() if cpu_info.exists() else "")
-    return model["name"] if model else platform.machine()
+    """Name the processor, and say whether it has AVX-512, which NumPy and our kernels use."""
+    cpu_info = Path("/proc/cpuinfo")  # on Linux, `platform.processor` gives at most the architecture
+    text = cpu_info.read_text() if cpu_info.exists() else ""
+    if model := re.search(r"model name\s*: (?P<name>.*)", text):
+        return f"{model['name']} {'with' if 'avx512f' in text else 'without'} AVX-512"
+    return platform.machine()

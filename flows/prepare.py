@@ -4,6 +4,7 @@ from prefect import flow
 
 from flows import OUTPUTS
 from flows.common import report_progress, run_flow
+from misclass._utils.messages import warn
 from misclass.papers import data
 from misclass.params import Params
 
@@ -14,8 +15,7 @@ def prepare(params: Params) -> None:
     """Apply the catalogue's recipes, and read the user's own files."""
     for request in params.requests():
         prepared = data.prepare_variants(request, OUTPUTS / "raw")
-        for warning in data.warnings_of(prepared):
-            data.log_warning(warning)
+        warn(data.warnings_of(prepared))
         data.write_variants(prepared, OUTPUTS / request.study / "data")
 
 

@@ -1,15 +1,15 @@
 """Giving a DataFrame the care that a file gets: numbers and dates that it holds as text are read as such."""
 
-import warnings
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
 
+from misclass._utils.messages import warn_caller
 from misclass._utils.names import NOT_FOUND, positions
 from misclass._utils.spelling import option
-from misclass.errors import MisclassWarning, listing
+from misclass.errors import listing
 from misclass.io.missing_codes import MissingLike, codes_by_column, mask_codes, warn_of_codes
 from misclass.io.parsing.cells import as_text, holds_text
 from misclass.io.parsing.notation import Notation
@@ -119,8 +119,7 @@ def read_frame(
 
     reader = SchemaReader(schema, notation, delimiter, in_memory=delimiter is None)
     typed = reader.read(raw)
-    for warning in reader.warnings:
-        warnings.warn(warning, MisclassWarning, stacklevel=4)
+    warn_caller(reader.warnings)
     return _replace_columns(
         frame, {position_of[name]: values for name, values in typed.items() if values is not raw[name]}
     )

@@ -2,7 +2,6 @@
 
 import html
 import tempfile
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,7 +14,7 @@ from misclass._utils.object_stores import is_object_store
 from misclass._utils.paths import name_in
 from misclass._utils.signatures import takes_options
 from misclass.data.roles import as_names
-from misclass.errors import MisclassError, MisclassWarning, require_known
+from misclass.errors import MisclassError, require_known
 from misclass.io.schema import as_types
 from misclass.papers.manifest import Results
 from misclass.papers.registry.options import StudyOptions
@@ -25,8 +24,6 @@ from misclass.tracking.runs import Tracked
 DatasetsLike = str | Sequence[str] | Mapping[str, tuple[TableLike, ColumnLike] | None]
 MethodsLike = str | Sequence[str] | Mapping[str, Classifier | None]
 OwnT = TypeVar("OwnT")
-
-_CALLER_OF_STUDY = 5  # frames up from `_warn`
 
 
 @dataclass(repr=False)
@@ -127,7 +124,7 @@ def study(name: str, datasets: DatasetsLike | None = None, methods: MethodsLike 
     out = checked.out
 
     with tempfile.TemporaryDirectory() as temporary, study_folder(temporary if out is None else out) as folder:
-        outcome = run_study(request, folder, warn=_warn)
+        outcome = run_study(request, folder)
         return Study(
             summary=outcome.summary.table,
             caption=outcome.summary.caption,
@@ -161,10 +158,6 @@ def _require_pairs(tables: Mapping[str, object]) -> None:
     for name, table in tables.items():
         if not isinstance(table, tuple | list) or len(table) != 2:
             raise MisclassError(f"The data set {name!r} must be a pair (X, y), or None for a public set.")
-
-
-def _warn(warning: str) -> None:
-    warnings.warn(warning, MisclassWarning, stacklevel=_CALLER_OF_STUDY)
 
 
 def _read_back(path: Path) -> pd.DataFrame:

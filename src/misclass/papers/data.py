@@ -28,7 +28,6 @@ from misclass.papers.sources import (
     warn_of_absence,
 )
 from misclass.papers.variants import Variant, variants_of
-from misclass.runner.progress import log
 
 LABEL_COLUMN = "class"
 _PREPARED_LIST = "datasets.json"
@@ -189,11 +188,6 @@ def warnings_of(data_of_variants: list[Prepared]) -> list[str]:
 
 def _sets_without_a_copy(study: str) -> list[str]:
     return [name for name, listed in catalogue().items() if listed.source == "absent" and study in listed.studies]
-
-
-def log_warning(warning: str) -> None:
-    """Show one of `Prepared.warnings` as the commands and the flows do."""
-    log.warning("Warning: %s", warning)
 
 
 def _load(name: str, variant: str | None, raw_folder: Path | None) -> StudyDataset:

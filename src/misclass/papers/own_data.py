@@ -8,7 +8,7 @@ import pandas as pd
 
 from misclass._utils.aliases import ColumnLike, TableLike
 from misclass._utils.messages import note
-from misclass._utils.names import NOT_FOUND, loose, positions
+from misclass._utils.names import is_among, loose, positions
 from misclass._utils.spelling import option
 from misclass.data.checks.identifiers import find_identifiers
 from misclass.data.checks.leakage import find_giveaways
@@ -133,8 +133,7 @@ def _named_in(names: list[str] | None, known: list[str]) -> list[str]:
 
 def _require_among(names: list[str] | None, known: list[str], message: str) -> None:
     for name in names or []:
-        is_known = any(positions([name], [candidate]) != [NOT_FOUND] for candidate in known)
-        if not is_known:
+        if not any(is_among(name, [candidate]) for candidate in known):
             raise MisclassError(message.format(f"{name!r}{suggestion(name, known)}") + " Correct it, or leave it out.")
 
 

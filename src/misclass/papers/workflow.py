@@ -1,12 +1,12 @@
 """A whole study in one call: preparing, training and evaluating."""
 
-from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
+from misclass._utils.messages import warn
 from misclass._utils.stored_folders import RESULT_FILES, output_folder
-from misclass.papers.data import log_warning, prepare_variants, warnings_of
+from misclass.papers.data import prepare_variants, warnings_of
 from misclass.papers.evaluation import evaluate, require_replaceable
 from misclass.papers.manifest import Manifest
 from misclass.papers.mlflow_runs import log_report
@@ -44,7 +44,6 @@ def run_study(
     request: StudyRequest,
     out: Path,
     spread: Spread | None = None,
-    warn: Callable[[str], None] = log_warning,
     results_folder: Path | None = None,
 ) -> StudyRun:
     """Prepare, train and evaluate a study.
@@ -57,8 +56,6 @@ def run_study(
         Gets the report, and the results in `results/`. The same call resumes in it.
     spread : callable, optional
         Hands the units to the workers. The flows have one that makes each unit a Prefect task.
-    warn : callable, optional
-        Is told, before any training, of each thing that may be wrong with the user's own tables.
     results_folder : Path, optional
         Gets the results in place of `out`.
 
@@ -76,8 +73,7 @@ def run_study(
         planner_for(variant.request).methods()
 
     data = prepare_variants(request)
-    for warning in warnings_of(data):
-        warn(warning)
+    warn(warnings_of(data))
 
     with train_and_track(request, data, results_folder, spread) as execution:
         summary = evaluate(results_folder, out)

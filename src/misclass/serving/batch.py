@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from misclass._utils.arrays import Array
-from misclass._utils.names import NOT_FOUND, positions, text_of
+from misclass._utils.names import NOT_FOUND, is_among, positions, text_of
 from misclass._utils.paths import locate_file
 from misclass._utils.spelling import option
 from misclass._utils.stored_objects import StoredObject
@@ -97,7 +97,7 @@ def _choose_destination(options: PredictOptions, table: Location, model_folder: 
 
 def _kept_names(options: PredictOptions) -> list[str]:
     """An id that the user names comes first in the output, unless it is kept anyway."""
-    needs_id = options.id and positions([options.id], options.keep) == [NOT_FOUND]
+    needs_id = options.id and not is_among(options.id, options.keep)
     return [str(options.id), *options.keep] if needs_id else options.keep
 
 

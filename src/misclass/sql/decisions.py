@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from misclass._utils.names import NOT_FOUND, positions, text_of
+from misclass._utils.names import is_among, positions, text_of
 from misclass.decision.allocation.constraints import PRICED_ROUNDING, compute_tie_widths
 from misclass.decision.costs.formula import Formula
 from misclass.decision.policy import Policy
@@ -110,9 +110,9 @@ class SqlPolicy:
         if today is None or today.column is None:
             return
         names = [text_of(action) for action in self.policy.actions]
-        known = [*names, *(name for name in today.open_actions if positions([name], names) == [NOT_FOUND])]
+        known = [*names, *(name for name in today.open_actions if not is_among(name, names))]
         for action, name in enumerate(names):
-            if positions([name], today.open_actions) == [NOT_FOUND]:
+            if not is_among(name, today.open_actions):
                 is_allowed = [f"NOT {forbids}" for forbids in self._forbidding(action)]
                 is_kept = " AND ".join([f"({self.columns.is_among(today.column, [name], known)})", *is_allowed])
                 yield is_kept, self._label(action)

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from misclass._utils.names import NOT_FOUND, find_columns, positions
+from misclass._utils.names import find_columns, is_among, positions
 from misclass._utils.passwords import without_passwords
 from misclass._utils.spelling import option, option_name
 from misclass.data.identifiers import as_ids
@@ -67,7 +67,9 @@ def join_log(options: Options, wanted: Sequence[str] = ()) -> Iterator[Options]:
         added_roles = {role: name for role, name in by_default.items() if name and role not in roles.given}
         replaced = positions([*index.columns, *column_names(options.id)], survey.is_numeric)
         columns = dict(column for position, column in enumerate(survey.is_numeric.items()) if position not in replaced)
-        added = [name for name in dict.fromkeys([DECIDED_AT, *added_roles.values(), *wanted]) if _lacks(columns, name)]
+        added = [
+            name for name in dict.fromkeys([DECIDED_AT, *added_roles.values(), *wanted]) if not is_among(name, columns)
+        ]
         taken = _spelled_as_in(options.taken, [*index.columns, *columns])
         table = JoinedLog(options.decisions, batches, outcomes, index, index.count(), columns, added, options.id, taken)
         joined = options.model_copy(update={"table": table, **added_roles})
@@ -104,12 +106,12 @@ def _for_comparison(options: Comparing, table: JoinedLog, survey: LogSurvey) -> 
         table.notes.append(f"A row's age is counted from its decision. {option('time')} can name another column.")
 
     named = [*Roles.among(options).named, *options.drop]
-    if unsent := [name for name in survey.not_always_sent() if name in table.columns and _lacks(named, name)]:
+    if unsent := [name for name in survey.not_always_sent() if name in table.columns and not is_among(name, named)]:
         table.notes.append(
             f"Columns that are not learned from, because some requests lack them: {listing(unsent)}. Once all have "
             f"them, leave out the earlier ones with {option('since')}."
         )
-    unknown_to_clients = [*unsent, *(name for name in table.added if _lacks(named, name))]
+    unknown_to_clients = [*unsent, *(name for name in table.added if not is_among(name, named))]
     return options.model_copy(update={"drop": [*options.drop, *unknown_to_clients]})
 
 
@@ -152,8 +154,8 @@ def _index_outcomes(options: TableOptions, location: Location | None, logged: li
         find_columns([id_column], first.columns, f"as {option_name('id')}")
         find_columns([target], first.columns, "as the target")
         others = [*Roles.among(options).named, *options.audit]
-        others = [name for name in others if name == options.taken or _lacks(logged, name)]
-        names = [target, *(name for name in dict.fromkeys(others) if name != id_column and not _lacks(first, name))]
+        others = [name for name in others if name == options.taken or not is_among(name, logged)]
+        names = [target, *(name for name in dict.fromkeys(others) if name != id_column and is_among(name, first))]
         index.keep_of_outcomes(names)
 
         for chunk in chain([first], chunks):
@@ -179,10 +181,6 @@ def _open_outcomes(
 def _as_cells(column: pd.Series) -> pd.Series:
     """Stored fractions stay numbers, since no notation applies to them."""
     return column if column.dtype.kind == "f" else as_text(column)
-
-
-def _lacks(columns: Iterable[str], name: str) -> bool:
-    return positions([name], columns) == [NOT_FOUND]
 
 
 def _spelled_as_in(name: str | None, columns: list[str]) -> str | None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from misclass._utils.arrays import Array
-from misclass._utils.names import NOT_FOUND, positions
+from misclass._utils.names import is_among
 from misclass._utils.spelling import option
 from misclass.data.dataset import Dataset, Vocabulary
 from misclass.data.identifiers import as_ids
@@ -103,7 +103,7 @@ class RoleReader:
         """Read times. Remembered ones have the notation of training, by which given ones were typed already."""
         schema = self._model.schema_
         for name, column in schema.columns.items():
-            if not is_given and column.type == DATE and positions([values.name], [name]) != [NOT_FOUND]:
+            if not is_given and column.type == DATE and is_among(values.name, [name]):
                 values = read_frame(values.to_frame(name), schema.of_columns([name]), ",", self._notation)[name]
         return as_times(values, self._notation)
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from misclass._utils.names import NOT_FOUND, find_columns, loose, positions
+from misclass._utils.names import NOT_FOUND, find_columns, is_among, loose, positions
 from misclass.data.labels import as_labels
 from misclass.data.roles import Roles, column_names, values_of
 from misclass.decision.costs.matrix import CostMatrix
@@ -117,7 +117,7 @@ def _find_in_frame(frame: pd.DataFrame, role: str, argument: Any, costs: CostMat
 def _with_todays_actions(frame: pd.DataFrame, model: CostClassifier, roles: Roles) -> pd.DataFrame:
     """Let the baseline stand in for the column of today's actions that the model reads, if the table lacks that."""
     column = model.todays_rule_ and model.todays_rule_.column
-    if not column or roles.baseline is None or positions([column], frame.columns) != [NOT_FOUND]:
+    if not column or roles.baseline is None or is_among(column, frame.columns):
         return frame
     return frame.assign(**{column: values_of(frame, roles.baseline, "baseline", known=model.actions_)})
 
@@ -148,7 +148,7 @@ def _read_location(
 
     def as_batch(chunk: Chunk) -> Batch:
         columns = {role: _find_in_chunk(chunk, name, role) for role, name in roles.given.items()}
-        unread = [_find_in_chunk(chunk, name) for name in others if not _has(chunk.typed, name)]
+        unread = [_find_in_chunk(chunk, name) for name in others if not is_among(name, chunk.typed.columns)]
         typed = chunk.typed.assign(**{str(values.name): values for values in unread})
         return Batch(typed, columns | _find_remembered(model, roles, chunk.kept))
 
@@ -169,12 +169,8 @@ def _build_schema(model: CostClassifier, costs: CostMatrix, options: EvaluateOpt
     return replace(schema, columns=columns).of_columns(columns, column_names(options.weight))
 
 
-def _has(frame: pd.DataFrame, name: object) -> bool:
-    return positions([name], frame.columns) != [NOT_FOUND]
-
-
 def _find_in_chunk(chunk: Chunk, name: object, role: str | None = None) -> pd.Series:
-    frame = chunk.typed if role in ("time", "weight") and _has(chunk.typed, name) else chunk.kept
+    frame = chunk.typed if role in ("time", "weight") and is_among(name, chunk.typed.columns) else chunk.kept
     return frame.iloc[:, find_columns([name], frame.columns, _PURPOSE)[0]]
 
 
