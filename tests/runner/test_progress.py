@@ -81,4 +81,4 @@ def test_units_that_are_no_longer_needed_leave_the_count_and_the_time_left(lines
         clock.now += 5
         tally.advance({"a": 5})
         tally.replan({})
-    assert lines == ["1/1 units, 0:00:05 spent, about 0:00:00 left"]
+    assert lines == ["The results so far spare 2 of the 3 units.", "1/1 units, 0:00:05 spent, about 0:00:00 left"]

@@ -47,5 +47,8 @@ def _columns_in_words(encoder: Encoder) -> list[str]:
     sentences = []
     for kind in [*(column_class.kind for column_class in KINDS), DroppedColumn.kind]:
         if names := [column.name for column in encoder.columns if column.kind == kind]:
-            sentences.append(f"{kind.capitalize()} columns ({len(names):,}): {listing(names, _MOST_COLUMNS_LISTED)}.")
+            title = (
+                "Columns that are not learned from" if kind == DroppedColumn.kind else f"{kind.capitalize()} columns"
+            )
+            sentences.append(f"{title} ({len(names):,}): {listing(names, _MOST_COLUMNS_LISTED)}.")
     return sentences

@@ -124,6 +124,8 @@ class Tally:
     def replan(self, loads: Mapping[str, Load]) -> None:
         """Take these as all the work that is left. Some unit must be done by then."""
         n_needless = len(self._loads_left) - len(loads)
+        if n_needless > 0:
+            log.info("The results so far spare %d of the %d units.", n_needless, self._total_units)
         self._total_units -= n_needless
         self._loads_left = dict(loads)
         if n_needless:

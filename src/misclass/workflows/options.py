@@ -167,7 +167,10 @@ class CompareSection(TableOptions):
         "table. constant always runs, and without uplift so does cost-blind.",
     )
     folds: Folds | None = Field(None, description="Folds of the cross-validation; by default 5.")
-    repeats: Count | None = Field(None, description="Its repeats; by default 2 for up to 2,000 rows, and else 1.")
+    repeats: Count | None = Field(
+        None,
+        description="Its repeats. By default 2 for up to 2,000 rows, unless auto leads the default methods; else 1.",
+    )
     max_rows: int | None = Field(
         None,
         ge=1_000,

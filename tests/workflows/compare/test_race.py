@@ -1,5 +1,6 @@
 """The race, mostly among stand-ins whose answers are given, so that it is plain who should win."""
 
+import html
 import json
 from collections import Counter
 from dataclasses import replace
@@ -183,5 +184,10 @@ def test_a_dropped_method_is_listed_in_the_summary_the_text_and_the_report(monke
     reason = json.loads(Path("out/summary.json").read_text())["skipped"]["bp"]
     assert reason.startswith("It was dropped after 2 folds")
     assert f"bp is not on the board. {reason}" in str(result)
-    assert reason in Path("out/report.html").read_text()
+    assert reason in html.unescape(Path("out/report.html").read_text())
     assert "bp" not in set(result.leaderboard.method)
+
+
+def test_the_advice_on_a_dropped_method_keeps_the_better_ones_on_the_board():
+    plan, *_ = race({RACED: 0.5})
+    assert plan.skipped[RACED].endswith('To test it to the end, give methods="all".')

@@ -350,5 +350,5 @@ def _method_names(names: list[str], n_rows: int, has_estimators: bool) -> tuple[
         return [*BASELINES, *names], {}
     if n_rows <= LARGE_TABLE:
         return [*BASELINES, *_ALWAYS, *_RACED], {}
-    reason = f"It is slow, so above {LARGE_TABLE:,} rows it runs only when {option('methods')} names it."
-    return [*BASELINES, *_ALWAYS], dict.fromkeys(_RACED, reason)
+    reason = f"It is slow, so above {LARGE_TABLE:,} rows it runs only if you ask for it, as with "
+    return [*BASELINES, *_ALWAYS], {name: f"{reason}{option('methods', f'{FAVOURITE},{name}')}." for name in _RACED}

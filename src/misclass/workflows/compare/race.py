@@ -156,5 +156,5 @@ class Race:
         its_cost, leaders_cost = (amount(self._money(method, n_folds).sum() / weight) for method in (name, leader))
         return (
             f"It was dropped after {n_folds} folds, on which it cost significantly more than {leader}: {its_cost} per "
-            f"row against {leaders_cost}. To test it to the end, name it in {option('methods')}."
+            f"row against {leaders_cost}. To test it to the end, give {option('methods', 'all')}."
         )

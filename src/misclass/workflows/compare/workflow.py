@@ -134,7 +134,7 @@ def _announce(plan: ComparisonPlan) -> None:
     once = plan.without_repeats().splits
     if plan.has_race and plan.repeats_only_an_upset and len(plan.splits.outer) > once.n_folds:
         log.info(
-            "Comparing %d methods on %s They are repeated unless %s leads.",
+            "Comparing %d methods on %s The folds are then drawn once more, unless %s leads.",
             len(plan.tasks),
             once.description,
             FAVOURITE,

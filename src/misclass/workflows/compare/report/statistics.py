@@ -101,9 +101,11 @@ def _add_leaderboard(page: Page, evidence: Evidence) -> None:
         caption += "Each row shows its outcome under one action only, so the costs are doubly robust estimates."
     elif evidence.winner != CONSTANT:  # whose figure is the one at the top
         caption += (
-            f"The figure of {title} flatters it a little, because it was picked for being lowest. The cost at the top "
+            f"The figure of {title} tends to flatter it, because it was picked for being lowest. The cost at the top "
             "of this page is free of that, and is the one to quote."
         )
+        if len(evidence.plan.splits.outer) > evidence.plan.splits.n_folds:
+            caption += " It rests on the first repeat alone, so chance can put it lower."
     page.table("leaderboard", board, caption.rstrip(), pd.DataFrame(shown))
     page.items(not_on_the_board(evidence.validation.skipped))
 
