@@ -2,13 +2,16 @@
 
 import os
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 import pytest
 
 from misclass import MinimumRiskClassifier, save
+from misclass._utils.spelling import Interface, option
 from misclass.estimators.external.working_folder import make_importable
 from misclass.serving import workers
 from misclass.serving.decider import Assessor, Decider
@@ -149,3 +152,19 @@ def test_a_users_own_code_travels_with_the_model(mylab, rows):
     forget_user_modules()
     mylab.unlink()
     assert len(pickle.loads(pickled).assess(rows).assessment.probabilities) == len(rows)
+
+
+def test_a_call_in_a_workers_thread_does_not_reword_the_messages_of_other_threads():
+    has_started, may_end = Event(), Event()
+
+    def name_an_option(assessor):
+        has_started.set()
+        may_end.wait(60)
+        return option("time")
+
+    with ThreadPoolExecutor() as pool:
+        call = pool.submit(workers._Call(name_an_option, (), Interface.COMMAND).run, None)
+        has_started.wait(60)
+        meanwhile = option("time")
+        may_end.set()
+    assert (call.result(), meanwhile) == ("--time", "time=")

@@ -4,6 +4,7 @@ import json
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from enum import Enum
 
 # By the name of the option's field. All other flags and keywords follow from that name.
@@ -27,11 +28,12 @@ class Interface(Enum):
 
 # One for the process, since the threads of a command or a flow word messages too.
 _interface = Interface.PYTHON
+_of_this_thread: ContextVar[Interface | None] = ContextVar("interface", default=None)
 
 
 def current_interface() -> Interface:
     """Say whom messages are worded for."""
-    return _interface
+    return _of_this_thread.get() or _interface
 
 
 @contextmanager
@@ -43,6 +45,16 @@ def spelling_for(interface: Interface) -> Iterator[None]:
         yield
     finally:
         _interface = outer
+
+
+@contextmanager
+def spelling_in_this_thread(interface: Interface) -> Iterator[None]:
+    """Do the same for one thread alone, such as a Dask worker's, whose neighbours may work for other callers."""
+    token = _of_this_thread.set(interface)
+    try:
+        yield
+    finally:
+        _of_this_thread.reset(token)
 
 
 def flag(name: str) -> str:
@@ -57,9 +69,9 @@ def keyword(name: str) -> str:
 
 def option_name(name: str) -> str:
     """Give an option's bare name in the current interface."""
-    if _interface is Interface.SETTINGS:
+    if current_interface() is Interface.SETTINGS:
         return name
-    return flag(name) if _interface is Interface.COMMAND else keyword(name)
+    return flag(name) if current_interface() is Interface.COMMAND else keyword(name)
 
 
 def option(name: str, value: object = None) -> str:
@@ -83,10 +95,10 @@ def option(name: str, value: object = None) -> str:
     ...     option("group"), option("types", {"zip": "text"}), option("track", False)
     ('the setting group', 'types: {"zip": "text"}', 'track: false')
     """
-    if _interface is Interface.COMMAND:
+    if current_interface() is Interface.COMMAND:
         return _on_the_command_line(name, value)
     literal = json.dumps(value, ensure_ascii=False)
-    if _interface is Interface.SETTINGS:
+    if current_interface() is Interface.SETTINGS:
         return f"the setting {name}" if value is None else f"{name}: {literal}"
     if value is None:
         return f"{keyword(name)}="

@@ -24,7 +24,7 @@ from loky.process_executor import BrokenProcessPool
 from threadpoolctl import threadpool_limits
 
 from misclass._utils.hashes import digest
-from misclass._utils.spelling import Interface, current_interface, option, spelling_for
+from misclass._utils.spelling import Interface, current_interface, option, spelling_in_this_thread
 from misclass._utils.threads import cores
 from misclass.errors import MisclassError
 from misclass.persistence.skops_archives import as_type_names, library_versions
@@ -55,7 +55,7 @@ class _Call(NamedTuple):
 
     def run(self, assessor: Assessor) -> Any:
         try:
-            with spelling_for(self.interface):
+            with spelling_in_this_thread(self.interface):
                 return self.method(assessor, *self.arguments)
         except MisclassError as error:  # some of its subclasses cannot be unpickled
             raise MisclassError(str(error)) from None
