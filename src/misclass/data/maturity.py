@@ -84,8 +84,9 @@ def _parse_moment(text: str, are_dates: bool, form: CalendarForm | None, notatio
             f"2026-01-31, or give {option('dates', DAY_FIRST)} or {option('dates', MONTH_FIRST)}."
         )
     if moment is not None:
-        number = as_numbers(moment, kind_of(moment))
-        if (kind_of(moment) == "date") == are_dates:
+        kind = kind_of(moment)
+        number = as_numbers(moment, kind)
+        if (kind == "date") == are_dates:
             return float(number[0])
         if are_dates and form and calendar_form(number) == form:  # a date that is written as the table's numbers are
             return float(form.as_days(number)[0])

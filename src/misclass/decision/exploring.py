@@ -16,9 +16,8 @@ from misclass.decision.allocation.constraints import Constraint, all_hold
 from misclass.errors import MisclassError
 from misclass.io.frames import typed_number
 
-_MOST_OF_A_LIMIT = (
-    0.5  # the share of a limit that random actions may take, unless a larger share of the rows is explored
-)
+# The share of a limit that random actions may take, unless a larger share of the rows is explored.
+_MOST_OF_A_LIMIT = 0.5
 _MARGIN = 2.0  # standard deviations of their use, which are kept free where a limit must hold exactly
 
 
